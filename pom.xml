@@ -13,7 +13,6 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <main.class>dev.hindsight.cli.Main</main.class>
-    <classes.folder>classes</classes.folder>
     <!-- A zone whose clocks change at midnight shows up any code that leans on the JVM's own zone. -->
     <argLine>-Xmx1g -XX:+UseSerialGC -Duser.timezone=America/Havana</argLine>
   </properties>
@@ -172,7 +171,6 @@
 
   <build>
     <finalName>hindsight</finalName>
-    <outputDirectory>${project.build.directory}/${classes.folder}</outputDirectory>
     <resources>
       <resource>
         <directory>src/main/resources</directory>
@@ -246,9 +244,11 @@
       </activation>
       <properties>
         <maven.test.skip>true</maven.test.skip>
-        <!-- Apart, so that a full build never takes unchecked classes for up to date. -->
-        <classes.folder>unchecked-classes</classes.folder>
       </properties>
+      <build>
+        <!-- Apart, so that a full build never takes unchecked classes for up to date. -->
+        <directory>${project.basedir}/target/quick</directory>
+      </build>
     </profile>
 
     <profile>
