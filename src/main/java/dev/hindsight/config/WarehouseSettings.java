@@ -1,0 +1,33 @@
+package dev.hindsight.config;
+
+import java.nio.file.Path;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The {@code warehouse} section.
+ *
+ * @param folder where relative paths in the URL start
+ * @param memoryLimit the embedded engine's cap, such as {@code 2GB}
+ * @param properties passed to the engine's driver
+ */
+public record WarehouseSettings(
+        String url,
+        @Nullable String user,
+        @Nullable String password,
+        Path folder,
+        @Nullable String memoryLimit,
+        Map<String, String> properties) {
+    public WarehouseSettings {
+        properties = Map.copyOf(properties);
+    }
+
+    public static WarehouseSettings of(String url, Path folder) {
+        return new WarehouseSettings(url, null, null, folder, null, Map.of());
+    }
+
+    @Override
+    public String toString() {
+        return "a warehouse";
+    }
+}

@@ -1,0 +1,41 @@
+package dev.hindsight.warehouse;
+
+import dev.hindsight.cdc.SqlType;
+import java.util.List;
+import org.jooq.Condition;
+import org.jooq.Field;
+import org.jooq.Table;
+import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
+
+/** The few expressions that engines write differently. Everything else in a query is SQL that all of them share. */
+public interface Dialect {
+    /** A warehouse table or view. */
+    default Table<?> table(String name) {
+        return DSL.table(DSL.name(name));
+    }
+
+    /** Any value, null too, as a literal of the engine's type that equals the stored value. Text stays text. */
+    Field<Object> literal(@Nullable Object value, SqlType type);
+
+    /** A value as a type that holds all of its own type's values. Any type converts to text; binary as 0x and hex. */
+    Field<Object> convert(Field<?> value, SqlType from, SqlType to);
+
+    /** The expressions to group, partition or compare by, so that case and trailing spaces or zero bytes count. */
+    default List<Field<?>> exact(Field<?> value, SqlType type) {
+        return List.of(value);
+    }
+
+    /** Whether two values are equal or both NULL. Never unknown. It is applied to the results of {@link #exact}. */
+    Condition same(Field<?> left, Field<?> right);
+
+    /** As {@link #same}, in a form that the engine can hash in a join. */
+    default Condition sameInJoin(Field<?> left, Field<?> right) {
+        return same(left, right);
+    }
+
+    /** A time cut to the microsecond. Only an engine that stores the seventh digit has anything to do. */
+    default Field<?> toMicroseconds(Field<?> value, SqlType type) {
+        return value;
+    }
+}

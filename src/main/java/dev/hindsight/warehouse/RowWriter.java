@@ -1,0 +1,16 @@
+package dev.hindsight.warehouse;
+
+import org.jspecify.annotations.Nullable;
+
+/** A bulk write in bounded memory. No other call is made on the warehouse until it is closed. */
+public interface RowWriter extends AutoCloseable {
+    /** Takes one value per column, and owns the array. */
+    void write(@Nullable Object[] row);
+
+    /** Sends what is left and reports any error. */
+    void finish();
+
+    /** Without {@link #finish}, the transaction is about to roll back: no row may outlive that. */
+    @Override
+    void close();
+}

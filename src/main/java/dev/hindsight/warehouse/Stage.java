@@ -1,0 +1,17 @@
+package dev.hindsight.warehouse;
+
+import org.jooq.Table;
+
+/**
+ * A working table that only this session sees, and that does not outlive its process. A read-only warehouse has them
+ * too. Stages are filled and closed outside transactions.
+ */
+public interface Stage extends AutoCloseable {
+    /** For use in queries, usually under an alias. */
+    Table<?> table();
+
+    long size();
+
+    @Override
+    void close();
+}

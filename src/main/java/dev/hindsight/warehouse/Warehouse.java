@@ -1,0 +1,90 @@
+package dev.hindsight.warehouse;
+
+import dev.hindsight.cdc.SqlType;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jooq.Select;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An open warehouse. One opened for writing holds the lock that keeps every other writer out until it is closed.
+ *
+ * <p>Values have the classes that {@link SqlType.Family} names and come back exactly as written, any text included.
+ * The exception: an engine may cut times to the microsecond (it never rounds) and give an offset time back in UTC.
+ *
+ * <p>Queries are built with jOOQ's static DSL, and the engine renders them with their values inline. Their only
+ * literals are whole numbers, plain ASCII words and those from {@link Dialect#literal}. Trouble is thrown as a {@link
+ * Failure}. A warehouse is used by one thread at a time.
+ */
+public interface Warehouse extends AutoCloseable {
+    /** The layout of the fixed tables, the archive and its seals. A warehouse with a higher one is refused. */
+    int FORMAT_VERSION = 1;
+
+    Dialect dialect();
+
+    /**
+     * Runs work that takes effect whole or not at all. Every write below is made inside one; they do not nest.
+     *
+     * <p>So that an engine with no transaction across tables can keep that promise, the work is any number of {@link
+     * #put}s and views, any changes of columns, and at most one write of rows to a table that is not fixed. It does
+     * not read what it wrote. If a commit's outcome is unknown this fails, and so does every later call.
+     */
+    <T> T transaction(Supplier<T> work);
+
+    /** Every row of a fixed table, in any order. */
+    List<@Nullable Object[]> read(TableDefinition fixed);
+
+    /** Adds rows to a fixed table, each replacing the row that has its key. */
+    void put(TableDefinition fixed, List<@Nullable Object[]> rows);
+
+    /** Whether a table or view has this name, whoever made it. */
+    boolean exists(String name);
+
+    /**
+     * Creates a table, or brings it to this definition by adding columns and widening types. It keeps every row, every
+     * other column and users' views. Doing it twice does no harm. Columns are always matched by name, not position.
+     */
+    void define(TableDefinition table);
+
+    RowWriter append(TableDefinition table);
+
+    /** Adds the staged rows, each replacing the row that has its key. The stage has the table's columns. */
+    void upsert(TableDefinition table, Stage rows);
+
+    /**
+     * Makes the table, which need not exist, have exactly these columns and the query's rows. The query does not read
+     * the table. Users' views and grants survive; a view that needs a column that would go is named in a failure.
+     */
+    void replace(TableDefinition table, Select<?> rows);
+
+    /** Creates or redefines one of our views. Users' views and grants on it survive as in {@link #replace}. */
+    void view(String name, Select<?> query);
+
+    /** The users' views that need one of these columns of the table, directly or through our views of it. */
+    List<String> viewsNeeding(String table, List<String> ourViews, Set<String> columns);
+
+    /** Drops what the engine still keeps of rows that were replaced, as far as it can. Outside a transaction. */
+    void purge(TableDefinition table);
+
+    /** Stores a query's rows. Each of its columns has a name. */
+    Stage stage(Select<?> query);
+
+    /** Stores the rows that {@code filler} writes. */
+    Stage stage(List<Column> columns, Consumer<Consumer<@Nullable Object[]>> filler);
+
+    /** Streams a query's rows as values of these types. A count or sum may be read as any integer type. */
+    Rows query(Select<?> query, List<SqlType> types);
+
+    /** The first row of a query that has few. */
+    default Optional<@Nullable Object[]> first(Select<?> query, List<SqlType> types) {
+        try (Rows rows = query(query, types)) {
+            return Optional.ofNullable(rows.next());
+        }
+    }
+
+    @Override
+    void close();
+}
