@@ -1,0 +1,102 @@
+package dev.hindsight;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import dev.hindsight.cdc.Lsn;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ArchitectureTest {
+    /** From low to high. A package may use only those on earlier lines. */
+    private static final List<List<String>> LAYERS = List.of(
+            List.of("cdc", "report"),
+            List.of("config"),
+            List.of("source", "warehouse"),
+            List.of("archive"),
+            List.of("dimension"),
+            List.of("audit"),
+            List.of("load"),
+            List.of("setup", "web"),
+            List.of("cli"));
+
+    private static final JavaClasses PRODUCT = new ClassFileImporter()
+            .importUrl(Lsn.class.getProtectionDomain().getCodeSource().getLocation());
+
+    @Test
+    void everyClassIsInALayer() {
+        classes()
+                .should()
+                .resideInAnyPackage(
+                        packagesOf(LAYERS.stream().flatMap(List::stream).toList()))
+                .check(PRODUCT);
+    }
+
+    @Test
+    void packagesUseOnlyLowerLayers() {
+        for (int layer = 0; layer < LAYERS.size(); layer++) {
+            for (String name : LAYERS.get(layer)) {
+                List<String> notLower = LAYERS.subList(layer, LAYERS.size()).stream()
+                        .flatMap(List::stream)
+                        .filter(other -> !other.equals(name))
+                        .toList();
+                noClasses()
+                        .that()
+                        .resideInAPackage(packageOf(name))
+                        .should()
+                        .dependOnClassesThat()
+                        .resideInAnyPackage(packagesOf(notLower))
+                        .allowEmptyShould(true)
+                        .check(PRODUCT);
+            }
+        }
+    }
+
+    @Test
+    void packagesFormNoCycle() {
+        slices().matching("dev.hindsight.(*)..").should().beFreeOfCycles().check(PRODUCT);
+    }
+
+    @Test
+    void cdcUsesNoLibrary() {
+        classes()
+                .that()
+                .resideInAPackage(packageOf("cdc"))
+                .should()
+                .onlyDependOnClassesThat()
+                .resideInAnyPackage(packageOf("cdc"), "java..", "org.jspecify..")
+                .check(PRODUCT);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "org.duckdb, warehouse.duckdb",
+        "org.postgresql, warehouse.postgres warehouse.postgresql",
+        "com.microsoft.sqlserver, warehouse.sqlserver source.sqlserver",
+        "microsoft.sql, warehouse.sqlserver source.sqlserver",
+        "org.apache.spark, warehouse.spark",
+        "org.apache.iceberg, warehouse.spark"
+    })
+    void aDriverStaysInItsEnginesFolder(String driver, String folders) {
+        noClasses()
+                .that()
+                .resideOutsideOfPackages(packagesOf(List.of(folders.split(" "))))
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage(driver + "..")
+                .check(PRODUCT);
+    }
+
+    private static String packageOf(String name) {
+        return "dev.hindsight." + name + "..";
+    }
+
+    private static String[] packagesOf(List<String> names) {
+        return names.stream().map(ArchitectureTest::packageOf).toArray(String[]::new);
+    }
+}
