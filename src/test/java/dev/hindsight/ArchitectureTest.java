@@ -16,12 +16,13 @@ class ArchitectureTest {
     /** From low to high. A package may use only those on earlier lines. */
     private static final List<List<String>> LAYERS = List.of(
             List.of("cdc", "report"),
-            List.of("config"),
+            List.of("config", "output"),
             List.of("source", "warehouse"),
             List.of("archive"),
             List.of("dimension"),
             List.of("audit"),
             List.of("load"),
+            List.of("operate"),
             List.of("setup", "web"),
             List.of("cli"));
 

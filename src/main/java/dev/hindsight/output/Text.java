@@ -1,0 +1,88 @@
+package dev.hindsight.output;
+
+import dev.hindsight.cdc.Lsn;
+import dev.hindsight.cdc.ValueText;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.util.Collection;
+import java.util.Locale;
+import java.util.Map;
+import java.util.UUID;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Values as text. */
+public final class Text {
+    private static final int ZERO_WIDTH_JOINER = 0x200D;
+    private static final int ZERO_WIDTH_NON_JOINER = 0x200C;
+
+    private Text() {}
+
+    /** A single value, exactly, as every format spells it. */
+    public static String of(Object value) {
+        if (value instanceof String text) {
+            return text;
+        }
+        if (value instanceof Instant instant) {
+            return ValueText.format(LocalDateTime.ofInstant(instant, ZoneOffset.UTC)) + "Z";
+        }
+        return ValueText.format(value);
+    }
+
+    /** Any value on one line for a person, with NULL and the empty string told apart from text. */
+    public static String readable(@Nullable Object value) {
+        if (value == null) {
+            return "NULL";
+        } else if (value instanceof Map<?, ?> map) {
+            return map.entrySet().stream()
+                    .map(entry -> neutralised(String.valueOf(entry.getKey())) + ": " + readable(entry.getValue()))
+                    .collect(Collectors.joining(", "));
+        } else if (value instanceof Collection<?> items) {
+            return items.stream().map(Text::readable).collect(Collectors.joining(", "));
+        }
+        String text = of(value);
+        boolean looksLikeAnother = text.equals("NULL") || text.startsWith(" ") || text.endsWith(" ");
+        return looksLikeAnother ? '"' + neutralised(text) + '"' : neutralised(text);
+    }
+
+    /** Text with its control and direction characters as escapes, so that it cannot steer a terminal or fake a line. */
+    public static String neutralised(String text) {
+        if (text.codePoints().noneMatch(Text::isHidden)) {
+            return text;
+        }
+        StringBuilder safe = new StringBuilder();
+        text.codePoints().forEach(c -> {
+            switch (c) {
+                case '\n' -> safe.append("\\n");
+                case '\r' -> safe.append("\\r");
+                case '\t' -> safe.append("\\t");
+                default -> safe.append(isHidden(c) ? String.format(Locale.ROOT, "\\u%04X", c) : Character.toString(c));
+            }
+        });
+        return safe.toString();
+    }
+
+    private static boolean isHidden(int c) {
+        return switch (Character.getType(c)) {
+            case Character.CONTROL, Character.SURROGATE, Character.LINE_SEPARATOR, Character.PARAGRAPH_SEPARATOR -> true;
+            case Character.FORMAT -> c != ZERO_WIDTH_JOINER && c != ZERO_WIDTH_NON_JOINER;
+            default -> false;
+        };
+    }
+
+    /** A length of time in its two largest units, as in {@code 2d 5h}. */
+    public static String of(Duration time) {
+        if (time.isNegative()) {
+            return "-" + of(time.negated());
+        } else if (time.toDays() > 0) {
+            return time.toDays() + "d " + time.toHoursPart() + "h";
+        } else if (time.toHours() > 0) {
+            return time.toHours() + "h " + time.toMinutesPart() + "m";
+        } else if (time.toMinutes() > 0) {
+            return time.toMinutes() + "m " + time.toSecondsPart() + "s";
+        }
+        return time.toSeconds() + "." + time.toMillisPart() / 100 + "s";
+    }
+}
