@@ -1,0 +1,134 @@
+package dev.hindsight.cli;
+
+import dev.hindsight.config.Config;
+import dev.hindsight.operate.Sources;
+import dev.hindsight.output.Format;
+import dev.hindsight.output.RowPrinter;
+import dev.hindsight.output.Text;
+import dev.hindsight.report.Failure;
+import dev.hindsight.report.Reporter;
+import dev.hindsight.source.Source;
+import dev.hindsight.warehouse.Warehouse;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Model.UsageMessageSpec;
+
+/** What commands share. Nothing is read or opened until it is asked for, and whoever opens something closes it. */
+final class Context {
+    /** Off a terminal, as in {@code less -S} or a file, a table may be this wide. */
+    private static final int WIDTH_OF_A_FILE = 300;
+
+    private final Invocation invocation;
+    private final Path configFile;
+    private final ConsoleReporter reporter;
+    private final OutputStream out;
+    private @Nullable Config config;
+
+    Context(Invocation invocation, Path configFile, ConsoleReporter reporter) {
+        this.invocation = invocation;
+        this.configFile = invocation.folder().resolve(configFile);
+        this.reporter = reporter;
+        out = new StandardOutput(invocation.out());
+    }
+
+    /** A path from the command line. */
+    Path resolve(Path given) {
+        return invocation.folder().resolve(given);
+    }
+
+    Map<String, String> environment() {
+        return invocation.environment();
+    }
+
+    /** The file that {@code -c} names, or the default. It need not exist. */
+    Path configFile() {
+        return configFile;
+    }
+
+    Config config() {
+        if (config == null) {
+            config = Config.read(configFile, invocation.environment());
+        }
+        return config;
+    }
+
+    Reporter reporter() {
+        return reporter;
+    }
+
+    /** Reports a failure that does not end the command. */
+    void report(Failure failure) {
+        reporter.error(failure.getMessage());
+    }
+
+    Warehouse openWarehouseForReading() {
+        throw Failure.badInput("This build has no warehouse engine.");
+    }
+
+    Warehouse openWarehouseForWriting() {
+        throw Failure.badInput("This build has no warehouse engine.");
+    }
+
+    Source openSource() {
+        return Sources.open(config().source(), reporter);
+    }
+
+    /** Streams rows to standard output. If the reader leaves, printing ends the command, with status 0. */
+    RowPrinter printer(Format format, List<String> columns) {
+        reporter.endProgress();
+        return format.printer(out, columns, format == Format.TABLE ? width() : 0);
+    }
+
+    /** Prints a few rows. The command goes on, and keeps its exit status, even if the reader has left. */
+    void printRows(Format format, List<String> columns, List<@Nullable Object[]> rows) {
+        evenIfUnread(() -> {
+            try (RowPrinter printer = printer(format, columns)) {
+                rows.forEach(printer::print);
+            }
+        });
+    }
+
+    /** Prints text to standard output, with its control characters neutralised. As in {@link #printRows}, the command goes on. */
+    void println(String text) {
+        reporter.endProgress();
+        evenIfUnread(() -> {
+            String lines = text.lines().map(Text::neutralised).collect(Collectors.joining("\n", "", "\n"));
+            try {
+                out.write(lines.getBytes(StandardCharsets.UTF_8));
+                out.flush();
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        });
+    }
+
+    /** Standard output, unbuffered, for a layout of a command's own. If the reader leaves, a write ends the command. */
+    OutputStream out() {
+        reporter.endProgress();
+        return out;
+    }
+
+    /** The characters that fit on a line of standard output. */
+    int width() {
+        String columns = invocation.environment().getOrDefault("COLUMNS", "");
+        if (columns.matches("[1-9]\\d{1,5}")) {
+            return Integer.parseInt(columns);
+        }
+        return invocation.terminal() ? new UsageMessageSpec().autoWidth(true).width() : WIDTH_OF_A_FILE;
+    }
+
+    private static void evenIfUnread(Runnable printing) {
+        try {
+            printing.run();
+        } catch (StandardOutput.ClosedPipe readerLeft) {
+            // What was done and its exit status matter more than the report of it.
+        }
+    }
+}

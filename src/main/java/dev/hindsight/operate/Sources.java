@@ -1,0 +1,18 @@
+package dev.hindsight.operate;
+
+import dev.hindsight.config.SourceSettings;
+import dev.hindsight.report.Failure;
+import dev.hindsight.report.Reporter;
+import dev.hindsight.source.Source;
+
+/** The one place that knows every kind of source. */
+public final class Sources {
+    private Sources() {}
+
+    public static Source open(SourceSettings settings, Reporter reporter) {
+        if (settings instanceof SourceSettings.Server server) {
+            throw Failure.badInput("This build has no live source.");
+        }
+        throw Failure.badInput("This build has no extract source.");
+    }
+}
