@@ -4,6 +4,7 @@ import dev.hindsight.config.SourceSettings;
 import dev.hindsight.report.Failure;
 import dev.hindsight.report.Reporter;
 import dev.hindsight.source.Source;
+import dev.hindsight.source.extract.ExtractSource;
 
 /** The one place that knows every kind of source. */
 public final class Sources {
@@ -13,6 +14,6 @@ public final class Sources {
         if (settings instanceof SourceSettings.Server server) {
             throw Failure.badInput("This build has no live source.");
         }
-        throw Failure.badInput("This build has no extract source.");
+        return new ExtractSource((SourceSettings.Extracts) settings, reporter);
     }
 }

@@ -1,0 +1,142 @@
+package dev.hindsight.source.extract;
+
+import dev.hindsight.cdc.Change;
+import dev.hindsight.cdc.Commit;
+import dev.hindsight.cdc.Lsn;
+import dev.hindsight.cdc.Operation;
+import dev.hindsight.cdc.SourceColumn;
+import dev.hindsight.cdc.SqlType;
+import dev.hindsight.cdc.TableShape;
+import dev.hindsight.cdc.UpdateMask;
+import dev.hindsight.cdc.ValueText;
+import dev.hindsight.report.Failure;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Reads {@code <instance>_CT.csv} in the order of its lines. */
+final class ChangeFile implements AutoCloseable {
+    static final String LSN = "__$start_lsn";
+    static final String SEQVAL = "__$seqval";
+    static final String OPERATION = "__$operation";
+    static final String MASK = "__$update_mask";
+    static final String COMMAND_ID = "__$command_id";
+
+    /** What PowerShell adds to the rows of Invoke-Sqlcmd. */
+    private static final List<String> DATA_ROW_PROPERTIES = List.of("RowError", "RowState", "Table", "ItemArray", "HasErrors");
+
+    private static final int NET_CHANGE = 5;
+
+    private final CsvFile file;
+    private final Reading reading;
+    private final int lsnColumn;
+    private @Nullable String lsnText;
+    private Lsn lsn = Lsn.ZERO;
+
+    ChangeFile(Path path, Reading reading) {
+        this.reading = reading;
+        file = CsvFile.open(path, reading, List.of(LSN, OPERATION));
+        try {
+            lsnColumn = file.require(LSN);
+            file.require(OPERATION);
+        } catch (Failure e) {
+            file.close();
+            throw e;
+        }
+    }
+
+    /** The header's names, less CDC's own and those that a join or a tool added. */
+    List<String> dataColumns() {
+        List<String> names = file.header().names();
+        boolean joined = file.indexOf(CommitColumns.TIME) != CsvFile.ABSENT;
+        boolean powerShell = names.containsAll(DATA_ROW_PROPERTIES);
+        return names.stream()
+                .filter(name -> !name.isEmpty() && !name.startsWith("__$"))
+                .filter(name -> !(joined && CommitColumns.NAMES.contains(name.toLowerCase(Locale.ROOT))))
+                .filter(name -> !(powerShell && DATA_ROW_PROPERTIES.contains(name)))
+                .toList();
+    }
+
+    /** Gives the commit of each transaction, for an export that has no mapping file. */
+    void readCommits(Predicate<String> captured, Consumer<Commit> commits) {
+        CommitColumns joined = CommitColumns.of(file, captured);
+        Lsn last = null;
+        while (next()) {
+            if (!lsn.equals(last)) {
+                commits.accept(ownCommit(joined));
+                last = lsn;
+            }
+        }
+    }
+
+    void read(TableShape shape, Lsn after, Lsn upTo, Commits commits, Consumer<ChangeRow> rows) {
+        RowValues values = new RowValues(file, reading, shape, this::indexOf);
+        CommitColumns joined = CommitColumns.of(file, name -> shape.column(name).isPresent() || shape.excluded().stream().anyMatch(name::equalsIgnoreCase));
+        int seqval = file.indexOf(SEQVAL);
+        int commandId = file.indexOf(COMMAND_ID);
+        int operation = file.indexOf(OPERATION);
+        int mask = file.indexOf(MASK);
+        Commit commit = null;
+        while (next()) {
+            if (lsn.isAfter(after) && !lsn.isAfter(upTo)) {
+                if (commit == null || !commit.lsn().equals(lsn)) {
+                    commit = commits.from(lsn).filter(found -> found.lsn().equals(lsn)).orElseGet(() -> ownCommit(joined));
+                }
+                Change change = new Change(
+                        commit,
+                        file.parsed(seqval, Lsn::parse),
+                        file.parsed(commandId, text -> ((Long) ValueText.parse(text, SqlType.INT)).intValue()),
+                        file.required(operation, ChangeFile::operation),
+                        file.parsed(mask, text -> UpdateMask.of((byte[]) ValueText.parse(text, SqlType.LSN))),
+                        values.read());
+                rows.accept(new ChangeRow(change, file.line()));
+            }
+        }
+    }
+
+    private boolean next() {
+        if (!file.next()) {
+            return false;
+        }
+        String text = file.written(lsnColumn);
+        if (!text.equals(lsnText)) {
+            lsn = file.required(lsnColumn, Lsn::parse);
+            lsnText = text;
+        }
+        return true;
+    }
+
+    private int indexOf(SourceColumn column) {
+        int index = file.indexOf(column.name());
+        if (index == CsvFile.ABSENT && !column.computed()) {
+            throw Failure.badInput(file.path() + ": the header has no column " + column.name()
+                    + ", which the instance captures. Export every column, or exclude this one in the mapping.");
+        }
+        return index;
+    }
+
+    private Commit ownCommit(CommitColumns joined) {
+        Commit commit = joined.read(file, lsn);
+        if (commit == null) {
+            throw file.refusal("the change at LSN " + lsn + " has no commit time. Export all of cdc.lsn_time_mapping as "
+                    + ExportFolder.COMMITS + ", or join its " + CommitColumns.TIME + " to the changes.");
+        }
+        return commit;
+    }
+
+    private static Operation operation(String text) {
+        long code = (Long) ValueText.parse(text, SqlType.INT);
+        if (code == NET_CHANGE) {
+            throw new IllegalArgumentException("operation 5 comes from the net-changes function, which drops history: export the change table");
+        }
+        return Operation.of(code);
+    }
+
+    @Override
+    public void close() {
+        file.close();
+    }
+}

@@ -1,0 +1,142 @@
+package dev.hindsight.source.extract;
+
+import dev.hindsight.cdc.CaptureInstance;
+import dev.hindsight.cdc.DdlStatement;
+import dev.hindsight.cdc.SourceColumn;
+import dev.hindsight.cdc.SqlType;
+import dev.hindsight.cdc.TableName;
+import dev.hindsight.cdc.TableShape;
+import dev.hindsight.cdc.ValueText;
+import dev.hindsight.report.Failure;
+import dev.hindsight.source.ColumnChoice;
+import dev.hindsight.source.DatabaseFacts;
+import java.nio.file.Path;
+import java.time.DateTimeException;
+import java.time.Duration;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** What an export says of its database, instances and columns, from whichever catalog files it has. */
+final class ExportCatalog {
+    private final ExportFolder folder;
+    private final Reading reading;
+    private final Once<Optional<Map<String, InstanceList.Entry>>> listed;
+    private final Once<Optional<ColumnList>> columns;
+    private final Once<Map<String, List<DdlStatement>>> ddl;
+    private final Once<DatabaseFacts> database;
+
+    ExportCatalog(ExportFolder folder, Reading reading) {
+        this.folder = folder;
+        this.reading = reading;
+        listed = new Once<>(() -> folder.file(ExportFolder.INSTANCES).map(path -> InstanceList.read(path, reading)));
+        columns = new Once<>(() -> folder.file(ExportFolder.COLUMNS).map(path -> new ColumnList(path, reading)));
+        ddl = new Once<>(() -> folder.file(ExportFolder.DDL).map(path -> DdlHistory.read(path, reading)).orElse(Map.of()));
+        database = new Once<>(() -> folder.file(ExportFolder.DATABASE).map(path -> readDatabase(path, reading)).orElse(DatabaseFacts.UNKNOWN));
+    }
+
+    private static DatabaseFacts readDatabase(Path path, Reading reading) {
+        try (CsvFile file = CsvFile.open(path, reading, List.of("time_zone", "identity"))) {
+            return !file.next()
+                    ? DatabaseFacts.UNKNOWN
+                    : new DatabaseFacts(
+                            file.token(file.indexOf("identity")),
+                            file.flag(file.indexOf("is_secondary")),
+                            file.parsed(file.indexOf("time_zone"), ExportCatalog::zone),
+                            file.parsed(file.indexOf("retention_minutes"), text -> Duration.ofMinutes((Long) ValueText.parse(text, SqlType.INT))));
+        }
+    }
+
+    private static ZoneId zone(String name) {
+        try {
+            return ZoneId.of(name);
+        } catch (DateTimeException e) {
+            throw new IllegalArgumentException("not a time zone: write a name such as Europe/Berlin", e);
+        }
+    }
+
+    DatabaseFacts database() {
+        return database.get();
+    }
+
+    List<CaptureInstance> instances() {
+        return listed.get()
+                .map(entries -> entries.values().stream().map(InstanceList.Entry::instance).toList())
+                .orElseGet(() -> folder.instancesWithChangeFiles().stream().map(name -> unlisted(name, tableOf(name))).toList());
+    }
+
+    List<CaptureInstance> instancesOf(TableName table) {
+        if (listed.get().isPresent()) {
+            return instances().stream().filter(instance -> instance.table().matches(table)).toList();
+        }
+        String usual = table.schema() + "_" + table.table();
+        int split = table.schema().length();
+        return folder.instancesWithChangeFiles().stream()
+                .filter(usual::equalsIgnoreCase)
+                .map(name -> unlisted(name, new TableName(name.substring(0, split), name.substring(split + 1))))
+                .toList();
+    }
+
+    private static TableName tableOf(String instance) {
+        int split = instance.indexOf('_');
+        return split < 1 ? new TableName("dbo", instance) : new TableName(instance.substring(0, split), instance.substring(split + 1));
+    }
+
+    private static CaptureInstance unlisted(String name, TableName table) {
+        return new CaptureInstance(name, table, null, null, null, null, List.of());
+    }
+
+    Optional<CaptureInstance> recheck(CaptureInstance instance) {
+        return listed.get().isPresent()
+                ? entryOf(instance.name()).map(InstanceList.Entry::instance)
+                : folder.changes(instance.name()).map(unused -> instance);
+    }
+
+    private Optional<InstanceList.Entry> entryOf(String instance) {
+        return listed.get().map(entries -> entries.get(instance));
+    }
+
+    Optional<List<String>> uncapturedColumns(String instance) {
+        return entryOf(instance).map(InstanceList.Entry::uncaptured);
+    }
+
+    List<DdlStatement> ddl(String instance) {
+        return ddl.get().getOrDefault(instance, List.of());
+    }
+
+    /** The captured columns by ordinal; empty if no catalog file names them. */
+    List<String> capturedNames(String instance) {
+        return columns.get()
+                .map(list -> list.namesOf(instance))
+                .orElseGet(() -> entryOf(instance).map(InstanceList.Entry::captured).orElse(List.of()));
+    }
+
+    TableShape shape(String instance, ColumnChoice choice) {
+        Optional<ColumnList> typed = columns.get();
+        if (typed.isPresent()) {
+            return typed.get().shape(instance, choice);
+        }
+        List<String> names = capturedNames(instance);
+        if (names.isEmpty()) {
+            try (ChangeFile file = new ChangeFile(changeFile(instance), reading)) {
+                names = file.dataColumns();
+            }
+        }
+        List<SourceColumn> read = new ArrayList<>();
+        for (int i = 0; i < names.size(); i++) {
+            String name = names.get(i);
+            if (!choice.excludes(name)) {
+                read.add(new SourceColumn(name, 0, i + 1, choice.typeOf(name).orElse(SqlType.UNTYPED), false));
+            }
+        }
+        return new TableShape(read, names.stream().filter(choice::excludes).toList());
+    }
+
+    Path changeFile(String instance) {
+        return folder.changes(instance)
+                .orElseThrow(() -> Failure.badInput(folder.path() + " has no file " + ExportFolder.changeFileName(instance)
+                        + ". Save SELECT * FROM cdc." + instance + "_CT under that name, with its header even if it has no rows."));
+    }
+}
