@@ -9,6 +9,7 @@ import dev.hindsight.report.Failure;
 import dev.hindsight.report.Reporter;
 import dev.hindsight.source.Source;
 import dev.hindsight.warehouse.Warehouse;
+import dev.hindsight.warehouse.engines.Warehouses;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
@@ -69,11 +70,11 @@ final class Context {
     }
 
     Warehouse openWarehouseForReading() {
-        throw Failure.badInput("This build has no warehouse engine.");
+        return Warehouses.openForReading(config().warehouse(), reporter);
     }
 
     Warehouse openWarehouseForWriting() {
-        throw Failure.badInput("This build has no warehouse engine.");
+        return Warehouses.openForWriting(config().warehouse(), reporter);
     }
 
     Source openSource() {

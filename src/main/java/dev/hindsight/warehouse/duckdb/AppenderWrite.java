@@ -1,0 +1,112 @@
+package dev.hindsight.warehouse.duckdb;
+
+import dev.hindsight.cdc.SqlType;
+import dev.hindsight.warehouse.Column;
+import dev.hindsight.warehouse.StoredText;
+import dev.hindsight.warehouse.jdbc.BulkWrite;
+import dev.hindsight.warehouse.jdbc.Epoch;
+import java.math.BigDecimal;
+import java.sql.SQLException;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.OffsetDateTime;
+import java.util.List;
+import java.util.UUID;
+import org.duckdb.DuckDBAppender;
+import org.duckdb.DuckDBConnection;
+import org.jspecify.annotations.Nullable;
+
+/** A bulk write through DuckDB's Appender. */
+final class AppenderWrite implements BulkWrite {
+    /** The driver sends rows by count alone, and holds them outside the engine's memory limit until then. */
+    private static final long MOST_BUFFERED_BYTES = 8 << 20;
+
+    private final DuckDBAppender appender;
+    /** For each column of the table, its place in a row, or -1. */
+    private final int[] places;
+
+    private final SqlType[] types;
+    private long bufferedBytes;
+
+    AppenderWrite(DuckDBConnection connection, String catalog, String table, List<String> stored, List<Column> columns)
+            throws SQLException {
+        List<String> names = columns.stream().map(Column::name).toList();
+        places = stored.stream().mapToInt(names::indexOf).toArray();
+        types = columns.stream().map(Column::type).toArray(SqlType[]::new);
+        appender = connection.createAppender(catalog, DuckDBConnection.DEFAULT_SCHEMA, table);
+        appender.unsafeBreakThreadConfinement();
+    }
+
+    @Override
+    public void write(@Nullable Object[] row) throws SQLException {
+        appender.beginRow();
+        for (int place : places) {
+            if (place < 0) {
+                appender.appendDefault();
+                continue;
+            }
+            Object value = row[place];
+            if (value == null) {
+                appender.appendNull();
+            } else {
+                append(value, types[place]);
+            }
+        }
+        appender.endRow();
+        if (bufferedBytes > MOST_BUFFERED_BYTES) {
+            appender.flush();
+            bufferedBytes = 0;
+        }
+    }
+
+    /** A jump on the column's type, which the JIT inlines where it could not inline a call to one of twelve lambdas. */
+    private void append(Object value, SqlType type) throws SQLException {
+        switch (type.family()) {
+            case BOOLEAN -> appender.append((boolean) value);
+            case INTEGER -> appendInteger(((Number) value).longValue(), type);
+            case DECIMAL -> appender.append(((BigDecimal) value).setScale(type.scale()));
+            case REAL -> appender.append((float) value);
+            case DOUBLE -> appender.append((double) value);
+            case DATE -> appender.append((LocalDate) value);
+            case TIME -> appender.appendDayMicros(Epoch.micros((LocalTime) value));
+            // The driver's own conversion rounds up before 1970.
+            case TIMESTAMP -> appender.appendEpochMicros(Epoch.micros((LocalDateTime) value));
+            case OFFSET_TIMESTAMP -> appender.appendEpochMicros(Epoch.micros((OffsetDateTime) value));
+            case GUID -> appender.append((UUID) value);
+            case TEXT -> {
+                String text = StoredText.escape((String) value);
+                bufferedBytes += text.length();
+                appender.append(text);
+            }
+            case BINARY -> {
+                byte[] bytes = (byte[]) value;
+                bufferedBytes += bytes.length;
+                appender.append(bytes);
+            }
+        }
+    }
+
+    private void appendInteger(long value, SqlType type) throws SQLException {
+        if (type.kind() == SqlType.Kind.BIGINT) {
+            appender.append(value);
+        } else if (type.kind() == SqlType.Kind.INT) {
+            appender.append(Math.toIntExact(value));
+        } else if ((short) value == value) {
+            appender.append((short) value);
+        } else {
+            throw new ArithmeticException("smallint overflow");
+        }
+    }
+
+    /** Closing would swallow an error. */
+    @Override
+    public void finish() throws SQLException {
+        appender.flush();
+    }
+
+    @Override
+    public void release() throws SQLException {
+        appender.close();
+    }
+}

@@ -1,0 +1,139 @@
+package dev.hindsight.warehouse.duckdb;
+
+import static dev.hindsight.warehouse.jdbc.StandardDialect.text;
+
+import dev.hindsight.cdc.SqlType;
+import dev.hindsight.config.WarehouseSettings;
+import dev.hindsight.report.Reporter;
+import dev.hindsight.warehouse.Column;
+import dev.hindsight.warehouse.Rows;
+import dev.hindsight.warehouse.TableDefinition;
+import dev.hindsight.warehouse.Warehouse;
+import dev.hindsight.warehouse.jdbc.BulkWrite;
+import dev.hindsight.warehouse.jdbc.Changelog;
+import dev.hindsight.warehouse.jdbc.JdbcWarehouse;
+import dev.hindsight.warehouse.jdbc.Session;
+import dev.hindsight.warehouse.jdbc.StandardDialect;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.duckdb.DuckDBConnection;
+import org.jooq.impl.DSL;
+
+/** A warehouse in one DuckDB file. It has no index: the engine skips blocks by their ranges, and joins by hash. */
+public final class DuckDbWarehouse extends JdbcWarehouse {
+    private static final Duration PATIENCE = Duration.ofSeconds(60);
+    private static final DuckDbDialect SQL = new DuckDbDialect();
+
+    private final DuckDbFile file;
+    private final Session session;
+
+    private DuckDbWarehouse(DuckDbFile file, Session session, boolean writable) {
+        super(session, SQL, writable);
+        this.file = file;
+        this.session = session;
+    }
+
+    public static Warehouse open(WarehouseSettings settings, boolean writable, Reporter reporter) {
+        return open(settings, writable, reporter, PATIENCE);
+    }
+
+    static Warehouse open(WarehouseSettings settings, boolean writable, Reporter reporter, Duration patience) {
+        DuckDbFile file = DuckDbFile.claim(settings, writable);
+        try {
+            return new DuckDbWarehouse(file, file.connect(patience, reporter), writable).ready();
+        } catch (RuntimeException | Error e) {
+            file.close();
+            throw e;
+        }
+    }
+
+    @Override
+    protected void migrate(int storedFormat) {
+        Changelog.apply(session, SQL, storedFormat, DuckDbDatabase::new);
+    }
+
+    @Override
+    public boolean exists(String name) {
+        return !session.rows("select 1 from information_schema.tables where table_catalog = current_database()"
+                        + " and table_schema = 'main' and lower(table_name) = lower(" + text(name) + ")")
+                .isEmpty();
+    }
+
+    @Override
+    protected Map<String, Optional<SqlType>> storedColumns(String table) {
+        Map<String, Optional<SqlType>> columns = new LinkedHashMap<>();
+        if (exists(table)) {
+            session.rows("describe " + SQL.quote(table))
+                    .forEach(column -> columns.put(column.get(0), StandardDialect.storedType(column.get(1))));
+        }
+        return columns;
+    }
+
+    @Override
+    protected BulkWrite bulkWrite(TableDefinition table, List<Column> columns) throws SQLException {
+        DuckDBConnection connection = session.connection().unwrap(DuckDBConnection.class);
+        String catalog = table.role() == TableDefinition.Role.STAGE ? "temp" : connection.getCatalog();
+        return new AppenderWrite(connection, catalog, table.name(), session.column("describe " + SQL.quote(table.name())), columns);
+    }
+
+    @Override
+    protected Rows stream(String query, List<SqlType> types) {
+        return ChunkRows.open(session, SQL, query, types);
+    }
+
+    @Override
+    protected long createStage(String name, String query) {
+        super.createStage(name, query);
+        return Long.parseLong(session.column("select count(*) from " + SQL.quote(name)).get(0));
+    }
+
+    @Override
+    protected void widen(String table, Column from, Column to) {
+        session.execute("alter table " + SQL.quote(table) + " alter " + SQL.quote(to.name()) + " type " + SQL.typeName(to.type())
+                + " using " + SQL.render(SQL.convert(DSL.field(DSL.name(to.name())), from.type(), to.type())));
+    }
+
+    /** An update would have the checkpoint rewrite every block that it touched; a delete only marks rows. */
+    @Override
+    protected void merge(TableDefinition table, String stage, long rows) {
+        session.execute("delete from " + SQL.quote(table.name()) + " as t using " + stage + " as s where "
+                + SQL.matching("t", "s", table.key()));
+        session.execute(insertion(table, stage));
+    }
+
+    @Override
+    protected void refill(TableDefinition table, String query) {
+        session.execute("drop table if exists " + SQL.quote(table.name()));
+        createTable(table);
+        session.execute(insertion(table, "(" + query + ")"));
+    }
+
+    @Override
+    protected void defineView(String name, String query) {
+        session.execute("create or replace view " + SQL.quote(name) + " as " + query);
+    }
+
+    @Override
+    public List<String> viewsNeeding(String table, List<String> ourViews, Set<String> columns) {
+        return List.of();
+    }
+
+    @Override
+    public void purge(TableDefinition table) {
+        session.execute("checkpoint");
+    }
+
+    @Override
+    public void close() {
+        try {
+            super.close();
+        } finally {
+            file.close();
+        }
+    }
+}

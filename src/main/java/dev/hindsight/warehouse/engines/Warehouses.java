@@ -1,0 +1,32 @@
+package dev.hindsight.warehouse.engines;
+
+import dev.hindsight.config.WarehouseSettings;
+import dev.hindsight.report.Failure;
+import dev.hindsight.report.Reporter;
+import dev.hindsight.warehouse.Warehouse;
+import dev.hindsight.warehouse.duckdb.DuckDbWarehouse;
+
+/** Opens the warehouse that the settings name. */
+public final class Warehouses {
+    private Warehouses() {}
+
+    /** Takes the writers' lock, and makes or upgrades the fixed tables. */
+    public static Warehouse openForWriting(WarehouseSettings settings, Reporter reporter) {
+        return open(settings, true, reporter);
+    }
+
+    /** Changes nothing, and refuses a warehouse that was never loaded. */
+    public static Warehouse openForReading(WarehouseSettings settings, Reporter reporter) {
+        return open(settings, false, reporter);
+    }
+
+    private static Warehouse open(WarehouseSettings settings, boolean writable, Reporter reporter) {
+        String url = settings.url();
+        if (url.startsWith("jdbc:duckdb:")) {
+            return DuckDbWarehouse.open(settings, writable, reporter);
+        }
+        // The URL is not repeated, as it may hold a password.
+        throw Failure.badInput("warehouse.url names no engine that Hindsight has. Write it as"
+                + " jdbc:duckdb:warehouse.duckdb or jdbc:postgresql://host/database.");
+    }
+}

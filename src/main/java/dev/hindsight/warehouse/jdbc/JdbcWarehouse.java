@@ -1,0 +1,348 @@
+package dev.hindsight.warehouse.jdbc;
+
+import dev.hindsight.cdc.SqlType;
+import dev.hindsight.report.Failure;
+import dev.hindsight.warehouse.Column;
+import dev.hindsight.warehouse.Dialect;
+import dev.hindsight.warehouse.FixedTables;
+import dev.hindsight.warehouse.RowWriter;
+import dev.hindsight.warehouse.Rows;
+import dev.hindsight.warehouse.Stage;
+import dev.hindsight.warehouse.TableDefinition;
+import dev.hindsight.warehouse.Warehouse;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jooq.Select;
+import org.jooq.Table;
+import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A warehouse behind a JDBC driver. It holds callers to the rules of {@link Warehouse}, and leaves to each engine its
+ * catalog, its bulk write and its changes of tables.
+ */
+public abstract class JdbcWarehouse implements Warehouse {
+    private final Session session;
+    private final SqlDialect sql;
+    private final boolean writable;
+    private @Nullable GuardedWriter writer;
+    private int stages;
+
+    /** A stage, by the name that the engine's SQL knows it under. */
+    private final class TemporaryTable implements Stage {
+        private final String name;
+        private final long size;
+
+        TemporaryTable(String name, long size) {
+            this.name = name;
+            this.size = size;
+        }
+
+        @Override
+        public Table<?> table() {
+            return DSL.table(DSL.name(name));
+        }
+
+        @Override
+        public long size() {
+            return size;
+        }
+
+        @Override
+        public void close() {
+            dropStage(name);
+        }
+    }
+
+    protected JdbcWarehouse(Session session, SqlDialect sql, boolean writable) {
+        this.session = session;
+        this.sql = sql;
+        this.writable = writable;
+    }
+
+    /** A table's columns in their order, or nothing if there is no such table. A type that we never make is empty. */
+    protected abstract Map<String, Optional<SqlType>> storedColumns(String table);
+
+    /** Runs the changelog, through {@link Changelog}. The lock is held, and no transaction is open. */
+    protected abstract void migrate(int storedFormat);
+
+    /** @param columns those to write, with the types that they are stored as */
+    protected abstract BulkWrite bulkWrite(TableDefinition table, List<Column> columns) throws SQLException;
+
+    protected abstract Rows stream(String query, List<SqlType> types);
+
+    /** Changes a column to a type that holds all of its values, and keeps the views on it. */
+    protected abstract void widen(String table, Column from, Column to);
+
+    /** As {@link #upsert}, for a stage that has rows. */
+    protected abstract void merge(TableDefinition table, String stage, long rows);
+
+    /** As {@link #replace}. */
+    protected abstract void refill(TableDefinition table, String query);
+
+    /** As {@link #view}. */
+    protected abstract void defineView(String name, String query);
+
+    /** The last step of each transaction's work. */
+    protected void beforeCommit() {}
+
+    /** Called once a transaction has ended, either way. */
+    protected void afterTransaction() {}
+
+    protected String stageName(int number) {
+        return "hindsight_stage_" + number;
+    }
+
+    protected void createStage(String name, List<Column> columns) {
+        session.execute("create temporary table " + sql.quote(name) + " " + sql.declarations(columns));
+    }
+
+    /** Gives the number of rows. */
+    protected long createStage(String name, String query) {
+        return session.execute("create temporary table " + sql.quote(name) + " as " + query);
+    }
+
+    protected void stageFilled(String name) {}
+
+    protected void createTable(TableDefinition table) {
+        session.execute("create table " + sql.quote(table.name()) + " " + sql.declarations(table.columns()));
+    }
+
+    protected void addColumn(String table, Column column) {
+        session.execute("alter table " + sql.quote(table) + " add " + sql.declaration(column));
+    }
+
+    /** The statement that adds the rows of a stage or a bracketed query, matching columns by name. */
+    protected final String insertion(TableDefinition table, String relation) {
+        String columns = sql.columnList(table.columns());
+        return "insert into " + sql.quote(table.name()) + " (" + columns + ") select " + columns + " from " + relation
+                + " as s";
+    }
+
+    /** Refuses a newer format, and has a writer bring an older one up to date. It closes the warehouse if it fails. */
+    public final Warehouse ready() {
+        try {
+            int found = formatVersion();
+            if (found > FORMAT_VERSION) {
+                throw Failure.badInput(session.place() + " has format " + found + ", from a newer Hindsight; this one"
+                        + " knows format " + FORMAT_VERSION + ". Upgrade Hindsight.");
+            }
+            if (found < FORMAT_VERSION && !writable) {
+                throw found == 0
+                        ? nothingLoaded(session.place())
+                        : Failure.badInput(session.place() + " has an older format. Run `hindsight load` to upgrade it.");
+            }
+            if (found < FORMAT_VERSION) {
+                migrate(found);
+            }
+            return this;
+        } catch (RuntimeException | Error e) {
+            close();
+            throw e;
+        }
+    }
+
+    public static Failure nothingLoaded(String place) {
+        return Failure.badInput(
+                place + " holds no history yet. Run `hindsight load` first, or check warehouse.url in the configuration.");
+    }
+
+    private int formatVersion() {
+        String table = FixedTables.FORMAT.name();
+        return exists(table)
+                ? Integer.parseInt(session.column("select coalesce(max(version), 0) from " + sql.quote(table)).get(0))
+                : 0;
+    }
+
+    @Override
+    public final Dialect dialect() {
+        return sql;
+    }
+
+    @Override
+    public final <T> T transaction(Supplier<T> work) {
+        requireWritable();
+        if (session.inTransaction()) {
+            throw new IllegalStateException("Transactions do not nest");
+        }
+        try {
+            return session.transaction(() -> {
+                T result;
+                try {
+                    result = work.get();
+                } finally {
+                    // Rows that a driver still holds would be committed on their own after a rollback.
+                    closeWriter();
+                }
+                beforeCommit();
+                return result;
+            });
+        } finally {
+            afterTransaction();
+        }
+    }
+
+    private void closeWriter() {
+        if (writer != null) {
+            writer.close();
+            writer = null;
+        }
+    }
+
+    protected final void requireWritable() {
+        if (!writable) {
+            throw new IllegalStateException("The warehouse is open for reading");
+        }
+    }
+
+    private void requireTransaction() {
+        if (!session.inTransaction()) {
+            throw new IllegalStateException("A write needs a transaction");
+        }
+        requireNoWriter();
+    }
+
+    private void requireNoWriter() {
+        if (writer != null && !writer.isClosed()) {
+            throw new IllegalStateException("A bulk write is still open");
+        }
+    }
+
+    @Override
+    public final List<@Nullable Object[]> read(TableDefinition fixed) {
+        requireNoWriter();
+        List<@Nullable Object[]> all = new ArrayList<>();
+        String query = "select " + sql.columnList(fixed.columns()) + " from " + sql.quote(fixed.name());
+        try (Rows rows = stream(query, fixed.types())) {
+            for (@Nullable Object[] row = rows.next(); row != null; row = rows.next()) {
+                all.add(row);
+            }
+        }
+        return all;
+    }
+
+    @Override
+    public final void put(TableDefinition fixed, List<@Nullable Object[]> rows) {
+        requireTransaction();
+        FixedRows.put(session, sql, fixed, rows);
+    }
+
+    @Override
+    public void define(TableDefinition table) {
+        requireTransaction();
+        Map<String, Optional<SqlType>> stored = storedColumns(table.name());
+        if (stored.isEmpty()) {
+            createTable(table);
+            return;
+        }
+        for (Column wanted : table.columns()) {
+            if (!stored.containsKey(wanted.name())) {
+                addColumn(table.name(), wanted);
+                continue;
+            }
+            SqlType type = stored.get(wanted.name()).orElseThrow(() -> altered(table, wanted));
+            if (!sql.typeName(type).equals(sql.typeName(wanted.type())) && Widening.holds(wanted.type(), type)) {
+                widen(table.name(), new Column(wanted.name(), type), wanted);
+            } else if (type.family() != wanted.type().family()) {
+                throw altered(table, wanted);
+            }
+        }
+    }
+
+    private Failure altered(TableDefinition table, Column column) {
+        return Failure.badInput(session.place() + " needs " + table.name() + "." + column.name() + " to be a column of type "
+                + sql.typeName(column.type()) + ", and it is not. If the table was altered by hand, undo that.");
+    }
+
+    @Override
+    public final RowWriter append(TableDefinition table) {
+        requireTransaction();
+        Map<String, Optional<SqlType>> stored = storedColumns(table.name());
+        List<Column> columns = table.columns().stream()
+                .map(column -> stored.getOrDefault(column.name(), Optional.empty())
+                        .filter(type -> type.family() == column.type().family())
+                        .map(type -> new Column(column.name(), type))
+                        .orElseThrow(() -> altered(table, column)))
+                .toList();
+        return openWriter(table, columns);
+    }
+
+    private GuardedWriter openWriter(TableDefinition table, List<Column> columns) {
+        BulkWrite bulk = session.call(unused -> bulkWrite(table, columns));
+        writer = new GuardedWriter(session, bulk, columns.size());
+        return writer;
+    }
+
+    @Override
+    public final void upsert(TableDefinition table, Stage rows) {
+        requireTransaction();
+        if (rows.size() > 0) {
+            merge(table, sql.quote(rows.table().getName()), rows.size());
+        }
+    }
+
+    @Override
+    public final void replace(TableDefinition table, Select<?> rows) {
+        requireTransaction();
+        refill(table, sql.render(rows));
+    }
+
+    @Override
+    public final void view(String name, Select<?> query) {
+        requireTransaction();
+        defineView(name, sql.render(query));
+    }
+
+    @Override
+    public final Stage stage(Select<?> query) {
+        requireNoWriter();
+        String name = stageName(++stages);
+        long size = createStage(name, sql.render(query));
+        stageFilled(name);
+        return new TemporaryTable(name, size);
+    }
+
+    @Override
+    public final Stage stage(List<Column> columns, Consumer<Consumer<@Nullable Object[]>> filler) {
+        requireNoWriter();
+        String name = stageName(++stages);
+        createStage(name, columns);
+        TableDefinition table = new TableDefinition(name, TableDefinition.Role.STAGE, columns, List.of(), List.of());
+        long size;
+        try (GuardedWriter rows = openWriter(table, columns)) {
+            filler.accept(rows::write);
+            rows.finish();
+            size = rows.count();
+        } catch (RuntimeException e) {
+            dropStage(name);
+            throw e;
+        }
+        stageFilled(name);
+        return new TemporaryTable(name, size);
+    }
+
+    private void dropStage(String name) {
+        try {
+            session.execute("drop table if exists " + sql.quote(name));
+        } catch (Failure brokenSession) {
+            // The stage goes with the session, and the next call reports the trouble.
+        }
+    }
+
+    @Override
+    public final Rows query(Select<?> query, List<SqlType> types) {
+        requireNoWriter();
+        return stream(sql.render(query), types);
+    }
+
+    @Override
+    public void close() {
+        closeWriter();
+        session.close();
+    }
+}

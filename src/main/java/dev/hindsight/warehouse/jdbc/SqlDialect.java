@@ -1,0 +1,66 @@
+package dev.hindsight.warehouse.jdbc;
+
+import dev.hindsight.cdc.SqlType;
+import dev.hindsight.warehouse.Column;
+import dev.hindsight.warehouse.Dialect;
+import java.util.List;
+import java.util.stream.Collectors;
+import org.jooq.DSLContext;
+import org.jooq.Field;
+import org.jooq.SQLDialect;
+import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
+
+/** A dialect that also writes the SQL text of types, values and queries. */
+public abstract class SqlDialect implements Dialect {
+    /** The engine's type for a column. Two source types that share storage have the same text. */
+    public abstract String typeName(SqlType type);
+
+    /** As {@link #literal}, as text. */
+    public abstract String literalSql(@Nullable Object value, SqlType type);
+
+    /** A part of a query, with its values inline. */
+    public String render(org.jooq.QueryPart part) {
+        return Renderer.CONTEXT.renderInlined(part);
+    }
+
+    public String quote(String name) {
+        return '"' + name.replace("\"", "\"\"") + '"';
+    }
+
+    public final String quoted(List<String> names) {
+        return names.stream().map(this::quote).collect(Collectors.joining(", "));
+    }
+
+    public final String columnList(List<Column> columns) {
+        return quoted(columns.stream().map(Column::name).toList());
+    }
+
+    public final String declaration(Column column) {
+        return quote(column.name()) + " " + typeName(column.type());
+    }
+
+    public final String declarations(List<Column> columns) {
+        return columns.stream().map(this::declaration).collect(Collectors.joining(", ", "(", ")"));
+    }
+
+    /** The condition that two relations agree in these columns, which hold no NULL. */
+    public final String matching(String left, String right, List<String> columns) {
+        return columns.stream()
+                .map(this::quote)
+                .map(column -> left + "." + column + " = " + right + "." + column)
+                .collect(Collectors.joining(" and "));
+    }
+
+    @Override
+    public Field<Object> literal(@Nullable Object value, SqlType type) {
+        // Raw, so that jOOQ reads no template or parameter into the text.
+        return DSL.field("{0}", DSL.raw(literalSql(value, type)));
+    }
+
+    /** Apart, since starting jOOQ takes time that a command with no query need not spend. */
+    private static final class Renderer {
+        /** jOOQ's PostgreSQL is also DuckDB's SQL, and is better kept than its DuckDB. */
+        static final DSLContext CONTEXT = DSL.using(SQLDialect.POSTGRES);
+    }
+}

@@ -1,0 +1,78 @@
+package dev.hindsight.warehouse;
+
+import dev.hindsight.config.WarehouseSettings;
+import io.zonky.test.db.postgres.embedded.EmbeddedPostgres;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/** Fresh, empty warehouses for tests. */
+public enum TestEngine {
+    DUCKDB,
+    POSTGRESQL;
+
+    private static final AtomicInteger MADE = new AtomicInteger();
+
+    /** A new file in the folder, or a new database on a server that the whole JVM shares. */
+    public WarehouseSettings fresh(Path folder) {
+        return WarehouseSettings.of(freshUrl(folder), folder);
+    }
+
+    /** As {@link #fresh}, for {@code warehouse.url}. It needs no user or password. */
+    public String freshUrl(Path folder) {
+        String name = "warehouse_" + MADE.incrementAndGet();
+        if (this == DUCKDB) {
+            return "jdbc:duckdb:" + folder.toAbsolutePath().resolve(name + ".duckdb");
+        }
+        execute(Server.INSTANCE.getJdbcUrl("postgres", "postgres"), "create database " + name);
+        return Server.INSTANCE.getJdbcUrl("postgres", name);
+    }
+
+    /** Runs SQL as a user would. A DuckDB warehouse must be closed meanwhile. */
+    public static void execute(String url, String... statements) {
+        try (Connection connection = DriverManager.getConnection(url);
+                Statement statement = connection.createStatement()) {
+            for (String sql : statements) {
+                statement.execute(sql);
+            }
+        } catch (SQLException e) {
+            throw new IllegalStateException(e.getMessage(), e);
+        }
+    }
+
+    /** A query's first column as text, as a user would see it. A DuckDB warehouse must be closed meanwhile. */
+    public static List<String> column(String url, String query) {
+        try (Connection connection = DriverManager.getConnection(url);
+                Statement statement = connection.createStatement();
+                java.sql.ResultSet result = statement.executeQuery(query)) {
+            List<String> values = new ArrayList<>();
+            while (result.next()) {
+                values.add(result.getString(1));
+            }
+            return values;
+        } catch (SQLException e) {
+            throw new IllegalStateException(e.getMessage(), e);
+        }
+    }
+
+    /** Started when first needed, and stopped as the JVM ends. */
+    private static final class Server {
+        static final EmbeddedPostgres INSTANCE = start();
+
+        private static EmbeddedPostgres start() {
+            try {
+                return EmbeddedPostgres.builder().setPGStartupWait(Duration.ofMinutes(1)).start();
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        }
+    }
+}

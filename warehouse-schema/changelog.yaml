@@ -1,0 +1,22 @@
+# The fixed tables. Each format is one change set, so that it is applied whole or not at all.
+# Hindsight sets the type.* properties to the engine's own types, and stored_format to the format that it finds.
+databaseChangeLog:
+  - changeSet:
+      id: format-1
+      author: hindsight
+      # A process may die between a change set's commit and the commit of its record.
+      preConditions:
+        - onFail: MARK_RAN
+        - sqlCheck:
+            expectedResult: 1
+            sql: select case when ${stored_format} < 1 then 1 else 0 end
+      changes:
+        - sqlFile:
+            path: format-1-tables.sql
+            relativeToChangelogFile: true
+        # On DuckDB an index slows every batch and blocks changes of columns.
+        - sqlFile:
+            path: format-1-keys.sql
+            relativeToChangelogFile: true
+            dbms: "!duckdb"
+        - sql: insert into hindsight_format (version) values (1)

@@ -1,0 +1,14 @@
+alter table hindsight_format add primary key (version);
+alter table hindsight_tables add primary key (table_id);
+alter table hindsight_positions add primary key (table_id);
+alter table hindsight_columns add primary key (table_id, column_number);
+alter table hindsight_shapes add primary key (table_id, shape_id);
+alter table hindsight_ddl add primary key (table_id, ddl_number);
+alter table hindsight_gaps add primary key (table_id, gap_number);
+alter table hindsight_erasures add primary key (table_id, erasure_number);
+alter table hindsight_erased_rows add primary key (table_id, erasure_number, archive_row);
+alter table hindsight_seals add primary key (table_id, seal_number);
+alter table hindsight_heads add primary key (head);
+alter table hindsight_exports add primary key (table_id, export_name);
+alter table hindsight_dimensions add primary key (name);
+alter table hindsight_runs add primary key (run_id);
