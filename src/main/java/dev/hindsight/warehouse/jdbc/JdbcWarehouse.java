@@ -5,6 +5,7 @@ import dev.hindsight.report.Failure;
 import dev.hindsight.warehouse.Column;
 import dev.hindsight.warehouse.Dialect;
 import dev.hindsight.warehouse.FixedTables;
+import dev.hindsight.warehouse.NothingLoaded;
 import dev.hindsight.warehouse.RowWriter;
 import dev.hindsight.warehouse.Rows;
 import dev.hindsight.warehouse.Stage;
@@ -148,7 +149,7 @@ public abstract class JdbcWarehouse implements Warehouse {
     }
 
     public static Failure nothingLoaded(String place) {
-        return Failure.badInput(
+        return new NothingLoaded(
                 place + " holds no history yet. Run `hindsight load` first, or check warehouse.url in the configuration.");
     }
 
