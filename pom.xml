@@ -49,6 +49,12 @@
       <version>3.3.2</version>
     </dependency>
     <dependency>
+      <!-- For the names that Windows, and so SQL Server, gives to time zones. -->
+      <groupId>com.ibm.icu</groupId>
+      <artifactId>icu4j</artifactId>
+      <version>77.1</version>
+    </dependency>
+    <dependency>
       <groupId>org.apache.commons</groupId>
       <artifactId>commons-csv</artifactId>
       <version>1.14.1</version>

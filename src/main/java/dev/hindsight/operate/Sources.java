@@ -1,10 +1,10 @@
 package dev.hindsight.operate;
 
 import dev.hindsight.config.SourceSettings;
-import dev.hindsight.report.Failure;
 import dev.hindsight.report.Reporter;
 import dev.hindsight.source.Source;
 import dev.hindsight.source.extract.ExtractSource;
+import dev.hindsight.source.sqlserver.SqlServerSource;
 
 /** The one place that knows every kind of source. */
 public final class Sources {
@@ -12,7 +12,7 @@ public final class Sources {
 
     public static Source open(SourceSettings settings, Reporter reporter) {
         if (settings instanceof SourceSettings.Server server) {
-            throw Failure.badInput("This build has no live source.");
+            return new SqlServerSource(server, reporter);
         }
         return new ExtractSource((SourceSettings.Extracts) settings, reporter);
     }

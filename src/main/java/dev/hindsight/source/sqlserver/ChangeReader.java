@@ -1,0 +1,202 @@
+package dev.hindsight.source.sqlserver;
+
+import dev.hindsight.cdc.CaptureInstance;
+import dev.hindsight.cdc.Change;
+import dev.hindsight.cdc.Commit;
+import dev.hindsight.cdc.Lsn;
+import dev.hindsight.cdc.Operation;
+import dev.hindsight.cdc.SourceColumn;
+import dev.hindsight.cdc.TableShape;
+import dev.hindsight.cdc.UpdateMask;
+import dev.hindsight.report.Failure;
+import dev.hindsight.report.Reporter;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Reads change rows by the best {@link Route} that the server and the login's rights allow. */
+final class ChangeReader {
+    private static final String MAPPING = " LEFT JOIN cdc.lsn_time_mapping m ON m.start_lsn = " + Route.LSN;
+    private static final int COMMIT_AT = 2;
+    private static final int SEQVAL_AT = 6;
+    private static final int VALUES_AT = 10;
+
+    private final Queries queries;
+    private final Reporter reporter;
+    private final int windowRows;
+    private final Map<String, Route> routes = new ConcurrentHashMap<>();
+    private final AtomicBoolean saidFunction = new AtomicBoolean();
+
+    ChangeReader(Queries queries, Reporter reporter, int windowRows) {
+        this.queries = queries;
+        this.reporter = reporter;
+        this.windowRows = windowRows;
+    }
+
+    /** The LSN of the transaction in which the window's last row falls. */
+    Lsn windowEnd(CaptureInstance instance, Lsn after, Lsn limit) {
+        try {
+            List<Lsn> last = byBestRoute(instance, route -> queries.list(
+                    doing(instance),
+                    "SELECT " + Route.LSN + route.from(instance, "") + " ORDER BY " + Route.LSN + " OFFSET "
+                            + (windowRows - 1) + " ROWS FETCH NEXT 1 ROWS ONLY",
+                    row -> Lsn.of(row.getBytes(1)),
+                    after.next(),
+                    limit));
+            return last.isEmpty() ? limit : last.get(0);
+        } catch (ServerFailure failure) {
+            if (failure.number() == ServerFailure.OUTSIDE_RETAINED_RANGE) {
+                return limit; // The read fails too, and its caller finds out why.
+            }
+            throw failure;
+        }
+    }
+
+    /** The names of those that have no change in the range, in one round trip; none if the server will not say. */
+    Set<String> quietAmong(List<CaptureInstance> instances, Lsn after, Lsn upTo) {
+        Object[] bounds = instances.stream().flatMap(each -> Stream.of(after.next(), upTo)).toArray();
+        for (boolean byFunction : List.of(false, true)) {
+            String batch = IntStream.range(0, instances.size())
+                    .mapToObj(i -> "SELECT TOP 1 " + i
+                            + (byFunction ? Route.FUNCTION : route(instances.get(i))).from(instances.get(i), ""))
+                    .collect(Collectors.joining(";\n"));
+            Optional<List<String>> busy = queries.ifAnswered(
+                    "look for changes", batch, row -> instances.get(row.getInt(1)).name(), bounds);
+            if (busy.isPresent()) {
+                Set<String> quiet = instances.stream().map(CaptureInstance::name).collect(Collectors.toCollection(HashSet::new));
+                busy.get().forEach(quiet::remove);
+                return quiet;
+            }
+        }
+        return Set.of();
+    }
+
+    void read(CaptureInstance instance, TableShape shape, Lsn after, Lsn upTo, Consumer<Change> changes) {
+        StringBuilder values = new StringBuilder();
+        ColumnReader[] readers = new ColumnReader[shape.columns().size()];
+        for (int i = 0; i < readers.length; i++) {
+            SourceColumn column = shape.columns().get(i);
+            readers[i] = new ColumnReader(column, column.type().size());
+            values.append(", ").append(readers[i].selection(column.name()));
+        }
+        try {
+            byBestRoute(instance, route -> {
+                queries.stream(
+                        doing(instance),
+                        "SELECT " + Route.LSN + ", " + TimeMapping.DETAILS + ", c.[__$seqval], " + route.commandId()
+                                + ", c.[__$operation], c.[__$update_mask]" + values + route.from(instance, MAPPING)
+                                + route.logOrder(),
+                        rows -> decode(instance, readers, rows, changes),
+                        after.next(),
+                        upTo);
+                return route;
+            });
+        } catch (ServerFailure failure) {
+            if (failure.number() != ServerFailure.OUTSIDE_RETAINED_RANGE) {
+                throw failure;
+            }
+            // The server words this error as a wrong number of arguments.
+            throw Failure.tryAgain(
+                    instance.name() + " does not hold the changes from " + after.next() + " to " + upTo + " (error 313)."
+                            + " It was enabled a moment ago, or CDC cleanup has just passed; run again.",
+                    null);
+        }
+    }
+
+    private static void decode(CaptureInstance instance, ColumnReader[] readers, ResultSet rows, Consumer<Change> changes)
+            throws SQLException {
+        for (int i = 0; i < readers.length; i++) {
+            readers[i].checkType(rows.getMetaData(), VALUES_AT + i, instance.table());
+        }
+        Commit commit = null;
+        byte[] commitLsn = {};
+        boolean inUpdate = false;
+        while (rows.next()) {
+            byte[] lsn = rows.getBytes(1);
+            if (commit == null || !Arrays.equals(lsn, commitLsn)) {
+                if (commit != null && inUpdate) {
+                    throw halfAnUpdate(instance, commit);
+                }
+                commit = TimeMapping.commit(Lsn.of(lsn), rows, COMMIT_AT);
+                commitLsn = lsn;
+            }
+            byte[] seqval = rows.getBytes(SEQVAL_AT);
+            Integer commandId = rows.getObject(SEQVAL_AT + 1, Integer.class);
+            Operation operation = Operation.of(rows.getInt(SEQVAL_AT + 2));
+            byte[] mask = rows.getBytes(SEQVAL_AT + 3);
+            if (inUpdate != (operation == Operation.AFTER_UPDATE)) {
+                throw halfAnUpdate(instance, commit);
+            }
+            inUpdate = operation == Operation.BEFORE_UPDATE;
+            @Nullable Object[] values = new Object[readers.length];
+            for (int i = 0; i < readers.length; i++) {
+                values[i] = readers[i].read(rows, VALUES_AT + i);
+            }
+            changes.accept(new Change(
+                    commit,
+                    seqval == null ? null : Lsn.of(seqval),
+                    commandId,
+                    operation,
+                    mask == null ? null : UpdateMask.of(mask),
+                    values));
+        }
+        if (commit != null && inUpdate) {
+            throw halfAnUpdate(instance, commit);
+        }
+    }
+
+    private static Failure halfAnUpdate(CaptureInstance instance, Commit commit) {
+        return Failure.tryAgain(
+                instance.name() + " holds half an update at " + commit.lsn() + ". CDC cleanup may be at work; run again.",
+                null);
+    }
+
+    /** The server raises the errors that close a route before it sends a row, so no row is given twice. */
+    private <T> T byBestRoute(CaptureInstance instance, Function<Route, T> query) {
+        Route route = route(instance);
+        while (true) {
+            try {
+                T answer = query.apply(route);
+                routes.put(identity(instance), route);
+                if (route == Route.FUNCTION && !saidFunction.getAndSet(true)) {
+                    reporter.note("The login may not read cdc." + instance.name() + "_CT, so changes come through the"
+                            + " all-changes function, which is slower and has no command ids.");
+                }
+                return answer;
+            } catch (ServerFailure failure) {
+                if (route != Route.FUNCTION && failure.isDenied()) {
+                    route = Route.FUNCTION;
+                } else if (route == Route.TABLE && failure.number() == ServerFailure.INVALID_COLUMN) {
+                    route = Route.OLD_TABLE;
+                } else {
+                    throw failure;
+                }
+            }
+        }
+    }
+
+    private Route route(CaptureInstance instance) {
+        return routes.getOrDefault(identity(instance), Route.TABLE);
+    }
+
+    private static String identity(CaptureInstance instance) {
+        return instance.objectId() + " " + instance.name();
+    }
+
+    private static String doing(CaptureInstance instance) {
+        return "read the changes of " + instance.table();
+    }
+}

@@ -1,0 +1,90 @@
+package dev.hindsight.source.sqlserver;
+
+import com.ibm.icu.util.TimeZone;
+import dev.hindsight.source.DatabaseFacts;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** Asks a server about its database. Each answer may be missing, depending on the version and the login's rights. */
+final class Facts {
+    private static final String DOING = "read the database's settings";
+
+    private final Queries queries;
+    /** Not asked again, so that a loader that polls does not fill the server's audit log with refusals. */
+    private final Set<String> refused = ConcurrentHashMap.newKeySet();
+
+    Facts(Queries queries) {
+        this.queries = queries;
+    }
+
+    DatabaseFacts read() {
+        return new DatabaseFacts(
+                identity().orElse(null), isSecondary(), timeZone().orElse(null), retention().orElse(null));
+    }
+
+    boolean allowsSnapshotIsolation() {
+        return ask("SELECT snapshot_isolation_state FROM sys.databases WHERE name = DB_NAME()",
+                        row -> Optional.of(row.getInt(1) == 1))
+                .orElse(false);
+    }
+
+    private Optional<String> identity() {
+        // Not database_guid, which replicas of one database need not share.
+        return ask("SELECT family_guid, recovery_fork_guid FROM sys.database_recovery_status WHERE database_id = DB_ID()",
+                row -> {
+                    UUID family = row.getObject(1, UUID.class);
+                    UUID fork = row.getObject(2, UUID.class);
+                    return family == null || fork == null ? Optional.empty() : Optional.of(family + "/" + fork);
+                });
+    }
+
+    private boolean isSecondary() {
+        return ask("SELECT CAST(DATABASEPROPERTYEX(DB_NAME(), 'Updateability') AS nvarchar(128))",
+                        row -> Optional.of("READ_ONLY".equals(row.getString(1))))
+                .orElse(false);
+    }
+
+    private Optional<ZoneId> timeZone() {
+        return ask("SELECT CURRENT_TIMEZONE_ID()", row -> Optional.ofNullable(row.getString(1))).flatMap(Facts::zone);
+    }
+
+    /** The server names zones as Windows does. */
+    private static Optional<ZoneId> zone(String name) {
+        String id = name.equals("UTC") ? name : Objects.requireNonNullElse(TimeZone.getIDForWindowsID(name, null), name);
+        return ZoneId.getAvailableZoneIds().contains(id) ? Optional.of(ZoneId.of(id)) : Optional.empty();
+    }
+
+    private Optional<Duration> retention() {
+        // The procedure is for owners. Others may have been granted its table, which Azure SQL Database keeps in cdc.
+        return ask("EXEC sys.sp_cdc_help_jobs", Facts::retention)
+                .or(() -> ask("SELECT job_type, retention FROM cdc.cdc_jobs", Facts::retention))
+                .or(() -> ask(
+                        "SELECT job_type, retention FROM msdb.dbo.cdc_jobs WHERE database_id = DB_ID()",
+                        Facts::retention));
+    }
+
+    private static Optional<Duration> retention(ResultSet job) throws SQLException {
+        return "cleanup".equals(job.getString("job_type"))
+                ? Optional.of(Duration.ofMinutes(job.getLong("retention")))
+                : Optional.empty();
+    }
+
+    private <T> Optional<T> ask(String sql, Queries.RowMapper<Optional<T>> mapper) {
+        if (refused.contains(sql)) {
+            return Optional.empty();
+        }
+        Optional<List<Optional<T>>> answer = queries.ifAnswered(DOING, sql, mapper);
+        if (answer.isEmpty()) {
+            refused.add(sql);
+        }
+        return answer.stream().flatMap(List::stream).flatMap(Optional::stream).findFirst();
+    }
+}

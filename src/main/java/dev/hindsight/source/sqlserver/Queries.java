@@ -1,0 +1,237 @@
+package dev.hindsight.source.sqlserver;
+
+import com.microsoft.sqlserver.jdbc.ISQLServerConnection;
+import dev.failsafe.Failsafe;
+import dev.failsafe.RetryPolicy;
+import dev.hindsight.cdc.Lsn;
+import dev.hindsight.config.SourceSettings;
+import dev.hindsight.report.Failure;
+import dev.hindsight.report.Reporter;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.function.Supplier;
+
+/**
+ * Asks one server questions, from any thread. Each running statement has a connection to itself, because a second
+ * statement on it would pull the rest of the first one's rows into memory.
+ *
+ * <p>{@code doing} completes "Could not ..." in a message. Parameters are strings, numbers and {@link Lsn}s.
+ */
+final class Queries implements AutoCloseable {
+    private static final Duration FIRST_PAUSE = Duration.ofMillis(50);
+    private static final int PAUSE_FACTOR = 4;
+    private static final int RETRIES = 5;
+
+    /** Makes a value of the current row. */
+    interface RowMapper<T> {
+        T map(ResultSet row) throws SQLException;
+    }
+
+    /** Reads one result to its end. */
+    interface ResultReader {
+        void read(ResultSet rows) throws SQLException;
+    }
+
+    /** Looks at a new connection before it is used, and throws a {@link Failure} to turn it down. */
+    interface Inspection {
+        void inspect(Connection connection) throws SQLException;
+    }
+
+    private interface Work {
+        void run(Connection connection) throws SQLException;
+    }
+
+    private final Address address;
+    private final RetryPolicy<Object> retries;
+    private final Deque<Connection> idle = new ConcurrentLinkedDeque<>();
+    private volatile Inspection inspection = connection -> {};
+    private volatile boolean hasConnected;
+
+    /** Connects at the first question. */
+    Queries(SourceSettings.Server settings, Reporter reporter) {
+        this(settings, reporter, FIRST_PAUSE);
+    }
+
+    Queries(SourceSettings.Server settings, Reporter reporter, Duration firstPause) {
+        address = new Address(settings);
+        retries = RetryPolicy.builder()
+                .handleIf(trouble -> trouble instanceof ServerFailure failure && failure.isPassing())
+                .withBackoff(firstPause, Duration.ofMinutes(1), PAUSE_FACTOR)
+                .withMaxRetries(RETRIES)
+                .onRetryScheduled(retry -> reporter.note(retry.getLastException().getMessage() + " Trying again."))
+                .build();
+    }
+
+    /** The rows of every result of a batch, tried again after a passing error. */
+    <T> List<T> list(String doing, String sql, RowMapper<T> mapper, Object... parameters) {
+        return retrying(() -> {
+            List<T> found = new ArrayList<>();
+            stream(doing, sql, rows -> {
+                while (rows.next()) {
+                    found.add(mapper.map(rows));
+                }
+            }, parameters);
+            return found;
+        });
+    }
+
+    /** As {@link #list}, but empty if the server refuses: the login may not ask, or this version does not know. */
+    <T> Optional<List<T>> ifAnswered(String doing, String sql, RowMapper<T> mapper, Object... parameters) {
+        try {
+            return Optional.of(list(doing, sql, mapper, parameters));
+        } catch (ServerFailure failure) {
+            if (failure.isRefusal()) {
+                return Optional.empty();
+            }
+            throw failure;
+        }
+    }
+
+    /** Hands over each result as it arrives, in one attempt. */
+    void stream(String doing, String sql, ResultReader reader, Object... parameters) {
+        withConnection(doing, connection -> execute(connection, sql, reader, parameters));
+    }
+
+    /** As {@link #stream}, seeing the database as it was when the statement began. */
+    void streamSnapshot(String doing, String sql, ResultReader reader) {
+        withConnection(doing, connection -> {
+            connection.setTransactionIsolation(ISQLServerConnection.TRANSACTION_SNAPSHOT);
+            execute(connection, sql, reader);
+            connection.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
+        });
+    }
+
+    /** Runs the work again from its start after a passing error, with growing pauses. */
+    <T> T retrying(Supplier<T> work) {
+        try {
+            return Failsafe.with(retries).get(work::get);
+        } catch (ServerFailure failure) {
+            // What is thrown now is not passing, so that an outer call does not start over.
+            throw failure.isPassing()
+                    ? Failure.tryAgain(
+                            failure.getMessage() + " Gave up after " + (RETRIES + 1) + " attempts; run again later.",
+                            null)
+                    : failure;
+        }
+    }
+
+    /** Replaces the inspection of connections that are opened from now on. */
+    void inspectNewConnections(Inspection wanted) {
+        inspection = wanted;
+    }
+
+    /** Leaves the statement open if the reader throws: closing it would first fetch every remaining row. */
+    static void execute(Connection connection, String sql, ResultReader reader, Object... parameters)
+            throws SQLException {
+        PreparedStatement statement = connection.prepareStatement(sql);
+        for (int i = 0; i < parameters.length; i++) {
+            statement.setObject(i + 1, parameters[i] instanceof Lsn lsn ? lsn.bytes() : parameters[i]);
+        }
+        for (boolean hasRows = statement.execute();
+                hasRows || statement.getUpdateCount() != -1;
+                hasRows = statement.getMoreResults()) {
+            if (hasRows) {
+                reader.read(statement.getResultSet());
+            }
+        }
+        statement.close();
+    }
+
+    private void withConnection(String doing, Work work) {
+        Connection connection = idle.poll();
+        if (connection == null) {
+            connection = connect();
+        }
+        boolean reusable = false;
+        try {
+            work.run(connection);
+            reusable = true;
+        } catch (SQLException error) {
+            ServerFailure failure = ServerFailure.ofStatement(error, address, doing);
+            reusable = failure.isRefusal() && recover(connection);
+            if (failure.isPassing()) {
+                close(); // What broke this connection has probably broken the others.
+            }
+            throw failure;
+        } finally {
+            if (reusable) {
+                idle.push(connection);
+            } else {
+                hangUp(connection);
+            }
+        }
+    }
+
+    private static boolean recover(Connection connection) {
+        try {
+            if (connection.getTransactionIsolation() != Connection.TRANSACTION_READ_COMMITTED) {
+                connection.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
+            }
+            return true;
+        } catch (SQLException broken) {
+            return false;
+        }
+    }
+
+    private Connection connect() {
+        Connection connection = login();
+        boolean ready = false;
+        try (Statement statement = connection.createStatement()) {
+            // In a deadlock with the application or the capture job, the loader is the one to give way.
+            statement.execute("SET DEADLOCK_PRIORITY LOW");
+            inspection.inspect(connection);
+            ready = true;
+            return connection;
+        } catch (SQLException error) {
+            throw ServerFailure.ofStatement(error, address, "start a session");
+        } finally {
+            if (!ready) {
+                hangUp(connection);
+            }
+        }
+    }
+
+    private Connection login() {
+        try {
+            Connection connection = address.connect();
+            hasConnected = true;
+            return connection;
+        } catch (SQLException error) {
+            throw ServerFailure.ofLogin(error, address, hasConnected);
+        } catch (NoClassDefFoundError missing) {
+            throw Failure.badInput("The authentication in source.url needs a library that is not installed: "
+                    + address.words(missing) + " docs/sql-server.md says how to add it.");
+        }
+    }
+
+    private static void hangUp(Connection connection) {
+        try {
+            connection.close();
+        } catch (SQLException alreadyGone) {
+            // Nothing was written, so there is nothing to lose.
+        }
+    }
+
+    /** Closes the connections that are not in use. Another question opens a new one. */
+    @Override
+    public void close() {
+        for (Connection connection = idle.poll(); connection != null; connection = idle.poll()) {
+            hangUp(connection);
+        }
+    }
+
+    /** The server's name, for a message. */
+    @Override
+    public String toString() {
+        return address.toString();
+    }
+}

@@ -1,0 +1,122 @@
+package dev.hindsight.source.sqlserver;
+
+import dev.hindsight.report.ExitStatus;
+import dev.hindsight.report.Failure;
+import java.security.cert.CertificateException;
+import java.sql.SQLException;
+import java.sql.SQLTimeoutException;
+import java.util.Set;
+import javax.net.ssl.SSLException;
+import org.jspecify.annotations.Nullable;
+
+/** An error of the server or the driver, judged by its number and never by its words, which may be in any language. */
+final class ServerFailure extends Failure {
+    static final int INVALID_COLUMN = 207;
+    static final int OUTSIDE_RETAINED_RANGE = 313;
+
+    private static final long serialVersionUID = 1;
+    private static final int CANNOT_OPEN_DATABASE = 4060;
+    private static final Set<Integer> DENIED = Set.of(229, 230, 262, 297, 300, 916);
+    private static final Set<Integer> LOGIN_REFUSED = Set.of(18452, 18456, 18470, 18486, 18487, 18488, 40615);
+    private static final Set<Integer> CDC_IS_OFF = Set.of(22901, 22910);
+    /** The driver's own list, then a disturbed scan, a deadlock, a lock timeout and DDL during a snapshot. */
+    private static final Set<Integer> PASSING = Set.of(
+            64, 233, 4060, 4221, 10053, 10054, 10928, 10929, 40020, 40143, 40166, 40197, 40501, 40540, 40613, 42108,
+            42109, 49918, 49919, 49920, 601, 1205, 1222, 3961);
+
+    private final int number;
+    private final boolean passing;
+
+    private ServerFailure(ExitStatus status, String message, int number, boolean passing) {
+        // The driver's exception is left behind, since its text has not been cleared of secrets.
+        super(status, message, null);
+        this.number = number;
+        this.passing = passing;
+    }
+
+    /** @param doing what the statement was for, as in "read the changes of dbo.customer" */
+    static ServerFailure ofStatement(SQLException error, Address address, String doing) {
+        int number = error.getErrorCode();
+        String message = "Could not " + doing + " on " + address + ": " + said(error, address);
+        if (PASSING.contains(number) || isConnectionLost(error)) {
+            return new ServerFailure(ExitStatus.FAILED, message, number, true);
+        }
+        if (DENIED.contains(number)) {
+            return mend(message + " Run hindsight doctor for the GRANT statements that the login needs.", number);
+        }
+        if (CDC_IS_OFF.contains(number)) {
+            return mend(message + " Check databaseName in source.url, or run hindsight doctor for the statements that"
+                    + " turn CDC on.", number);
+        }
+        boolean timedOut = error instanceof SQLTimeoutException || "HY008".equals(error.getSQLState());
+        return new ServerFailure(
+                ExitStatus.FAILED,
+                message + (timedOut
+                        ? " Run again when the server is less busy, or raise source.query_timeout."
+                        : " Run again; if it fails the same way, run hindsight doctor."),
+                number,
+                false);
+    }
+
+    /** @param workedBefore whether these settings have connected already, so that the trouble is the server's */
+    static ServerFailure ofLogin(SQLException error, Address address, boolean workedBefore) {
+        int number = error.getErrorCode();
+        String message = "Could not connect to " + address + ": " + said(error, address);
+        if (causedBy(error, CertificateException.class)) {
+            return mend(message + " Its certificate is not trusted. Name a trustStore that holds the issuer in"
+                    + " source.url, and hostNameInCertificate if the names differ: see docs/sql-server.md.", number);
+        }
+        if (LOGIN_REFUSED.contains(number)) {
+            return mend(message + " Check source.user and source.password, and databaseName in source.url.", number);
+        }
+        if (number == CANNOT_OPEN_DATABASE && !workedBefore) {
+            return mend(message + " Check databaseName in source.url, that the database is online, and that the login"
+                    + " has a user in it.", number);
+        }
+        if (PASSING.contains(number) || workedBefore) {
+            return new ServerFailure(ExitStatus.FAILED, message, number, true);
+        }
+        if (number != 0 || isConnectionLost(error)) {
+            String remedy = causedBy(error, SSLException.class)
+                    ? " Check the TLS settings in source.url: see docs/sql-server.md."
+                    : " Check source.url and that the server is up, and run again.";
+            return new ServerFailure(ExitStatus.FAILED, message + remedy, number, false);
+        }
+        return mend(message + " Check the properties in source.url: see docs/sql-server.md.", number);
+    }
+
+    private static ServerFailure mend(String message, int number) {
+        return new ServerFailure(ExitStatus.BAD_INPUT, message, number, false);
+    }
+
+    private static String said(SQLException error, Address address) {
+        return (error.getErrorCode() == 0 ? "" : "error " + error.getErrorCode() + ", ") + address.words(error);
+    }
+
+    private static boolean isConnectionLost(SQLException error) {
+        return String.valueOf(error.getSQLState()).startsWith("08");
+    }
+
+    private static boolean causedBy(@Nullable Throwable trouble, Class<?> kind) {
+        return trouble != null && (kind.isInstance(trouble) || causedBy(trouble.getCause(), kind));
+    }
+
+    /** The vendor's error number; 0 if the driver raised it. */
+    int number() {
+        return number;
+    }
+
+    /** Whether trying again soon may help. */
+    boolean isPassing() {
+        return passing;
+    }
+
+    boolean isDenied() {
+        return DENIED.contains(number);
+    }
+
+    /** Whether the server answered, and will answer the same next time. */
+    boolean isRefusal() {
+        return number != 0 && !passing && !LOGIN_REFUSED.contains(number) && number != CANNOT_OPEN_DATABASE;
+    }
+}
