@@ -20,12 +20,12 @@ public final class FixedTables {
 
     public static final TableDefinition POSITIONS = fixed("positions", 1,
             "table_id int", "lsn " + LSN, "commit_lsn " + LSN, "commit_time " + TIME, "local_commit_time " + TIME,
-            "last_row bigint", "shape_id int", "seal_count bigint", "chain " + DIGEST, "snapshot_taken bit",
+            "last_change_lsn " + LSN, "last_row bigint", "shape_id int", "seal_count bigint", "chain " + DIGEST, "snapshot_taken bit",
             "database_identity " + NAME);
 
     public static final TableDefinition COLUMNS = fixed("columns", 2,
             "table_id int", "column_number int", "source_name " + NAME, "source_column_id int",
-            "archive_column " + NAME, "stored_type " + NAME, "first_row bigint", "retyped_from int");
+            "archive_column " + NAME, "stored_type " + NAME, "retyped_from int");
 
     public static final TableDefinition SHAPES = fixed("shapes", 2,
             "table_id int", "shape_id int", "from_lsn " + LSN, "from_time " + TIME, "instance_name " + NAME,
@@ -39,8 +39,8 @@ public final class FixedTables {
             "before_lsn " + LSN, "before_time " + TIME, "first_row bigint", "repaired_at " + TIME);
 
     public static final TableDefinition ERASURES = fixed("erasures", 2,
-            "table_id int", "erasure_number int", "erased_at " + TIME, "key_values varbinary(max)",
-            "key_text " + TEXT, "column_names " + TEXT, "reason " + TEXT, "row_count bigint", "rows_digest " + DIGEST);
+            "table_id int", "erasure_number int", "erased_at " + TIME, "key_columns " + TEXT,
+            "key_values " + TEXT, "column_names " + TEXT, "reason " + TEXT, "row_count bigint", "rows_digest " + DIGEST);
 
     public static final TableDefinition ERASED_ROWS = fixed("erased_rows", 3,
             "table_id int", "erasure_number int", "archive_row bigint", "original_digest " + DIGEST,

@@ -1,0 +1,161 @@
+package dev.hindsight.archive;
+
+import dev.hindsight.cdc.Lsn;
+import dev.hindsight.cdc.TableName;
+import dev.hindsight.report.Failure;
+import dev.hindsight.report.Suggestions;
+import dev.hindsight.warehouse.Warehouse;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** The archives of all tables in one warehouse. Every write to them goes through here, and is sealed. */
+public final class Archive {
+    private final Warehouse warehouse;
+    private final boolean dryRun;
+    private final NavigableMap<Integer, ArchivedTable> tables = new TreeMap<>();
+    private final Set<String> archiveNames = new HashSet<>();
+    private final Map<Integer, Position> unsavedPositions = new HashMap<>();
+    private int lastId;
+
+    public Archive(Warehouse warehouse) {
+        this(warehouse, false);
+    }
+
+    /** In a dry run, appends are counted and remembered but not stored. */
+    public Archive(Warehouse warehouse, boolean dryRun) {
+        this.warehouse = warehouse;
+        this.dryRun = dryRun;
+        for (ArchivedTable table : ArchiveRecords.read(warehouse)) {
+            tables.put(table.id(), table);
+            archiveNames.add(table.registration().archiveTable());
+        }
+        lastId = tables.isEmpty() ? 0 : tables.lastKey();
+    }
+
+    public Warehouse warehouse() {
+        return warehouse;
+    }
+
+    public List<ArchivedTable> tables() {
+        return List.copyOf(tables.values());
+    }
+
+    public Optional<ArchivedTable> find(int id) {
+        return Optional.ofNullable(tables.get(id));
+    }
+
+    public Optional<ArchivedTable> find(TableName name) {
+        return tables.values().stream().filter(table -> table.name().matches(name)).findFirst();
+    }
+
+    /** The table that a person named. */
+    public ArchivedTable table(TableName name) {
+        List<String> known = tables.values().stream().map(table -> table.name().toString()).toList();
+        return find(name).orElseThrow(() -> Failure.badInput("The archive has no table " + name + "."
+                + (known.isEmpty() ? " Run load first." : Suggestions.didYouMean(name.toString(), known))));
+    }
+
+    /** A draft for a table whose archive is to begin at an LSN. It needs a shape before it is appended. */
+    public Draft begin(TableName name, Lsn start, @Nullable Instant startTime) {
+        String archiveTable = Draft.unusedName(
+                "archive " + name.schema() + " " + name.table(), taken -> archiveNames.contains(taken) || warehouse.exists(taken));
+        archiveNames.add(archiveTable);
+        Registration registration = new Registration(++lastId, name.schema(), name.table(), archiveTable, List.of(), false, start, startTime);
+        Lsn before = start.equals(Lsn.ZERO) ? start : start.previous();
+        Position position = new Position(lastId, before, null, null, null, before, 0, 0, 0, Seal.origin(), false, null);
+        return new Draft(new ArchivedTable(registration, position, List.of(), List.of(), List.of(), List.of(), List.of()));
+    }
+
+    /**
+     * Commits a draft's records and position together with the rows that {@code source} gives. A position that has
+     * merely moved waits for {@link #savePositions}, since losing it loses nothing.
+     */
+    public ArchivedTable append(ArchivedTable draft, Consumer<RowSink> source) {
+        return commit(draft, chain -> {
+            try (SealedWriter writer = new SealedWriter(dryRun ? null : warehouse, draft, chain)) {
+                source.accept(new RowSink(draft, draft.position().lastRow(), writer));
+                return writer.finish();
+            }
+        });
+    }
+
+    /** Commits a draft's records together with {@code rewrite}, which replaces archived rows. */
+    public ArchivedTable rewrite(ArchivedTable draft, Runnable rewrite) {
+        return commit(draft, chain -> {
+            rewrite.run();
+            return Optional.empty();
+        });
+    }
+
+    private ArchivedTable commit(ArchivedTable draft, Function<Chain, Optional<ArchiveRow>> rows) {
+        ArchiveRecords records = new ArchiveRecords(tables.get(draft.id()), draft);
+        Supplier<ArchivedTable> work = () -> {
+            if (!dryRun && records.changeTheLayout()) {
+                warehouse.define(draft.layout().definition());
+            }
+            Chain chain = new Chain(draft.position());
+            records.seal(chain);
+            Draft next = new Draft(draft);
+            rows.apply(chain).ifPresent(next::appended);
+            List<Seal> seals = chain.finish();
+            if (!seals.isEmpty()) {
+                next.sealed(seals.get(seals.size() - 1));
+            }
+            ArchivedTable result = next.table();
+            if (!dryRun && (!seals.isEmpty() || records.areNew())) {
+                records.put(warehouse);
+                Seal.TABLE.put(warehouse, seals);
+                Position.TABLE.put(warehouse, List.of(result.position()));
+            }
+            return result;
+        };
+        ArchivedTable result = dryRun ? work.get() : warehouse.transaction(work);
+        ArchivedTable before = tables.put(result.id(), result);
+        if (before == null || records.areNew() || before.position().sealCount() != result.position().sealCount()) {
+            unsavedPositions.remove(result.id());
+        } else if (!Arrays.deepEquals(Position.TABLE.row(before.position()), Position.TABLE.row(result.position()))) {
+            unsavedPositions.put(result.id(), result.position());
+        }
+        return result;
+    }
+
+    /** Stores the positions of quiet tables, all in one commit, with whatever else {@code puts} stores. */
+    public void savePositions(Runnable puts) {
+        if (!dryRun) {
+            warehouse.transaction(() -> {
+                Position.TABLE.put(warehouse, List.copyOf(unsavedPositions.values()));
+                puts.run();
+                return true;
+            });
+        }
+        unsavedPositions.clear();
+    }
+
+    /** The head over every chain as it stands; empty while nothing is sealed. */
+    public Optional<Head> head() {
+        List<Head.ChainLength> lengths = tables.values().stream()
+                .map(table -> new Head.ChainLength(table.id(), table.position().sealCount()))
+                .toList();
+        String hex = Head.over(lengths, length -> find(length.tableId()).orElseThrow().position().chain());
+        return lengths.isEmpty() ? Optional.empty() : Optional.of(new Head(hex, Instant.now(), lengths));
+    }
+
+    /** Stores the head, so that {@code verify} can check it later, and returns it. */
+    public Optional<Head> recordHead() {
+        Optional<Head> head = head();
+        savePositions(() -> Head.TABLE.put(warehouse, head.stream().toList()));
+        return head;
+    }
+}

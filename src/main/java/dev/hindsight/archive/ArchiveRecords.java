@@ -1,0 +1,84 @@
+package dev.hindsight.archive;
+
+import dev.hindsight.report.ExitStatus;
+import dev.hindsight.report.Failure;
+import dev.hindsight.warehouse.Warehouse;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.function.IntFunction;
+import java.util.function.ToIntFunction;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Reads tables' records, and stores and seals those that a draft adds. */
+final class ArchiveRecords {
+    private final @Nullable ArchivedTable stored;
+    private final ArchivedTable draft;
+
+    ArchiveRecords(@Nullable ArchivedTable stored, ArchivedTable draft) {
+        this.stored = stored;
+        this.draft = draft;
+    }
+
+    static List<ArchivedTable> read(Warehouse warehouse) {
+        var positions = byTable(Position.TABLE.read(warehouse), Position::tableId, position -> 1);
+        var columns = byTable(ArchiveColumn.TABLE.read(warehouse), ArchiveColumn::tableId, ArchiveColumn::number);
+        var shapes = byTable(Shape.TABLE.read(warehouse), Shape::tableId, Shape::id);
+        var ddl = byTable(Ddl.TABLE.read(warehouse), Ddl::tableId, Ddl::number);
+        var gaps = byTable(Gap.TABLE.read(warehouse), Gap::tableId, Gap::number);
+        var erasures = byTable(Erasure.TABLE.read(warehouse), Erasure::tableId, Erasure::number);
+        List<ArchivedTable> tables = new ArrayList<>();
+        for (Registration table : Registration.TABLE.read(warehouse)) {
+            int id = table.tableId();
+            if (positions.apply(id).isEmpty() || shapes.apply(id).size() < positions.apply(id).get(0).shapeId()) {
+                throw new Failure(ExitStatus.FAULT_FOUND, "The warehouse has lost the position or a shape of " + table.schema() + "."
+                        + table.table() + ". Restore its hindsight_ tables from a backup.", null);
+            }
+            tables.add(new ArchivedTable(table, positions.apply(id).get(0), columns.apply(id), shapes.apply(id), ddl.apply(id), gaps.apply(id), erasures.apply(id)));
+        }
+        return tables;
+    }
+
+    private static <R> IntFunction<List<R>> byTable(List<R> records, Function<R, Integer> table, ToIntFunction<R> number) {
+        Map<Integer, List<R>> groups = records.stream().sorted(Comparator.comparingInt(number)).collect(Collectors.groupingBy(table));
+        return id -> groups.getOrDefault(id, List.of());
+    }
+
+    boolean changeTheLayout() {
+        return stored == null || !stored.columns().equals(draft.columns()) || !stored.registration().key().equals(draft.registration().key());
+    }
+
+    /** Whether there is a record to store that has no seal of its own. */
+    boolean areNew() {
+        return stored == null || changeTheLayout() || !stored.registration().equals(draft.registration());
+    }
+
+    void seal(Chain chain) {
+        chain.addRecords(Seal.Kind.SHAPE, Shape.TABLE, draft.shapes(), known(ArchivedTable::shapes));
+        chain.addRecords(Seal.Kind.DDL, Ddl.TABLE, draft.ddl(), known(ArchivedTable::ddl));
+        chain.addRecords(Seal.Kind.GAP, Gap.TABLE, draft.gaps(), known(ArchivedTable::gaps));
+        chain.addRecords(Seal.Kind.ERASURE, Erasure.TABLE, draft.erasures(), known(ArchivedTable::erasures));
+    }
+
+    void put(Warehouse warehouse) {
+        if (areNew()) {
+            Registration.TABLE.put(warehouse, List.of(draft.registration()));
+            ArchiveColumn.TABLE.put(warehouse, draft.columns());
+        }
+        Shape.TABLE.put(warehouse, added(ArchivedTable::shapes));
+        Ddl.TABLE.put(warehouse, added(ArchivedTable::ddl));
+        Gap.TABLE.put(warehouse, added(ArchivedTable::gaps));
+        Erasure.TABLE.put(warehouse, added(ArchivedTable::erasures));
+    }
+
+    private <R> int known(Function<ArchivedTable, List<R>> list) {
+        return stored == null ? 0 : list.apply(stored).size();
+    }
+
+    private <R> List<R> added(Function<ArchivedTable, List<R>> list) {
+        return list.apply(draft).subList(known(list), list.apply(draft).size());
+    }
+}

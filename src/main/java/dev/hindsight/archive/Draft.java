@@ -1,0 +1,214 @@
+package dev.hindsight.archive;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.hindsight.archive.Shape.Slot;
+import dev.hindsight.cdc.CaptureInstance;
+import dev.hindsight.cdc.Commit;
+import dev.hindsight.cdc.DdlStatement;
+import dev.hindsight.cdc.Lsn;
+import dev.hindsight.cdc.SourceColumn;
+import dev.hindsight.cdc.SqlType;
+import dev.hindsight.cdc.TableName;
+import dev.hindsight.cdc.TableShape;
+import dev.hindsight.cdc.WarehouseNames;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** A table's records as they will be once the next rows are appended. Nothing here is stored until then. */
+public final class Draft {
+    /** Leaves room for a number and the suffix of an exact part within PostgreSQL's 63 bytes. */
+    static final int NAME_BYTES = 50;
+
+    private final int id;
+    private final List<ArchiveColumn> columns;
+    private final List<Shape> shapes;
+    private final List<Ddl> ddl;
+    private final List<Gap> gaps;
+    private final List<Erasure> erasures;
+    private Registration registration;
+    private Lsn lsn;
+    private @Nullable Lsn commitLsn;
+    private @Nullable Instant commitTime;
+    private @Nullable LocalDateTime localCommitTime;
+    private Lsn lastChangeLsn;
+    private long lastRow;
+    private int shapeId;
+    private long sealCount;
+    private byte[] chain;
+    private boolean snapshotTaken;
+    private @Nullable String databaseIdentity;
+
+    public Draft(ArchivedTable table) {
+        id = table.id();
+        registration = table.registration();
+        columns = new ArrayList<>(table.columns());
+        shapes = new ArrayList<>(table.shapes());
+        ddl = new ArrayList<>(table.ddl());
+        gaps = new ArrayList<>(table.gaps());
+        erasures = new ArrayList<>(table.erasures());
+        Position position = table.position();
+        lsn = position.lsn();
+        commitLsn = position.commitLsn();
+        commitTime = position.commitTime();
+        localCommitTime = position.localCommitTime();
+        lastChangeLsn = position.lastChangeLsn();
+        lastRow = position.lastRow();
+        shapeId = position.shapeId();
+        sealCount = position.sealCount();
+        chain = position.chain();
+        snapshotTaken = position.snapshotTaken();
+        databaseIdentity = position.databaseIdentity();
+    }
+
+    public ArchivedTable table() {
+        Position position = new Position(id, lsn, commitLsn, commitTime, localCommitTime, lastChangeLsn, lastRow, shapeId, sealCount, chain, snapshotTaken, databaseIdentity);
+        return new ArchivedTable(registration, position, List.copyOf(columns), List.copyOf(shapes), List.copyOf(ddl), List.copyOf(gaps), List.copyOf(erasures));
+    }
+
+    public Draft register(TableName name, List<String> key, boolean keyIsIndex) {
+        registration = new Registration(id, name.schema(), name.table(), registration.archiveTable(), key, keyIsIndex, registration.startLsn(), registration.startTime());
+        return this;
+    }
+
+    public Draft moveTo(Lsn position) {
+        lsn = position;
+        return this;
+    }
+
+    /** Goes on after an LSN that no later load may reach behind. */
+    public Draft resumeAfter(Lsn position) {
+        lastChangeLsn = position;
+        return moveTo(position);
+    }
+
+    /** Remembers a mapping row as the position's time. */
+    public Draft timeBy(Commit commit, Instant utc) {
+        commitLsn = commit.lsn();
+        commitTime = utc;
+        localCommitTime = commit.time().truncatedTo(ChronoUnit.MICROS);
+        return this;
+    }
+
+    public Draft identify(@Nullable String identity) {
+        databaseIdentity = identity == null ? databaseIdentity : identity;
+        return this;
+    }
+
+    public Draft snapshotTaken() {
+        snapshotTaken = true;
+        return this;
+    }
+
+    /** Adds a statement that the archive does not have yet; only then is its time asked for. */
+    public Draft addDdl(DdlStatement statement, Supplier<Optional<Instant>> time) {
+        if (ddl.stream().noneMatch(known -> known.lsn().equals(statement.lsn()) && sameWords(known.command(), statement.command()))) {
+            ddl.add(new Ddl(id, ddl.size() + 1, statement.lsn(), time.get().orElse(null), statement.command()));
+        }
+        return this;
+    }
+
+    // Tools that save results differ in what they do to line breaks.
+    private static boolean sameWords(String left, String right) {
+        return left.replaceAll("\\s+", "").equals(right.replaceAll("\\s+", ""));
+    }
+
+    /** Records that the changes between the position and an LSN are lost. */
+    public Draft addGap(Gap.Cause cause, Lsn before, Instant beforeTime) {
+        gaps.add(new Gap(id, gaps.size() + 1, cause, lsn, commitTime, before, beforeTime, lastRow + 1, Instant.now()));
+        return this;
+    }
+
+    public Draft addErasure(Erasure erasure) {
+        erasures.add(erasure);
+        return this;
+    }
+
+    /**
+     * Makes an instance's columns those of the next rows, if they are not already.
+     *
+     * @param dropped whether the source had dropped a column by {@code from}
+     */
+    public Draft adopt(CaptureInstance instance, TableShape captured, Predicate<String> dropped, Lsn from, Supplier<Optional<Instant>> time) {
+        Shape current = shapeId == 0 ? null : shapes.get(shapeId - 1);
+        List<Slot> slots = new ArrayList<>();
+        for (SourceColumn column : captured.columns()) {
+            boolean gone = dropped.test(column.name());
+            Slot known = current == null ? null : predecessor(current, instance, column, gone);
+            slots.add(new Slot(holderFor(column, known), column.name(), column.ordinal(), column.type(), column.computed(), gone));
+        }
+        boolean learnsIdentity = current != null && current.instanceObjectId() == null && instance.objectId() != null;
+        if (current == null || !current.isOf(instance) || learnsIdentity || !current.columns().equals(slots)) {
+            shapeId = shapes.size() + 1;
+            shapes.add(new Shape(id, shapeId, from, time.get().orElse(null), instance.name(), instance.objectId(), instance.created(), instance.sourceObjectId(), List.copyOf(slots)));
+        }
+        return this;
+    }
+
+    /** The same source column in the current shape. A name that was dropped and added again is another column. */
+    private @Nullable Slot predecessor(Shape current, CaptureInstance instance, SourceColumn column, boolean dropped) {
+        Slot known = current.column(column.name()).orElse(null);
+        if (known == null || (known.dropped() && !dropped)) {
+            return null;
+        }
+        int knownId = columns.get(known.number() - 1).sourceColumnId();
+        boolean comparable = knownId != 0 && column.columnId() != 0 && current.sharesTableWith(instance);
+        return comparable && knownId != column.columnId() ? null : known;
+    }
+
+    private int holderFor(SourceColumn column, @Nullable Slot known) {
+        if (known != null && TypeChanges.keepsValues(known.type(), column.type())) {
+            ArchiveColumn held = columns.get(known.number() - 1);
+            int columnId = column.columnId() == 0 ? held.sourceColumnId() : column.columnId();
+            SqlType type = TypeChanges.common(held.type(), column.type());
+            columns.set(held.number() - 1, new ArchiveColumn(id, held.number(), held.sourceName(), columnId, held.name(), type, held.retypedFrom()));
+            return held.number();
+        }
+        String name = unusedName(column.name(), taken -> columns.stream().anyMatch(other -> other.name().equals(taken)));
+        columns.add(new ArchiveColumn(id, columns.size() + 1, column.name(), column.columnId(), name, column.type(), known == null ? null : known.number()));
+        return columns.size();
+    }
+
+    static String unusedName(String wanted, Predicate<String> taken) {
+        String stem = WarehouseNames.shortened(WarehouseNames.snakeCase(wanted), NAME_BYTES);
+        String name = stem;
+        for (int n = 2; taken.test(name); n++) {
+            name = stem + "_" + n;
+        }
+        return name;
+    }
+
+    /** A shape for a snapshot's rows, with only the columns that the archive has had from its start. */
+    Shape foundingShape() {
+        ArchivedTable table = table();
+        List<Slot> founding = table.shape().columns().stream()
+                .filter(slot -> table.root(slot.number()) <= shapes.get(0).columns().size())
+                .toList();
+        if (founding.equals(table.shape().columns())) {
+            return table.shape();
+        }
+        shapes.add(table.shape().next(shapes.size() + 1, null, null, founding));
+        return shapes.get(shapes.size() - 1);
+    }
+
+    Draft appended(ArchiveRow last) {
+        lastRow = last.number();
+        if (last.stamp().origin() == Origin.CHANGE) {
+            lastChangeLsn = requireNonNull(last.stamp().lsn());
+        }
+        return this;
+    }
+
+    Draft sealed(Seal last) {
+        sealCount = last.number();
+        chain = last.chain();
+        return this;
+    }
+}

@@ -1,0 +1,53 @@
+package dev.hindsight.archive;
+
+import dev.hindsight.warehouse.RowWriter;
+import dev.hindsight.warehouse.Warehouse;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Seals rows and writes them to their archive table. */
+final class SealedWriter implements Consumer<ArchiveRow>, AutoCloseable {
+    private final @Nullable Warehouse warehouse;
+    private final ArchiveLayout layout;
+    private final RowDigests digests;
+    private final Chain chain;
+    private @Nullable RowWriter writer;
+    private @Nullable ArchiveRow last;
+
+    /** With no warehouse, the rows go nowhere. */
+    SealedWriter(@Nullable Warehouse warehouse, ArchivedTable table, Chain chain) {
+        this.warehouse = warehouse;
+        this.chain = chain;
+        layout = table.layout();
+        digests = new RowDigests(layout);
+    }
+
+    @Override
+    public void accept(ArchiveRow row) {
+        @Nullable Object[] stored = layout.stored(row);
+        chain.addRow(row.number(), digests.of(row, stored));
+        last = row;
+        if (warehouse != null) {
+            if (writer == null) {
+                writer = warehouse.append(layout.definition());
+            }
+            writer.write(stored);
+        }
+    }
+
+    /** Returns the last row. */
+    Optional<ArchiveRow> finish() {
+        if (writer != null) {
+            writer.finish();
+        }
+        return Optional.ofNullable(last);
+    }
+
+    @Override
+    public void close() {
+        if (writer != null) {
+            writer.close();
+        }
+    }
+}

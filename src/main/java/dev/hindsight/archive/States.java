@@ -1,0 +1,187 @@
+package dev.hindsight.archive;
+
+import dev.hindsight.cdc.SqlType;
+import dev.hindsight.warehouse.Alias;
+import dev.hindsight.warehouse.Dialect;
+import dev.hindsight.warehouse.Sql;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.jooq.Condition;
+import org.jooq.Field;
+import org.jooq.Select;
+import org.jooq.TableLike;
+import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What each key looked like after each transaction, and before the archive began: one row per state, with the key's
+ * columns, the constants here, and the values of chosen columns.
+ */
+public final class States {
+    /** Orders a key's states, and is unique among all. */
+    public static final String STEP = "step";
+
+    /** The archive row that shows the state; for a deleted key, its last image. */
+    public static final String ROW = "archive_row";
+
+    /** The row of the before image that led here; NULL for an insert or an initial state. */
+    public static final String BEFORE = Transitions.BEFORE;
+
+    /** The first row of the state's transaction; 0 for a state older than the archive. */
+    public static final String SINCE = "since";
+
+    /** 0 if the key was deleted, and then the values mean nothing. */
+    public static final String LIVE = "live";
+
+    /** {@link #INITIAL}, {@link #CHANGE} or {@link #REPAIR}. */
+    public static final String KIND = "kind";
+
+    public static final String LSN = "lsn";
+    public static final String TIME = "commit_time";
+    public static final String SHAPE = "shape";
+    public static final String ERASED_CHANGES = "erased_changes";
+
+    public static final Field<Long> INITIAL = DSL.inline(1L);
+    public static final Field<Long> CHANGE = DSL.inline(2L);
+    public static final Field<Long> REPAIR = DSL.inline(3L);
+
+    private final Transitions transitions;
+    private final Dialect dialect;
+    private final List<HistoryColumn> columns;
+
+    public States(Transitions transitions, List<HistoryColumn> columns) {
+        this.transitions = transitions;
+        this.columns = columns;
+        dialect = transitions.stages().dialect();
+    }
+
+    /** The columns that hold a chosen column's {@link ExactParts}. */
+    public List<String> valueNames(int column) {
+        return Sql.names(columns.get(column).exactParts().columns("v" + column));
+    }
+
+    /** For a large object: a flag that is set where CDC left the value out. */
+    public static String unrecorded(int column) {
+        return "u" + column;
+    }
+
+    /** For a retyped column: whether the transaction's own images differ; NULL if they cannot say. */
+    public static String moved(int column) {
+        return "m" + column;
+    }
+
+    /** Every state, with large objects filled in. */
+    public Select<?> all() {
+        return filled(asRecorded(null), index -> true);
+    }
+
+    /** The state of each existing key once the archive had reached a row. Only the initial states are as of row 0. */
+    public Select<?> asOf(long row) {
+        Alias steps = Alias.of(steps(null), "s");
+        Alias a = Alias.of(transitions.rows(), "a");
+        Alias last = Alias.of(DSL.select(DSL.max(steps.number(STEP)).as(STEP))
+                .from(steps.table())
+                .join(a.table()).on(a.get(ArchiveLayout.ROW).eq(steps.get(ROW)))
+                .where(steps.number(SINCE).le(DSL.inline(row)).or(ArchiveLayout.isOf(a, Origin.INITIAL)))
+                .groupBy(steps.all(transitions.keyNames())), "l");
+        Select<?> all = all();
+        Alias s = Alias.of(all, "s");
+        return DSL.select(s.all(namesOf(all))).from(s.table()).join(last.table()).on(last.get(STEP).eq(s.get(STEP))).where(s.has(LIVE));
+    }
+
+    /**
+     * The states with their values as CDC wrote them.
+     *
+     * @param continuing keys whose earlier states are known, and so get no initial one
+     */
+    public Select<org.jooq.Record> asRecorded(@Nullable TableLike<?> continuing) {
+        Alias s = Alias.of(steps(continuing), "s");
+        Alias a = Alias.of(transitions.rows(), "a");
+        Alias b = Alias.of(transitions.rows(), "b");
+        Condition initial = s.number(STEP).lt(Sql.ZERO).or(ArchiveLayout.isOf(a, Origin.INITIAL));
+        Map<String, Field<?>> fields = Sql.fields(s, transitions.keyNames());
+        fields.putAll(Sql.fields(s, List.of(STEP, ROW, BEFORE, LIVE)));
+        fields.put(SINCE, DSL.when(initial, Sql.ZERO).otherwise(s.number(SINCE)));
+        fields.put(KIND, DSL.when(initial, INITIAL).when(ArchiveLayout.isOf(a, Origin.REPAIR), REPAIR).otherwise(CHANGE));
+        fields.put(LSN, DSL.when(s.number(STEP).gt(Sql.ZERO), a.get(ArchiveLayout.LSN)));
+        fields.put(TIME, DSL.when(s.number(STEP).gt(Sql.ZERO), a.get(ArchiveLayout.COMMIT_TIME)));
+        fields.put(SHAPE, a.get(ArchiveLayout.SHAPE));
+        fields.put(ERASED_CHANGES, a.get(ArchiveLayout.ERASED_CHANGES));
+        // After several changes in one transaction, an unchanged NULL may come from the one before: it is a value.
+        Condition onlyChange = s.get(BEFORE).isNull().and(initial).or(s.number(BEFORE).eq(s.number(ROW).minus(Sql.ONE)));
+        for (int i = 0; i < columns.size(); i++) {
+            HistoryColumn column = columns.get(i);
+            Sql.putAll(fields, valueNames(i), column.parts(dialect, a));
+            if (column.isLargeObject()) {
+                fields.put(unrecorded(i), Sql.flag(onlyChange.and(column.listedIn(a.text(ArchiveLayout.UNRECORDED)))));
+            }
+            if (column.wasRetyped()) {
+                Condition known = s.get(BEFORE).isNotNull().and(Sql.flag(column.listedIn(b.text(ArchiveLayout.UNRECORDED))).eq(Sql.ZERO));
+                Condition same = column.exactParts().same(dialect, column.parts(dialect, a), column.parts(dialect, b));
+                fields.put(moved(i), DSL.when(known, Sql.flag(same.not())));
+            }
+        }
+        var joined = Sql.select(fields).from(s.table()).join(a.table()).on(a.get(ArchiveLayout.ROW).eq(s.get(ROW)));
+        return columns.stream().anyMatch(HistoryColumn::wasRetyped)
+                ? joined.leftJoin(b.table()).on(b.get(ArchiveLayout.ROW).eq(s.get(BEFORE)))
+                : joined;
+    }
+
+    /** Gives each unrecorded large object, among the chosen columns that pass a test, its previous state's value. */
+    public Select<?> filled(Select<?> states, java.util.function.IntPredicate wanted) {
+        List<Integer> large = IntStream.range(0, columns.size()).filter(i -> columns.get(i).isLargeObject() && wanted.test(i)).boxed().toList();
+        if (large.isEmpty()) {
+            return states;
+        }
+        // A running count of recorded values numbers the runs that share one: no engine needs IGNORE NULLS.
+        Alias s = Alias.of(states, "s");
+        Map<String, Field<?>> counted = Sql.fields(s, namesOf(states));
+        for (int i : large) {
+            counted.put("run" + i, DSL.sum(Sql.ONE.minus(s.number(unrecorded(i))))
+                    .over(DSL.partitionBy(s.all(transitions.keyNames())).orderBy(s.get(STEP)).rowsUnboundedPreceding()));
+        }
+        Alias c = Alias.of(Sql.select(counted).from(s.table()), "c");
+        Map<String, Field<?>> fields = Sql.fields(c, namesOf(states));
+        for (int i : large) {
+            List<Field<?>> run = new ArrayList<>(c.all(transitions.keyNames()));
+            run.add(c.get("run" + i));
+            if (columns.get(i).wasReplaced()) {
+                run.add(columns.get(i).bearer(c.number(SHAPE)));
+            }
+            fields.put("v" + i, DSL.firstValue(c.get("v" + i)).over(DSL.partitionBy(run).orderBy(c.get(STEP))));
+        }
+        return Sql.select(fields).from(c.table());
+    }
+
+    public static List<String> namesOf(Select<?> query) {
+        return query.getSelect().stream().map(Field::getName).toList();
+    }
+
+    private Select<?> steps(@Nullable TableLike<?> continuing) {
+        List<String> key = transitions.keyNames();
+        Alias t = Alias.of(transitions.select(), "t");
+        Field<Long> row = DSL.coalesce(t.number(Transitions.AFTER), t.number(BEFORE));
+        Map<String, Field<?>> changed = Sql.fields(t, key);
+        changed.put(STEP, row);
+        changed.put(ROW, row);
+        changed.put(BEFORE, t.get(BEFORE));
+        changed.put(SINCE, t.get(Transitions.TRANSACTION));
+        changed.put(LIVE, Sql.flag(t.get(Transitions.AFTER).isNotNull()));
+
+        Alias o = Alias.of(transitions.older(), "o");
+        Map<String, Field<?>> initial = Sql.fields(o, key);
+        initial.put(STEP, o.number(BEFORE).neg());
+        initial.put(ROW, o.get(BEFORE));
+        initial.put(BEFORE, dialect.literal(null, SqlType.BIGINT));
+        initial.put(SINCE, Sql.ZERO);
+        initial.put(LIVE, Sql.ONE);
+        Condition unknown = DSL.noCondition();
+        if (continuing != null) {
+            Alias c = Alias.of(continuing, "c");
+            unknown = DSL.notExists(DSL.selectOne().from(c.table()).where(transitions.sameKey(c.all(key), o.all(key))));
+        }
+        return Sql.select(changed).from(t.table()).unionAll(Sql.select(initial).from(o.table()).where(unknown));
+    }
+}

@@ -1,0 +1,198 @@
+package dev.hindsight.archive;
+
+import dev.hindsight.warehouse.Alias;
+import dev.hindsight.warehouse.Dialect;
+import dev.hindsight.warehouse.Sql;
+import dev.hindsight.warehouse.Stage;
+import dev.hindsight.warehouse.Stages;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jooq.Condition;
+import org.jooq.Field;
+import org.jooq.Select;
+import org.jooq.TableLike;
+import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What each transaction did to each key: the image that it found and the one that it left. What happened in between
+ * cancels out. A transaction that left no trace on a key has no row here.
+ */
+public final class Transitions {
+    /** The number of the transaction's first archive row. */
+    public static final String TRANSACTION = "txn";
+
+    /** The archive row that shows the key before; NULL if it did not exist. */
+    public static final String BEFORE = "before_row";
+
+    /** The archive row that shows the key after; NULL if it is gone. */
+    public static final String AFTER = "after_row";
+
+    private static final String TANGLE = "tangle";
+    private static final Field<Long> STARTS_BY_REMOVING = Sql.ONE;
+    private static final Field<Long> STARTS_BY_ADDING = DSL.inline(2L);
+
+    private final Stages stages;
+    private final Dialect dialect;
+    private final ArchivedTable table;
+    private final TableLike<?> rows;
+    private final Key key;
+    private final List<String> keyNames;
+    private final Stage touches;
+    private final boolean nullKeys;
+    private final @Nullable Stage untangled;
+
+    /** Works them out for whole transactions in the table's layout: its archive, part of that, or a stage. */
+    public Transitions(Stages stages, ArchivedTable table, TableLike<?> rows, Key key) {
+        this.stages = stages;
+        this.table = table;
+        this.rows = rows;
+        this.key = key;
+        dialect = stages.dialect();
+        keyNames = key.names(dialect);
+        touches = stages.of(touches());
+        Alias t = Alias.of(touches.table(), "t");
+        Condition nullKey = DSL.or(t.all(keyNames).stream().map(Field::isNull).toList());
+        long[] found = Sql.numbers(stages.warehouse(), DSL.select(DSL.max(t.number(TANGLE)).as("tangles"), DSL.max(Sql.flag(nullKey)).as("nulls")).from(t.table()));
+        nullKeys = found[1] > 0;
+        untangled = found[0] > 0 ? stages.of(untangle()) : null;
+    }
+
+    public Stages stages() {
+        return stages;
+    }
+
+    public TableLike<?> rows() {
+        return rows;
+    }
+
+    /** The columns that hold the key. */
+    public List<String> keyNames() {
+        return keyNames;
+    }
+
+    /** The key, {@link #TRANSACTION}, {@link #BEFORE} and {@link #AFTER}. */
+    public Select<?> select() {
+        List<String> columns = Stream.concat(keyNames.stream(), Stream.of(TRANSACTION, BEFORE, AFTER)).toList();
+        Alias t = Alias.of(touches.table(), "t");
+        var plain = DSL.select(t.all(columns)).from(t.table());
+        if (untangled == null) {
+            return plain;
+        }
+        Alias u = Alias.of(untangled.table(), "u");
+        return plain.where(t.number(TANGLE).eq(Sql.ZERO))
+                .unionAll(DSL.select(u.all(columns)).from(u.table()).where(u.get(BEFORE).isNotNull().or(u.get(AFTER).isNotNull())));
+    }
+
+    /** Whether two keys are the same, where one of them is among these transitions'. */
+    public Condition sameKey(List<Field<?>> left, List<Field<?>> right) {
+        // A plain comparison is much the cheaper join.
+        return Sql.pairwise(left, right, nullKeys ? dialect::sameInJoin : Key::equal);
+    }
+
+    /** Whether a key is among these transitions'. */
+    public Condition include(List<Field<?>> otherKey) {
+        Alias touched = Alias.of(select(), "touched");
+        return DSL.exists(DSL.selectOne().from(touched.table()).where(sameKey(touched.all(keyNames), otherKey)));
+    }
+
+    /** The keys that existed before their first transition, each with the row that shows it, as {@link #BEFORE}. */
+    public Select<?> older() {
+        Alias t = Alias.of(select(), "t");
+        Map<String, Field<?>> fields = Sql.fields(t, keyNames);
+        fields.put(BEFORE, DSL.min(t.number(BEFORE)));
+        Field<Long> transaction = t.number(TRANSACTION);
+        return Sql.select(fields).from(t.table()).groupBy(t.all(keyNames))
+                .having(DSL.min(transaction).eq(DSL.min(DSL.when(t.get(BEFORE).isNotNull(), transaction))));
+    }
+
+    /**
+     * The first row that left a second image under its key.
+     *
+     * @param enforced whether the server keeps the key unique, so that odd before images cannot mean two rows
+     */
+    public OptionalLong firstCrowdedRow(boolean enforced) {
+        if (untangled == null) {
+            return OptionalLong.empty();
+        }
+        Alias u = Alias.of(untangled.table(), "u");
+        Condition crowded = u.number(enforced ? "growth" : "survivors").gt(Sql.ONE);
+        long row = Sql.numbers(stages.warehouse(), DSL.select(DSL.min(u.number(AFTER)).as("crowded")).from(u.table()).where(crowded))[0];
+        return row == 0 ? OptionalLong.empty() : OptionalLong.of(row);
+    }
+
+    /** The rows with their keys, and the added or removed row's number, by name. */
+    private Alias keyed(List<Field<?>> image) {
+        Alias a = Alias.of(rows, "a");
+        Map<String, Field<?>> fields = new LinkedHashMap<>();
+        Sql.putAll(fields, keyNames, key.of(dialect, a));
+        fields.put(TRANSACTION, a.get(ArchiveLayout.TRANSACTION));
+        fields.put("added", DSL.when(ArchiveLayout.adds(a), a.get(ArchiveLayout.ROW)));
+        fields.put("removed", DSL.when(ArchiveLayout.adds(a).not(), a.get(ArchiveLayout.ROW)));
+        Sql.putAll(fields, imageNames(image), image);
+        return Alias.of(Sql.select(fields).from(a.table()), "k");
+    }
+
+    private static List<String> imageNames(List<Field<?>> image) {
+        return IntStream.range(0, image.size()).mapToObj(i -> "image_" + i).toList();
+    }
+
+    private List<String> groupNames() {
+        return Stream.concat(keyNames.stream(), Stream.of(TRANSACTION)).toList();
+    }
+
+    /** Nearly every key has one insert, delete or update in a transaction. Only the rest need their images compared. */
+    private Select<?> touches() {
+        Alias k = keyed(List.of());
+        Field<Long> firstAdded = DSL.min(k.number("added"));
+        Field<Long> lastAdded = DSL.max(k.number("added"));
+        Field<Long> firstRemoved = DSL.min(k.number("removed"));
+        Map<String, Field<?>> fields = Sql.fields(k, groupNames());
+        fields.put(BEFORE, firstRemoved);
+        fields.put(AFTER, lastAdded);
+        fields.put(TANGLE, DSL.when(firstAdded.lt(firstRemoved), STARTS_BY_ADDING)
+                .when(firstAdded.lt(lastAdded).or(firstRemoved.lt(DSL.max(k.number("removed")))), STARTS_BY_REMOVING)
+                .otherwise(Sql.ZERO));
+        return Sql.select(fields).from(k.table()).groupBy(k.all(groupNames()));
+    }
+
+    private Select<?> untangle() {
+        Alias i = Alias.of(images(), "i");
+        Field<Long> net = i.number("net");
+        // If all cancels, only a removal that came first shows that the key was there all along.
+        Condition stayed = DSL.max(DSL.abs(net)).eq(Sql.ZERO).and(DSL.max(i.number(TANGLE)).eq(STARTS_BY_REMOVING));
+        Map<String, Field<?>> fields = Sql.fields(i, groupNames());
+        fields.put(BEFORE, DSL.when(stayed, DSL.min(i.number(BEFORE))).otherwise(DSL.min(DSL.when(net.lt(Sql.ZERO), i.number(BEFORE)))));
+        fields.put(AFTER, DSL.when(stayed, DSL.max(i.number(AFTER))).otherwise(DSL.max(DSL.when(net.gt(Sql.ZERO), i.number(AFTER)))));
+        fields.put("survivors", DSL.sum(DSL.when(net.gt(Sql.ZERO), net)));
+        fields.put("growth", DSL.sum(net));
+        return Sql.select(fields).from(i.table()).groupBy(i.all(groupNames()));
+    }
+
+    /** How often each distinct image was added, less how often it was removed. */
+    private Select<?> images() {
+        Alias a = Alias.of(rows, "a");
+        List<Field<?>> image = table.columnNames().stream()
+                .map(name -> table.column(name).orElseThrow())
+                .filter(column -> !column.isLargeObject() && !column.recordedShapes().isEmpty())
+                .flatMap(column -> column.exactParts().exact(dialect, column.parts(dialect, a)).stream())
+                .toList();
+        Alias k = keyed(image);
+        Alias t = Alias.of(touches.table(), "t");
+        Map<String, Field<?>> fields = Sql.fields(k, groupNames());
+        fields.put(TANGLE, DSL.max(t.number(TANGLE)));
+        fields.put("net", DSL.count(k.get("added")).minus(DSL.count(k.get("removed"))));
+        fields.put(BEFORE, DSL.min(k.number("removed")));
+        fields.put(AFTER, DSL.max(k.number("added")));
+        return Sql.select(fields)
+                .from(k.table())
+                .join(t.table())
+                .on(t.get(TRANSACTION).eq(k.get(TRANSACTION)), sameKey(t.all(keyNames), k.all(keyNames)))
+                .where(t.number(TANGLE).gt(Sql.ZERO))
+                .groupBy(k.all(Stream.concat(groupNames().stream(), imageNames(image).stream()).toList()));
+    }
+}
