@@ -19,6 +19,7 @@ create table hindsight_positions (
     commit_lsn        ${type.lsn},
     commit_time       ${type.time},
     local_commit_time ${type.time},
+    last_change_lsn   ${type.lsn},
     last_row          bigint,
     shape_id          int,
     seal_count        bigint,
@@ -34,7 +35,6 @@ create table hindsight_columns (
     source_column_id int,
     archive_column   ${type.name},
     stored_type      ${type.name},
-    first_row        bigint,
     retyped_from     int
 );
 
@@ -74,8 +74,8 @@ create table hindsight_erasures (
     table_id       int not null,
     erasure_number int not null,
     erased_at      ${type.time},
-    key_values     ${type.bytes},
-    key_text       ${type.text},
+    key_columns    ${type.text},
+    key_values     ${type.text},
     column_names   ${type.text},
     reason         ${type.text},
     row_count      bigint,
