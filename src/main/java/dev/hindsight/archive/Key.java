@@ -58,7 +58,7 @@ public record Key(List<HistoryColumn> columns) {
             return held.isNull();
         }
         Field<?> literal = dialect.toMicroseconds(dialect.literal(value, type), type);
-        return Sql.pairwise(dialect.exact(held, type), dialect.exact(literal, type), Key::equal);
+        return Sql.pairwise(dialect.exact(held, type), dialect.exact(literal, type), dialect::sameInJoin);
     }
 
     static Condition equal(Field<?> left, Field<?> right) {

@@ -110,6 +110,16 @@ public final class Transitions {
                 .having(DSL.min(transaction).eq(DSL.min(DSL.when(t.get(BEFORE).isNotNull(), transaction))));
     }
 
+    /** The keys that exist after their last transition, each with the row that shows it, as {@link #AFTER}. */
+    public Select<?> survivors() {
+        Alias t = Alias.of(select(), "t");
+        Map<String, Field<?>> fields = Sql.fields(t, keyNames);
+        fields.put(AFTER, DSL.max(t.number(AFTER)));
+        Field<Long> transaction = t.number(TRANSACTION);
+        return Sql.select(fields).from(t.table()).groupBy(t.all(keyNames))
+                .having(DSL.max(transaction).eq(DSL.max(DSL.when(t.get(AFTER).isNotNull(), transaction))));
+    }
+
     /**
      * The first row that left a second image under its key.
      *

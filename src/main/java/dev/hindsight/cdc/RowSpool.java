@@ -16,7 +16,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Rows kept in a temporary file, to be read back in order. The file goes when the spool closes or the process dies. */
-public final class RowSpool implements AutoCloseable {
+public final class RowSpool implements Iterable<@Nullable Object[]>, AutoCloseable {
     private static final int BUFFER_BYTES = 1 << 16;
 
     private final List<SqlType> types;
@@ -58,6 +58,7 @@ public final class RowSpool implements AutoCloseable {
     }
 
     /** Reads from the first row. Add no rows afterwards, and use one iterator at a time. */
+    @Override
     public Iterator<@Nullable Object[]> iterator() {
         try {
             out.flush();

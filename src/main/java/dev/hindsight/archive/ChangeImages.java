@@ -1,0 +1,91 @@
+package dev.hindsight.archive;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.hindsight.cdc.Change;
+import dev.hindsight.cdc.Commit;
+import dev.hindsight.cdc.Lsn;
+import dev.hindsight.cdc.UpdateMask;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Turns CDC's rows into images, telling a NULL that is a value from one that CDC left out. */
+public final class ChangeImages implements Consumer<Change> {
+    private final Function<Lsn, Shape> shapeAt;
+    private final Consumer<Commit> transactions;
+    private final Consumer<Image> images;
+    private @Nullable Lsn lsn;
+    private @Nullable Shape shape;
+    private int[] largeObjects = {};
+    private @Nullable Change before;
+
+    /** Each transaction is announced before its images. */
+    public ChangeImages(Function<Lsn, Shape> shapeAt, Consumer<Commit> transactions, Consumer<Image> images) {
+        this.shapeAt = shapeAt;
+        this.transactions = transactions;
+        this.images = images;
+    }
+
+    @Override
+    public void accept(Change change) {
+        if (!change.commit().lsn().equals(lsn)) {
+            begin(change.commit());
+        }
+        switch (change.operation()) {
+            case BEFORE_UPDATE -> before = change;
+            case AFTER_UPDATE -> update(requireNonNull(before), change);
+            case INSERT -> add(change, List.of());
+            case DELETE -> add(change, nulls(change, slot -> slot.type().isLegacyLargeObject()));
+        }
+    }
+
+    private void begin(Commit commit) {
+        lsn = commit.lsn();
+        Shape next = shapeAt.apply(commit.lsn());
+        if (next != shape) {
+            shape = next;
+            List<Shape.Slot> slots = next.columns();
+            largeObjects = IntStream.range(0, slots.size())
+                    .filter(i -> slots.get(i).holdsValues() && slots.get(i).type().isLargeObject())
+                    .toArray();
+        }
+        transactions.accept(commit);
+    }
+
+    private void update(Change old, Change changed) {
+        UpdateMask mask = changed.mask() == null ? old.mask() : changed.mask();
+        Predicate<Shape.Slot> unchanged = slot -> mask != null && !mask.has(slot.ordinal());
+        for (int i : largeObjects) {
+            if (old.values()[i] == null && unchanged.test(slot(i))) {
+                old.values()[i] = changed.values()[i];
+            }
+        }
+        add(old, nulls(old, slot -> mask == null || unchanged.test(slot) || slot.type().isLegacyLargeObject()));
+        add(changed, nulls(changed, unchanged));
+    }
+
+    /** The numbers of the large objects that are NULL and pass a test. */
+    private List<Integer> nulls(Change change, Predicate<Shape.Slot> leftOut) {
+        if (largeObjects.length == 0) {
+            return List.of();
+        }
+        return Arrays.stream(largeObjects)
+                .filter(i -> change.values()[i] == null && leftOut.test(slot(i)))
+                .mapToObj(i -> slot(i).number())
+                .toList();
+    }
+
+    private Shape.Slot slot(int index) {
+        return requireNonNull(shape).columns().get(index);
+    }
+
+    private void add(Change change, List<Integer> unrecorded) {
+        images.accept(new Image(
+                change.operation(), change.seqval(), change.commandId(), change.mask(), requireNonNull(shape), change.values(), unrecorded));
+    }
+}

@@ -1,0 +1,120 @@
+package dev.hindsight.load;
+
+import dev.hindsight.archive.ArchivedTable;
+import dev.hindsight.archive.Gap;
+import dev.hindsight.archive.Position;
+import dev.hindsight.archive.Shape;
+import dev.hindsight.cdc.CaptureInstance;
+import dev.hindsight.cdc.Commit;
+import dev.hindsight.cdc.Lsn;
+import dev.hindsight.report.Failure;
+import dev.hindsight.source.Feed;
+import java.time.LocalDateTime;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+
+/** Chooses among a table's capture instances, and finds where their changes fail to join the archive's. */
+final class Continuity {
+    /** Cleanup can make two instances' low watermarks equal, so the date decides. */
+    private static final Comparator<CaptureInstance> OLDEST_FIRST = Comparator
+            .comparing(CaptureInstance::created, Comparator.nullsFirst(Comparator.<LocalDateTime>naturalOrder()))
+            .thenComparing(Continuity::low);
+
+    private final Feed feed;
+    private final List<CaptureInstance> instances;
+    private final Lsn end;
+
+    /** There is at least one instance. */
+    Continuity(Feed feed, List<CaptureInstance> listed) {
+        this.feed = feed;
+        boolean live = feed.exportName().isEmpty();
+        List<CaptureInstance> started = listed.stream().filter(instance -> !live || instance.startLsn() != null).sorted(OLDEST_FIRST).toList();
+        if (started.isEmpty() || (live && feed.end().isEmpty())) {
+            throw Failure.tryAgain(listed.get(0).table() + ": capture has not started for the instance " + listed.get(0).name()
+                    + ". That can take five minutes after it is enabled. If it lasts, run doctor.", null);
+        }
+        instances = started;
+        end = feed.end().map(Commit::lsn).orElse(Lsn.ZERO);
+    }
+
+    static Lsn low(CaptureInstance instance) {
+        return instance.startLsn() == null ? Lsn.ZERO : instance.startLsn();
+    }
+
+    static Lsn before(Lsn lsn) {
+        return lsn.equals(Lsn.ZERO) ? lsn : lsn.previous();
+    }
+
+    List<CaptureInstance> instances() {
+        return instances;
+    }
+
+    Lsn end() {
+        return end;
+    }
+
+    CaptureInstance newest() {
+        return instances.get(instances.size() - 1);
+    }
+
+    Optional<CaptureInstance> current(ArchivedTable table) {
+        return instances.stream().filter(table.shape()::isOf).findFirst();
+    }
+
+    /** The instance that reaches furthest back; of two that reach an LSN, the newer. */
+    CaptureInstance reaching(Lsn lsn) {
+        List<CaptureInstance> readable = instances.stream().filter(feed::holdsChangesOf).toList();
+        return (readable.isEmpty() ? instances : readable).stream()
+                .reduce((older, newer) -> low(newer).isAfter(low(older).max(lsn)) ? older : newer)
+                .orElseThrow();
+    }
+
+    Course from(ArchivedTable table) {
+        Position position = table.position();
+        Lsn next = position.lsn().next();
+        // Nothing is archived above the last change, so any instance can be read from there without doubling.
+        Lsn unread = position.lastChangeLsn().next();
+        CaptureInstance current = current(table).orElse(null);
+        if (current == null) {
+            return afterLosingTheInstance(table, next, unread);
+        }
+        CaptureInstance successor = newest() != current && feed.holdsChangesOf(newest()) ? newest() : null;
+        if (successor != null && !low(successor).isAfter(next) && !low(successor).isAfter(end)) {
+            return new Course(successor, low(successor).max(unread), end, null);
+        }
+        if (!low(current).isAfter(next)) {
+            // An export's change file may have been saved before its mapping file, and lack the last rows.
+            Lsn from = feed.exportName().isPresent() ? low(current).max(unread) : next;
+            return new Course(current, from, successor == null ? end : end.min(before(low(successor))), null);
+        }
+        CaptureInstance oldest = reaching(Lsn.ZERO);
+        return resuming(oldest, low(oldest), new Course.Loss(Gap.Cause.CLEANUP,
+                "CDC cleanup has made a gap: " + missing(position, low(oldest)) + ", the low watermark of " + oldest.name() + ", are lost."));
+    }
+
+    private Course afterLosingTheInstance(ArchivedTable table, Lsn next, Lsn unread) {
+        Shape shape = table.shape();
+        CaptureInstance heir = reaching(next);
+        boolean sameName = heir.name().equalsIgnoreCase(shape.instanceName());
+        if (!sameName && shape.sharesTableWith(heir) && !low(heir).isAfter(next)) {
+            return new Course(heir, low(heir).max(unread), end, null);
+        }
+        String event = !shape.sharesTableWith(heir)
+                ? "another table has taken this name"
+                : sameName
+                        ? "the capture instance " + heir.name() + " was disabled and enabled again"
+                        : "the capture instance " + shape.instanceName() + " was disabled before " + heir.name() + " could take over";
+        Lsn from = low(heir).max(next);
+        return resuming(heir, from, new Course.Loss(Gap.Cause.REENABLED, event + ", which leaves a gap: " + missing(table.position(), from) + " are lost."));
+    }
+
+    /** A course after a loss. It stops where a newer instance starts. */
+    Course resuming(CaptureInstance instance, Lsn from, Course.Loss loss) {
+        return new Course(instance, from, instance == newest() ? end : end.min(before(low(newest()).max(from))), loss);
+    }
+
+    private static String missing(Position position, Lsn before) {
+        return "any changes after " + position.lsn() + (position.commitTime() == null ? "" : " (" + position.commitTime() + ")") + " and before " + before;
+    }
+}

@@ -1,0 +1,121 @@
+package dev.hindsight.load;
+
+import dev.hindsight.archive.Draft;
+import dev.hindsight.archive.Shape;
+import dev.hindsight.cdc.CaptureInstance;
+import dev.hindsight.cdc.Change;
+import dev.hindsight.cdc.ColumnDdl;
+import dev.hindsight.cdc.DdlStatement;
+import dev.hindsight.cdc.Lsn;
+import dev.hindsight.cdc.TableShape;
+import dev.hindsight.report.Failure;
+import dev.hindsight.source.ColumnChoice;
+import dev.hindsight.source.Feed;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** One capture instance in one feed: its columns, when each was dropped, and its changes. */
+final class InstanceReader {
+    private final Feed feed;
+    private final CaptureInstance instance;
+    private final TableShape shape;
+    private final Map<String, Lsn> drops = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+
+    /** Cleanup, or disabling the instance, took changes while they were being read. */
+    static final class Overtaken extends RuntimeException {
+        private static final long serialVersionUID = 1;
+    }
+
+    /** {@code known} is the shape that the archive has, if its history goes on here: an export may lack the DDL. */
+    InstanceReader(Feed feed, CaptureInstance instance, ColumnChoice choice, @Nullable Shape known) {
+        this.feed = feed;
+        this.instance = instance;
+        shape = feed.shape(instance, choice);
+        if (known != null && known.isOf(instance)) {
+            known.columns().stream().filter(Shape.Slot::dropped).forEach(slot -> drops.put(slot.name(), Lsn.ZERO));
+        }
+        for (DdlStatement statement : feed.ddl(instance)) {
+            ColumnDdl.parse(statement.command(), instance.table()).dropped().stream()
+                    .filter(name -> shape.column(name).isPresent())
+                    .forEach(name -> drops.putIfAbsent(name, statement.lsn()));
+        }
+    }
+
+    Feed feed() {
+        return feed;
+    }
+
+    CaptureInstance instance() {
+        return instance;
+    }
+
+    TableShape shape() {
+        return shape;
+    }
+
+    Set<String> dropped() {
+        return drops.keySet();
+    }
+
+    boolean isDropped(String column, Lsn by) {
+        Lsn drop = drops.get(column);
+        return drop != null && !drop.isAfter(by);
+    }
+
+    /** Gives a draft the shape that the instance has at an LSN. */
+    Shape adopt(Draft draft, Lsn at, CommitClock clock) {
+        return draft.adopt(instance, shape, column -> isDropped(column, at), at, () -> clock.from(at)).table().shape();
+    }
+
+    /** Gives a draft each shape of a window in turn, and returns them by the LSN that they start at. */
+    NavigableMap<Lsn, Shape> adoptAll(Draft draft, Lsn from, Lsn upTo, CommitClock clock) {
+        NavigableMap<Lsn, Shape> shapes = new TreeMap<>(Map.of(from, adopt(draft, from, clock)));
+        drops.values().stream()
+                .filter(drop -> drop.isAfter(from) && !drop.isAfter(upTo))
+                .sorted()
+                .forEach(drop -> shapes.put(drop, adopt(draft, drop, clock)));
+        return shapes;
+    }
+
+    /** Reads one window, and then checks that none of it had been cleaned up. */
+    void read(Lsn after, Lsn upTo, Consumer<Change> changes) {
+        try {
+            feed.read(instance, shape, after, upTo, changes);
+        } catch (Failure e) {
+            throw isOvertakenDespite(e, after) ? new Overtaken() : e;
+        }
+        if (!isWhole(after)) {
+            throw new Overtaken();
+        }
+    }
+
+    void readAll(Lsn after, Lsn upTo, Consumer<Change> changes) {
+        for (Lsn done = after; done.isBefore(upTo); ) {
+            Lsn next = feed.windowEnd(instance, done, upTo);
+            read(done, next, changes);
+            done = next;
+        }
+    }
+
+    private boolean isWhole(Lsn after) {
+        return feed.recheck(instance)
+                .filter(now -> Objects.equals(now.objectId(), instance.objectId()) && Objects.equals(now.created(), instance.created()))
+                .filter(now -> (now.startLsn() == null) == (instance.startLsn() == null) && !Continuity.low(now).isAfter(after.next()))
+                .isPresent();
+    }
+
+    /** A read fails when its range is cleaned up. If the source cannot even say that, the first failure stands. */
+    private boolean isOvertakenDespite(Failure failure, Lsn after) {
+        try {
+            return !isWhole(after);
+        } catch (Failure second) {
+            failure.addSuppressed(second);
+            return false;
+        }
+    }
+}

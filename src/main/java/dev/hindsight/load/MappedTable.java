@@ -1,0 +1,94 @@
+package dev.hindsight.load;
+
+import dev.hindsight.archive.ArchivedTable;
+import dev.hindsight.archive.Draft;
+import dev.hindsight.archive.Registration;
+import dev.hindsight.archive.Shape;
+import dev.hindsight.cdc.CaptureInstance;
+import dev.hindsight.cdc.SqlType;
+import dev.hindsight.cdc.TableName;
+import dev.hindsight.config.Mapping;
+import dev.hindsight.config.Mappings;
+import dev.hindsight.report.Failure;
+import dev.hindsight.report.Suggestions;
+import dev.hindsight.source.ColumnChoice;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** A source table, and what all its mappings together say about archiving it. */
+public record MappedTable(TableName name, List<Mapping> mappings) {
+    /** The tables in the order of their first mappings: those named, or all if none is. */
+    public static List<MappedTable> of(Mappings mappings, List<TableName> named) {
+        List<MappedTable> tables = new ArrayList<>();
+        for (Mapping mapping : mappings.usable()) {
+            if (tables.stream().noneMatch(table -> table.name().matches(mapping.source()))) {
+                tables.add(new MappedTable(mapping.source(), mappings.usable().stream().filter(other -> other.source().matches(mapping.source())).toList()));
+            }
+        }
+        for (TableName name : named) {
+            // A mapping that cannot be read may be that table's, and is reported itself.
+            if (mappings.faults().isEmpty() && tables.stream().noneMatch(table -> table.name().matches(name))) {
+                throw Failure.badInput("No mapping has the source " + name + "."
+                        + Suggestions.didYouMean(name.toString(), tables.stream().map(table -> table.name().toString()).toList()));
+            }
+        }
+        return tables.stream().filter(table -> named.isEmpty() || named.stream().anyMatch(table.name()::matches)).toList();
+    }
+
+    /** An export without a catalog leaves a column's type as the archive has it. */
+    public ColumnChoice choice(@Nullable ArchivedTable archived) {
+        Map<String, SqlType> types = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+        if (archived != null) {
+            archived.shape().columns().forEach(slot -> types.put(slot.name(), slot.type()));
+        }
+        mappings.forEach(mapping -> types.putAll(mapping.types()));
+        return new ColumnChoice(mappings.stream().flatMap(mapping -> mapping.exclude().stream()).toList(), types);
+    }
+
+    /** Registers the table under its index, or else under the first key that a mapping gives it. */
+    void register(Draft draft, CaptureInstance instance, TableName archivedAs) {
+        ArchivedTable table = draft.table();
+        Registration known = table.registration();
+        Shape shape = table.shape();
+        Optional<List<String>> index = spelled(instance.key(), shape)
+                .or(() -> spelled(known.key(), shape).filter(key -> known.keyIsIndex() && instance.objectId() == null));
+        List<String> key = index.or(() -> mappings.stream().flatMap(mapping -> spelled(mapping.key(), shape).stream()).findFirst())
+                .or(() -> spelled(known.key(), shape))
+                .orElse(List.of());
+        draft.register(archivedAs, key, index.isPresent());
+    }
+
+    private static Optional<List<String>> spelled(List<String> key, Shape shape) {
+        List<String> found = key.stream()
+                .flatMap(name -> shape.column(name).filter(Shape.Slot::holdsValues).stream())
+                .map(Shape.Slot::name)
+                .toList();
+        return key.isEmpty() || found.size() < key.size() ? Optional.empty() : Optional.of(found);
+    }
+
+    /** The first name under {@code exclude} or {@code types}, or in an archive-only key, that is no column's. */
+    Optional<Failure> unknownColumn(Collection<String> known, Predicate<String> knownElsewhere) {
+        for (Mapping mapping : mappings) {
+            Map<String, Collection<String>> settings = new TreeMap<>(Map.of(
+                    "exclude", mapping.exclude(),
+                    "types", new TreeSet<>(mapping.types().keySet()),
+                    "key", mapping.dimension() == null ? mapping.key() : List.<String>of()));
+            for (var setting : settings.entrySet()) {
+                for (String column : setting.getValue()) {
+                    if (known.stream().noneMatch(column::equalsIgnoreCase) && !knownElsewhere.test(column)) {
+                        return Optional.of(Failure.badInput(mapping.file() + ": " + setting.getKey() + ": " + name
+                                + " has no column " + column + "." + Suggestions.didYouMean(column, known)));
+                    }
+                }
+            }
+        }
+        return Optional.empty();
+    }
+}

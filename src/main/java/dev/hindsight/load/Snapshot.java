@@ -1,0 +1,133 @@
+package dev.hindsight.load;
+
+import dev.hindsight.archive.ArchivedTable;
+import dev.hindsight.archive.ChangeImages;
+import dev.hindsight.archive.Image;
+import dev.hindsight.archive.Shape;
+import dev.hindsight.archive.SourceState;
+import dev.hindsight.cdc.CaptureInstance;
+import dev.hindsight.cdc.Change;
+import dev.hindsight.cdc.Commit;
+import dev.hindsight.cdc.Lsn;
+import dev.hindsight.cdc.Operation;
+import dev.hindsight.cdc.RowSpool;
+import dev.hindsight.cdc.SourceColumn;
+import dev.hindsight.cdc.TableShape;
+import dev.hindsight.report.Reporter;
+import dev.hindsight.warehouse.Stages;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/** A scan of a source table, kept on disk until capture has passed it. */
+final class Snapshot implements AutoCloseable {
+    private static final int PROGRESS_ROWS = 8192;
+
+    private final RowSpool rows;
+    private final CaptureInstance instance;
+    private final TableShape shape;
+    /** The scan shows every change up to here. */
+    private final Lsn floor;
+
+    private Snapshot(InstanceReader reader) {
+        instance = reader.instance();
+        shape = reader.shape();
+        floor = reader.feed().end().map(Commit::lsn).orElse(Lsn.ZERO);
+        rows = new RowSpool(shape.columns().stream().map(SourceColumn::type).toList());
+    }
+
+    static Snapshot take(InstanceReader reader, Reporter reporter) {
+        String step = "Snapshot of " + reader.instance().table();
+        return reader.feed().retrying(() -> {
+            Snapshot snapshot = new Snapshot(reader);
+            try {
+                reader.feed().scan(reader.instance(), reader.shape(), reader.dropped(), row -> {
+                    snapshot.rows.add(row);
+                    if (snapshot.rows.size() % PROGRESS_ROWS == 0) {
+                        reporter.progress(step, snapshot.rows.size());
+                    }
+                });
+                return snapshot;
+            } catch (RuntimeException e) {
+                snapshot.close();
+                throw e;
+            }
+        });
+    }
+
+    /** Whether it has this reader's columns, and cleanup has taken no change that the scan may have missed. */
+    boolean serves(InstanceReader reader) {
+        CaptureInstance now = reader.instance();
+        return now.name().equals(instance.name())
+                && Objects.equals(now.objectId(), instance.objectId())
+                && reader.shape().equals(shape)
+                && !Continuity.low(now).isAfter(floor.next().max(Continuity.low(instance)));
+    }
+
+    /**
+     * What the table held just before an LSN.
+     *
+     * @param readers the feed that has that LSN, then any later exports up to the one that this came from
+     * @param since where the changes start that the scan may be too old to show; {@code at} if it shows all
+     */
+    SourceState stateBefore(Stages stages, ArchivedTable table, List<InstanceReader> readers, Lsn since, Lsn at) {
+        InstanceReader first = readers.get(0);
+        InstanceReader last = readers.get(readers.size() - 1);
+        Shape columns = table.shape();
+        SourceState.Reader source = new SourceState.Reader() {
+            @Override
+            public void earlier(Runnable transactions, Consumer<Image> images) {
+                first.readAll(Continuity.before(since), Continuity.before(at), changes(first, columns, transactions, images));
+            }
+
+            @Override
+            public void later(Runnable transactions, Consumer<Image> images) {
+                Lsn done = Continuity.before(at);
+                for (InstanceReader reader : readers) {
+                    Lsn end = reader.feed().end().map(Commit::lsn).orElse(done).max(done);
+                    reader.readAll(done, end, changes(reader, columns, transactions, images));
+                    done = end;
+                }
+            }
+
+            @Override
+            public void snapshot(Consumer<Image> images) {
+                List<Integer> lost = numbers(columns, slot -> last.dropped().contains(slot.name()));
+                rows.forEach(row -> images.accept(Image.of(Operation.INSERT, columns, row, lost)));
+            }
+        };
+        return retrying(readers, () -> new SourceState(stages, table, source));
+    }
+
+    private static <T> T retrying(List<InstanceReader> readers, Supplier<T> work) {
+        return readers.isEmpty() ? work.get() : readers.get(0).feed().retrying(() -> retrying(readers.subList(1, readers.size()), work));
+    }
+
+    /** A change made after a column's drop cannot tell what that column held. */
+    private static Consumer<Change> changes(InstanceReader reader, Shape columns, Runnable transactions, Consumer<Image> images) {
+        List<Integer> lost = new ArrayList<>();
+        return new ChangeImages(
+                lsn -> columns,
+                commit -> {
+                    lost.clear();
+                    lost.addAll(numbers(columns, slot -> reader.isDropped(slot.name(), commit.lsn())));
+                    transactions.run();
+                },
+                image -> images.accept(lost.isEmpty()
+                        ? image
+                        : Image.of(image.operation(), columns, image.values(), Stream.concat(image.unrecorded().stream(), lost.stream()).distinct().toList())));
+    }
+
+    private static List<Integer> numbers(Shape shape, Predicate<Shape.Slot> test) {
+        return shape.columns().stream().filter(slot -> slot.holdsValues() && test.test(slot)).map(Shape.Slot::number).toList();
+    }
+
+    @Override
+    public void close() {
+        rows.close();
+    }
+}
