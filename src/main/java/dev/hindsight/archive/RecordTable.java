@@ -10,6 +10,7 @@ import dev.hindsight.cdc.Lsn;
 import dev.hindsight.cdc.SqlType;
 import dev.hindsight.report.ExitStatus;
 import dev.hindsight.report.Failure;
+import dev.hindsight.warehouse.Sql;
 import dev.hindsight.warehouse.TableDefinition;
 import dev.hindsight.warehouse.Warehouse;
 import java.lang.reflect.Constructor;
@@ -18,9 +19,13 @@ import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import org.jooq.Condition;
+import org.jooq.Field;
+import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
 /** A fixed table whose columns are a record's components, in order. Lists and nested records are kept as JSON. */
@@ -51,6 +56,14 @@ public final class RecordTable<R extends Record> {
 
     public List<R> read(Warehouse warehouse) {
         return warehouse.read(table).stream().map(this::record).toList();
+    }
+
+    /** The records that meet a condition, for a table that is too long to read whole. */
+    public List<R> read(Warehouse warehouse, Condition condition) {
+        List<Field<Object>> fields = table.columns().stream().map(column -> DSL.field(DSL.name(column.name()))).toList();
+        List<R> records = new ArrayList<>();
+        Sql.forEach(warehouse, DSL.select(fields).from(warehouse.dialect().table(table.name())).where(condition), table.types(), row -> records.add(record(row)));
+        return records;
     }
 
     /** Inside a transaction. */

@@ -98,11 +98,15 @@ final class Context {
 
     /** Prints text to standard output, with its control characters neutralised. As in {@link #printRows}, the command goes on. */
     void println(String text) {
+        printLine(text.lines().map(Text::neutralised).collect(Collectors.joining("\n")));
+    }
+
+    /** As {@link #println}, for text that its format has already made safe. */
+    void printLine(String text) {
         reporter.endProgress();
         evenIfUnread(() -> {
-            String lines = text.lines().map(Text::neutralised).collect(Collectors.joining("\n", "", "\n"));
             try {
-                out.write(lines.getBytes(StandardCharsets.UTF_8));
+                out.write((text + "\n").getBytes(StandardCharsets.UTF_8));
                 out.flush();
             } catch (IOException e) {
                 throw new UncheckedIOException(e);

@@ -99,6 +99,11 @@ public final class Config {
                 source.get("capture_timeout").ifGiven(SettingValues::duration).orElse(DEFAULT_CAPTURE_TIMEOUT));
     }
 
+    /** Whether the source is live. Unlike {@link #source}, this needs none of its variables. */
+    public boolean readsServer() {
+        return root.get("source").get("url").isGiven();
+    }
+
     /** How long the source keeps changes, for where it cannot say. */
     public Optional<Duration> retention() {
         return root.get("source").get("retention").ifGiven(SettingValues::duration);

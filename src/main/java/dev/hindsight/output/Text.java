@@ -72,6 +72,11 @@ public final class Text {
         };
     }
 
+    /** A number and its noun, as in {@code 1 row} and {@code 12,000 rows}. */
+    public static String count(long number, String noun) {
+        return String.format(Locale.ROOT, "%,d %s%s", number, noun, number == 1 ? "" : "s");
+    }
+
     /** A length of time in its two largest units, as in {@code 2d 5h}. */
     public static String of(Duration time) {
         if (time.isNegative()) {
@@ -83,6 +88,6 @@ public final class Text {
         } else if (time.toMinutes() > 0) {
             return time.toMinutes() + "m " + time.toSecondsPart() + "s";
         }
-        return time.toSeconds() + "." + time.toMillisPart() / 100 + "s";
+        return time.toSeconds() + (time.getNano() == 0 ? "" : "." + time.toMillisPart() / 100) + "s";
     }
 }

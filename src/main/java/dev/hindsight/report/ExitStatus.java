@@ -1,5 +1,8 @@
 package dev.hindsight.report;
 
+import java.util.Arrays;
+import java.util.Locale;
+
 /** The process's exit statuses. */
 public enum ExitStatus {
     DONE(0),
@@ -20,6 +23,15 @@ public enum ExitStatus {
 
     public int code() {
         return code;
+    }
+
+    public static ExitStatus of(int code) {
+        return Arrays.stream(values()).filter(status -> status.code == code).findFirst().orElse(FAILED);
+    }
+
+    /** For a person, as in {@code history at risk}. */
+    public String inWords() {
+        return name().toLowerCase(Locale.ROOT).replace('_', ' ');
     }
 
     /** The status that a run with both outcomes ends with. */

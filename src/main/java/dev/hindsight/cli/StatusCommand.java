@@ -1,0 +1,101 @@
+package dev.hindsight.cli;
+
+import dev.hindsight.operate.CleanupWarnings;
+import dev.hindsight.operate.Run;
+import dev.hindsight.operate.Status;
+import dev.hindsight.operate.Status.GapStatus;
+import dev.hindsight.operate.Status.TableStatus;
+import dev.hindsight.output.Format;
+import dev.hindsight.report.ExitStatus;
+import dev.hindsight.report.Failure;
+import dev.hindsight.warehouse.Warehouse;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "status",
+        description = "Show positions, the time left before cleanup, gaps and the last runs.",
+        footer = {"%nIt reads the warehouse only.", "%nExample:", "  hindsight status", "  hindsight status --runs 20 --format jsonl"})
+final class StatusCommand implements Subcommand {
+    private static final int RUNS_IN_OVERVIEW = 5;
+    private static final int MOST_RUNS = 10_000;
+    private static final List<String> TABLE_FIELDS = List.of(
+            "table", "capture_instance", "position", "position_time", "lag_seconds", "time_left_seconds", "cleanup_at",
+            "archived_rows", "gaps", "dimensions");
+    private static final List<String> RUN_FIELDS = List.of(
+            "run_id", "command", "started_at", "finished_at", "exit_status", "rows_archived", "versions_written", "head",
+            "after_load_pending", "errors");
+
+    @Option(names = "--runs", paramLabel = "N", description = "Show only the last N runs.")
+    private @Nullable Integer runs;
+
+    @Mixin
+    private FormatOption format;
+
+    @Override
+    public ExitStatus run(Context context) {
+        if (runs != null && (runs < 1 || runs > MOST_RUNS)) {
+            throw Failure.badInput("--runs takes a number from 1 to " + MOST_RUNS + ". For more, query hindsight_runs.");
+        }
+        Status status;
+        try (Warehouse warehouse = context.openWarehouseForReading()) {
+            status = Status.read(warehouse, context.config(), runs == null ? RUNS_IN_OVERVIEW : runs);
+        }
+        if (format.get() == Format.TABLE) {
+            StatusOverview overview = new StatusOverview(context, status);
+            if (runs == null) {
+                overview.print();
+            } else {
+                overview.printRuns();
+            }
+        } else if (runs == null) {
+            context.printRows(format.get(), TABLE_FIELDS, status.tables().stream().map(table -> row(status, table)).toList());
+        } else {
+            context.printRows(format.get(), RUN_FIELDS, status.runs().stream().map(StatusCommand::row).toList());
+        }
+        CleanupWarnings.standing(status).ifPresent(context.reporter()::warn);
+        return ExitStatus.DONE;
+    }
+
+    private static @Nullable Object[] row(Status status, TableStatus table) {
+        return new @Nullable Object[] {
+            table.name().toString(),
+            table.captureInstance(),
+            table.position(),
+            table.positionTime(),
+            status.lag(table).map(Duration::toSeconds).orElse(null),
+            status.timeLeft(table).map(Duration::toSeconds).orElse(null),
+            status.cleanupAt(table).orElse(null),
+            table.archivedRows(),
+            table.gaps().stream().map(StatusCommand::fields).toList(),
+            table.dimensions().stream()
+                    .map(dimension -> new TreeMap<>(Map.of("dimension", dimension.name(), "rows_behind", dimension.rowsBehind())))
+                    .toList()
+        };
+    }
+
+    private static Map<String, @Nullable Object> fields(GapStatus gap) {
+        Map<String, @Nullable Object> fields = new LinkedHashMap<>();
+        fields.put("cause", gap.cause());
+        fields.put("after_lsn", gap.afterLsn());
+        fields.put("after_time", gap.afterTime());
+        fields.put("before_lsn", gap.beforeLsn());
+        fields.put("before_time", gap.beforeTime());
+        fields.put("repaired_at", gap.repairedAt());
+        return fields;
+    }
+
+    private static @Nullable Object[] row(Run run) {
+        return new @Nullable Object[] {
+            run.id(), run.command(), run.startedAt(), run.finishedAt(), run.exitStatus(), run.rowsArchived(),
+            run.versionsWritten(), run.head(), run.afterLoadPending(), run.errors()
+        };
+    }
+}

@@ -1,0 +1,107 @@
+package dev.hindsight.cli;
+
+import dev.hindsight.operate.Run;
+import dev.hindsight.operate.Status;
+import dev.hindsight.operate.Status.DimensionStatus;
+import dev.hindsight.operate.Status.GapStatus;
+import dev.hindsight.operate.Status.TableStatus;
+import dev.hindsight.output.Format;
+import dev.hindsight.output.Text;
+import dev.hindsight.report.ExitStatus;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The status for a person. */
+record StatusOverview(Context context, Status status) {
+    private static final String UNKNOWN = "unknown";
+
+    void print() {
+        if (status.tables().isEmpty()) {
+            context.println("Nothing is archived yet. Run hindsight load.");
+        } else {
+            printTables();
+        }
+        if (!status.runs().isEmpty()) {
+            context.println("");
+            printRuns();
+            printTrouble();
+        }
+    }
+
+    private void printTables() {
+        context.printRows(
+                Format.TABLE,
+                List.of("table", "capture_instance", "position", "lag", "time_left", "gaps"),
+                status.tables().stream().map(this::row).toList());
+        List<String> lines = new ArrayList<>(List.of(""));
+        lines.add(status.retention() == null
+                ? "Exports do not say how long the source keeps changes. Set source.retention to see the time left before cleanup."
+                : "The time left is until cleanup reaches the position. Retention is " + status.retention() + ".");
+        for (TableStatus table : status.tables()) {
+            table.gaps().forEach(gap -> lines.add(describe(table, gap)));
+            for (DimensionStatus dimension : table.dimensions()) {
+                if (dimension.rowsBehind() > 0) {
+                    lines.add(dimension.name() + " is " + Text.count(dimension.rowsBehind(), "row") + " behind the archive.");
+                }
+            }
+        }
+        context.println(String.join("\n", lines));
+    }
+
+    private @Nullable Object[] row(TableStatus table) {
+        return new @Nullable Object[] {
+            table.name().toString(),
+            table.captureInstance(),
+            table.position(),
+            status.lag(table).map(Text::of).orElse(UNKNOWN),
+            status.timeLeft(table).map(left -> left.isNegative() ? "none" : Text.of(left)).orElse(UNKNOWN),
+            table.gaps().size()
+        };
+    }
+
+    private static String describe(TableStatus table, GapStatus gap) {
+        return "Gap in " + table.name() + " (" + gap.cause() + "): after " + gap.afterLsn() + " (" + time(gap.afterTime())
+                + ") and before " + gap.beforeLsn() + " (" + time(gap.beforeTime()) + "). Repaired " + time(gap.repairedAt()) + ".";
+    }
+
+    void printRuns() {
+        context.printRows(
+                Format.TABLE,
+                List.of("run", "command", "started", "took", "rows", "versions", "result"),
+                status.runs().stream().map(StatusOverview::row).toList());
+    }
+
+    private static @Nullable Object[] row(Run run) {
+        Instant end = run.finishedAt();
+        Integer code = run.exitStatus();
+        return new @Nullable Object[] {
+            run.id(),
+            run.command(),
+            time(run.startedAt()),
+            end == null ? "" : Text.of(Duration.between(run.startedAt(), end)),
+            run.rowsArchived(),
+            run.versionsWritten(),
+            code == null ? "running, or killed" : ExitStatus.of(code).inWords()
+        };
+    }
+
+    private void printTrouble() {
+        status.runs().stream()
+                .filter(run -> run.isLoad() && run.exitStatus() != null)
+                .findFirst()
+                .filter(run -> !run.errors().isEmpty())
+                .ifPresent(run -> context.println("\nRun " + run.id() + " reported:\n" + String.join("\n", run.errors())
+                        + "\nLast successful load: " + (status.lastSuccess() == null ? "none" : time(status.lastSuccess())) + "."));
+        if (status.runs().get(0).afterLoadPending() && status.runs().get(0).exitStatus() != null) {
+            context.println("\nafter_load has not succeeded since the last change. The next successful load runs it.");
+        }
+    }
+
+    private static String time(@Nullable Instant time) {
+        return time == null ? "time " + UNKNOWN : Text.of(time.truncatedTo(ChronoUnit.SECONDS));
+    }
+}

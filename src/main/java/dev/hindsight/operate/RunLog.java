@@ -1,0 +1,92 @@
+package dev.hindsight.operate;
+
+import dev.hindsight.archive.RecordTable;
+import dev.hindsight.cdc.SqlType;
+import dev.hindsight.output.Json;
+import dev.hindsight.report.ExitStatus;
+import dev.hindsight.report.Failure;
+import dev.hindsight.warehouse.FixedTables;
+import dev.hindsight.warehouse.Warehouse;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jooq.Condition;
+import org.jooq.Field;
+import org.jooq.Table;
+import org.jooq.impl.DSL;
+
+/** The record of runs. It grows for years, so it is queried and never read whole. */
+public final class RunLog {
+    private static final Field<Long> ID = DSL.field(DSL.name("run_id"), Long.class);
+    private static final RecordTable<Run> RUNS = new RecordTable<>(FixedTables.RUNS, Run.class);
+
+    private final Warehouse warehouse;
+    private final Table<?> table;
+
+    public RunLog(Warehouse warehouse) {
+        this.warehouse = warehouse;
+        table = warehouse.dialect().table(FixedTables.RUNS.name());
+    }
+
+    /** Up to this many runs, the newest first. */
+    public List<Run> latest(int count) {
+        return highestId(DSL.noCondition())
+                .map(last -> where(ID.gt(DSL.inline(last - count))))
+                .orElse(List.of());
+    }
+
+    Optional<Run> last() {
+        return latest(1).stream().findFirst();
+    }
+
+    Optional<Run> byId(long id) {
+        return where(ID.eq(DSL.inline(id))).stream().findFirst();
+    }
+
+    /** The last load that ended with status 0. */
+    Optional<Run> lastSuccess() {
+        Field<String> command = DSL.field(DSL.name("command"), String.class);
+        Condition succeeded = DSL.field(DSL.name("exit_status"), Integer.class).eq(DSL.inline(0));
+        return highestId(succeeded.and(command.like(DSL.inline(Run.LOAD + "%")))).flatMap(this::byId);
+    }
+
+    void put(Run... runs) {
+        warehouse.transaction(() -> {
+            RUNS.put(warehouse, List.of(runs));
+            return runs.length;
+        });
+    }
+
+    /** Records a command that writes and is not a load. {@code work} returns the number of versions that it wrote. */
+    public void record(String command, java.util.function.LongSupplier work) {
+        Run run = Run.after(last(), command, Instant.now());
+        put(run);
+        long versions;
+        try {
+            versions = work.getAsLong();
+        } catch (Failure failure) {
+            String summary = Json.of(Map.of("errors", List.of(failure.getMessage())));
+            try {
+                put(run.finished(Instant.now(), failure.status(), 0, 0, summary));
+            } catch (Failure warehouseLost) {
+                failure.addSuppressed(warehouseLost);
+            }
+            throw failure;
+        }
+        put(run.finished(Instant.now(), ExitStatus.DONE, 0, versions, Json.of(Map.of("errors", List.of()))));
+    }
+
+    private Optional<Long> highestId(Condition condition) {
+        return warehouse
+                .first(DSL.select(DSL.max(ID)).from(table).where(condition), List.of(SqlType.parse("bigint")))
+                .map(row -> (Long) row[0]);
+    }
+
+    private List<Run> where(Condition condition) {
+        return RUNS.read(warehouse, condition).stream()
+                .sorted(Comparator.comparing(Run::id).reversed())
+                .toList();
+    }
+}

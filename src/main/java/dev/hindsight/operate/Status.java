@@ -1,0 +1,84 @@
+package dev.hindsight.operate;
+
+import dev.hindsight.cdc.Lsn;
+import dev.hindsight.cdc.TableName;
+import dev.hindsight.config.Config;
+import dev.hindsight.warehouse.Warehouse;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How things stand, from the warehouse alone. Times are measured against this machine's clock and not the source's last
+ * commit, which stands still while capture does.
+ *
+ * @param runs the newest first
+ * @param lastSuccess when the last load that ended with status 0 did so
+ */
+public record Status(
+        Instant at, List<TableStatus> tables, List<Run> runs, @Nullable Instant lastSuccess, @Nullable Retention retention) {
+
+    /**
+     * An archived table.
+     *
+     * @param positionTime the UTC commit time of the position
+     */
+    public record TableStatus(
+            TableName name,
+            Lsn position,
+            @Nullable Instant positionTime,
+            String captureInstance,
+            long archivedRows,
+            List<GapStatus> gaps,
+            List<DimensionStatus> dimensions) {}
+
+    /** Changes after one LSN and before another were lost. */
+    public record GapStatus(
+            String cause, Lsn afterLsn, @Nullable Instant afterTime, Lsn beforeLsn, @Nullable Instant beforeTime, Instant repairedAt) {}
+
+    /** {@code rowsBehind} counts the archived rows that it has yet to take in. */
+    public record DimensionStatus(String name, long rowsBehind) {}
+
+    public static Status read(Warehouse warehouse, Config config, int runs) {
+        RunLog log = new RunLog(warehouse);
+        List<Run> latest = log.latest(runs);
+        return new Status(
+                Instant.now(),
+                ArchiveStatus.tables(warehouse),
+                latest,
+                log.lastSuccess().map(Run::finishedAt).orElse(null),
+                Retention.of(config, latest.isEmpty() ? null : latest.get(0).retentionMinutes()).orElse(null));
+    }
+
+    public Optional<Duration> lag(TableStatus table) {
+        return Optional.ofNullable(table.positionTime())
+                .map(time -> time.isAfter(at) ? Duration.ZERO : Duration.between(time, at));
+    }
+
+    /** From when cleanup may delete changes that are not archived yet. */
+    public Optional<Instant> cleanupAt(TableStatus table) {
+        return Optional.ofNullable(retention)
+                .flatMap(kept -> Optional.ofNullable(table.positionTime()).map(time -> time.plus(kept.length())));
+    }
+
+    /** Negative once cleanup may have passed the position. */
+    public Optional<Duration> timeLeft(TableStatus table) {
+        return cleanupAt(table).map(deadline -> Duration.between(at, deadline));
+    }
+
+    /** The tables whose time left is short, the most urgent first. */
+    public List<TableStatus> shortOfTime() {
+        return tables.stream()
+                .filter(table -> retention != null && timeLeft(table).filter(retention::isShort).isPresent())
+                .sorted(Comparator.comparing(table -> timeLeft(table).orElseThrow()))
+                .toList();
+    }
+
+    Status keeping(Predicate<TableName> wanted) {
+        return new Status(at, tables.stream().filter(table -> wanted.test(table.name())).toList(), runs, lastSuccess, retention);
+    }
+}
