@@ -8,12 +8,10 @@ import dev.hindsight.warehouse.Warehouse;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -25,9 +23,7 @@ public final class Archive {
     private final Warehouse warehouse;
     private final boolean dryRun;
     private final NavigableMap<Integer, ArchivedTable> tables = new TreeMap<>();
-    private final Set<String> archiveNames = new HashSet<>();
     private final Map<Integer, Position> unsavedPositions = new HashMap<>();
-    private int lastId;
 
     public Archive(Warehouse warehouse) {
         this(warehouse, false);
@@ -39,9 +35,7 @@ public final class Archive {
         this.dryRun = dryRun;
         for (ArchivedTable table : ArchiveRecords.read(warehouse)) {
             tables.put(table.id(), table);
-            archiveNames.add(table.registration().archiveTable());
         }
-        lastId = tables.isEmpty() ? 0 : tables.lastKey();
     }
 
     public Warehouse warehouse() {
@@ -67,14 +61,14 @@ public final class Archive {
                 + (known.isEmpty() ? " Run load first." : Suggestions.didYouMean(name.toString(), known))));
     }
 
-    /** A draft for a table whose archive is to begin at an LSN. It needs a shape before it is appended. */
+    /** A draft for a table whose archive is to begin at an LSN. It needs a shape, and is appended before the next begins. */
     public Draft begin(TableName name, Lsn start, @Nullable Instant startTime) {
         String archiveTable = Draft.unusedName(
-                "archive " + name.schema() + " " + name.table(), taken -> archiveNames.contains(taken) || warehouse.exists(taken));
-        archiveNames.add(archiveTable);
-        Registration registration = new Registration(++lastId, name.schema(), name.table(), archiveTable, List.of(), false, start, startTime);
+                "archive " + name.schema() + " " + name.table(), taken -> tables.values().stream().anyMatch(table -> table.registration().archiveTable().equals(taken)) || warehouse.exists(taken));
+        int id = tables.isEmpty() ? 1 : tables.lastKey() + 1;
+        Registration registration = new Registration(id, name.schema(), name.table(), archiveTable, List.of(), false, start, startTime);
         Lsn before = start.equals(Lsn.ZERO) ? start : start.previous();
-        Position position = new Position(lastId, before, null, null, null, before, 0, 0, 0, Seal.origin(), false, null);
+        Position position = new Position(id, before, null, null, null, before, 0, 0, 0, Seal.origin(), false, null);
         return new Draft(new ArchivedTable(registration, position, List.of(), List.of(), List.of(), List.of(), List.of()));
     }
 

@@ -40,8 +40,8 @@ public final class Differences {
     /** A key on which they disagree. The side that lacks the key is null; both images are in the source's shape. */
     public record Difference(@Nullable Image archived, @Nullable Image held) {}
 
-    /** Compares with the archive as it was at one of its rows. */
-    public Differences(SourceState source, ArchivedTable archived, long asOfRow) {
+    /** The archive is as it stands, and has reached the source state's position. */
+    public Differences(SourceState source, ArchivedTable archived) {
         this.source = source;
         stages = source.stages();
         dialect = stages.dialect();
@@ -53,7 +53,7 @@ public final class Differences {
         keyNames = transitions.keyNames();
         States states = new States(transitions, columns.stream().map(column -> column.in(archived)).toList());
         IntStream.range(0, columns.size()).forEach(i -> valueNames.addAll(states.valueNames(i)));
-        archive = stages.of(states.asOf(asOfRow));
+        archive = stages.of(states.asOf(archived.position().lastRow()));
     }
 
     /** The keys that only the archive has, then the rest in the source's order. */

@@ -1,5 +1,7 @@
 package dev.hindsight.archive;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.hindsight.cdc.Operation;
 import java.util.Arrays;
 import java.util.Optional;
@@ -8,36 +10,20 @@ import org.jspecify.annotations.Nullable;
 /** Appends what the source held and the archive lacks. First loads, gaps and new columns all come through here. */
 public final class Repair {
     private final Archive archive;
+    private final SourceState source;
+    private final Shape shape;
 
-    public Repair(Archive archive) {
+    /**
+     * What was appended.
+     *
+     * @param initialRows rows of keys that are older than the archive
+     */
+    public record Result(ArchivedTable table, long initialRows, long differenceRows) {}
+
+    public Repair(Archive archive, SourceState source) {
         this.archive = archive;
-    }
-
-    /** Appends the rows of keys that are older than the archive and have not changed since, and commits the draft. */
-    public ArchivedTable addInitialRows(SourceState source, Draft draft) {
-        Shape founding = draft.foundingShape();
-        ArchivedTable table = draft.snapshotTaken().table();
-        int[] places = founding.columns().stream().mapToInt(slot -> source.table().shape().columns().indexOf(slot)).toArray();
-        try (ImageSpool spool = new ImageSpool(founding)) {
-            source.forEachUnseen(stored(table), image -> {
-                @Nullable Object[] values = new Object[places.length];
-                Arrays.setAll(values, i -> image.values()[places[i]]);
-                spool.add(Image.of(Operation.INSERT, founding, values, image.unrecorded()));
-            });
-            return archive.append(table, sink -> spool.appendTo(sink, Stamp.INITIAL));
-        }
-    }
-
-    /** Appends the differences as one transaction, and commits the draft with them. */
-    public ArchivedTable addDifferences(SourceState source, Draft draft, Stamp stamp) {
-        ArchivedTable stored = stored(draft.table());
-        try (ImageSpool spool = new ImageSpool(source.table().shape())) {
-            new Differences(source, stored, stored.position().lastRow()).forEach(difference -> {
-                Optional.ofNullable(difference.archived()).ifPresent(spool::add);
-                Optional.ofNullable(difference.held()).ifPresent(spool::add);
-            });
-            return archive.append(draft.snapshotTaken().table(), sink -> spool.appendTo(sink, stamp));
-        }
+        this.source = source;
+        shape = source.table().shape();
     }
 
     /** Whether the table has gained columns since its archive began, which initial rows do not show. */
@@ -45,7 +31,52 @@ public final class Repair {
         return !new Draft(table).foundingShape().equals(table.shape());
     }
 
-    private ArchivedTable stored(ArchivedTable draft) {
-        return archive.find(draft.id()).orElse(draft);
+    /**
+     * Commits a draft together with the differences.
+     *
+     * @param initial whether a key that the archive has never seen is older than the archive, as it is without a gap
+     * @param stamp null to append initial rows only, for a table with no later columns
+     */
+    public Result append(Draft draft, boolean initial, @Nullable Stamp stamp) {
+        ArchivedTable stored = archive.find(source.table().id()).orElse(source.table());
+        long lastRow = stored.position().lastRow();
+        Shape founding = initial ? draft.foundingShape() : shape;
+        try (ImageSpool initialRows = new ImageSpool(founding);
+                ImageSpool differences = new ImageSpool(shape)) {
+            if (initial) {
+                int[] places = founding.columns().stream().mapToInt(shape.columns()::indexOf).toArray();
+                source.forEachUnseen(stored, image -> split(image, founding, places, initialRows, differences));
+            } else if (lastRow == 0) {
+                source.forEachUnseen(stored, image -> differences.add(Image.of(Operation.INSERT, shape, image.values(), image.unrecorded())));
+            }
+            if (stamp != null && lastRow > 0) {
+                new Differences(initial ? source.seenBy(stored) : source, stored).forEach(difference -> {
+                    Optional.ofNullable(difference.archived()).ifPresent(differences::add);
+                    Optional.ofNullable(difference.held()).ifPresent(differences::add);
+                });
+            }
+            ArchivedTable table = archive.append(draft.snapshotTaken().table(), sink -> {
+                initialRows.appendTo(sink, Stamp.INITIAL);
+                if (differences.size() > 0) {
+                    differences.appendTo(sink, requireNonNull(stamp));
+                }
+            });
+            return new Result(table, initialRows.size(), differences.size());
+        }
+    }
+
+    /** An old key has had its founding columns all along, and gets the later ones only now. */
+    private void split(Image image, Shape founding, int[] places, ImageSpool initialRows, ImageSpool differences) {
+        @Nullable Object[] old = new Object[places.length];
+        @Nullable Object[] before = new Object[image.values().length];
+        for (int i = 0; i < places.length; i++) {
+            old[i] = image.values()[places[i]];
+            before[places[i]] = old[i];
+        }
+        initialRows.add(Image.of(Operation.INSERT, founding, old, image.unrecorded()));
+        if (!Arrays.equals(before, image.values())) {
+            differences.add(Image.of(Operation.BEFORE_UPDATE, shape, before, image.unrecorded()));
+            differences.add(Image.of(Operation.AFTER_UPDATE, shape, image.values(), image.unrecorded()));
+        }
     }
 }

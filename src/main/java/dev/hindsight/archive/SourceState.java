@@ -80,6 +80,19 @@ public final class SourceState {
         return Image.of(image.operation(), image.shape(), image.values(), unknown);
     }
 
+    private SourceState(SourceState whole, Select<?> rows) {
+        stages = whole.stages;
+        table = whole.table;
+        layout = whole.layout;
+        this.rows = rows;
+    }
+
+    /** Only the keys that the archive has seen. */
+    SourceState seenBy(ArchivedTable archived) {
+        Alias s = Alias.of(rows, "whole");
+        return new SourceState(this, DSL.select(layout.fields(s)).from(s.table()).where(transitionsOf(archived).include(table.key().of(stages.dialect(), s))));
+    }
+
     Stages stages() {
         return stages;
     }

@@ -13,8 +13,17 @@ import org.jspecify.annotations.Nullable;
  * @param loss what lies between the position and this stretch, if anything is missing there
  */
 record Course(CaptureInstance instance, Lsn from, Lsn upTo, @Nullable Loss loss) {
-    /** Why the archive's history does not run on into the source's. {@code what} is a sentence. */
-    record Loss(Gap.Cause cause, String what) {
+    /**
+     * Why the archive's history does not run on into the source's.
+     *
+     * @param what a sentence
+     * @param unseenSince where the retained changes start, if the course passes over them
+     */
+    record Loss(Gap.Cause cause, String what, @Nullable Lsn unseenSince) {
+        Loss(Gap.Cause cause, String what) {
+            this(cause, what, null);
+        }
+
         Failure failure(ArchivedTable table) {
             String remedy = cause == Gap.Cause.RESTORED
                     ? " If the restore is meant to stay, run load --repair. It keeps the abandoned history, records the restore"

@@ -30,7 +30,7 @@ record RestoreCheck(Feed feed, ArchivedTable table, CommitClock clock) {
     /** Whether this is an export from before a restore that has been repaired. */
     boolean isAbandoned() {
         Instant abandonedAt = lastRestore(table).map(Gap::afterTime).orElse(null);
-        return feed.exportName().isPresent() && abandonedAt != null
+        return feed.exportName().isPresent() && abandonedAt != null && !confirmsThePosition()
                 && feed.end().filter(end -> !clock.of(end).isAfter(abandonedAt.plus(CLOCK_SLACK))).isPresent();
     }
 
