@@ -54,6 +54,11 @@ public abstract sealed class Application permits StandIn {
     database.instance(instance).hasCommandId = false;
   }
 
+  /** Makes {@code __$command_id} NULL, as in rows from before the upgrade that added it. */
+  public synchronized void forgetCommandIds(String instance) {
+    database.instance(instance).knowsCommandIds = false;
+  }
+
   /** Drops the instance with its changes and its DDL history. */
   public synchronized void disable(String instance) {
     database.instances.remove(database.instance(instance).name);

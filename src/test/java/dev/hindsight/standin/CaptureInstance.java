@@ -47,6 +47,7 @@ final class CaptureInstance {
   final NavigableMap<byte[], List<Change>> changes = Log.byLsn();
   volatile byte[] lowWatermark;
   boolean hasCommandId = true;
+  boolean knowsCommandIds = true;
 
   CaptureInstance(
       String name, int objectId, int sourceId, LocalDateTime created, byte[] start, List<SourceColumn> columns) {
@@ -140,6 +141,7 @@ final class CaptureInstance {
     copy.ddl.addAll(ddl);
     copy.changes.putAll(changes);
     copy.hasCommandId = hasCommandId;
+    copy.knowsCommandIds = knowsCommandIds;
     return copy;
   }
 
@@ -177,7 +179,8 @@ final class CaptureInstance {
       }
       Change change = current.next();
       @Nullable Object[] row = new Object[width];
-      row[width - 1] = change.command(); // Overwritten below where there is no such column.
+      // Overwritten below where there is no such column.
+      row[width - 1] = knowsCommandIds ? change.command() : null;
       row[0] = change.lsn();
       row[2] = change.seqval();
       row[3] = change.operation();

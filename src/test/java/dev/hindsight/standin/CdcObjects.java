@@ -55,6 +55,10 @@ final class CdcObjects {
             + "required_column_update bit, ddl_command nvarchar(max), ddl_lsn binary(10),"
             + " ddl_time datetime",
         CdcObjects::ddlHistory);
+    catalog.procedure(
+        "sys.sp_cdc_help_jobs",
+        "job_type nvarchar(20), maxtrans int, retention bigint",
+        (session, none) -> Stream.of(row("capture", 500, 0), row("cleanup", 0, 4320)));
     catalog.function(
         "sys.fn_cdc_get_max_lsn", "binary(10)", (session, none) -> session.database().log.maxLsn());
     catalog.function("sys.fn_cdc_get_min_lsn", "binary(10)", CdcObjects::minLsn);
@@ -87,7 +91,8 @@ final class CdcObjects {
       return Stream.empty();
     }
     Object end = log.isPaused() ? log.idleSince : log.now();
-    return Stream.of(row(1, log.idleSince, end, "Done", 0, 0, 0, 1));
+    // A scan that left work behind stopped at the job's limit of transactions.
+    return Stream.of(row(1, log.idleSince, end, "Done", 0, log.hasBacklog() ? 500 : 0, 0, 1));
   }
 
   private static Stream<List<@Nullable Object>> help(Session session, Arguments arguments) {

@@ -106,6 +106,10 @@ final class Log {
     capture(paused ? 0 : Integer.MAX_VALUE);
   }
 
+  boolean hasBacklog() {
+    return !uncaptured.isEmpty();
+  }
+
   boolean isPaused() {
     return paused;
   }

@@ -37,8 +37,9 @@ public final class Evaluator implements AutoCloseable {
     this.namespace = namespace;
     try {
       h2 = (JdbcConnection) DriverManager.getConnection(URL);
+      // H2 streams a result only if every function in it is deterministic.
       h2.createStatement()
-          .execute("CREATE ALIAS CALL_JAVA FOR '" + Evaluator.class.getName() + ".callJava'");
+          .execute("CREATE ALIAS CALL_JAVA DETERMINISTIC FOR '" + Evaluator.class.getName() + ".callJava'");
     } catch (SQLException e) {
       throw new IllegalStateException(e);
     }

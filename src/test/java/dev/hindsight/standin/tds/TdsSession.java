@@ -114,10 +114,10 @@ final class TdsSession {
       reply.error(error);
       status = Reply.FAILED;
     }
+    reply.end(remoteCall ? Reply.DONE_PROCEDURE : Reply.DONE, status);
     if (reply.wasCancelled()) {
+      // The acknowledgement is a message of its own.
       reply.end(Reply.DONE, Reply.CANCELLED);
-    } else {
-      reply.end(remoteCall ? Reply.DONE_PROCEDURE : Reply.DONE, status);
     }
   }
 

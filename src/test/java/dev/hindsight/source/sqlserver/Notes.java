@@ -1,0 +1,20 @@
+package dev.hindsight.source.sqlserver;
+
+import dev.hindsight.report.Reporter;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+
+/** Keeps what a source reports. */
+final class Notes implements Reporter {
+    final List<String> lines = new CopyOnWriteArrayList<>();
+
+    @Override
+    public void note(String message) {
+        lines.add(message);
+    }
+
+    @Override
+    public void warn(String message) {
+        lines.add(message);
+    }
+}
