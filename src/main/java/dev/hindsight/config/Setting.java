@@ -100,9 +100,13 @@ final class Setting {
             if (isNull()) {
                 return entries;
             }
+            if (node instanceof ScalarNode scalar && scalar.getValue().contains(YamlFile.NO_BREAK_SPACE)) {
+                throw fault(YamlFile.RETYPE);
+            }
             throw fault("expected settings" + (path.isEmpty() ? "" : " indented below it")
                     + ", one to a line, as name: value with a space after the colon.");
         }
+        refuseTooMany(section.getValue());
         for (NodeTuple entry : section.getValue()) {
             int at = entry.getKeyNode().getStartMark().getLine() + 1;
             if (!(entry.getKeyNode() instanceof ScalarNode key) || key.getValue().isBlank()) {
@@ -121,6 +125,12 @@ final class Setting {
         return entries;
     }
 
+    private void refuseTooMany(List<?> entries) {
+        if (entries.size() > YamlFile.MOST_ENTRIES) {
+            throw fault("it has " + entries.size() + " entries, and the limit is " + YamlFile.MOST_ENTRIES + ". Remove some.");
+        }
+    }
+
     private Setting child(String name, int at, @Nullable Node value) {
         // In {password:secret}, with no space, YAML takes all of it for the name.
         String shown = name.replaceFirst("(?s)([:=]).+", "$1...");
@@ -135,7 +145,9 @@ final class Setting {
     /** Refuses a section that has any other name. */
     Setting allowing(List<String> known) {
         entries().forEach((name, setting) -> {
-            if (!known.contains(name)) {
+            if (name.contains(YamlFile.NO_BREAK_SPACE)) {
+                throw setting.fault(YamlFile.RETYPE);
+            } else if (!known.contains(name)) {
                 throw setting.fault("there is no such setting." + Suggestions.didYouMean(name, known)
                         + " The settings here are " + String.join(", ", known) + ".");
             }
@@ -202,6 +214,7 @@ final class Setting {
     /** A list's items. One value is a list of one. */
     List<Setting> items() {
         if (node instanceof SequenceNode list) {
+            refuseTooMany(list.getValue());
             return list.getValue().stream()
                     .map(item -> new Setting(file, path, item.getStartMark().getLine() + 1, item, environment))
                     .toList();

@@ -5,10 +5,14 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.CharacterCodingException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
 import org.yaml.snakeyaml.LoaderOptions;
 import org.yaml.snakeyaml.composer.Composer;
 import org.yaml.snakeyaml.error.MarkedYAMLException;
@@ -25,9 +29,14 @@ final class YamlFile {
     static final int MOST_BYTES = 1 << 20;
     static final int DEEPEST_NESTING = 20;
     static final int MOST_ALIASES = 2000;
+    static final int MOST_ENTRIES = 4096;
+    static final String NO_BREAK_SPACE = "\u00A0";
+    static final String RETYPE = "there is a no-break space here, as in text copied from a web page. Retype the line's spaces.";
 
     private static final String QUOTING = "Put a value in 'single quotes' if it has \": \" or \" #\" in it, or starts"
             + " with one of [ ] { } * & ! | > % @ ` \" ,";
+
+    private static final Pattern NO_BREAK_IN_SYNTAX = Pattern.compile("[^:#\\xA0]*+:?\\xA0");
 
     private YamlFile() {}
 
@@ -58,7 +67,7 @@ final class YamlFile {
             StreamReader text = new StreamReader(new UnicodeReader(new ByteArrayInputStream(bytes)));
             root = new Composer(new ParserImpl(text, limits), new Resolver(), limits).getSingleNode();
         } catch (MarkedYAMLException e) {
-            throw Failure.badInput(file + ", " + explain(e));
+            throw Failure.badInput(file + ", " + pasted(e, bytes).orElseGet(() -> explain(e)));
         } catch (YAMLException e) {
             throw Failure.badInput(file + ": " + explain(e));
         } catch (IllegalArgumentException e) {
@@ -66,6 +75,19 @@ final class YamlFile {
             throw Failure.badInput(file + ": a backslash in \"double quotes\" starts an escape. Use 'single quotes'.");
         }
         return Setting.root(file, root);
+    }
+
+    /** What copying from a page leaves behind. The parser may stumble over it only some lines later. */
+    private static Optional<String> pasted(MarkedYAMLException e, byte[] bytes) {
+        List<String> lines = new String(bytes, StandardCharsets.UTF_8).lines().limit(e.getProblemMark().getLine() + 1L).toList();
+        for (int at = 0; at < lines.size(); at++) {
+            if (lines.get(at).startsWith("```")) {
+                return Optional.of("line " + (at + 1) + ": this is a Markdown fence. Remove the ``` lines.");
+            } else if (NO_BREAK_IN_SYNTAX.matcher(lines.get(at)).lookingAt()) {
+                return Optional.of("line " + (at + 1) + ": " + RETYPE);
+            }
+        }
+        return Optional.empty();
     }
 
     private static String explain(MarkedYAMLException e) {

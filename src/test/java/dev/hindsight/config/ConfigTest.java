@@ -174,6 +174,11 @@ class ConfigTest {
                 mistake(SERVER + "---\n" + SERVER, "line 3", "second document"),
                 mistake("mappings: " + "[".repeat(10_000), "20 levels"),
                 mistake("a: &a [x]\nb: [" + "*a,".repeat(3000) + "]", "2000 aliases"),
+                mistake("a: b\n".repeat(5000), "limit is 4096"),
+                mistake("```yaml\n" + SERVER + "```\n", "line 1", "Markdown fence"),
+                mistake(SERVER + "  password:\u00A0hunter2\n  user: me\n", "line 3", "no-break space"),
+                mistake("source:\n  password:\u00A0hunter2\n", "source", "no-break space"),
+                mistake("source:\n\u00A0\u00A0password: hunter2\n", "line 2", "no-break space"),
                 mistake("#".repeat(YamlFile.MOST_BYTES + 1), "1 MiB"),
                 mistake("source: &self\n  url: *self", "expected one value"));
     }
