@@ -5,6 +5,7 @@ import dev.hindsight.report.Failure;
 import dev.hindsight.report.Reporter;
 import dev.hindsight.warehouse.Warehouse;
 import dev.hindsight.warehouse.duckdb.DuckDbWarehouse;
+import dev.hindsight.warehouse.postgres.PostgresWarehouse;
 
 /** Opens the warehouse that the settings name. */
 public final class Warehouses {
@@ -24,6 +25,9 @@ public final class Warehouses {
         String url = settings.url();
         if (url.startsWith("jdbc:duckdb:")) {
             return DuckDbWarehouse.open(settings, writable, reporter);
+        }
+        if (url.startsWith("jdbc:postgresql:")) {
+            return PostgresWarehouse.open(settings, writable, reporter);
         }
         // The URL is not repeated, as it may hold a password.
         throw Failure.badInput("warehouse.url names no engine that Hindsight has. Write it as"

@@ -1,0 +1,118 @@
+package dev.hindsight.warehouse.postgres;
+
+import static dev.hindsight.warehouse.jdbc.StandardDialect.text;
+
+import dev.hindsight.cdc.WarehouseNames;
+import dev.hindsight.warehouse.TableDefinition;
+import dev.hindsight.warehouse.jdbc.Session;
+import dev.hindsight.warehouse.jdbc.SqlDialect;
+import java.util.HexFormat;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/**
+ * Keeps a table's indexes and statistics. Building an index costs far less than feeding it row by row, so a missing
+ * one waits while writes are big: until a small write, or until the warehouse is closed.
+ */
+final class PostgresIndexes {
+    private static final long BIG_WRITE = 10_000;
+    /** With its suffix, an index's name must fit 63 bytes. */
+    private static final int NAME_BYTES = 50;
+
+    private final Session session;
+    private final SqlDialect sql;
+    private final Map<String, TableDefinition> waiting = new LinkedHashMap<>();
+
+    PostgresIndexes(Session session, SqlDialect sql) {
+        this.session = session;
+        this.sql = sql;
+    }
+
+    void wrote(TableDefinition table, long rows) {
+        if (rows >= BIG_WRITE) {
+            waiting.put(table.name(), table);
+        }
+        boolean built = rows < BIG_WRITE && build(table);
+        if (built || rows > estimatedRows(table) / 10) {
+            analyze(table);
+        }
+    }
+
+    /** Outside a transaction. */
+    void catchUp() {
+        for (TableDefinition table : waiting.values()) {
+            // A table whose transaction was rolled back is gone.
+            if (!session.rows("select 1 from pg_class where oid = " + oid(table)).isEmpty() && build(table)) {
+                analyze(table);
+            }
+        }
+        waiting.clear();
+    }
+
+    boolean hasKey(TableDefinition table) {
+        return ours(table).contains(name(table, keyColumns(table)));
+    }
+
+    /** Before the table is filled anew. */
+    void drop(TableDefinition table) {
+        ours(table).forEach(this::drop);
+    }
+
+    private void drop(String index) {
+        session.execute("drop index " + sql.quote(index));
+    }
+
+    /** Whether any was missing. */
+    private boolean build(TableDefinition table) {
+        Map<String, String> wanted = new LinkedHashMap<>();
+        if (!table.key().isEmpty()) {
+            want(wanted, table, "unique index", keyColumns(table));
+        }
+        if (!table.lookup().isEmpty()) {
+            want(wanted, table, "index", table.lookup().stream()
+                    .map(column -> PostgresDialect.hash(sql.quote(column)))
+                    .collect(Collectors.joining(", ")));
+        }
+        for (String index : ours(table)) {
+            if (wanted.remove(index) == null) {
+                drop(index);
+            }
+        }
+        wanted.values().forEach(session::execute);
+        return !wanted.isEmpty();
+    }
+
+    private void want(Map<String, String> wanted, TableDefinition table, String kind, String columns) {
+        String name = name(table, columns);
+        wanted.put(name, "create " + kind + " " + sql.quote(name) + " on " + sql.quote(table.name()) + " (" + columns + ")");
+    }
+
+    private String keyColumns(TableDefinition table) {
+        return sql.quoted(table.key());
+    }
+
+    /** Says what the index is on, so that one on other columns is seen to be stale. */
+    private static String name(TableDefinition table, String columns) {
+        return WarehouseNames.shortened(table.name(), NAME_BYTES) + "__hs"
+                + HexFormat.of().toHexDigits((table.name() + columns).hashCode());
+    }
+
+    private List<String> ours(TableDefinition table) {
+        return session.column("select relname from pg_index join pg_class on pg_class.oid = indexrelid"
+                + " where indrelid = " + oid(table) + " and relname ~ '__hs[0-9a-f]{8}$'");
+    }
+
+    private long estimatedRows(TableDefinition table) {
+        return Long.parseLong(session.column("select reltuples::bigint from pg_class where oid = " + oid(table)).get(0));
+    }
+
+    private void analyze(TableDefinition table) {
+        session.execute("analyze " + sql.quote(table.name()));
+    }
+
+    private String oid(TableDefinition table) {
+        return "to_regclass(" + text(sql.quote(table.name())) + ")";
+    }
+}
