@@ -10,6 +10,7 @@ final class NumberText {
     /** So many digits always fit a long. */
     private static final int SAFE_DIGITS = 18;
 
+    private static final int EXACT_DOUBLE_DIGITS = 15;
     private static final int LONGEST = 400;
     private static final Pattern PLAIN = Pattern.compile("[+-]?(?:\\d++\\.?\\d*+|\\.\\d++)");
     private static final Pattern SCIENTIFIC = Pattern.compile(PLAIN + "[eE][+-]?\\d++");
@@ -116,6 +117,11 @@ final class NumberText {
     }
 
     static Double floating(String text) {
+        // The JDK divides a short decimal's digits by a power of ten, which rounds once, and is quicker than parsing.
+        BigDecimal quick = text.length() <= EXACT_DOUBLE_DIGITS ? shortDecimal(text) : null;
+        if (quick != null && quick.signum() != 0) {
+            return quick.doubleValue();
+        }
         double value = Double.parseDouble(withPoint(text));
         if (Double.isInfinite(value)) {
             throw new IllegalArgumentException("the number does not fit float");

@@ -15,7 +15,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
-import org.jspecify.annotations.Nullable;
 
 /** Reads {@code <instance>_CT.csv} in the order of its lines. */
 final class ChangeFile implements AutoCloseable {
@@ -32,15 +31,14 @@ final class ChangeFile implements AutoCloseable {
 
     private final CsvFile file;
     private final Reading reading;
-    private final int lsnColumn;
-    private @Nullable String lsnText;
+    private final ParsedColumn<Lsn> lsnColumn;
     private Lsn lsn = Lsn.ZERO;
 
     ChangeFile(Path path, Reading reading) {
         this.reading = reading;
         file = CsvFile.open(path, reading, List.of(LSN, OPERATION));
         try {
-            lsnColumn = file.require(LSN);
+            lsnColumn = new ParsedColumn<>(file, file.require(LSN), Lsn::parse);
             file.require(OPERATION);
         } catch (Failure e) {
             file.close();
@@ -75,10 +73,10 @@ final class ChangeFile implements AutoCloseable {
     void read(TableShape shape, Lsn after, Lsn upTo, Commits commits, Consumer<ChangeRow> rows) {
         RowValues values = new RowValues(file, reading, shape, this::indexOf);
         CommitColumns joined = CommitColumns.of(file, name -> shape.column(name).isPresent() || shape.excluded().stream().anyMatch(name::equalsIgnoreCase));
-        int seqval = file.indexOf(SEQVAL);
-        int commandId = file.indexOf(COMMAND_ID);
-        int operation = file.indexOf(OPERATION);
-        int mask = file.indexOf(MASK);
+        ParsedColumn<Lsn> seqval = new ParsedColumn<>(file, file.indexOf(SEQVAL), Lsn::parse);
+        ParsedColumn<Integer> commandId = new ParsedColumn<>(file, file.indexOf(COMMAND_ID), text -> ((Long) ValueText.parse(text, SqlType.INT)).intValue());
+        ParsedColumn<Operation> operation = new ParsedColumn<>(file, file.indexOf(OPERATION), ChangeFile::operation);
+        ParsedColumn<UpdateMask> mask = new ParsedColumn<>(file, file.indexOf(MASK), text -> UpdateMask.of((byte[]) ValueText.parse(text, SqlType.LSN)));
         Commit commit = null;
         while (next()) {
             if (lsn.isAfter(after) && !lsn.isAfter(upTo)) {
@@ -87,11 +85,7 @@ final class ChangeFile implements AutoCloseable {
                 }
                 Change change = new Change(
                         commit,
-                        file.parsed(seqval, Lsn::parse),
-                        file.parsed(commandId, text -> ((Long) ValueText.parse(text, SqlType.INT)).intValue()),
-                        file.required(operation, ChangeFile::operation),
-                        file.parsed(mask, text -> UpdateMask.of((byte[]) ValueText.parse(text, SqlType.LSN))),
-                        values.read());
+                        seqval.value(), commandId.value(), operation.required(), mask.value(), values.read());
                 rows.accept(new ChangeRow(change, file.line()));
             }
         }
@@ -101,11 +95,7 @@ final class ChangeFile implements AutoCloseable {
         if (!file.next()) {
             return false;
         }
-        String text = file.written(lsnColumn);
-        if (!text.equals(lsnText)) {
-            lsn = file.required(lsnColumn, Lsn::parse);
-            lsnText = text;
-        }
+        lsn = lsnColumn.required();
         return true;
     }
 

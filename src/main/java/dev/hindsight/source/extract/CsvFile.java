@@ -34,12 +34,13 @@ final class CsvFile implements AutoCloseable {
     private static final Pattern COMPLETION_TIME = Pattern.compile("[\\p{L}' ]{4,40}: \\d{4}-\\d\\d-\\d\\dT[\\d:.+-]++");
 
     private final Path path;
-    private final Reading reading;
+    private final String nullText;
     private final Header header;
     private final Records records;
     private final long sizeAtStart;
     private final Map<String, Integer> indexes = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     private final int[] unnamed;
+    private final int hexFields;
     private boolean anyTextIsData;
     private UnaryOperator<@Nullable String[]> mend = UnaryOperator.identity();
     private @Nullable String[] fields = new String[0];
@@ -47,13 +48,15 @@ final class CsvFile implements AutoCloseable {
 
     private CsvFile(Path path, Reading reading, Header header) throws IOException {
         this.path = path;
-        this.reading = reading;
         this.header = header;
         List<String> names = header.names();
         IntStream.range(0, names.size()).forEach(i -> indexes.put(names.get(i), i));
         unnamed = IntStream.range(0, names.size()).filter(i -> names.get(i).isEmpty()).toArray();
         sizeAtStart = Files.size(path);
-        records = new ParsedRecords(Header.open(path), header, reading.nullText());
+        hexFields = indexOf(HexFields.COLUMN);
+        anyTextIsData = isExact();
+        nullText = isExact() ? ExportFile.NULL : reading.nullText();
+        records = new Records(Header.open(path), header, nullText);
     }
 
     /** Opens a file whose header has at least one of the expected names. */
@@ -90,8 +93,17 @@ final class CsvFile implements AutoCloseable {
         return header;
     }
 
+    String nullText() {
+        return nullText;
+    }
+
+    /** Whether {@code extract} wrote the file, so that no value is cut and no setting applies. */
+    boolean isExact() {
+        return hexFields != ABSENT;
+    }
+
     int indexOf(String column) {
-        return indexes.getOrDefault(column, ABSENT);
+        return indexes.getOrDefault(column.strip(), ABSENT);
     }
 
     int require(String column) {
@@ -107,6 +119,7 @@ final class CsvFile implements AutoCloseable {
             fields = record;
             if (!isDecoration()) {
                 checkShape();
+                parsed(hexFields, listed -> HexFields.decode(listed, fields));
                 rowsOfResult++;
                 return true;
             }
@@ -192,7 +205,7 @@ final class CsvFile implements AutoCloseable {
     /** The field as it is written, also where that is the null text. */
     String written(int index) {
         String text = fields[index];
-        return text == null ? reading.nullText() : text;
+        return text == null ? nullText : text;
     }
 
     /** The field of a text column. */

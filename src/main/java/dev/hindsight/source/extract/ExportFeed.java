@@ -120,6 +120,9 @@ final class ExportFeed implements Feed {
     @Override
     public TableShape shape(CaptureInstance instance, ColumnChoice choice) {
         // A refused file may hold changes past the end, which no read would then ask for.
+        if (folder.file(ExportFolder.COMMITS).isEmpty()) {
+            commits.get();
+        }
         Optional<Failure> refusal = folder.changes(instance.name()).map(refused::get);
         if (refusal.isPresent()) {
             throw refusal.get();
@@ -176,15 +179,16 @@ final class ExportFeed implements Feed {
             order.finish();
         } catch (LogOrder.NeedsSorting e) {
             if (unsorted.add(path)) {
-                reading.reporter().note(path + " is not in log order, so it is read again and sorted.");
+                reading.reporter().note(path + " seems not to be in log order; reading it again, sorted.");
             }
             throw e;
         }
     }
 
     private void warnOfUnlistedColumns(Path path, ChangeFile file, TableShape shape) {
+        List<String> known = namesOf(shape);
         List<String> unlisted = file.dataColumns().stream()
-                .filter(name -> shape.column(name).isEmpty() && shape.excluded().stream().noneMatch(name::equalsIgnoreCase))
+                .filter(name -> known.stream().map(String::strip).noneMatch(name::equalsIgnoreCase))
                 .toList();
         if (!unlisted.isEmpty()) {
             reading.warnings().accept(path + ": the export's catalog does not list " + String.join(", ", unlisted)
@@ -218,8 +222,7 @@ final class ExportFeed implements Feed {
         Path path = folder.snapshot(instance.table())
                 .orElseThrow(() -> Failure.badInput(folder.path() + " has no file " + ExportFolder.snapshotFileName(instance.table())
                         + ". Save the table's rows under that name."));
-        List<String> names = Stream.concat(shape.columns().stream().map(SourceColumn::name), shape.excluded().stream()).toList();
-        try (CsvFile file = CsvFile.open(path, reading, names)) {
+        try (CsvFile file = CsvFile.open(path, reading, namesOf(shape))) {
             RowValues values = new RowValues(file, reading, shape, column -> {
                 if (column.computed() || dropped.stream().anyMatch(column.name()::equalsIgnoreCase)) {
                     return CsvFile.ABSENT;
@@ -233,6 +236,10 @@ final class ExportFeed implements Feed {
                 rows.accept(values.read());
             }
         }
+    }
+
+    private static List<String> namesOf(TableShape shape) {
+        return Stream.concat(shape.columns().stream().map(SourceColumn::name), shape.excluded().stream()).toList();
     }
 
     private int snapshotIndexOf(SourceColumn column, CsvFile file, CaptureInstance instance) {

@@ -56,7 +56,7 @@ record Header(Charset encoding, String separator, List<String> names, int lines,
      */
     static Optional<Header> find(Path file, Charset configured, List<String> expected) throws IOException {
         Set<String> wanted = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
-        wanted.addAll(expected);
+        expected.forEach(name -> wanted.add(name.strip()));
         try (BOMInputStream bytes = open(file)) {
             Charset encoding = bytes.hasBOM() ? Charset.forName(bytes.getBOMCharsetName()) : configured;
             BufferedReader text = new BufferedReader(new BoundedReader(new InputStreamReader(bytes, encoding), MOST_CHARACTERS));
