@@ -38,7 +38,11 @@ public enum TestEngine {
 
     /** Runs SQL as a user would. A DuckDB warehouse must be closed meanwhile. */
     public static void execute(String url, String... statements) {
-        try (Connection connection = DriverManager.getConnection(url);
+        execute(WarehouseSettings.of(url, Path.of("")), statements);
+    }
+
+    public static void execute(WarehouseSettings settings, String... statements) {
+        try (Connection connection = connect(settings);
                 Statement statement = connection.createStatement()) {
             for (String sql : statements) {
                 statement.execute(sql);
@@ -50,7 +54,11 @@ public enum TestEngine {
 
     /** A query's first column as text, as a user would see it. A DuckDB warehouse must be closed meanwhile. */
     public static List<String> column(String url, String query) {
-        try (Connection connection = DriverManager.getConnection(url);
+        return column(WarehouseSettings.of(url, Path.of("")), query);
+    }
+
+    public static List<String> column(WarehouseSettings settings, String query) {
+        try (Connection connection = connect(settings);
                 Statement statement = connection.createStatement();
                 java.sql.ResultSet result = statement.executeQuery(query)) {
             List<String> values = new ArrayList<>();
@@ -61,6 +69,10 @@ public enum TestEngine {
         } catch (SQLException e) {
             throw new IllegalStateException(e.getMessage(), e);
         }
+    }
+
+    private static Connection connect(WarehouseSettings settings) throws SQLException {
+        return DriverManager.getConnection(settings.url(), settings.user(), settings.password());
     }
 
     /** Started when first needed, and stopped as the JVM ends. */

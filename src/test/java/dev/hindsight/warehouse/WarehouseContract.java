@@ -1,0 +1,94 @@
+package dev.hindsight.warehouse;
+
+import dev.hindsight.config.WarehouseSettings;
+import dev.hindsight.warehouse.engines.Warehouses;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Nested;
+import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.api.io.TempDir;
+
+/**
+ * What every engine must do. An engine's test extends this and says how to get an empty warehouse.
+ *
+ * <p>Most tests share one warehouse, each with tables of its own, and reach it through {@link Warehouse} alone.
+ */
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
+public abstract class WarehouseContract {
+    private Bench bench;
+
+    /** A warehouse that nothing has written to. The folder is removed after the last test. */
+    protected abstract WarehouseSettings fresh(Path folder);
+
+    protected Warehouse open(WarehouseSettings settings, boolean writable) {
+        return writable
+                ? Warehouses.openForWriting(settings, Bench.SILENT)
+                : Warehouses.openForReading(settings, Bench.SILENT);
+    }
+
+    /** Runs one statement of plain SQL as a user would. The warehouse is closed meanwhile. */
+    protected void asUser(WarehouseSettings settings, String sql) {
+        TestEngine.execute(settings, sql);
+    }
+
+    /** As {@link #asUser}, for a query: its first column as text. */
+    protected List<String> readAsUser(WarehouseSettings settings, String sql) {
+        return TestEngine.column(settings, sql);
+    }
+
+    @BeforeAll
+    final void makeBench(@TempDir Path folder) {
+        bench = new Bench(this, folder);
+    }
+
+    @AfterAll
+    final void closeBench() {
+        if (bench != null) {
+            bench.close();
+        }
+    }
+
+    @Nested
+    final class Values extends ValueContract {
+        Values() {
+            super(bench);
+        }
+    }
+
+    @Nested
+    final class Comparisons extends ComparisonContract {
+        Comparisons() {
+            super(bench);
+        }
+    }
+
+    @Nested
+    final class Transactions extends TransactionContract {
+        Transactions() {
+            super(bench);
+        }
+    }
+
+    @Nested
+    final class Tables extends TableContract {
+        Tables() {
+            super(bench);
+        }
+    }
+
+    @Nested
+    final class Views extends ViewContract {
+        Views() {
+            super(bench);
+        }
+    }
+
+    @Nested
+    final class Opening extends OpeningContract {
+        Opening() {
+            super(bench);
+        }
+    }
+}
