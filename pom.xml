@@ -12,6 +12,8 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <release.name>hindsight-${project.version}</release.name>
+    <spark.build>spark</spark.build>
     <main.class>dev.hindsight.cli.Main</main.class>
     <!-- A zone whose clocks change at midnight shows up any code that leans on the JVM's own zone. -->
     <argLine>-Xmx1g -XX:+UseSerialGC -Duser.timezone=America/Havana</argLine>
@@ -250,6 +252,7 @@
       </activation>
       <properties>
         <maven.test.skip>true</maven.test.skip>
+        <spark.build>quick-spark</spark.build>
       </properties>
       <build>
         <!-- Apart, so that a full build never takes unchecked classes for up to date. -->
@@ -393,7 +396,7 @@
                   <descriptors>
                     <descriptor>src/dist/release.xml</descriptor>
                   </descriptors>
-                  <finalName>hindsight-${project.version}</finalName>
+                  <finalName>${release.name}</finalName>
                   <appendAssemblyId>false</appendAssemblyId>
                   <attach>false</attach>
                   <tarLongFileMode>posix</tarLongFileMode>
@@ -401,6 +404,114 @@
                 </configuration>
               </execution>
             </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+
+    <!-- The same product with Spark and Iceberg added. It is built apart, and runs only their tests. -->
+    <profile>
+      <id>spark</id>
+      <properties>
+        <release.name>hindsight-${project.version}-spark</release.name>
+      </properties>
+      <dependencies>
+        <dependency>
+          <groupId>org.apache.spark</groupId>
+          <artifactId>spark-sql_2.13</artifactId>
+          <version>4.1.4</version>
+          <exclusions>
+            <!-- Spark's log would bury the command's own messages. -->
+            <exclusion>
+              <groupId>org.apache.logging.log4j</groupId>
+              <artifactId>log4j-slf4j2-impl</artifactId>
+            </exclusion>
+            <!-- 70 MB, for streaming state and the history server. -->
+            <exclusion>
+              <groupId>org.rocksdb</groupId>
+              <artifactId>rocksdbjni</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
+        <!-- No Iceberg runtime is published for a later Spark. -->
+        <dependency>
+          <groupId>org.apache.iceberg</groupId>
+          <artifactId>iceberg-spark-runtime-4.1_2.13</artifactId>
+          <version>1.12.0</version>
+        </dependency>
+        <!-- Spark needs a later one than Liquibase brings. -->
+        <dependency>
+          <groupId>org.apache.commons</groupId>
+          <artifactId>commons-lang3</artifactId>
+          <version>3.19.0</version>
+        </dependency>
+      </dependencies>
+      <build>
+        <directory>${project.basedir}/target/${spark.build}</directory>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>build-helper-maven-plugin</artifactId>
+            <version>3.6.0</version>
+            <executions>
+              <execution>
+                <id>spark-sources</id>
+                <goals>
+                  <goal>add-source</goal>
+                  <goal>add-resource</goal>
+                </goals>
+                <configuration>
+                  <sources>
+                    <source>src/spark/java</source>
+                  </sources>
+                  <resources>
+                    <resource>
+                      <directory>src/spark/resources</directory>
+                    </resource>
+                    <resource>
+                      <directory>src/spark/dist</directory>
+                      <targetPath>${project.build.directory}</targetPath>
+                    </resource>
+                  </resources>
+                </configuration>
+              </execution>
+              <execution>
+                <id>spark-tests</id>
+                <goals>
+                  <goal>add-test-source</goal>
+                </goals>
+                <configuration>
+                  <sources>
+                    <source>src/spark-test/java</source>
+                  </sources>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <groupId>com.diffplug.spotless</groupId>
+            <artifactId>spotless-maven-plugin</artifactId>
+            <version>2.46.1</version>
+            <configuration>
+              <java>
+                <includes>
+                  <include>src/spark*/java/**/*.java</include>
+                </includes>
+              </java>
+            </configuration>
+          </plugin>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <includes>
+                <include>dev/hindsight/warehouse/spark/*Test.java</include>
+                <include>dev/hindsight/ArchitectureTest.java</include>
+              </includes>
+              <argLine>@${project.build.directory}/spark.options -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Duser.timezone=America/Havana</argLine>
+              <environmentVariables>
+                <SPARK_HOME>${project.build.directory}/spark-home</SPARK_HOME>
+              </environmentVariables>
+            </configuration>
           </plugin>
         </plugins>
       </build>

@@ -42,6 +42,14 @@
         <exclude>example/live.yaml</exclude>
       </excludes>
     </fileSet>
+    <!-- Only the build with Spark has it. -->
+    <fileSet>
+      <directory>${project.build.directory}</directory>
+      <outputDirectory/>
+      <includes>
+        <include>spark.options</include>
+      </includes>
+    </fileSet>
   </fileSets>
   <dependencySets>
     <dependencySet>

@@ -26,6 +26,7 @@ class LauncherTest {
             echo built >>builds
             echo "from maven"
             sleep "${BUILD_SECONDS:-0}"
+            case $* in *-Pspark*) cd target/quick-spark && exec touch hindsight.jar spark.options ;; esac
             [ ! -e src/main/broken ] && touch target/quick/hindsight.jar
             """;
     private static final String JAVA =
@@ -133,18 +134,27 @@ class LauncherTest {
     }
 
     @Test
-    void aReleaseNeverBuildsAndAddsSparkOnlyWhenAsked() throws Exception {
+    void aReleaseNeverBuilds() throws Exception {
         Path release = folder.toRealPath().resolve("release");
         write(release.resolve("hindsight.jar"), "");
-        write(release.resolve("spark/spark.jar"), "");
         launcher = Files.move(
                 launcher, Files.createDirectory(release.resolve("bin")).resolve("hindsight"));
         Run plain = start();
         assertThat(plain.err()).isEmpty();
         assertThat(plain.out()).containsSequence("-cp", release + "/hindsight.jar");
+    }
+
+    @Test
+    void buildsWithSparkOnlyWhenAskedAndApart() throws Exception {
+        assertThat(start().out()).noneMatch(option -> option.contains("spark"));
 
         environment.put("HINDSIGHT_SPARK", "1");
-        assertThat(start().out()).containsSequence("-cp", release + "/hindsight.jar:" + release + "/spark/*");
+        environment.put("HINDSIGHT_OPTS", "-Xmx8g");
+        Path home = clone.toRealPath().resolve("target/quick-spark");
+        assertThat(start().out())
+                .containsSubsequence("-Xmx512m", "@" + home + "/spark.options", "-Xmx8g", home + "/hindsight.jar");
+        write(clone.resolve("src/spark/B.java"), "");
+        assertThat(start().err()).contains("from maven");
     }
 
     @Test

@@ -3,9 +3,11 @@ package dev.hindsight.warehouse.engines;
 import dev.hindsight.config.WarehouseSettings;
 import dev.hindsight.report.Failure;
 import dev.hindsight.report.Reporter;
+import dev.hindsight.warehouse.OptionalEngine;
 import dev.hindsight.warehouse.Warehouse;
 import dev.hindsight.warehouse.duckdb.DuckDbWarehouse;
 import dev.hindsight.warehouse.postgres.PostgresWarehouse;
+import java.util.ServiceLoader;
 
 /** Opens the warehouse that the settings name. */
 public final class Warehouses {
@@ -28,6 +30,15 @@ public final class Warehouses {
         }
         if (url.startsWith("jdbc:postgresql:")) {
             return PostgresWarehouse.open(settings, writable, reporter);
+        }
+        for (OptionalEngine engine : ServiceLoader.load(OptionalEngine.class)) {
+            if (engine.accepts(url)) {
+                return engine.open(settings, writable);
+            }
+        }
+        if (url.startsWith("spark:")) {
+            throw Failure.badInput("warehouse.url names Spark, whose jars this build of Hindsight leaves out. Use the"
+                    + " release whose name ends in -spark or, in a clone, set HINDSIGHT_SPARK=1. See docs/spark.md.");
         }
         // The URL is not repeated, as it may hold a password.
         throw Failure.badInput("warehouse.url names no engine that Hindsight has. Write it as"

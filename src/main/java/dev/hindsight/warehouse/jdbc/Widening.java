@@ -4,13 +4,13 @@ import dev.hindsight.cdc.SqlType;
 import dev.hindsight.cdc.SqlType.Family;
 
 /** Which change of a column's type loses no value. */
-final class Widening {
+public final class Widening {
     private static final int DIGITS_OF_A_REAL = 7;
     private static final int DIGITS_OF_A_DOUBLE = 15;
 
     private Widening() {}
 
-    static boolean holds(SqlType wide, SqlType narrow) {
+    public static boolean holds(SqlType wide, SqlType narrow) {
         Family from = narrow.family();
         boolean whole = from == Family.INTEGER || from == Family.BOOLEAN;
         return switch (wide.family()) {

@@ -1,0 +1,143 @@
+package dev.hindsight.warehouse.spark;
+
+import dev.hindsight.cdc.SqlType;
+import dev.hindsight.warehouse.FixedTables;
+import dev.hindsight.warehouse.RowWriter;
+import dev.hindsight.warehouse.TableDefinition;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.data.IcebergGenerics;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.formats.FormatModelRegistry;
+import org.apache.iceberg.io.CloseableIterable;
+import org.jspecify.annotations.Nullable;
+
+/** The fixed tables, which are small enough to be read and written whole, without Spark. */
+final class Bookkeeping {
+    static final List<TableDefinition> TABLES = Stream.concat(FixedTables.ALL.stream(), Stream.of(OurObject.TABLE)).toList();
+
+    private final Lake lake;
+    private final Journal journal;
+    private final Map<TableDefinition, Map<List<@Nullable Object>, @Nullable Object[]>> committed = new HashMap<>();
+    private final Map<TableDefinition, Map<List<@Nullable Object>, @Nullable Object[]>> pending = new LinkedHashMap<>();
+    private final List<Runnable> deletions = new ArrayList<>();
+
+    Bookkeeping(Lake lake, Journal journal) {
+        this.lake = lake;
+        this.journal = journal;
+    }
+
+    List<@Nullable Object[]> read(TableDefinition fixed) {
+        List<@Nullable Object[]> rows = new ArrayList<>();
+        committed(fixed).values().forEach(row -> rows.add(row.clone()));
+        return rows;
+    }
+
+    /** The row of {@link OurObject#TABLE} with this name, counting what the open transaction has put. */
+    Optional<OurObject> object(String name) {
+        List<@Nullable Object> key = List.of(name);
+        return Optional.ofNullable(pending.getOrDefault(OurObject.TABLE, committed(OurObject.TABLE)).get(key)).map(OurObject::of);
+    }
+
+    void put(OurObject object) {
+        put(OurObject.TABLE, List.<@Nullable Object[]>of(object.row()));
+    }
+
+    void put(TableDefinition fixed, List<@Nullable Object[]> rows) {
+        for (@Nullable Object[] given : rows) {
+            @Nullable Object[] row = new Object[given.length];
+            for (int i = 0; i < row.length; i++) {
+                SqlType type = fixed.columns().get(i).type();
+                row[i] = Values.fromStored(Values.toStored(given[i], type, Layout.type(type)), type);
+            }
+            List<@Nullable Object> key = key(fixed, row);
+            if (!Arrays.deepEquals(pending.getOrDefault(fixed, committed(fixed)).get(key), row)) {
+                pending.computeIfAbsent(fixed, table -> new LinkedHashMap<>(committed(table))).put(key, row);
+            }
+        }
+    }
+
+    /** Writes the new contents of each table that the open transaction changes. */
+    Map<String, List<Journal.StagedFile>> stage() {
+        Map<String, List<Journal.StagedFile>> contents = new LinkedHashMap<>();
+        pending.forEach((fixed, rows) -> {
+            Table table = lake.get(fixed.name()).table();
+            try (RowWriter writer = new ParquetRows(table, fixed, files -> {
+                contents.put(fixed.name(), files.stream().map(Journal.StagedFile::of).toList());
+                files.forEach(file -> deletions.add(() -> table.io().deleteFile(file.location())));
+            })) {
+                rows.values().forEach(writer::write);
+                writer.finish();
+            }
+        });
+        return contents;
+    }
+
+    void commit() {
+        committed.putAll(pending);
+        pending.clear();
+        deletions.clear();
+    }
+
+    void discard() {
+        pending.clear();
+        deletions.forEach(Runnable::run);
+        deletions.clear();
+    }
+
+    private Map<List<@Nullable Object>, @Nullable Object[]> committed(TableDefinition fixed) {
+        return committed.computeIfAbsent(fixed, this::load);
+    }
+
+    private Map<List<@Nullable Object>, @Nullable Object[]> load(TableDefinition fixed) {
+        Map<List<@Nullable Object>, @Nullable Object[]> rows = new LinkedHashMap<>();
+        lake.find(fixed.name()).map(Draft::table).ifPresent(table -> {
+            fixed.columns().forEach(column -> ParquetRows.field(table, column.name()));
+            try (CloseableIterable<Record> records = records(table)) {
+                for (Record record : records) {
+                    @Nullable Object[] row = fixed.columns().stream()
+                            .map(column -> Values.fromStored(record.getField(column.name()), column.type()))
+                            .toArray();
+                    rows.put(key(fixed, row), row);
+                }
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        });
+        return rows;
+    }
+
+    private CloseableIterable<Record> records(Table table) {
+        Optional<List<Journal.StagedFile>> files = journal.unpublished(table.name());
+        if (files.isEmpty()) {
+            return IcebergGenerics.read(table).build();
+        }
+        return CloseableIterable.concat(files.get().stream()
+                .map(file -> FormatModelRegistry.<Record, Object>readBuilder(
+                                FileFormat.PARQUET, Record.class, table.io().newInputFile(file.location(), file.bytes()))
+                        .project(table.schema())
+                        .build())
+                .toList());
+    }
+
+    private static List<@Nullable Object> key(TableDefinition fixed, @Nullable Object[] row) {
+        List<@Nullable Object> key = new ArrayList<>();
+        for (int i = 0; i < row.length; i++) {
+            if (fixed.key().contains(fixed.columns().get(i).name())) {
+                key.add(row[i] instanceof byte[] bytes ? ByteBuffer.wrap(bytes) : row[i]);
+            }
+        }
+        return key;
+    }
+}

@@ -1,0 +1,81 @@
+package dev.hindsight.warehouse.spark;
+
+import dev.hindsight.report.Failure;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.TreeSet;
+import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.SnapshotSummary;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.actions.BinPackRewriteFilePlanner;
+import org.apache.iceberg.actions.SizeBasedFileRewritePlanner;
+import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.io.SupportsPrefixOperations;
+import org.apache.iceberg.spark.actions.SparkActions;
+
+/** The steps that remove from storage every file which holds a row that is no longer in its table. */
+final class Purge {
+    private final Draft draft;
+    private final Set<String> files = new HashSet<>();
+
+    /**
+     * Lists the table's files, among them those of loads that never committed. A writer that could still commit one of
+     * them is fenced off by the transaction that follows.
+     */
+    Purge(Draft draft) {
+        this.draft = draft;
+        String folder = draft.table().location() + "/data/";
+        if (draft.io() instanceof SupportsPrefixOperations storage && draft.table().currentSnapshot() != null) {
+            try {
+                storage.listPrefix(folder).forEach(file -> files.add(file.location()));
+            } catch (UncheckedIOException e) {
+                if (!(e.getCause() instanceof java.io.FileNotFoundException)) {
+                    throw e;
+                }
+            }
+        }
+    }
+
+    /** Rewrites, on the executors, the data files in which replaced rows are only marked as deleted. */
+    void rewrite(Queries queries) {
+        Table table = draft.table();
+        if (table.currentSnapshot() == null
+                || "0".equals(table.currentSnapshot().summary().get(SnapshotSummary.TOTAL_DELETE_FILES_PROP))) {
+            return;
+        }
+        queries.tune(draft.storedRows());
+        SparkActions.get(queries.session())
+                .rewriteDataFiles(table)
+                .option(BinPackRewriteFilePlanner.DELETE_FILE_THRESHOLD, "1")
+                .option(SizeBasedFileRewritePlanner.MIN_FILE_SIZE_BYTES, "0")
+                .execute();
+    }
+
+    void deleteOldFiles() {
+        draft.expireAll();
+        Table table = draft.table();
+        if (table.refs().size() > 1) {
+            throw Failure.badInput("The table " + draft.name() + " has branches or tags (" + String.join(", ", new TreeSet<>(table.refs().keySet()))
+                    + "), which keep old rows. Drop all but main, and run this again.");
+        }
+        // By name, since a listing may spell a folder differently.
+        Set<String> needed = new HashSet<>();
+        try (CloseableIterable<FileScanTask> tasks = table.newScan().planFiles()) {
+            for (FileScanTask task : tasks) {
+                needed.add(fileName(task.file().location()));
+                task.deletes().forEach(deletes -> needed.add(fileName(deletes.location())));
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        files.stream()
+                .filter(file -> !needed.contains(fileName(file)) && !file.endsWith("-deletes.parquet"))
+                .forEach(table.io()::deleteFile);
+    }
+
+    private static String fileName(String location) {
+        return location.substring(location.lastIndexOf('/') + 1);
+    }
+}

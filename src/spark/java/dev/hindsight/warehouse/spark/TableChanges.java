@@ -1,0 +1,167 @@
+package dev.hindsight.warehouse.spark;
+
+import static dev.hindsight.warehouse.spark.SparkDialect.SQL;
+
+import dev.hindsight.cdc.SqlType;
+import dev.hindsight.report.Failure;
+import dev.hindsight.warehouse.Column;
+import dev.hindsight.warehouse.RowWriter;
+import dev.hindsight.warehouse.Stage;
+import dev.hindsight.warehouse.TableDefinition;
+import dev.hindsight.warehouse.jdbc.Widening;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.apache.iceberg.AppendFiles;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.UpdateSchema;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.TypeUtil;
+import org.apache.iceberg.types.Types;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.catalyst.analysis.NoSuchTableException;
+import org.apache.spark.sql.classic.Dataset;
+import org.jooq.Field;
+import org.jooq.Select;
+import org.jooq.impl.DSL;
+
+/** Changes the drafts of archive tables and dimensions. */
+final class TableChanges {
+    private final Lake lake;
+    private final Bookkeeping bookkeeping;
+    private final Queries queries;
+
+    TableChanges(Lake lake, Bookkeeping bookkeeping, Queries queries) {
+        this.lake = lake;
+        this.bookkeeping = bookkeeping;
+        this.queries = queries;
+    }
+
+    /** False of the empty table that a transaction made before it was undone. */
+    boolean exists(String name) {
+        return lake.find(name).filter(table -> table.commitNumber() != 0 || table.storedRows() > 0
+                || bookkeeping.object(name).isPresent()
+                || Bookkeeping.TABLES.stream().anyMatch(fixed -> fixed.name().equals(name))).isPresent();
+    }
+
+    void define(TableDefinition definition) {
+        if (!exists(definition.name())) {
+            empty(definition);
+            return;
+        }
+        Draft draft = lake.get(definition.name());
+        Schema stored = draft.table().schema();
+        UpdateSchema update = draft.table().updateSchema();
+        Map<String, SqlType> toRewrite = new HashMap<>();
+        for (Column column : definition.columns()) {
+            Types.NestedField field = stored.asStruct().field(column.name());
+            Type wanted = Layout.type(column.type());
+            if (field == null) {
+                update.addColumn(null, column.name(), wanted);
+            } else if (TypeUtil.isPromotionAllowed(field.type(), wanted.asPrimitiveType())) {
+                update.updateColumn(column.name(), wanted.asPrimitiveType());
+            } else if (Widening.holds(column.type(), sourceType(definition, column, field.type()))) {
+                toRewrite.put(column.name(), column.type());
+            } else if (sourceType(definition, column, field.type()).family() != column.type().family()) {
+                throw altered(definition, column);
+            }
+        }
+        if (!update.apply().sameSchema(stored)) {
+            update.commit();
+        }
+        if (!toRewrite.isEmpty()) {
+            rewrite(definition, draft, toRewrite);
+        }
+    }
+
+    /** Iceberg widens in place only an int, a float and a decimal's precision. */
+    private void rewrite(TableDefinition definition, Draft draft, Map<String, SqlType> widened) {
+        List<Field<?>> values = new ArrayList<>();
+        List<Types.NestedField> fields = new ArrayList<>();
+        for (Types.NestedField field : draft.table().schema().columns()) {
+            Field<?> value = DSL.field(DSL.name(field.name()));
+            SqlType to = widened.get(field.name());
+            if (to == null) {
+                values.add(value);
+                fields.add(field);
+            } else {
+                SqlType from = sourceType(definition, new Column(field.name(), to), field.type());
+                values.add(SQL.convert(value, from, to).as(field.name()));
+                fields.add(Types.NestedField.from(field).ofType(Layout.type(to)).build());
+            }
+        }
+        String source = "hindsight_before_widening";
+        Dataset<Row> rows = queries.sqlWithCopy(SQL.render(DSL.select(values).from(SQL.table(source))), source, draft);
+        reset(draft, definition, new Schema(fields));
+        write(rows, definition);
+    }
+
+    private static SqlType sourceType(TableDefinition table, Column column, Type stored) {
+        return Layout.widestType(stored).orElseThrow(() -> altered(table, column));
+    }
+
+    private static Failure altered(TableDefinition table, Column column) {
+        return Failure.badInput("The warehouse needs " + table.name() + "." + column.name() + " to be a column of type "
+                + SQL.typeName(column.type()) + ", and it is not. If the table was altered by hand, undo that.");
+    }
+
+    RowWriter append(TableDefinition definition) {
+        Draft draft = lake.get(definition.name());
+        return new ParquetRows(draft.table(), definition, files -> {
+            if (!files.isEmpty()) {
+                AppendFiles append = draft.table().newAppend();
+                files.forEach(append::appendFile);
+                append.commit();
+            }
+        });
+    }
+
+    void upsert(TableDefinition definition, Stage rows) {
+        String stage = SQL.quote(rows.table().getName());
+        List<String> names = definition.columns().stream().map(column -> SQL.quote(column.name())).toList();
+        String table = SQL.quote(definition.name());
+        if (lake.get(definition.name()).storedRows() == 0) {
+            queries.sql("insert into " + table + " (" + String.join(", ", names) + ") select " + String.join(", ", names) + " from " + stage);
+            return;
+        }
+        queries.sql("merge into " + table + " t using " + stage + " s on " + SQL.matching("t", "s", definition.key())
+                + " when matched then update set "
+                + names.stream().map(name -> "t." + name + " = s." + name).collect(Collectors.joining(", "))
+                + " when not matched then insert (" + String.join(", ", names) + ") values ("
+                + names.stream().map(name -> "s." + name).collect(Collectors.joining(", ")) + ")");
+    }
+
+    void replace(TableDefinition definition, Select<?> rows) {
+        empty(definition);
+        String values = definition.columns().stream()
+                .map(column -> "cast(" + SQL.quote(column.name()) + " as " + SQL.typeName(column.type()) + ") as " + SQL.quote(column.name()))
+                .collect(Collectors.joining(", "));
+        write(queries.sql("select " + values + " from (" + SQL.render(rows) + ") s"), definition);
+    }
+
+    private static void write(Dataset<Row> rows, TableDefinition table) {
+        try {
+            rows.writeTo(SQL.quote(table.name())).append();
+        } catch (NoSuchTableException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    /** The table keeps its identity, and with it the grants and views of users. */
+    private void empty(TableDefinition definition) {
+        reset(lake.create(definition), definition, Layout.schema(definition.columns()));
+        bookkeeping.put(new OurObject(definition.name(), null, null));
+    }
+
+    private static void reset(Draft draft, TableDefinition definition, Schema schema) {
+        TableMetadata old = draft.current();
+        Map<String, String> properties = Layout.properties(definition);
+        // What a user has tuned stays.
+        properties.keySet().removeAll(old.properties().keySet());
+        draft.commit(old, old.buildReplacement(schema, PartitionSpec.unpartitioned(), Layout.order(definition, schema), old.location(), properties));
+    }
+}

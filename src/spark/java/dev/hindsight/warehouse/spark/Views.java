@@ -1,0 +1,116 @@
+package dev.hindsight.warehouse.spark;
+
+import dev.hindsight.report.Failure;
+import dev.hindsight.warehouse.TableDefinition;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.regex.Pattern;
+import org.apache.iceberg.SchemaParser;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.catalog.ViewCatalog;
+import org.apache.iceberg.spark.SparkSchemaUtil;
+import org.apache.iceberg.view.SQLViewRepresentation;
+import org.apache.iceberg.view.View;
+import org.jspecify.annotations.Nullable;
+
+/** Our views. Their SQL is kept in {@code hindsight_objects}, and a catalog that has views is given them as well. */
+final class Views {
+    private static final String DIALECT = "spark";
+
+    private final Lake lake;
+    private final Bookkeeping bookkeeping;
+    private final Queries queries;
+    private final @Nullable ViewCatalog catalog;
+
+    Views(Lake lake, Bookkeeping bookkeeping, Queries queries) {
+        this.lake = lake;
+        this.bookkeeping = bookkeeping;
+        this.queries = queries;
+        catalog = lake.views();
+    }
+
+    boolean exists(String name) {
+        return bookkeeping.object(name).map(OurObject::viewSql).isPresent() || (catalog != null && catalog.viewExists(lake.identifier(name)));
+    }
+
+    /** Called once the transaction's tables have their columns. */
+    void define(String name, String sql) {
+        Optional<OurObject> old = bookkeeping.object(name).filter(view -> sql.equals(view.viewSql()));
+        if (old.isPresent() && lake.changed().isEmpty() && (catalog == null || old.get().viewSchema() != null)) {
+            return;
+        }
+        String schema = catalog == null ? null : SchemaParser.toJson(SparkSchemaUtil.convert(queries.sql(sql).schema()));
+        bookkeeping.put(new OurObject(name, sql, schema));
+    }
+
+    /** Brings the catalog's views up to the committed definitions. */
+    void publish() {
+        for (@Nullable Object[] row : bookkeeping.read(OurObject.TABLE)) {
+            OurObject object = OurObject.of(row);
+            if (catalog != null && object.viewSql() != null && object.viewSchema() != null) {
+                publish(catalog, lake.identifier(object.name()), object.viewSql(), SchemaParser.fromJson(object.viewSchema()));
+            }
+        }
+    }
+
+    private void publish(ViewCatalog views, TableIdentifier name, String sql, org.apache.iceberg.Schema schema) {
+        if (views.viewExists(name)) {
+            View view = views.loadView(name);
+            if (texts(view).contains(sql) && SparkSchemaUtil.convert(view.schema()).equals(SparkSchemaUtil.convert(schema))) {
+                return;
+            }
+        }
+        views.buildView(name).withSchema(schema).withDefaultNamespace(lake.namespace()).withQuery(DIALECT, sql).createOrReplace();
+    }
+
+    /** Iceberg records no dependencies and a view may be in any engine's SQL, so this goes by the words in it. */
+    List<String> needing(String table, List<String> ourViews, Set<String> columns) {
+        List<String> needing = new ArrayList<>();
+        if (catalog == null || columns.isEmpty()) {
+            return needing;
+        }
+        for (TableIdentifier name : catalog.listViews(lake.namespace())) {
+            if (bookkeeping.object(name.name()).isEmpty()) {
+                View view = catalog.loadView(name);
+                String sql = String.join("\n", texts(view));
+                boolean readsTable = mentions(sql, table) || ourViews.stream().anyMatch(ours -> mentions(sql, ours));
+                if (readsTable && columns.stream().anyMatch(column -> mentions(sql, column)
+                        || (sql.contains("*") && view.schema().asStruct().field(column) != null))) {
+                    needing.add(name.name());
+                }
+            }
+        }
+        Collections.sort(needing);
+        return needing;
+    }
+
+    /** Refuses to let a table lose a column that a user's view needs. */
+    void requireKept(TableDefinition replacement) {
+        Set<String> going = new TreeSet<>();
+        lake.find(replacement.name()).ifPresent(old -> old.table().schema().columns().forEach(field -> going.add(field.name())));
+        replacement.columns().forEach(column -> going.remove(column.name()));
+        List<String> ours = bookkeeping.read(OurObject.TABLE).stream().map(OurObject::of)
+                .filter(object -> object.viewSql() != null && mentions(object.viewSql(), replacement.name()))
+                .map(OurObject::name).toList();
+        List<String> needing = needing(replacement.name(), ours, going);
+        if (!needing.isEmpty()) {
+            throw Failure.badInput(replacement.name() + " would lose " + String.join(", ", going) + ", and these views need that: "
+                    + String.join(", ", needing) + ". Change or drop them first.");
+        }
+    }
+
+    private static List<String> texts(View view) {
+        return view.currentVersion().representations().stream()
+                .filter(SQLViewRepresentation.class::isInstance)
+                .map(representation -> ((SQLViewRepresentation) representation).sql())
+                .toList();
+    }
+
+    private static boolean mentions(String sql, String word) {
+        return Pattern.compile("(?iU)(?<!\\w)" + Pattern.quote(word) + "(?!\\w)").matcher(sql).find();
+    }
+}
