@@ -158,6 +158,15 @@ class LauncherTest {
     }
 
     @Test
+    void addsTheUsersJarsAfterItsOwn() throws Exception {
+        environment.put("HINDSIGHT_JARS", folder.toString());
+        assertThat(start().out()).anyMatch(word -> word.endsWith("/hindsight.jar:" + folder + "/*"));
+
+        environment.put("HINDSIGHT_JARS", folder + "/none");
+        assertThat(start().err()).contains("HINDSIGHT_JARS", "not a folder");
+    }
+
+    @Test
     void namesAWrongJavaHome() throws Exception {
         environment.put("JAVA_HOME", clone.toString());
         Run run = start();

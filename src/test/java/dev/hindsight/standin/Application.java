@@ -85,6 +85,11 @@ public abstract sealed class Application permits StandIn {
     return Log.text(database.alterColumn(database.table(table), definition));
   }
 
+  /** Lists the column in {@code sys.masked_columns}. Its values are still shown. */
+  public synchronized void mask(String table, String column) {
+    database.table(table).masked.add(database.table(table).column(column).id());
+  }
+
   /** The new name has no schema. Capture instances keep their names. */
   public synchronized void renameTable(String table, String newName) {
     database.renameTable(database.table(table), newName);

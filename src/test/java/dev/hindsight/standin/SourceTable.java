@@ -7,8 +7,10 @@ import dev.hindsight.standin.sql.Token;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A table of the application. */
@@ -16,6 +18,7 @@ final class SourceTable {
   final int objectId;
   final List<SourceColumn> columns = new ArrayList<>();
   final List<SourceColumn> key = new ArrayList<>();
+  final Set<Integer> masked = new HashSet<>();
   Name name;
   Rows rows = new Rows();
 
@@ -147,6 +150,7 @@ final class SourceTable {
     SourceTable copy = new SourceTable(objectId, name);
     copy.columns.addAll(columns);
     copy.key.addAll(key);
+    copy.masked.addAll(masked);
     copy.rows = rows.copy();
     copy.slots = slots;
     copy.counter = counter;

@@ -34,6 +34,14 @@ final class SystemObjects {
             session.database().tables.values().stream()
                 .filter(table -> session.login().mayUse(table.name))
                 .flatMap(table -> table.columns.stream().map(column -> column(table, column))));
+    catalog.view(
+        "sys.masked_columns",
+        "object_id int, column_id int, is_masked bit",
+        session ->
+            session.database().tables.values().stream()
+                .flatMap(table -> table.masked.stream().map(id -> row(table.objectId, id, true))));
+    catalog.function(
+        "HAS_PERMS_BY_NAME", "int", (session, arguments) -> "UNMASK".equals(arguments.get(2)) ? 0 : 1);
     catalog.function("GETDATE", "datetime", (session, none) -> session.database().log.now());
     catalog.function("DB_ID", "int", (session, none) -> DATABASE_ID);
     catalog.function("DB_NAME", "sysname", (session, none) -> StandIn.DATABASE);

@@ -82,7 +82,7 @@ final class Catalog {
         return byInstance;
     }
 
-    private static long tableId(CaptureInstance instance) {
+    static long tableId(CaptureInstance instance) {
         return Objects.requireNonNullElse(instance.sourceObjectId(), 0L);
     }
 

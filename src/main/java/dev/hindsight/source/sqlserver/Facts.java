@@ -17,6 +17,8 @@ import java.util.concurrent.ConcurrentHashMap;
 final class Facts {
     private static final String DOING = "read the database's settings";
 
+    record ColumnId(long table, int column) {}
+
     private final Queries queries;
     /** Not asked again, so that a loader that polls does not fill the server's audit log with refusals. */
     private final Set<String> refused = ConcurrentHashMap.newKeySet();
@@ -34,6 +36,14 @@ final class Facts {
         return ask("SELECT snapshot_isolation_state FROM sys.databases WHERE name = DB_NAME()",
                         row -> Optional.of(row.getInt(1) == 1))
                 .orElse(false);
+    }
+
+    /** The columns that dynamic data masking may hide from this login. */
+    Set<ColumnId> maskedColumns() {
+        return Set.copyOf(askAll(
+                "SELECT object_id, column_id FROM sys.masked_columns"
+                        + " WHERE is_masked = 1 AND HAS_PERMS_BY_NAME(DB_NAME(), 'DATABASE', 'UNMASK') = 0",
+                row -> new ColumnId(row.getLong(1), row.getInt(2))));
     }
 
     private Optional<String> identity() {
@@ -78,13 +88,14 @@ final class Facts {
     }
 
     private <T> Optional<T> ask(String sql, Queries.RowMapper<Optional<T>> mapper) {
-        if (refused.contains(sql)) {
-            return Optional.empty();
-        }
-        Optional<List<Optional<T>>> answer = queries.ifAnswered(DOING, sql, mapper);
+        return askAll(sql, mapper).stream().flatMap(Optional::stream).findFirst();
+    }
+
+    private <T> List<T> askAll(String sql, Queries.RowMapper<T> mapper) {
+        Optional<List<T>> answer = refused.contains(sql) ? Optional.empty() : queries.ifAnswered(DOING, sql, mapper);
         if (answer.isEmpty()) {
             refused.add(sql);
         }
-        return answer.stream().flatMap(List::stream).flatMap(Optional::stream).findFirst();
+        return answer.orElse(List.of());
     }
 }

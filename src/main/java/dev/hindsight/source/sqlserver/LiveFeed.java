@@ -25,6 +25,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One look at a live server. */
@@ -34,6 +35,7 @@ final class LiveFeed implements Feed {
         final Optional<Commit> end = fixEnd();
         final Lsn endLsn = end.map(Commit::lsn).orElse(Lsn.ZERO);
         final DatabaseFacts database = facts.read();
+        final Set<Facts.ColumnId> masked = facts.maskedColumns();
         final List<CaptureInstance> instances = List.copyOf(catalog.instances());
         final Prefetched<SourceColumn> captured = new Prefetched<>(instances, catalog::capturedColumns);
         final Prefetched<TableColumn> present = new Prefetched<>(instances, catalog::tableColumns);
@@ -51,6 +53,7 @@ final class LiveFeed implements Feed {
     private final ChangeReader changes;
     private final Reporter reporter;
     private final Duration captureTimeout;
+    private final Set<String> warned = ConcurrentHashMap.newKeySet();
     private volatile Look look;
 
     LiveFeed(Queries queries, Facts facts, ChangeReader changes, Reporter reporter, Duration captureTimeout) {
@@ -114,6 +117,7 @@ final class LiveFeed implements Feed {
         if (captured.isEmpty()) {
             throw Failure.tryAgain(queries + " lists no captured column for " + instance.name() + ". Run again.", null);
         }
+        warnOfMasks(instance, captured.stream().filter(column -> !choice.excludes(column.name())));
         Set<Integer> computed = look.present.of(instance).stream()
                 .filter(TableColumn::computed)
                 .map(TableColumn::id)
@@ -130,6 +134,19 @@ final class LiveFeed implements Feed {
                                 computed.contains(column.columnId())))
                         .toList(),
                 captured.stream().map(SourceColumn::name).filter(choice::excludes).toList());
+    }
+
+    /** No refusal: the login may hold UNMASK on the table alone, and stopping would let cleanup win. */
+    private void warnOfMasks(CaptureInstance instance, Stream<SourceColumn> read) {
+        String masked = read
+                .filter(column -> look.masked.contains(new Facts.ColumnId(Catalog.tableId(instance), column.columnId())))
+                .map(SourceColumn::name)
+                .collect(Collectors.joining(", "));
+        if (!masked.isEmpty() && warned.add(instance.table() + masked)) {
+            reporter.warn(instance.table() + ": dynamic data masking covers " + masked + ", and the login lacks UNMASK on the"
+                    + " database, so masks may be archived in place of values. Have UNMASK granted to the login's user,"
+                    + " or list the columns under exclude in the mapping.");
+        }
     }
 
     /** Computed columns are left out: capturing one would record only NULLs. */

@@ -164,7 +164,7 @@ class LiveFeedTest extends OnStandIn {
         }
 
         assertThat(changes).hasSize(1);
-        assertThat(server.statements()).hasSizeLessThan(20);
+        assertThat(server.statements()).hasSizeLessThan(25);
         assertThat(server.openConnections()).isOne();
     }
 

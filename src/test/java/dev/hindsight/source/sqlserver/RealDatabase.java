@@ -131,6 +131,11 @@ final class RealDatabase implements TestDatabase {
     }
 
     @Override
+    public void mask(String table, String column) {
+        alterColumn(table, Tsql.quote(column) + " ADD MASKED WITH (FUNCTION = 'default()')");
+    }
+
+    @Override
     public void cleanup(String instance, Lsn lowWatermark) {
         run("EXEC sys.sp_cdc_cleanup_change_table @capture_instance = " + literal(instance) + ", @low_water_mark = "
                 + lowWatermark + ", @threshold = 5000");

@@ -210,6 +210,20 @@ abstract class SourceSuite {
     }
 
     @Test
+    void warnsOnceOfAMaskedColumnThatIsNotExcluded() {
+        track("id int primary key, email varchar(20)");
+        database.mask(table, "email");
+        Feed feed = look(database.reader());
+
+        feed.shape(instance(feed), new ColumnChoice(List.of("email"), Map.of()));
+        assertThat(notes.lines).isEmpty();
+
+        shape(feed);
+        shape(feed);
+        assertThat(notes.lines).singleElement().asString().contains(table, "email", "UNMASK");
+    }
+
+    @Test
     void rechecksTheCatalogAfresh() {
         track("id int primary key");
         database.commit(insert(table, 1));

@@ -78,6 +78,11 @@ class StandInSuiteTest extends SourceSuite {
         }
 
         @Override
+        public void mask(String table, String column) {
+            server.mask(table, column);
+        }
+
+        @Override
         public void cleanup(String instance, Lsn lowWatermark) {
             server.cleanup(instance, lowWatermark.toString());
         }

@@ -45,6 +45,8 @@ interface TestDatabase extends AutoCloseable {
 
     void alterColumn(String table, String definition);
 
+    void mask(String table, String column);
+
     void cleanup(String instance, Lsn lowWatermark);
 
     @Override
