@@ -66,7 +66,10 @@ public interface Warehouse extends AutoCloseable {
     /** The users' views that need one of these columns of the table, directly or through our views of it. */
     List<String> viewsNeeding(String table, List<String> ourViews, Set<String> columns);
 
-    /** Drops what the engine still keeps of rows that were replaced, as far as it can. Outside a transaction. */
+    /**
+     * Drops what the engine still keeps of rows that were replaced, as far as it can. It is called outside a transaction,
+     * and may take effect, or fail, as late as {@link #close}.
+     */
     void purge(TableDefinition table);
 
     /** Stores a query's rows. Each of its columns has a name. */

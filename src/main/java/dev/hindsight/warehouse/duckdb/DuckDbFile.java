@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.AccessDeniedException;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
@@ -68,10 +69,14 @@ final class DuckDbFile implements AutoCloseable {
             file.register();
             return file;
         } catch (IOException e) {
-            String cause = e instanceof AccessDeniedException ? "permission is denied for " + e.getMessage() : e.getMessage();
-            throw new Failure(ExitStatus.BAD_INPUT,
-                    place(given) + " cannot be opened: " + cause + ". Check the file's folder and the rights on it.", e);
+            throw unusable(given, e);
         }
+    }
+
+    private static Failure unusable(Path path, IOException e) {
+        String cause = e instanceof AccessDeniedException ? "permission is denied for " + e.getMessage() : e.getMessage();
+        return new Failure(ExitStatus.BAD_INPUT,
+                place(path) + " cannot be opened: " + cause + ". Check the file's folder and the rights on it.", e);
     }
 
     private static Path locate(WarehouseSettings settings) {
@@ -117,6 +122,9 @@ final class DuckDbFile implements AutoCloseable {
 
     /** Connects. A writer waits so long for readers to leave. */
     DuckDbSession connect(Duration patience, Reporter reporter) {
+        if (writable && Files.notExists(path)) {
+            create();
+        }
         long deadline = System.nanoTime() + patience.toNanos();
         for (boolean first = true; ; first = false) {
             Optional<DuckDbSession> session = writable && claimedBy(false) ? Optional.empty() : tryToConnect();
@@ -131,6 +139,19 @@ final class DuckDbFile implements AutoCloseable {
                 reporter.note(place() + " is open in another program. Waiting up to " + patience.toSeconds() + " seconds.");
             }
             LockSupport.parkNanos(PAUSE.toNanos());
+        }
+    }
+
+    private void create() {
+        try (FileCopy copy = new FileCopy(this)) {
+            copy.writeEmpty(properties());
+            // The log of a warehouse that was deleted.
+            Files.deleteIfExists(beside(".wal"));
+            copy.moveIn();
+        } catch (SQLException e) {
+            throw refusal(e);
+        } catch (IOException e) {
+            throw unusable(path, e);
         }
     }
 
@@ -151,11 +172,31 @@ final class DuckDbFile implements AutoCloseable {
         }
         try {
             session.execute("set TimeZone = 'UTC'");
+            // Given a CSV, JSON or Parquet file, DuckDB opens a database in memory with a view of it.
+            if (session.rows("from duckdb_databases() where database_name = current_database() and path is not null").isEmpty()) {
+                throw Failure.badInput(place() + " is no DuckDB file. Check warehouse.url.");
+            }
+            if (writable) {
+                removeOldSpill();
+            }
         } catch (Failure e) {
             session.close();
             throw e;
         }
         return Optional.of(session);
+    }
+
+    /** A killed process leaves its spilled rows behind. No other has the warehouse open now. */
+    private void removeOldSpill() {
+        if (Files.isDirectory(spillFolder())) {
+            try (DirectoryStream<Path> files = Files.newDirectoryStream(spillFolder(), "duckdb_temp_*")) {
+                for (Path file : files) {
+                    Files.delete(file);
+                }
+            } catch (IOException e) {
+                throw unusable(path, e);
+            }
+        }
     }
 
     private Failure refusal(SQLException error) {
@@ -184,7 +225,7 @@ final class DuckDbFile implements AutoCloseable {
     }
 
     /** Settings under which DuckDB fetches nothing. */
-    static Properties offline() {
+    private static Properties offline() {
         Properties properties = new Properties();
         properties.setProperty("autoinstall_known_extensions", "false");
         properties.setProperty("autoload_known_extensions", "false");
@@ -192,7 +233,7 @@ final class DuckDbFile implements AutoCloseable {
     }
 
     /** Readers may be many, and may have no right to write beside the file. DuckDB makes the folder when it needs it. */
-    Path spillFolder() {
+    private Path spillFolder() {
         String own = "hindsight-" + ProcessHandle.current().pid() + "-" + Integer.toHexString(path.hashCode());
         if (writable) {
             return beside(".tmp");

@@ -4,6 +4,7 @@ import static dev.hindsight.warehouse.jdbc.StandardDialect.text;
 
 import dev.hindsight.cdc.SqlType;
 import dev.hindsight.config.WarehouseSettings;
+import dev.hindsight.report.Failure;
 import dev.hindsight.report.Reporter;
 import dev.hindsight.warehouse.Column;
 import dev.hindsight.warehouse.Rows;
@@ -14,6 +15,7 @@ import dev.hindsight.warehouse.jdbc.Changelog;
 import dev.hindsight.warehouse.jdbc.JdbcWarehouse;
 import dev.hindsight.warehouse.jdbc.Session;
 import dev.hindsight.warehouse.jdbc.StandardDialect;
+import java.io.IOException;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -31,11 +33,14 @@ public final class DuckDbWarehouse extends JdbcWarehouse {
 
     private final DuckDbFile file;
     private final Session session;
+    private final DuckDbViews views;
+    private boolean purged;
 
     private DuckDbWarehouse(DuckDbFile file, Session session, boolean writable) {
         super(session, SQL, writable);
         this.file = file;
         this.session = session;
+        views = new DuckDbViews(session, SQL);
     }
 
     public static Warehouse open(WarehouseSettings settings, boolean writable, Reporter reporter) {
@@ -108,6 +113,7 @@ public final class DuckDbWarehouse extends JdbcWarehouse {
 
     @Override
     protected void refill(TableDefinition table, String query) {
+        views.watch(table.name());
         session.execute("drop table if exists " + SQL.quote(table.name()));
         createTable(table);
         session.execute(insertion(table, "(" + query + ")"));
@@ -120,19 +126,46 @@ public final class DuckDbWarehouse extends JdbcWarehouse {
 
     @Override
     public List<String> viewsNeeding(String table, List<String> ourViews, Set<String> columns) {
-        return List.of();
+        return views.needing(table, ourViews, columns);
     }
 
     @Override
+    protected void beforeCommit() {
+        views.requireWorking();
+    }
+
+    @Override
+    protected void afterTransaction() {
+        views.forget();
+    }
+
+    /** DuckDB overwrites nothing that it frees, so the whole file is written anew, once, as it is closed. */
+    @Override
     public void purge(TableDefinition table) {
-        session.execute("checkpoint");
+        requireWritable();
+        purged = true;
+    }
+
+    private void closeIntoCopy() {
+        try (FileCopy copy = new FileCopy(file)) {
+            copy.writeFrom(session, SQL);
+            super.close();
+            copy.moveIn();
+        } catch (IOException | Failure e) {
+            throw Failure.tryAgain(session.place() + " could not be written anew, so its unused blocks may still hold erased"
+                    + " values. No query shows them. Erase again once this is mended: " + e.getMessage(), e);
+        }
     }
 
     @Override
     public void close() {
         try {
-            super.close();
+            if (purged) {
+                purged = false;
+                closeIntoCopy();
+            }
         } finally {
+            super.close();
             file.close();
         }
     }

@@ -123,6 +123,8 @@ public abstract class StandardDialect extends SqlDialect {
             case TIMESTAMP -> "replace(" + text + ", ' ', 'T')";
             case OFFSET_TIMESTAMP -> "replace(replace(" + text + ", ' ', 'T'), '+00', 'Z')";
             case REAL, DOUBLE -> "regexp_replace(" + text + ", '^(-?[0-9]+)$', '\\1.0')";
+            // DuckDB leaves the zero out of 0.5 where the type has no digit before the point.
+            case DECIMAL -> from.size() == from.scale() ? "regexp_replace(" + text + ", '^(-?)[.]', '\\10.')" : text;
             default -> text;
         };
     }

@@ -1,0 +1,123 @@
+package dev.hindsight.warehouse.duckdb;
+
+import static dev.hindsight.warehouse.jdbc.StandardDialect.text;
+
+import dev.hindsight.report.Failure;
+import dev.hindsight.warehouse.jdbc.Session;
+import dev.hindsight.warehouse.jdbc.SqlDialect;
+import java.sql.SQLException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.duckdb.DuckDBConnection;
+
+/**
+ * DuckDB records nothing of what a view uses, and lets a table change under it. So whether a change breaks a view is
+ * found out by trying the view.
+ */
+final class DuckDbViews {
+    private final Session session;
+    private final SqlDialect sql;
+    /** Those that worked before the open transaction, and rest on a table that it has replaced. */
+    private final Set<View> watched = new LinkedHashSet<>();
+
+    private record View(String schema, String name, String statement) {
+        String shown() {
+            return schema.equals(DuckDBConnection.DEFAULT_SCHEMA) ? name : schema + "." + name;
+        }
+
+        /** It may say yes where the name is only part of another word. */
+        boolean mentions(String relation) {
+            return statement.toLowerCase(Locale.ROOT).contains(relation.replace("\"", "\"\"").toLowerCase(Locale.ROOT));
+        }
+    }
+
+    DuckDbViews(Session session, SqlDialect sql) {
+        this.session = session;
+        this.sql = sql;
+    }
+
+    void watch(String table) {
+        watched.addAll(workingOn(table));
+    }
+
+    /** At the end of a transaction, by when our own views have their new queries. */
+    void requireWorking() {
+        for (View view : watched) {
+            error(session, view).ifPresent(cause -> {
+                throw Failure.badInput(session.place() + " has the view " + view.shown()
+                        + ", which cannot be kept through this change of columns: " + cause
+                        + ". Nothing was changed. Alter or drop the view, and run again.");
+            });
+        }
+    }
+
+    void forget() {
+        watched.clear();
+    }
+
+    /** Temporary views without the columns stand in for the table and our views, so a reader can ask too. */
+    List<String> needing(String table, List<String> ourViews, Set<String> columns) {
+        List<View> theirs = workingOn(table).stream().filter(view -> !ourViews.contains(view.shown())).toList();
+        if (theirs.isEmpty() || columns.isEmpty()) {
+            return List.of();
+        }
+        try (Session trial = anotherSession()) {
+            for (String relation : Stream.concat(Stream.of(table), ourViews.stream()).toList()) {
+                List<String> kept = trial.rows("select column_name, data_type from duckdb_columns()"
+                                + " where database_name = current_database() and schema_name = 'main'"
+                                + " and lower(table_name) = lower(" + text(relation) + ") order by column_index")
+                        .stream()
+                        .filter(column -> !columns.contains(column.get(0)))
+                        .map(column -> "cast(null as " + column.get(1) + ") as " + sql.quote(column.get(0)))
+                        .toList();
+                if (!kept.isEmpty()) {
+                    trial.execute("create temporary view " + sql.quote(relation) + " as select " + String.join(", ", kept));
+                }
+            }
+            return theirs.stream().filter(view -> error(trial, view).isPresent()).map(View::shown).sorted().toList();
+        }
+    }
+
+    /** As last committed. A view that is broken already stands in nothing's way. */
+    private List<View> workingOn(String table) {
+        List<View> others = new ArrayList<>();
+        session.rows("select schema_name, view_name, sql from duckdb_views() where database_name = current_database()"
+                        + " and not internal")
+                .forEach(view -> others.add(new View(view.get(0), view.get(1), view.get(2))));
+        List<View> found = new ArrayList<>();
+        for (Deque<String> names = new ArrayDeque<>(List.of(table)); !names.isEmpty(); ) {
+            String name = names.pop();
+            List<View> above = others.stream().filter(view -> view.mentions(name)).toList();
+            others.removeAll(above);
+            found.addAll(above);
+            above.forEach(view -> names.add(view.name()));
+        }
+        if (found.isEmpty()) {
+            return found;
+        }
+        try (Session committed = anotherSession()) {
+            return found.stream().filter(view -> error(committed, view).isEmpty()).toList();
+        }
+    }
+
+    private Session anotherSession() {
+        return new DuckDbSession(
+                session.call(connection -> connection.unwrap(DuckDBConnection.class).duplicate()), session.place());
+    }
+
+    private Optional<String> error(Session on, View view) {
+        try {
+            on.rows("describe select * from " + sql.quote(view.schema()) + "." + sql.quote(view.name()));
+            return Optional.empty();
+        } catch (Failure failure) {
+            return Optional.of(failure.getCause() instanceof SQLException e ? DuckDbSession.cause(e) : failure.getMessage());
+        }
+    }
+}
