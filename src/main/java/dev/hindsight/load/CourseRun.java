@@ -72,7 +72,7 @@ final class CourseRun {
         draft.addGap(loss.cause(), course.from(), clock.of(commit)).resumeAfter(Continuity.before(course.from())).timeBy(commit, clock.of(commit));
         Optional<ArchivedTable> bridged = keyed
                 ? repair(draft, readers, loss.unseenSince() == null ? course.from() : loss.unseenSince(), course.from(), false)
-                : Optional.of(context.archive().append(draft.table(), sink -> {}));
+                : Optional.of(context.archive().append(draft.snapshotTaken().table(), sink -> {}));
         bridged.ifPresent(done -> context.reporter().warn(table.name() + ": " + loss.what()
                 + (context.options().dryRun() ? " A real load would record that for good" : " That is now recorded for good")
                 + (keyed ? ", with the differences that it left." : ". The table has no key, so its differences cannot be found.")));

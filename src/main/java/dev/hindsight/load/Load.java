@@ -1,0 +1,174 @@
+package dev.hindsight.load;
+
+import dev.hindsight.archive.Archive;
+import dev.hindsight.archive.ArchivedTable;
+import dev.hindsight.archive.Head;
+import dev.hindsight.config.Mapping;
+import dev.hindsight.config.Mappings;
+import dev.hindsight.config.SourceSettings;
+import dev.hindsight.report.ExitStatus;
+import dev.hindsight.report.Failure;
+import dev.hindsight.report.Reporter;
+import dev.hindsight.source.DatabaseFacts;
+import dev.hindsight.source.Feed;
+import dev.hindsight.source.Source;
+import dev.hindsight.warehouse.Warehouse;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** One load: archives every mapped table from every feed, and only then brings the dimensions up to date. */
+public final class Load {
+    /** A scan is made again if cleanup or DDL spoils it while capture is awaited. */
+    private static final int MOST_SCANS = 4;
+
+    private final Warehouse warehouse;
+    private final Source source;
+    private final SourceSettings settings;
+    private final Reporter reporter;
+
+    /** For a dry run the warehouse may be read-only. */
+    public Load(Warehouse warehouse, Source source, SourceSettings settings, Reporter reporter) {
+        this.warehouse = warehouse;
+        this.source = source;
+        this.settings = settings;
+        this.reporter = reporter;
+    }
+
+    public LoadSummary run(Mappings mappings, LoadOptions options) {
+        List<MappedTable> mapped = MappedTable.of(mappings, options.tables());
+        Archive archive = new Archive(warehouse, options.dryRun());
+        LoadContext context = new LoadContext(archive, settings, options, new WarnOnce(reporter));
+        ExportLedger ledger = new ExportLedger(archive);
+        List<TableLoad> tables = mapped.stream().map(table -> new TableLoad(context, table, ledger)).toList();
+        List<Failure> faults = new ArrayList<>(mappings.faults());
+        List<Feed> feeds = List.of();
+        try {
+            feeds = tables.isEmpty() ? feeds : source.feeds();
+            for (int i = 0; i < feeds.size(); i++) {
+                archive(tables, feeds.subList(i, feeds.size()));
+                ledger.save();
+            }
+        } catch (Failure e) {
+            tables.forEach(table -> table.stop(e));
+        } finally {
+            tables.forEach(TableLoad::close);
+        }
+        tables.forEach(table -> faults.addAll(table.faults()));
+        Optional<Head> head = attempt(archive::recordHead, faults).flatMap(Function.identity());
+        List<LoadSummary.DimensionOutcome> dimensions = options.archiveOnly() ? List.of() : derive(archive, tables, options.dryRun(), faults);
+
+        Set<String> messages = new HashSet<>();
+        Feed live = feeds.size() == 1 && feeds.get(0).exportName().isEmpty() ? feeds.get(0) : null;
+        return new LoadSummary(
+                tables.stream().map(TableLoad::outcome).toList(),
+                dimensions,
+                faults.stream().filter(fault -> messages.add(fault.getMessage())).toList(),
+                options.dryRun() ? null : head.map(Head::hex).orElse(null),
+                sourceTime(live, tables),
+                feeds.isEmpty() ? null : retention(feeds.get(feeds.size() - 1)));
+    }
+
+    /** All tables that need a snapshot are scanned before capture is awaited, since each wait may take five minutes. */
+    private static void archive(List<TableLoad> tables, List<Feed> feeds) {
+        List<TableLoad> waiting = unfinished(tables, feeds);
+        for (int scans = 0; !waiting.isEmpty(); scans++) {
+            try {
+                if (scans == MOST_SCANS) {
+                    throw Failure.tryAgain("The source kept changing its capture instances while a snapshot was taken. Load again.", null);
+                }
+                waiting = waiting.stream().filter(TableLoad::scan).toList();
+                if (!waiting.isEmpty()) {
+                    feeds.get(0).awaitCapture();
+                    waiting = unfinished(tables, feeds);
+                }
+            } catch (Failure e) {
+                waiting.forEach(table -> table.stop(e));
+                return;
+            }
+        }
+    }
+
+    private static List<TableLoad> unfinished(List<TableLoad> tables, List<Feed> feeds) {
+        return tables.stream().filter(table -> !table.advance(feeds)).toList();
+    }
+
+    /** A table's trouble does not hold its dimensions back from what is already archived. */
+    private List<LoadSummary.DimensionOutcome> derive(Archive archive, List<TableLoad> tables, boolean dryRun, List<Failure> faults) {
+        List<LoadSummary.DimensionOutcome> outcomes = new ArrayList<>();
+        Dimensions dimensions = attempt(() -> new Dimensions(warehouse, archive), faults).orElse(null);
+        for (TableLoad load : tables) {
+            ArchivedTable table = load.archived().orElse(null);
+            for (Mapping mapping : load.mapped().mappings()) {
+                if (dimensions != null && table != null && mapping.dimension() != null) {
+                    long start = System.nanoTime();
+                    Optional<Long> written = attempt(() -> dryRun ? dimensions.check(mapping, table) : dimensions.catchUp(mapping, table), faults);
+                    ExitStatus status = written.isPresent() ? ExitStatus.DONE : faults.get(faults.size() - 1).status();
+                    outcomes.add(new LoadSummary.DimensionOutcome(mapping.dimension().name(), table.name(), status, written.orElse(0L), Duration.ofNanos(System.nanoTime() - start)));
+                }
+            }
+        }
+        return outcomes;
+    }
+
+    private static <T> Optional<T> attempt(Supplier<T> work, List<Failure> faults) {
+        try {
+            return Optional.of(work.get());
+        } catch (Failure e) {
+            faults.add(e);
+            return Optional.empty();
+        }
+    }
+
+    /** The positions tell it, unless every table of a live source has stopped short. */
+    private @Nullable Instant sourceTime(@Nullable Feed live, List<TableLoad> tables) {
+        Stream<Instant> positions = tables.stream()
+                .flatMap(table -> table.archived().stream())
+                .map(table -> table.position().commitTime())
+                .filter(Objects::nonNull);
+        ZoneId zone = settings.timeZone() == null && live != null ? live.database().timeZone() : settings.timeZone();
+        Stream<Instant> end = live == null || zone == null ? Stream.empty() : live.end().stream().map(commit -> commit.time().atZone(zone).toInstant());
+        return Stream.concat(positions, end).max(Comparator.naturalOrder()).orElse(null);
+    }
+
+    private static @Nullable Duration retention(Feed feed) {
+        return attempt(feed::database, new ArrayList<>()).map(DatabaseFacts::retention).orElse(null);
+    }
+
+    /** Tables share a clock and exports repeat each other, but a person needs each warning once. */
+    private record WarnOnce(Reporter reporter, Set<String> said) implements Reporter {
+        WarnOnce(Reporter reporter) {
+            this(reporter, new HashSet<>());
+        }
+
+        @Override
+        public void note(String message) {
+            if (said.add(message)) {
+                reporter.note(message);
+            }
+        }
+
+        @Override
+        public void warn(String message) {
+            if (said.add(message)) {
+                reporter.warn(message);
+            }
+        }
+
+        @Override
+        public void progress(String step, long rows) {
+            reporter.progress(step, rows);
+        }
+    }
+}

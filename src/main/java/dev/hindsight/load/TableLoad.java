@@ -1,0 +1,171 @@
+package dev.hindsight.load;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.hindsight.archive.ArchivedTable;
+import dev.hindsight.archive.Ddl;
+import dev.hindsight.cdc.CaptureInstance;
+import dev.hindsight.report.ExitStatus;
+import dev.hindsight.report.Failure;
+import dev.hindsight.source.Feed;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** One table's way through the feeds of a load. */
+final class TableLoad implements AutoCloseable {
+    private static final int MOST_RESTARTS = 5;
+
+    private final LoadContext context;
+    private final MappedTable mapped;
+    private final ExportLedger ledger;
+    private final Snapshots snapshots;
+    private final Tally tally = new Tally();
+    private final Set<String> warnedFaults = new HashSet<>();
+    private final List<Failure> faults = new ArrayList<>();
+    private final Map<Integer, Integer> ddlAtStart = new HashMap<>();
+    private @Nullable Integer tableId;
+    private boolean stopped;
+
+    TableLoad(LoadContext context, MappedTable mapped, ExportLedger ledger) {
+        this.context = context;
+        this.mapped = mapped;
+        this.ledger = ledger;
+        snapshots = new Snapshots(context.reporter());
+        tableId = context.archive().find(mapped.name()).map(ArchivedTable::id).orElse(null);
+        context.archive().tables().forEach(table -> ddlAtStart.put(table.id(), table.ddl().size()));
+    }
+
+    MappedTable mapped() {
+        return mapped;
+    }
+
+    Optional<ArchivedTable> archived() {
+        return tableId == null ? context.archive().find(mapped.name()) : context.archive().find(tableId);
+    }
+
+    List<Failure> faults() {
+        return faults;
+    }
+
+    /** Archives what the first of these feeds has. False if the table must be scanned, and capture awaited, to go on. */
+    boolean advance(List<Feed> feeds) {
+        boolean done = attempt(() -> catchUp(feeds)).orElse(true);
+        if (done) {
+            snapshots.close();
+        }
+        return done;
+    }
+
+    /** Whether the scan worked. */
+    boolean scan() {
+        return attempt(() -> {
+            snapshots.scan();
+            return true;
+        }).isPresent();
+    }
+
+    /** No later feed is read either, since that would pass over this one's changes. */
+    void stop(Failure failure) {
+        stopped = true;
+        faults.add(failure);
+    }
+
+    private Optional<Boolean> attempt(Supplier<Boolean> work) {
+        long start = System.nanoTime();
+        try {
+            return stopped ? Optional.empty() : Optional.of(work.get());
+        } catch (Failure e) {
+            stop(e);
+            return Optional.empty();
+        } finally {
+            tally.spend(Duration.ofNanos(System.nanoTime() - start));
+        }
+    }
+
+    private boolean catchUp(List<Feed> feeds) {
+        Feed feed = feeds.get(0);
+        TableIdentity identity = TableIdentity.of(mapped.name(), context.archive(), feeds);
+        ArchivedTable archived = identity.archived();
+        tableId = archived == null ? null : archived.id();
+        if (identity.instances().isEmpty()) {
+            if (TableIdentity.inLaterExports(mapped.name(), feeds).isEmpty()) {
+                throw identity.missing(mapped, feed);
+            }
+            return true;
+        }
+        String export = feed.exportName().orElse(null);
+        String fingerprint = export == null ? "" : feed.fingerprint(identity.instances());
+        Optional<String> loaded = export == null || archived == null ? Optional.empty() : ledger.fingerprint(archived, export);
+        boolean unchanged = loaded.filter(fingerprint::equals).isPresent();
+        if (!unchanged || mayGainInitialRows(requireNonNull(archived), feed, identity.instances())) {
+            if (!follow(feeds, identity.instances(), loaded.isPresent() && !unchanged)) {
+                return false;
+            }
+        }
+        ArchivedTable table = archived().orElseThrow();
+        if (export != null) {
+            ledger.loaded(table, export, fingerprint);
+        }
+        if (feeds.size() == 1) {
+            CaptureAdvice advice = new CaptureAdvice(context.reporter());
+            advice.give(mapped, table, feed, identity.instances());
+            advice.onNewDdl(table, newDdl(table));
+        }
+        return true;
+    }
+
+    private boolean mayGainInitialRows(ArchivedTable table, Feed feed, List<CaptureInstance> instances) {
+        return !table.position().snapshotTaken() && !context.options().noSnapshot() && feed.hasSnapshot(instances.get(0))
+                && (!table.registration().key().isEmpty() || mapped.mappings().stream().anyMatch(mapping -> !mapping.key().isEmpty()));
+    }
+
+    /** Starts again from the committed position, with the catalog as it is now, whenever cleanup overtakes a read. */
+    private boolean follow(List<Feed> feeds, List<CaptureInstance> listed, boolean changedExport) {
+        Feed feed = feeds.get(0);
+        List<CaptureInstance> instances = listed;
+        for (int restart = 0; restart < MOST_RESTARTS; restart++) {
+            try {
+                return new FeedRun(context, mapped, feeds, new Continuity(feed, instances), snapshots, tally, this::report)
+                        .run(archived().orElse(null), changedExport);
+            } catch (InstanceReader.Overtaken e) {
+                instances = instances.stream().flatMap(instance -> feed.recheck(instance).stream()).toList();
+                if (instances.isEmpty()) {
+                    throw new TableIdentity(archived().orElse(null), instances).missing(mapped, feed);
+                }
+            }
+        }
+        throw Failure.tryAgain(mapped.name() + ": CDC cleanup keeps taking changes while they are read. Have the retention raised with"
+                + " sys.sp_cdc_change_job, and load again.", null);
+    }
+
+    /** A fault that does not stop archiving. */
+    private void report(Failure failure) {
+        if (warnedFaults.add(failure.getMessage())) {
+            faults.add(failure);
+        }
+    }
+
+    private List<Ddl> newDdl(ArchivedTable table) {
+        return table.ddl().subList(ddlAtStart.getOrDefault(table.id(), 0), table.ddl().size());
+    }
+
+    LoadSummary.TableOutcome outcome() {
+        ExitStatus status = faults.stream().map(Failure::status).reduce(ExitStatus.DONE, ExitStatus::orWorse);
+        Optional<ArchivedTable> table = archived();
+        return tally.outcome(table.map(ArchivedTable::name).orElse(mapped.name()), status,
+                table.map(found -> newDdl(found).size()).orElse(0), table.map(ArchivedTable::position).orElse(null));
+    }
+
+    @Override
+    public void close() {
+        snapshots.close();
+    }
+}
