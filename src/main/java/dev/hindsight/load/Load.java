@@ -6,6 +6,7 @@ import dev.hindsight.archive.Head;
 import dev.hindsight.config.Mapping;
 import dev.hindsight.config.Mappings;
 import dev.hindsight.config.SourceSettings;
+import dev.hindsight.dimension.Dimensions;
 import dev.hindsight.report.ExitStatus;
 import dev.hindsight.report.Failure;
 import dev.hindsight.report.Reporter;

@@ -1,0 +1,188 @@
+package dev.hindsight.dimension;
+
+import dev.hindsight.archive.Archive;
+import dev.hindsight.archive.ArchivedTable;
+import dev.hindsight.config.DimensionSettings;
+import dev.hindsight.config.Mapping;
+import dev.hindsight.report.Failure;
+import dev.hindsight.report.Suggestions;
+import dev.hindsight.warehouse.Alias;
+import dev.hindsight.warehouse.Sql;
+import dev.hindsight.warehouse.Stage;
+import dev.hindsight.warehouse.Stages;
+import dev.hindsight.warehouse.TableDefinition;
+import dev.hindsight.warehouse.Warehouse;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+import org.jooq.Select;
+import org.jooq.impl.DSL;
+
+/** The dimensions of one warehouse. Each is a function of the archive and its settings, up to its own mark. */
+public final class Dimensions {
+    private final Warehouse warehouse;
+    private final Archive archive;
+    private final Map<String, Dimension> built = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+
+    public Dimensions(Warehouse warehouse, Archive archive) {
+        this.warehouse = warehouse;
+        this.archive = archive;
+        Dimension.TABLE.read(warehouse).forEach(dimension -> built.put(dimension.name(), dimension));
+    }
+
+    public List<Dimension> all() {
+        return List.copyOf(built.values());
+    }
+
+    /** The dimension that a person named. */
+    public Dimension named(String name) {
+        Dimension dimension = built.get(name);
+        if (dimension == null) {
+            throw Failure.badInput("The warehouse has no dimension " + name + "."
+                    + (built.isEmpty() ? " Run load first." : Suggestions.didYouMean(name, built.keySet())));
+        }
+        return dimension;
+    }
+
+    /** Fails as {@link #catchUp} would over the mapping, and writes no version. */
+    public long check(Mapping mapping, ArchivedTable table) {
+        unchangedLayout(mapping, table);
+        return 0;
+    }
+
+    /** Takes in the rows archived since the dimension's mark, and returns the number of versions written. */
+    public long catchUp(Mapping mapping, ArchivedTable table) {
+        return catchUp(unchangedLayout(mapping, table));
+    }
+
+    /** The same under the settings that the dimension was built with, as after an erasure. */
+    public long catchUp(Dimension dimension) {
+        return catchUp(layoutOf(dimension));
+    }
+
+    private long catchUp(DimensionLayout layout) {
+        Dimension old = built.get(layout.settings().name());
+        ArchivedTable table = layout.table();
+        try (Stages stages = new Stages(warehouse)) {
+            // A column that the source has gained or retyped changes every version, and so may an erasure.
+            if (old == null || (old.lastRow() == 0 && table.position().lastRow() > 0) || !old.columns().equals(layout.columns())
+                    || old.erasureCount() != table.erasures().size() || !warehouse.exists(old.name())) {
+                replace(layout, whole(stages, layout));
+                Alias d = Alias.of(warehouse.dialect().table(layout.settings().name()), "d");
+                return Sql.numbers(warehouse, DSL.select(DSL.count().as("versions")).from(d.table()).where(d.number(layout.surrogateKey()).gt(Sql.ZERO)))[0];
+            }
+            if (old.lastRow() == table.position().lastRow()) {
+                return 0;
+            }
+            Stage rows = stages.of(new Derivation(stages, layout, old.lastRow(), table.position().lastRow()).rows());
+            commit(layout, () -> {
+                warehouse.upsert(layout.definition(), rows);
+                if (layout.key().columns().stream().anyMatch(column -> column.holders().size() > 1)) {
+                    new DimensionViews(layout, warehouse).define();
+                }
+            });
+            return rows.size();
+        }
+    }
+
+    /** Builds a dimension anew from the archive, under its mapping as that is now, and swaps it in unless this is a dry run. */
+    public RebuildCounts rebuild(Mapping mapping, boolean dryRun) {
+        DimensionLayout layout = layoutOf(mapping, archive.table(mapping.source()));
+        Dimension old = built.get(layout.settings().name());
+        Dimension existing = old != null && warehouse.exists(old.name()) ? old : null;
+        if (existing != null) {
+            refuseToBreakViews(existing, layout);
+        }
+        try (Stages stages = new Stages(warehouse)) {
+            Stage rows = stages.of(whole(stages, layout));
+            RebuildCounts counts = RebuildCounts.of(stages, layout, existing, rows);
+            if (!dryRun) {
+                Alias r = Alias.of(rows.table(), "r");
+                replace(layout, DSL.select(r.all(Sql.names(layout.columns()))).from(r.table()));
+            }
+            return counts;
+        }
+    }
+
+    /**
+     * The rows that a dimension should have at its mark, under the names of {@link Dimension#columns}. Empty if its
+     * table has gained, changed or erased a column since, so that its next load builds it anew.
+     */
+    public Optional<Select<?>> expectedRows(Stages stages, Dimension dimension) {
+        DimensionLayout layout = layoutOf(dimension);
+        return layout.columns().equals(dimension.columns()) && dimension.erasureCount() == layout.table().erasures().size()
+                ? Optional.of(new Derivation(stages, layout, 0, dimension.lastRow()).rows())
+                : Optional.empty();
+    }
+
+    public TableDefinition definition(Dimension dimension) {
+        return layoutOf(dimension).definition();
+    }
+
+    private static Select<?> whole(Stages stages, DimensionLayout layout) {
+        return new Derivation(stages, layout, 0, layout.table().position().lastRow()).rows();
+    }
+
+    private void replace(DimensionLayout layout, Select<?> rows) {
+        commit(layout, () -> {
+            warehouse.replace(layout.definition(), rows);
+            new DimensionViews(layout, warehouse).define();
+        });
+    }
+
+    /** The mark moves in the same commit as the rows. */
+    private void commit(DimensionLayout layout, Runnable write) {
+        ArchivedTable table = layout.table();
+        Dimension next = new Dimension(layout.settings().name(), table.id(), layout.settings(), layout.columns(), table.position().lastRow(), table.erasures().size());
+        warehouse.transaction(() -> {
+            write.run();
+            Dimension.TABLE.put(warehouse, List.of(next));
+            return next;
+        });
+        built.put(next.name(), next);
+    }
+
+    private void refuseToBreakViews(Dimension old, DimensionLayout layout) {
+        Set<String> going = new TreeSet<>(Sql.names(old.shownColumns()));
+        Sql.names(layout.columns()).forEach(going::remove);
+        List<String> views = going.isEmpty() ? List.of() : warehouse.viewsNeeding(old.name(), DimensionViews.names(old.name()), going);
+        if (!views.isEmpty()) {
+            throw Failure.badInput("Rebuilding " + old.name() + " would remove " + String.join(", ", going) + ", and these views need that: "
+                    + String.join(", ", views) + ". Change or drop them first, or keep the column in the mapping.");
+        }
+    }
+
+    private DimensionLayout layoutOf(Dimension dimension) {
+        return DimensionLayout.of(dimension.settings(), archive.find(dimension.tableId()).orElseThrow(), dimension.name());
+    }
+
+    private DimensionLayout unchangedLayout(Mapping mapping, ArchivedTable table) {
+        DimensionLayout layout = layoutOf(mapping, table);
+        Dimension old = built.get(layout.settings().name());
+        if (old != null && !old.follows(layout.settings())) {
+            throw Failure.badInput(mapping.file() + " has changed since " + old.name() + " was built, so that dimension is left as it is."
+                    + " Its changes are archived. Run rebuild " + old.name() + ", with --dry-run to see first what it would do.");
+        }
+        return old == null ? layout : layoutOf(old);
+    }
+
+    private DimensionLayout layoutOf(Mapping mapping, ArchivedTable table) {
+        DimensionSettings settings = DimensionLayout.settingsOf(mapping, table);
+        DimensionLayout layout = DimensionLayout.of(settings, table, mapping.file().toString());
+        Dimension old = built.get(settings.name());
+        if (old == null) {
+            Stream.concat(Stream.of(settings.name()), DimensionViews.names(settings.name()).stream()).filter(warehouse::exists).findFirst().ifPresent(taken -> {
+                throw Failure.badInput(mapping.file() + ": dimension: the warehouse already has a table or view named " + taken
+                        + ", which is not this dimension's. Choose another name, or drop it.");
+            });
+        } else if (old.tableId() != table.id() || !old.hasKey(settings.key())) {
+            throw Failure.badInput(mapping.file() + ": " + old.name() + " was built from " + archive.find(old.tableId()).orElseThrow().name()
+                    + " with the business key " + old.settings().key() + ". Another source or key needs a new dimension name: no rebuild could keep the surrogate keys.");
+        }
+        return layout;
+    }
+}

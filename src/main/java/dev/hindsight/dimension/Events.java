@@ -1,0 +1,147 @@
+package dev.hindsight.dimension;
+
+import dev.hindsight.archive.ArchiveLayout;
+import dev.hindsight.archive.HistoryColumn;
+import dev.hindsight.archive.States;
+import dev.hindsight.archive.Transitions;
+import dev.hindsight.cdc.SqlType;
+import dev.hindsight.config.Scd;
+import dev.hindsight.warehouse.Alias;
+import dev.hindsight.warehouse.Column;
+import dev.hindsight.warehouse.Dialect;
+import dev.hindsight.warehouse.Sql;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jooq.Condition;
+import org.jooq.Field;
+import org.jooq.Select;
+import org.jooq.TableLike;
+import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the rules read: the {@link States} of a batch, each key's preceded by a seed. A seed is the key's latest
+ * version, recast as a state, and stands for all its earlier history. A rebuild is a batch with no seeds.
+ */
+final class Events {
+    /** A {@link States#KIND}. */
+    static final Field<Long> SEED = DSL.inline(0L);
+    static final String SEED_VERSION = "seed_version";
+    static final String SEED_OPENED_BY = "seed_opened_by";
+    /** In the versions that seeds come from, the surrogate key of the key's latest. */
+    static final String LATEST = "_latest";
+
+    private final DimensionLayout layout;
+    private final Transitions transitions;
+    private final Dialect dialect;
+    private final States states;
+
+    Events(DimensionLayout layout, Transitions transitions) {
+        this.layout = layout;
+        this.transitions = transitions;
+        dialect = transitions.stages().dialect();
+        states = new States(transitions, layout.members().stream().map(Member::source).toList());
+    }
+
+    List<String> keyNames() {
+        return transitions.keyNames();
+    }
+
+    /** The columns of a member's value and its exact parts. */
+    List<String> valueNames(Member member) {
+        return states.valueNames(member.index());
+    }
+
+    /** A flag for whether the event has a value for the member. Members that always have one share it. */
+    static String known(Member member) {
+        return member.isAlwaysKnown() ? "known" : "known" + member.index();
+    }
+
+    /** On a seed, what a type 3 member has shown so far. */
+    static String shown(Member member) {
+        return "shown" + member.index();
+    }
+
+    /** The dimension's versions of the batch's keys, with {@link #LATEST}. */
+    Select<?> versionsTouched() {
+        Alias t = Alias.of(transitions.select(), "t");
+        Alias keys = Alias.of(DSL.selectDistinct(t.all(keyNames())).from(t.table()), "k");
+        Alias d = Alias.of(dialect.table(layout.settings().name()), "d");
+        Map<String, Field<?>> fields = Sql.fields(d, Sql.names(layout.columns()));
+        fields.put(LATEST, DSL.max(d.number(layout.surrogateKey())).over(DSL.partitionBy(keys.all(keyNames()))));
+        return Sql.select(fields).from(keys.table())
+                .join(d.table()).on(Sql.pairwise(layout.keyOf(dialect, d), keys.all(keyNames()), dialect::sameInJoin))
+                .where(d.number(layout.surrogateKey()).gt(Sql.ZERO));
+    }
+
+    /** @param versions of {@link #versionsTouched}; null if the batch is the whole history */
+    Select<?> select(@Nullable TableLike<?> versions) {
+        Select<org.jooq.Record> seeds = versions == null ? null : seeds(Alias.of(versions, "v"));
+        Select<org.jooq.Record> batch = batch(Alias.of(states.asRecorded(seeds), "r"));
+        return states.filled(seeds == null ? batch : batch.unionAll(seeds), index -> layout.members().get(index).carriesOver());
+    }
+
+    private Select<org.jooq.Record> batch(Alias r) {
+        Map<String, Field<?>> fields = Sql.fields(r, keyNames());
+        fields.putAll(Sql.fields(r, List.of(States.STEP, States.ROW, States.BEFORE, States.LIVE, States.KIND, States.LSN)));
+        fields.put(States.TIME, DSL.coalesce(r.get(States.TIME), dialect.literal(DimensionLayout.BEGINNING, SqlType.TIMESTAMP)));
+        fields.putAll(Sql.fields(r, List.of(States.SHAPE, States.ERASED_CHANGES)));
+        fields.put(SEED_VERSION, dialect.literal(null, SqlType.INT));
+        fields.put(SEED_OPENED_BY, dialect.literal(null, DimensionLayout.EVENT));
+        for (Member member : layout.members()) {
+            HistoryColumn source = member.source();
+            fields.putAll(Sql.fields(r, valueNames(member)));
+            Condition known = r.has(States.LIVE).and(source.recorded(r.number(States.SHAPE)));
+            if (source.isLargeObject()) {
+                fields.putAll(Sql.fields(r, List.of(States.unrecorded(member.index()))));
+                known = member.carriesOver() ? known : known.andNot(r.has(States.unrecorded(member.index())));
+            }
+            if (source.wasRetyped()) {
+                fields.putAll(Sql.fields(r, List.of(States.moved(member.index()))));
+            }
+            fields.put(known(member), Sql.flag(known));
+            if (member.is(Scd.PREVIOUS)) {
+                fields.put(shown(member), dialect.literal(null, source.type()));
+            }
+        }
+        return Sql.select(fields).from(r.table());
+    }
+
+    /** The same columns as {@link #batch}, in the same order. */
+    private Select<org.jooq.Record> seeds(Alias v) {
+        Field<Long> surrogate = v.number(layout.surrogateKey());
+        Condition open = v.get(layout.housekeeping("closed_by")).isNull();
+        Map<String, Field<?>> fields = new LinkedHashMap<>();
+        Sql.putAll(fields, keyNames(), layout.keyOf(dialect, v));
+        fields.put(States.STEP, surrogate.neg());
+        fields.put(States.ROW, surrogate);
+        fields.put(States.BEFORE, dialect.literal(null, SqlType.BIGINT));
+        fields.put(States.LIVE, Sql.flag(open));
+        fields.put(States.KIND, SEED);
+        fields.put(States.LSN, v.get(layout.housekeeping("opened_lsn")));
+        fields.put(States.TIME, DSL.when(open, v.get(layout.housekeeping("valid_from"))).otherwise(v.get(layout.housekeeping("valid_to"))));
+        fields.put(States.SHAPE, layout.keepsOpeningShape() ? v.get(DimensionLayout.OPENING_SHAPE) : dialect.literal(null, SqlType.INT));
+        fields.put(States.ERASED_CHANGES, dialect.literal(null, ArchiveLayout.NUMBER_LIST));
+        fields.put(SEED_VERSION, v.get(layout.housekeeping("version_number")));
+        fields.put(SEED_OPENED_BY, v.get(layout.housekeeping("opened_by")));
+        for (Member member : layout.members()) {
+            List<String> names = valueNames(member);
+            List<Column> kept = member.compared();
+            for (int part = 0; part < names.size(); part++) {
+                fields.put(names.get(part), part < kept.size() ? v.get(kept.get(part).name()) : dialect.literal(null, SqlType.SMALLINT));
+            }
+            if (member.source().isLargeObject()) {
+                fields.put(States.unrecorded(member.index()), Sql.ZERO);
+            }
+            if (member.source().wasRetyped()) {
+                fields.put(States.moved(member.index()), dialect.literal(null, SqlType.INT));
+            }
+            fields.put(known(member), member.knownFlag().map(flag -> v.number(flag.name())).orElse(Sql.ONE));
+            if (member.is(Scd.PREVIOUS)) {
+                fields.put(shown(member), v.get(member.name()));
+            }
+        }
+        return Sql.select(fields).from(v.table()).where(surrogate.eq(v.number(LATEST)));
+    }
+}

@@ -1,0 +1,254 @@
+package dev.hindsight.dimension;
+
+import dev.hindsight.archive.HistoryColumn;
+import dev.hindsight.archive.States;
+import dev.hindsight.cdc.SqlType;
+import dev.hindsight.config.Scd;
+import dev.hindsight.warehouse.Alias;
+import dev.hindsight.warehouse.Dialect;
+import dev.hindsight.warehouse.Sql;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jooq.Condition;
+import org.jooq.Field;
+import org.jooq.Select;
+import org.jooq.Table;
+import org.jooq.TableLike;
+import org.jooq.WindowSpecification;
+import org.jooq.impl.DSL;
+
+/**
+ * The rules of history. They mark the events that open or close a version, give each such edge its interval, and then
+ * fetch the values that do not come from the opening event by pointers: the steps of the events that hold them.
+ */
+final class Versions {
+    /** A flag on the rows that are versions. The others close one, or are the seed of a deleted key. */
+    static final String OPENS = "_opens";
+    static final String STEP = "_step";
+
+    private static final String WAS_LIVE = "was_live";
+    private static final String CHANGED = "changed";
+    private static final String FIRST_STEP = "first_step";
+    private static final String NEXT_STEP = "next_step";
+
+    private final DimensionLayout layout;
+    private final Events events;
+    private final TableLike<?> rows;
+    private final Dialect dialect;
+    private final List<Member> members;
+
+    /** {@code rows} are those of {@link Events#select}. */
+    Versions(DimensionLayout layout, Events events, TableLike<?> rows, Dialect dialect) {
+        this.layout = layout;
+        this.events = events;
+        this.rows = rows;
+        this.dialect = dialect;
+        members = layout.members();
+    }
+
+    /** The number of the first archive row that added a second row to a key which had one; NULL if none did. */
+    Select<?> firstDoubledRow() {
+        Alias e = Alias.of(rows, "e");
+        Map<String, Field<?>> fields = Sql.fields(e, List.of(States.ROW, States.BEFORE, States.LIVE));
+        fields.put(WAS_LIVE, DSL.lag(e.number(States.LIVE)).over(inOrder(e)));
+        Alias w = Alias.of(Sql.select(fields).from(e.table()), "w");
+        return DSL.select(DSL.min(w.number(States.ROW)).as("doubled")).from(w.table())
+                .where(w.has(States.LIVE), w.has(WAS_LIVE), w.get(States.BEFORE).isNull());
+    }
+
+    /** One row per edge: the dimension's columns, {@link #OPENS} and {@link #STEP}. */
+    Select<?> edges() {
+        Alias i = Alias.of(intervals(withTypeThreePointers(compared())), "i");
+        Pointers pointers = new Pointers(i);
+        Map<String, Field<?>> fields = housekeeping(i);
+        for (Member member : members) {
+            List<String> value = events.valueNames(member);
+            String known = Events.known(member);
+            Alias holder = member.scd() == null || member.is(Scd.VERSIONED)
+                    ? i
+                    : pointers.follow(member.is(Scd.ORIGINAL) ? first(known) : member.is(Scd.CURRENT) ? lastInVersion(known) : last(known));
+            List<String> names = Sql.names(member.compared());
+            Sql.putAll(fields, names, holder.all(value));
+            member.knownFlag().ifPresent(flag -> fields.put(flag.name(), Sql.flag(holder.get(States.STEP).isNotNull())));
+            if (member.is(Scd.PREVIOUS)) {
+                fields.put(member.name(), DSL.when(i.get(beforeChange(member)).isNull(), pointers.follow(FIRST_STEP).get(Events.shown(member)))
+                        .otherwise(pointers.follow(beforeChange(member)).get(value.get(0))));
+            }
+        }
+        if (layout.keepsOpeningShape()) {
+            fields.put(DimensionLayout.OPENING_SHAPE, i.get(States.SHAPE));
+        }
+        fields.put(OPENS, i.get(States.LIVE));
+        fields.put(STEP, i.get(States.STEP));
+        return Sql.select(fields).from(pointers.joined);
+    }
+
+    /** Sets each event beside the one before it, and finds the steps that hold the key's first and last values. */
+    private Select<?> compared() {
+        Alias e = Alias.of(rows, "e");
+        Field<Long> step = e.number(States.STEP);
+        Map<String, Field<?>> fields = Sql.fields(e, carried());
+        fields.put(WAS_LIVE, DSL.coalesce(DSL.lag(e.number(States.LIVE)).over(inOrder(e)), Sql.ZERO));
+        List<Condition> changes = new ArrayList<>(List.of(Sql.ONE.eq(Sql.ZERO)));
+        for (Member member : members) {
+            String known = Events.known(member);
+            Field<Long> knownStep = DSL.when(e.has(known), step);
+            if (member.is(Scd.VERSIONED)) {
+                changes.add(e.has(known).and(differs(member, e, () -> inOrder(e)).or(member.source().listedIn(e.text(States.ERASED_CHANGES)))));
+            } else if (member.is(Scd.ORIGINAL)) {
+                fields.put(first(known), DSL.min(knownStep).over(wholeKey(e)));
+            } else if (member.scd() != null) {
+                fields.put(last(known), DSL.max(knownStep).over(wholeKey(e)));
+            }
+            if (member.is(Scd.CURRENT)) {
+                fields.put(lastBefore(known), member.isAlwaysKnown()
+                        ? DSL.lag(step).over(inOrder(e))
+                        : DSL.max(knownStep).over(inOrder(e).rowsBetweenUnboundedPreceding().andPreceding(1)));
+            } else if (member.is(Scd.PREVIOUS)) {
+                List<Field<?>> alike = Stream.concat(e.all(events.keyNames()).stream(), Stream.of(e.get(known))).toList();
+                Supplier<org.jooq.WindowSpecificationRowsStep> amongKnown = () -> DSL.partitionBy(alike).orderBy(step);
+                fields.put(beforeChange(member), DSL.when(e.has(known).and(differs(member, e, amongKnown)), DSL.lag(step).over(amongKnown.get())));
+                fields.put(FIRST_STEP, DSL.min(step).over(wholeKey(e)));
+            }
+        }
+        fields.put(CHANGED, Sql.flag(DSL.or(changes)));
+        return Sql.select(fields).from(e.table());
+    }
+
+    /** Whether a member's value is another than in the window's previous event. */
+    private Condition differs(Member member, Alias e, Supplier<org.jooq.WindowSpecificationRowsStep> window) {
+        HistoryColumn source = member.source();
+        List<Field<?>> value = e.all(events.valueNames(member));
+        List<Field<?>> previous = value.stream().<Field<?>>map(part -> DSL.lag(part).over(window.get())).toList();
+        if (source.wasReplaced() && member.is(Scd.VERSIONED)) {
+            // A column that has only taken the name of a dropped one starts out NULL.
+            Field<Long> bearer = source.bearer(e.number(States.SHAPE));
+            Condition sameBearer = DSL.lag(bearer).over(window.get()).eq(bearer);
+            previous = previous.stream().<Field<?>>map(part -> DSL.when(sameBearer, part)).toList();
+        }
+        Condition differs = source.exactParts().same(dialect, value, previous).not();
+        // The previous value may be from before a conversion, which the transaction's own images are not.
+        return source.wasRetyped() ? differs.and(DSL.coalesce(e.number(States.moved(member.index())), Sql.ONE).eq(Sql.ONE)) : differs;
+    }
+
+    private Select<?> withTypeThreePointers(Select<?> compared) {
+        List<Member> typeThree = members.stream().filter(member -> member.is(Scd.PREVIOUS)).toList();
+        if (typeThree.isEmpty()) {
+            return compared;
+        }
+        Alias c = Alias.of(compared, "c");
+        Map<String, Field<?>> fields = Sql.fields(c, States.namesOf(compared));
+        typeThree.forEach(member -> fields.put(beforeChange(member), DSL.max(c.number(beforeChange(member))).over(wholeKey(c))));
+        return Sql.select(fields).from(c.table());
+    }
+
+    /** Keeps the edges. A boundary is never earlier than the one before it, whatever the clock did. */
+    private Select<?> intervals(Select<?> compared) {
+        Alias m = Alias.of(compared, "m");
+        Field<Long> nextStep = DSL.lead(m.number(States.STEP)).over(inOrder(m));
+        Map<String, Field<?>> fields = Sql.fields(m, States.namesOf(compared));
+        fields.put("from_time", DSL.max(m.get(States.TIME)).over(inOrder(m).rowsUnboundedPreceding()));
+        fields.put("next_time", DSL.lead(m.get(States.TIME)).over(inOrder(m)));
+        fields.put("version", DSL.sum(DSL.coalesce(m.number(Events.SEED_VERSION), m.number(States.LIVE))).over(inOrder(m).rowsUnboundedPreceding()));
+        fields.put(NEXT_STEP, nextStep);
+        fields.put("next_kind", DSL.lead(m.number(States.KIND)).over(inOrder(m)));
+        fields.put("next_live", DSL.lead(m.number(States.LIVE)).over(inOrder(m)));
+        fields.put("next_lsn", DSL.lead(m.get(States.LSN)).over(inOrder(m)));
+        members.stream().filter(member -> member.is(Scd.CURRENT)).map(Events::known).forEach(known -> {
+            Field<Long> end = DSL.when(nextStep.isNull(), m.number(last(known))).otherwise(DSL.lead(m.number(lastBefore(known))).over(inOrder(m)));
+            fields.put(lastInVersion(known), DSL.when(end.ge(m.number(States.STEP)), end));
+        });
+        return Sql.select(fields).from(m.table())
+                .where(m.number(States.LIVE).ne(m.number(WAS_LIVE)))
+                .or(m.has(CHANGED))
+                .or(m.number(States.KIND).eq(Events.SEED));
+    }
+
+    private Map<String, Field<?>> housekeeping(Alias i) {
+        Condition open = i.get(NEXT_STEP).isNull();
+        Field<Long> kind = i.number(States.KIND);
+        Field<Object> from = i.get("from_time");
+        Map<String, Field<?>> fields = new LinkedHashMap<>();
+        fields.put(layout.surrogateKey(), i.get(States.ROW));
+        fields.put(layout.housekeeping("valid_from"), from);
+        fields.put(layout.housekeeping("valid_to"),
+                DSL.when(open, dialect.literal(layout.settings().nullOpenEnd() ? null : DimensionLayout.OPEN_END, SqlType.TIMESTAMP))
+                        .when(i.get("next_time").lt(from), from)
+                        .otherwise(i.get("next_time")));
+        fields.put(layout.housekeeping("is_current"), DSL.when(open, dialect.literal(true, SqlType.BIT)).otherwise(dialect.literal(false, SqlType.BIT)));
+        fields.put(layout.housekeeping("version_number"), dialect.convert(i.get("version"), SqlType.BIGINT, SqlType.INT));
+        fields.put(layout.housekeeping("opened_by"), DSL.when(kind.eq(Events.SEED), i.text(Events.SEED_OPENED_BY))
+                .when(kind.eq(States.INITIAL), DSL.inline("initial"))
+                .when(kind.eq(States.REPAIR), DSL.inline("repair"))
+                .when(i.has(WAS_LIVE), DSL.inline("update"))
+                .otherwise(DSL.inline("insert")));
+        fields.put(layout.housekeeping("closed_by"), DSL.when(i.number("next_kind").eq(States.REPAIR), DSL.inline("repair"))
+                .when(i.has("next_live"), DSL.inline("update"))
+                .when(open.not(), DSL.inline("delete")));
+        fields.put(layout.housekeeping("opened_lsn"), i.get(States.LSN));
+        fields.put(layout.housekeeping("closed_lsn"), i.get("next_lsn"));
+        return fields;
+    }
+
+    /** The columns that an edge takes from its own event. */
+    private List<String> carried() {
+        List<String> names = new ArrayList<>(events.keyNames());
+        names.addAll(List.of(States.STEP, States.ROW, States.LIVE, States.KIND, States.LSN, States.TIME, States.SHAPE, Events.SEED_VERSION, Events.SEED_OPENED_BY));
+        members.stream().filter(member -> member.scd() == null || member.is(Scd.VERSIONED)).forEach(member -> names.addAll(events.valueNames(member)));
+        return names;
+    }
+
+    private org.jooq.WindowSpecificationRowsStep inOrder(Alias row) {
+        return DSL.partitionBy(row.all(events.keyNames())).orderBy(row.get(States.STEP));
+    }
+
+    /** Ordered like the other windows, so that one sort serves them all. */
+    private WindowSpecification wholeKey(Alias row) {
+        return inOrder(row).rowsBetweenUnboundedPreceding().andUnboundedFollowing();
+    }
+
+    private static String first(String known) {
+        return "first_" + known;
+    }
+
+    private static String last(String known) {
+        return "last_" + known;
+    }
+
+    private static String lastBefore(String known) {
+        return "earlier_" + known;
+    }
+
+    private static String lastInVersion(String known) {
+        return "final_" + known;
+    }
+
+    private static String beforeChange(Member member) {
+        return "before_change" + member.index();
+    }
+
+    /** Joins the events once for each pointer that is followed. */
+    private final class Pointers {
+        private final Alias edges;
+        private final Map<String, Alias> followed = new HashMap<>();
+        private Table<?> joined;
+
+        Pointers(Alias edges) {
+            this.edges = edges;
+            joined = edges.table();
+        }
+
+        Alias follow(String pointer) {
+            return followed.computeIfAbsent(pointer, name -> {
+                Alias event = Alias.of(rows, "at_" + name);
+                joined = joined.leftJoin(event.table()).on(event.get(States.STEP).eq(edges.get(name)));
+                return event;
+            });
+        }
+    }
+}
