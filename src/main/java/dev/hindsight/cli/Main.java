@@ -34,6 +34,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
         synopsisSubcommandLabel = "COMMAND",
         subcommands = {
             // In the order of the manual.
+            LoadCommand.class,
             StatusCommand.class,
         },
         footer = {

@@ -1,0 +1,223 @@
+package dev.hindsight.operate;
+
+import dev.hindsight.config.Config;
+import dev.hindsight.config.Mappings;
+import dev.hindsight.config.SourceSettings;
+import dev.hindsight.config.WarehouseSettings;
+import dev.hindsight.load.Load;
+import dev.hindsight.load.LoadOptions;
+import dev.hindsight.load.LoadSummary;
+import dev.hindsight.output.Json;
+import dev.hindsight.report.ExitStatus;
+import dev.hindsight.report.Failure;
+import dev.hindsight.report.Reporter;
+import dev.hindsight.source.Source;
+import dev.hindsight.warehouse.NothingLoaded;
+import dev.hindsight.warehouse.Warehouse;
+import dev.hindsight.warehouse.engines.Warehouses;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.apache.commons.io.file.PathUtils;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A load and what surrounds it: its record, the warning about cleanup, and {@code after_load}. The warehouse is open
+ * only while it is needed, since others cannot read a DuckDB file until then.
+ */
+public final class LoadJob {
+
+    private static final LoadSummary NOTHING = new LoadSummary(List.of(), List.of(), List.of(), null, null, null);
+
+    private final Config config;
+    private final LoadOptions options;
+    private final boolean following;
+    private final Optional<AfterLoad> afterLoad;
+    private final Reporter reporter;
+
+    public LoadJob(
+            Config config,
+            Map<String, String> environment,
+            LoadOptions options,
+            boolean following,
+            Reporter reporter) {
+        this.config = config;
+        this.options = options;
+        this.following = following;
+        this.afterLoad = AfterLoad.of(config, environment);
+        this.reporter = reporter;
+    }
+
+    /** Loads once. Every failure is in the report, and none has been shown yet. */
+    public LoadReport run() {
+        Attempt attempt = new Attempt();
+        try {
+            SourceSettings source = config.source();
+            Mappings mappings = config.mappings();
+            if (options.dryRun()) {
+                withoutWriting(warehouse -> attempt.load(warehouse, source, mappings));
+            } else {
+                try (Warehouse warehouse = Warehouses.openForWriting(config.warehouse(), reporter)) {
+                    attempt.loadOnRecord(warehouse, source, mappings);
+                }
+            }
+        } catch (RuntimeException | OutOfMemoryError trouble) {
+            attempt.fail(trouble);
+        }
+        LoadReport report = attempt.report();
+        Run run = attempt.run;
+        return run != null && run.afterLoadPending() && report.status() == ExitStatus.DONE && afterLoad.isPresent()
+                ? runAfterLoad(afterLoad.get(), run, report)
+                : report;
+    }
+
+    /** Before the first load, an empty scratch warehouse stands in, so that a dry run creates nothing. */
+    private void withoutWriting(Consumer<Warehouse> work) {
+        try (Warehouse warehouse = Warehouses.openForReading(config.warehouse(), reporter)) {
+            work.accept(warehouse);
+        } catch (NothingLoaded first) {
+            try {
+                Path scratch = Files.createTempDirectory("hindsight-dry-run");
+                try (Warehouse empty = Warehouses.openForWriting(WarehouseSettings.of("jdbc:duckdb:empty.duckdb", scratch), reporter)) {
+                    work.accept(empty);
+                } finally {
+                    PathUtils.deleteDirectory(scratch);
+                }
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        }
+    }
+
+    private LoadReport runAfterLoad(AfterLoad command, Run run, LoadReport loaded) {
+        Optional<Failure> failure = command.run(Json.of(loaded.fields()), reporter);
+        LoadReport report = loaded.afterCommand(Duration.between(loaded.finishedAt(), Instant.now()), failure.stream().toList());
+        try (Warehouse warehouse = Warehouses.openForWriting(config.warehouse(), reporter)) {
+            new RunLog(warehouse).put(finished(run, report).owingAfterLoad(failure.isPresent()));
+        } catch (Failure busy) {
+            reporter.warn("The end of after_load could not be recorded, so the next load runs it again: " + busy.getMessage());
+        }
+        return report;
+    }
+
+    private static Run finished(Run run, LoadReport report) {
+        return run.knowing(report.summary())
+                .finished(report.finishedAt(), report.status(), report.rowsArchived(), report.versionsWritten(), report.forTheRecord());
+    }
+
+    private String commandLine() {
+        return Run.LOAD
+                + (following ? " --follow" : "")
+                + (options.archiveOnly() ? " --archive-only" : "")
+                + (options.repair() ? " --repair" : "")
+                + (options.noSnapshot() ? " --no-snapshot" : "")
+                + (options.startAt() == null ? "" : " --start-at " + options.startAt())
+                + (options.tables().size() == 1 ? " " + options.tables().get(0) : "")
+                + (options.tables().size() > 1 ? " (" + options.tables().size() + " tables)" : "");
+    }
+
+    /** What is known of one load so far, so that a failure at any step still has a report. */
+    private final class Attempt implements Reporter {
+        private final Instant startedAt = Instant.now();
+        private final List<String> warnings = new java.util.concurrent.CopyOnWriteArrayList<>();
+        private LoadSummary summary = NOTHING;
+        private @Nullable Run run;
+        private @Nullable Status standing;
+
+        void load(Warehouse warehouse, SourceSettings settings, Mappings mappings) {
+            try (Source source = Sources.open(settings, this)) {
+                summary = new Load(warehouse, source, settings, this).run(mappings, options);
+            } catch (RuntimeException | OutOfMemoryError trouble) {
+                fail(trouble);
+            }
+        }
+
+        void loadOnRecord(Warehouse warehouse, SourceSettings source, Mappings mappings) {
+            RunLog log = new RunLog(warehouse);
+            Status before = Status.read(warehouse, config, 1);
+            Optional<Run> previous = before.runs().stream().findFirst();
+            Run begun = Run.after(previous, commandLine(), startedAt);
+            // Polls that find nothing share one record, which would otherwise grow by thousands of rows a day.
+            Optional<Run> idle = previous.filter(last -> following && last.wasIdle() && last.command().equals(begun.command()));
+            // Owed from the start, so that a kill between a commit and the end of this method cannot lose it.
+            if (idle.isEmpty() || afterLoad.isPresent()) {
+                log.put(idle.orElse(begun).owingAfterLoad(afterLoad.isPresent()));
+            }
+            run = begun;
+            load(warehouse, source, mappings);
+            try {
+                Run known = begun.knowing(summary);
+                Status after = new Status(Instant.now(), ArchiveStatus.tables(warehouse), List.of(), before.lastSuccess(),
+                        Retention.of(config, known.retentionMinutes()).orElse(null));
+                warnOfCleanup(before, after, mappings);
+                boolean changed = summary.changedSomething() || !work(before).equals(work(after));
+                Run ended = finished(begun, report()).owingAfterLoad(afterLoad.isPresent() && (begun.afterLoadPending() || changed));
+                Run last = idle.orElse(null);
+                if (last != null && !changed && Objects.equals(last.exitStatus(), ended.exitStatus())) {
+                    run = ended.extending(last);
+                    log.put(finished(run, report()));
+                } else {
+                    run = ended;
+                    log.put(last == null ? new Run[] {ended} : new Run[] {last, ended});
+                }
+            } catch (Failure warehouseLost) {
+                // After a lost connection every call fails, and the first message is the one that helps.
+                if (summary.faults().stream().noneMatch(fault -> fault.status() == ExitStatus.FAILED)) {
+                    throw warehouseLost;
+                }
+            }
+        }
+
+        /** What has been committed, which tells of a change even when a failure took the summary with it. */
+        private List<List<Object>> work(Status status) {
+            return status.tables().stream()
+                    .filter(table -> table.archivedRows() > 0)
+                    .map(table -> List.<Object>of(table.archivedRows(), table.dimensions()))
+                    .toList();
+        }
+
+        private void warnOfCleanup(Status before, Status after, Mappings mappings) {
+            // A table that is no longer mapped is left behind on purpose; one whose mapping is broken is not.
+            Status mapped = after.keeping(name -> !mappings.faults().isEmpty()
+                    || summary.tables().stream().anyMatch(table -> table.table().matches(name))
+                    || mappings.usable().stream().anyMatch(mapping -> mapping.source().matches(name)));
+            standing = mapped;
+            Status unharmed = mapped.keeping(name -> summary.tables().stream()
+                    .noneMatch(table -> table.table().matches(name) && table.status() == ExitStatus.HISTORY_AT_RISK));
+            CleanupWarnings.nearMiss(before, unharmed).filter(missed -> !options.repair()).ifPresent(this::warn);
+            CleanupWarnings.standing(unharmed).ifPresent(this::warn);
+        }
+
+        void fail(Throwable trouble) {
+            summary = LoadReport.with(summary, List.of(Failures.of(trouble)));
+        }
+
+        LoadReport report() {
+            return new LoadReport(run == null ? null : run.id(), options, startedAt, Instant.now(), summary, List.copyOf(warnings), standing, null);
+        }
+
+        @Override
+        public void note(String message) {
+            reporter.note(message);
+        }
+
+        @Override
+        public void warn(String message) {
+            warnings.add(message);
+            reporter.warn(message);
+        }
+
+        @Override
+        public void progress(String step, long rows) {
+            reporter.progress(step, rows);
+        }
+    }
+}
