@@ -19,4 +19,9 @@ databaseChangeLog:
             path: format-1-keys.sql
             relativeToChangelogFile: true
             dbms: "!duckdb"
+        # SQL Server would take names for one if they differ only in letter case or trailing spaces.
+        - sqlFile:
+            path: format-1-text-keys.sql
+            relativeToChangelogFile: true
+            dbms: "!duckdb,!mssql"
         - sql: insert into hindsight_format (version) values (1)

@@ -8,7 +8,4 @@ alter table hindsight_gaps add primary key (table_id, gap_number);
 alter table hindsight_erasures add primary key (table_id, erasure_number);
 alter table hindsight_erased_rows add primary key (table_id, erasure_number, archive_row);
 alter table hindsight_seals add primary key (table_id, seal_number);
-alter table hindsight_heads add primary key (head);
-alter table hindsight_exports add primary key (table_id, export_name);
-alter table hindsight_dimensions add primary key (name);
 alter table hindsight_runs add primary key (run_id);

@@ -7,6 +7,7 @@ import dev.hindsight.warehouse.OptionalEngine;
 import dev.hindsight.warehouse.Warehouse;
 import dev.hindsight.warehouse.duckdb.DuckDbWarehouse;
 import dev.hindsight.warehouse.postgres.PostgresWarehouse;
+import dev.hindsight.warehouse.sqlserver.SqlServerWarehouse;
 import java.util.ServiceLoader;
 
 /** Opens the warehouse that the settings name. */
@@ -31,6 +32,9 @@ public final class Warehouses {
         if (url.startsWith("jdbc:postgresql:")) {
             return PostgresWarehouse.open(settings, writable, reporter);
         }
+        if (url.startsWith("jdbc:sqlserver:")) {
+            return SqlServerWarehouse.open(settings, writable, reporter);
+        }
         for (OptionalEngine engine : ServiceLoader.load(OptionalEngine.class)) {
             if (engine.accepts(url)) {
                 return engine.open(settings, writable);
@@ -42,6 +46,7 @@ public final class Warehouses {
         }
         // The URL is not repeated, as it may hold a password.
         throw Failure.badInput("warehouse.url names no engine that Hindsight has. Write it as"
-                + " jdbc:duckdb:warehouse.duckdb or jdbc:postgresql://host/database.");
+                + " jdbc:duckdb:warehouse.duckdb, jdbc:postgresql://host/database or"
+                + " jdbc:sqlserver://host;databaseName=NAME.");
     }
 }

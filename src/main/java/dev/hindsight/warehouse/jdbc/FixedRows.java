@@ -30,11 +30,15 @@ final class FixedRows {
             rowsByKey.put("(" + String.join(", ", key) + ")", "(" + String.join(", ", literals) + ")");
         }
         String table = sql.quote(fixed.name());
+        String sameKey = fixed.columns().stream()
+                .filter(column -> fixed.key().contains(column.name()))
+                .map(column -> sql.equalSql("k." + sql.quote(column.name()), table + "." + sql.quote(column.name()), column.type()))
+                .collect(Collectors.joining(" and "));
         List<String> keys = List.copyOf(rowsByKey.keySet());
         for (int from = 0; from < keys.size(); from += ROWS_A_STATEMENT) {
             List<String> some = keys.subList(from, Math.min(from + ROWS_A_STATEMENT, keys.size()));
             session.execute("delete from " + table + " where exists (select 1 from (values " + String.join(", ", some)
-                    + ") as k (" + sql.quoted(fixed.key()) + ") where " + sql.matching("k", table, fixed.key()) + ")");
+                    + ") as k (" + sql.quoted(fixed.key()) + ") where " + sameKey + ")");
             session.execute("insert into " + table + " (" + sql.quoted(names) + ") values "
                     + some.stream().map(rowsByKey::get).collect(Collectors.joining(", ")));
         }

@@ -89,6 +89,8 @@ public abstract class JdbcWarehouse implements Warehouse {
     /** As {@link #view}. */
     protected abstract void defineView(String name, String query);
 
+    protected void beforeTransaction() {}
+
     /** The last step of each transaction's work. */
     protected void beforeCommit() {}
 
@@ -171,6 +173,7 @@ public abstract class JdbcWarehouse implements Warehouse {
         if (session.inTransaction()) {
             throw new IllegalStateException("Transactions do not nest");
         }
+        beforeTransaction();
         try {
             return session.transaction(() -> {
                 T result;
@@ -336,7 +339,7 @@ public abstract class JdbcWarehouse implements Warehouse {
     }
 
     @Override
-    public final Rows query(Select<?> query, List<SqlType> types) {
+    public Rows query(Select<?> query, List<SqlType> types) {
         requireNoWriter();
         return stream(sql.render(query), types);
     }

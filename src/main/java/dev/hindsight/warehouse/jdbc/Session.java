@@ -54,6 +54,11 @@ public abstract class Session implements AutoCloseable {
         return statement;
     }
 
+    /** Waits for a statement's outcome, and gives the number of rows that it wrote. */
+    protected long finish(Statement statement) throws SQLException {
+        return statement.getLargeUpdateCount();
+    }
+
     public final String place() {
         return place;
     }
@@ -94,7 +99,7 @@ public abstract class Session implements AutoCloseable {
         return call(unused -> {
             try (Statement statement = statement()) {
                 statement.execute(sql);
-                return statement.getLargeUpdateCount();
+                return finish(statement);
             }
         });
     }

@@ -44,6 +44,11 @@ public abstract class SqlDialect implements Dialect {
         return columns.stream().map(this::declaration).collect(Collectors.joining(", ", "(", ")"));
     }
 
+    /** The condition that two values, neither NULL, are exactly equal. */
+    public String equalSql(String left, String right, SqlType type) {
+        return left + " = " + right;
+    }
+
     /** The condition that two relations agree in these columns, which hold no NULL. */
     public final String matching(String left, String right, List<String> columns) {
         return columns.stream()

@@ -1,0 +1,138 @@
+package dev.hindsight.warehouse.sqlserver;
+
+import dev.hindsight.cdc.SqlType;
+import dev.hindsight.warehouse.Column;
+import dev.hindsight.warehouse.TableDefinition;
+import dev.hindsight.warehouse.jdbc.Session;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** The catalog, and changes of columns and indexes. All of it is in the user's default schema. */
+final class SqlServerTables {
+    /** The longest key of a nonclustered index. */
+    static final int INDEX_KEY_BYTES = 1700;
+
+    private static final int INDEX_KEY_COLUMNS = 16;
+    private static final String LOOKUP_INDEX = "hindsight_lookup_";
+
+    private final Session session;
+    private final SqlServerDialect sql;
+    private final String schema;
+
+    SqlServerTables(Session session, SqlServerDialect sql, String schema) {
+        this.session = session;
+        this.sql = sql;
+        this.schema = schema;
+    }
+
+    /** With the schema, as a bare name would also find a table in dbo. */
+    String objectId(String name) {
+        return "object_id(" + TsqlText.text(sql.quote(schema) + "." + sql.quote(name)) + ")";
+    }
+
+    boolean exists(String name) {
+        return !session.column("select " + objectId(name)).get(0).isEmpty();
+    }
+
+    Map<String, Optional<SqlType>> columns(String table) {
+        Map<String, Optional<SqlType>> columns = new LinkedHashMap<>();
+        session.rows("select name, type_name(user_type_id), max_length, [precision], scale from sys.columns where object_id = "
+                        + objectId(table) + " order by column_id")
+                .forEach(column -> columns.put(column.get(0), type(column)));
+        return columns;
+    }
+
+    private static Optional<SqlType> type(List<String> column) {
+        String name = column.get(1);
+        int bytes = Integer.parseInt(column.get(2));
+        int size = switch (name) {
+            case "decimal", "numeric" -> Integer.parseInt(column.get(3));
+            case "nvarchar" -> bytes == SqlType.MAX ? bytes : bytes / 2;
+            default -> bytes;
+        };
+        try {
+            return Optional.of(SqlType.of(name, size, Integer.parseInt(column.get(4))))
+                    .filter(type -> type.equals(SqlServerDialect.stored(type)));
+        } catch (IllegalArgumentException usersOwnType) {
+            return Optional.empty();
+        }
+    }
+
+    /** Clusters a new table by its key, which users' foreign keys can then point at. */
+    void cluster(TableDefinition table) {
+        if (!table.key().isEmpty()) {
+            session.execute("create unique clustered index hindsight_key on " + sql.quote(table.name()) + " (" + sql.quoted(table.key()) + ")");
+        }
+    }
+
+    /** Indexes as many of the lookup columns as fit in a key. The index's name says which they are. */
+    void indexLookup(TableDefinition table) {
+        Map<String, Optional<SqlType>> stored = columns(table.name());
+        List<String> indexed = new ArrayList<>();
+        int room = INDEX_KEY_BYTES;
+        for (String column : table.lookup()) {
+            int bytes = stored.getOrDefault(column, Optional.empty()).map(SqlServerDialect::bytes).orElse(Integer.MAX_VALUE);
+            if (bytes <= room && indexed.size() < INDEX_KEY_COLUMNS && !indexed.contains(column)) {
+                indexed.add(column);
+                room -= bytes;
+            }
+        }
+        String name = LOOKUP_INDEX + HexFormat.of().toHexDigits(indexed.hashCode());
+        if (!lookupIndexes(table.name()).contains(name)) {
+            dropLookup(table.name());
+            if (!indexed.isEmpty()) {
+                session.execute("create index " + name + " on " + sql.quote(table.name()) + " (" + sql.quoted(indexed) + ")");
+            }
+        }
+    }
+
+    void dropLookup(String table) {
+        lookupIndexes(table).forEach(index -> session.execute("drop index " + sql.quote(index) + " on " + sql.quote(table)));
+    }
+
+    private List<String> lookupIndexes(String table) {
+        return session.column("select name from sys.indexes where object_id = " + objectId(table)).stream()
+                .filter(name -> name != null && name.startsWith(LOOKUP_INDEX))
+                .toList();
+    }
+
+    /** Changes a column in place, so that it keeps its position and its grants. */
+    void widen(String table, Column from, Column to) {
+        dropLookup(table);
+        if (to.type().family() == SqlType.Family.TEXT && from.type().family() != SqlType.Family.TEXT) {
+            // ALTER COLUMN would write the server's own text: floats cut to six digits, bytes read as letters.
+            String name = sql.quote(to.name());
+            Column spare = new Column("__widening", to.type());
+            String update = "update " + sql.quote(table) + " set ";
+            session.execute("alter table " + sql.quote(table) + " add " + sql.declaration(spare));
+            session.execute(update + sql.quote(spare.name()) + " = " + sql.conversion(name, from.type(), to.type()) + ", " + name + " = null");
+            alter(table, to);
+            session.execute(update + name + " = " + sql.quote(spare.name()));
+            drop(table, spare.name());
+            return;
+        }
+        if (from.type().kind() == SqlType.Kind.DATETIME) {
+            // Straight to a finer type, .003 would become .0033333.
+            alter(table, new Column(to.name(), SqlType.parse("datetime2(3)")));
+        }
+        alter(table, to);
+    }
+
+    void alter(String table, Column to) {
+        session.execute("alter table " + sql.quote(table) + " alter column " + sql.declaration(to));
+    }
+
+    void drop(String table, String column) {
+        session.execute("alter table " + sql.quote(table) + " drop column " + sql.quote(column));
+    }
+
+    /** The foreign keys that point at a table, each as its name, its table and its ON DELETE action, 0 for none. */
+    List<List<String>> references(String table) {
+        return session.rows("select name, object_name(parent_object_id), delete_referential_action from sys.foreign_keys"
+                + " where referenced_object_id = " + objectId(table));
+    }
+}

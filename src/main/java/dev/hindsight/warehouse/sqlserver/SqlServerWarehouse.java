@@ -1,0 +1,272 @@
+package dev.hindsight.warehouse.sqlserver;
+
+import com.microsoft.sqlserver.jdbc.ISQLServerConnection;
+import dev.hindsight.cdc.SqlType;
+import dev.hindsight.config.WarehouseSettings;
+import dev.hindsight.report.Failure;
+import dev.hindsight.report.Reporter;
+import dev.hindsight.warehouse.Column;
+import dev.hindsight.warehouse.Rows;
+import dev.hindsight.warehouse.Sql;
+import dev.hindsight.warehouse.TableDefinition;
+import dev.hindsight.warehouse.Warehouse;
+import dev.hindsight.warehouse.jdbc.BulkWrite;
+import dev.hindsight.warehouse.jdbc.Changelog;
+import dev.hindsight.warehouse.jdbc.JdbcWarehouse;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import liquibase.database.core.MSSQLDatabase;
+import org.jooq.Select;
+
+/** A warehouse in the user's default schema, on SQL Server 2016 or later. */
+public final class SqlServerWarehouse extends JdbcWarehouse {
+    private static final SqlServerDialect SQL = new SqlServerDialect();
+    private static final Set<String> SYSTEM_DATABASES = Set.of("master", "model", "msdb", "tempdb");
+
+    /** What counts, exact values and cancelled queries rest on, whatever the server's "user options" say. */
+    private static final String OPTIONS = "set ansi_nulls on; set ansi_padding on; set ansi_warnings on; set ansi_null_dflt_on on;"
+            + " set arithabort on; set concat_null_yields_null on; set numeric_roundabort off; set nocount off; set xact_abort off";
+
+    private final SqlServerSession session;
+    private final Reporter reporter;
+    private final ApplicationLocks locks;
+    private final SqlServerTables tables;
+    private final SqlServerViews views;
+
+    private SqlServerWarehouse(SqlServerSession session, boolean writable, Reporter reporter, String schema, ApplicationLocks locks) {
+        super(session, SQL, writable);
+        this.session = session;
+        this.reporter = reporter;
+        this.locks = locks;
+        tables = new SqlServerTables(session, SQL, schema);
+        views = new SqlServerViews(session, tables);
+    }
+
+    public static Warehouse open(WarehouseSettings settings, boolean writable, Reporter reporter) {
+        return enter(SqlServerSession.connect(settings), writable, reporter).ready();
+    }
+
+    /** Sets the session up and takes its lock. */
+    static SqlServerWarehouse enter(SqlServerSession session, boolean writable, Reporter reporter) {
+        try {
+            session.execute(OPTIONS);
+            List<String> facts = session.rows("select db_name(), schema_name(), schema_id(),"
+                    + " (select snapshot_isolation_state from sys.databases where name = db_name())").get(0);
+            if (SYSTEM_DATABASES.contains(facts.get(0))) {
+                throw Failure.badInput(session.place() + " would be in the system database " + facts.get(0)
+                        + ". Add ;databaseName=NAME to warehouse.url.");
+            }
+            if (facts.get(1).isEmpty()) {
+                throw Failure.badInput(session.place() + " has no default schema for this user. Create the schema, and"
+                        + " name it with ALTER USER ... WITH DEFAULT_SCHEMA.");
+            }
+            ApplicationLocks locks = new ApplicationLocks(session, facts.get(2));
+            if (writable) {
+                locks.enterAsWriter();
+            } else if (facts.get(3).equals("1")) {
+                takeSnapshot(session);
+            } else {
+                locks.holdOffCommits();
+            }
+            return new SqlServerWarehouse(session, writable, reporter, facts.get(1), locks);
+        } catch (RuntimeException e) {
+            session.close();
+            throw e;
+        }
+    }
+
+    /** The reader is one transaction, which ends with its connection. */
+    private static void takeSnapshot(SqlServerSession session) {
+        session.call(connection -> {
+            connection.setTransactionIsolation(ISQLServerConnection.TRANSACTION_SNAPSHOT);
+            connection.setAutoCommit(false);
+            return true;
+        });
+    }
+
+    @Override
+    protected void migrate(int storedFormat) {
+        Changelog.apply(session, SQL, storedFormat, MSSQLDatabase::new);
+    }
+
+    @Override
+    public boolean exists(String name) {
+        return tables.exists(name);
+    }
+
+    @Override
+    protected Map<String, Optional<SqlType>> storedColumns(String table) {
+        return tables.columns(table);
+    }
+
+    @Override
+    protected BulkWrite bulkWrite(TableDefinition table, List<Column> columns) {
+        return new BulkCopyWrite(session, table, columns);
+    }
+
+    @Override
+    public Rows query(Select<?> query, List<SqlType> types) {
+        return super.query(SqlServerRows.withOffsetTimesAsText(query, types), types);
+    }
+
+    @Override
+    protected Rows stream(String query, List<SqlType> types) {
+        return new SqlServerRows(session, query, types);
+    }
+
+    @Override
+    protected String stageName(int number) {
+        return "#" + super.stageName(number);
+    }
+
+    /** Text would otherwise take the collation of tempdb, and could not be compared with the warehouse's. */
+    @Override
+    protected void createStage(String name, List<Column> columns) {
+        session.execute("create table " + SQL.quote(name) + columns.stream()
+                .map(column -> SQL.declaration(column) + (column.type().family() == SqlType.Family.TEXT ? " collate database_default" : "") + " null")
+                .collect(Collectors.joining(", ", " (", ")")));
+    }
+
+    @Override
+    protected long createStage(String name, String query) {
+        return session.execute("select * into " + SQL.quote(name) + " from (" + query + ") as s");
+    }
+
+    @Override
+    protected void createTable(TableDefinition table) {
+        super.createTable(table);
+        tables.cluster(table);
+    }
+
+    @Override
+    public void define(TableDefinition table) {
+        super.define(table);
+        tables.indexLookup(table);
+    }
+
+    @Override
+    protected void widen(String table, Column from, Column to) {
+        tables.widen(table, from, to);
+        views.changed(table);
+    }
+
+    /** Two plain statements, which spare us the faults of MERGE. The writers' lock keeps others from between them. */
+    @Override
+    protected void merge(TableDefinition table, String stage, long rows) {
+        String name = SQL.quote(table.name());
+        String sameKey = SQL.matching("t", "s", table.key());
+        String assignments = Sql.names(table.columns()).stream()
+                .filter(column -> !table.key().contains(column))
+                .map(column -> SQL.quote(column) + " = s." + SQL.quote(column))
+                .collect(Collectors.joining(", "));
+        if (!assignments.isEmpty()) {
+            session.execute("update t set " + assignments + " from " + name + " as t join " + stage + " as s on " + sameKey);
+        }
+        session.execute(insertion(table, stage) + " where not exists (select 1 from " + name + " as t where " + sameKey + ")");
+    }
+
+    /** In place, so that whatever is tied to the table stays tied to it. */
+    @Override
+    protected void refill(TableDefinition table, String query) {
+        Map<String, Optional<SqlType>> stored = storedColumns(table.name());
+        List<List<String>> references = tables.references(table.name());
+        if (references.isEmpty()) {
+            if (stored.isEmpty()) {
+                createTable(table);
+            } else {
+                session.execute("truncate table " + SQL.quote(table.name()));
+                reshape(table, stored);
+            }
+            session.execute(insertion(table, "(" + query + ")"));
+        } else {
+            reshape(table, stored);
+            refillUnder(references, table, query);
+        }
+        tables.indexLookup(table);
+    }
+
+    /** A table that foreign keys point at cannot be emptied, so only the rows that are to go are deleted. */
+    private void refillUnder(List<List<String>> references, TableDefinition table, String query) {
+        String stage = "#hindsight_refill";
+        long rows = createStage(stage, query);
+        String going = " from " + SQL.quote(table.name()) + " as t where not exists (select 1 from " + stage + " as s where "
+                + SQL.matching("t", "s", table.key()) + ")";
+        for (List<String> reference : references) {
+            if (!reference.get(2).equals("0") && !session.rows("select top 1 1" + going).isEmpty()) {
+                throw Failure.badInput(session.place() + " has the foreign key " + reference.get(0) + ", whose ON DELETE action could"
+                        + " change rows of " + reference.get(1) + " when rows of " + table.name() + " go. Nothing was changed."
+                        + " Drop that action, and run again.");
+            }
+        }
+        session.execute("delete t" + going);
+        merge(table, stage, rows);
+        session.execute("drop table " + stage);
+    }
+
+    /** The values of a column that changes are not kept. */
+    private void reshape(TableDefinition table, Map<String, Optional<SqlType>> stored) {
+        tables.dropLookup(table.name());
+        Map<String, Column> missing = new LinkedHashMap<>();
+        table.columns().forEach(column -> missing.put(column.name(), column));
+        stored.forEach((name, type) -> {
+            Column wanted = missing.get(name);
+            if (wanted == null || type.isEmpty() || type.get().family() != wanted.type().family()) {
+                tables.drop(table.name(), name);
+                views.changed(table.name());
+                return;
+            }
+            missing.remove(name);
+            if (!SQL.typeName(type.get()).equals(SQL.typeName(wanted.type()))) {
+                session.execute("update " + SQL.quote(table.name()) + " set " + SQL.quote(name) + " = null");
+                tables.alter(table.name(), wanted);
+                views.changed(table.name());
+            }
+        });
+        missing.values().forEach(column -> addColumn(table.name(), column));
+    }
+
+    @Override
+    protected void defineView(String name, String query) {
+        views.define(name, query);
+    }
+
+    @Override
+    protected void beforeTransaction() {
+        locks.beforeTransaction();
+    }
+
+    @Override
+    protected void beforeCommit() {
+        views.rebind();
+    }
+
+    @Override
+    protected void afterTransaction() {
+        views.forget();
+        locks.afterTransaction();
+    }
+
+    @Override
+    public List<String> viewsNeeding(String table, List<String> ourViews, Set<String> columns) {
+        return views.needing(table, ourViews, columns);
+    }
+
+    /** Pages keep the bytes of old rows in their free space, and statistics hold samples of values. */
+    @Override
+    public void purge(TableDefinition table) {
+        requireWritable();
+        String name = SQL.quote(table.name());
+        for (String statement : List.of("alter index all on " + name + " rebuild", "update statistics " + name)) {
+            try {
+                session.execute(statement);
+            } catch (Failure failure) {
+                reporter.warn("No query shows the old values, but the server's files may hold them until this has run: "
+                        + statement + ". " + failure.getMessage());
+            }
+        }
+    }
+}

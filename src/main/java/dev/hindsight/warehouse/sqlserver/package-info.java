@@ -1,0 +1,5 @@
+/** The warehouse on SQL Server. */
+@NullMarked
+package dev.hindsight.warehouse.sqlserver;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,3 @@
+alter table hindsight_heads add primary key (head);
+alter table hindsight_exports add primary key (table_id, export_name);
+alter table hindsight_dimensions add primary key (name);
