@@ -127,6 +127,17 @@ abstract class TableContract {
     }
 
     @Test
+    void noSourceNameMeetsAnEnginesOwnColumn() {
+        TableDefinition table = bench.table(Role.DIMENSION, java.util.stream.Stream.of("XMIN", "xmax", "Cmin", "cmax", "CTID", "tableoid", "rowid", "oid")
+                .map(name -> dev.hindsight.cdc.WarehouseNames.snakeCase(name) + " int")
+                .toArray(String[]::new));
+        Object[] values = row(1L, 2L, 3L, 4L, 5L, 6L, 7L, 8L, 9L);
+        fill(warehouse, table, row(1L, 0L, 0L, 0L, 0L, 0L, 0L, 0L, 0L));
+        fill(warehouse, table, values);
+        assertThat(rows(warehouse, table)).containsExactly(values);
+    }
+
+    @Test
     void aTableMayHaveThreeHundredColumns() {
         TableDefinition table = bench.table(
                 Role.ARCHIVE, IntStream.range(0, 300).mapToObj(n -> "c" + n + " bigint").toArray(String[]::new));
