@@ -51,25 +51,35 @@ public final class Archive {
     }
 
     public Optional<ArchivedTable> find(TableName name) {
-        return tables.values().stream().filter(table -> table.name().matches(name)).findFirst();
+        return tables.values().stream()
+                .filter(table -> table.name().matches(name))
+                .findFirst();
     }
 
     /** The table that a person named. */
     public ArchivedTable table(TableName name) {
-        List<String> known = tables.values().stream().map(table -> table.name().toString()).toList();
-        return find(name).orElseThrow(() -> Failure.badInput("The archive has no table " + name + "."
-                + (known.isEmpty() ? " Run load first." : Suggestions.didYouMean(name.toString(), known))));
+        List<String> known =
+                tables.values().stream().map(table -> table.name().toString()).toList();
+        return find(name)
+                .orElseThrow(() -> Failure.badInput("The archive has no table " + name + "."
+                        + (known.isEmpty() ? " Run load first." : Suggestions.didYouMean(name.toString(), known))));
     }
 
     /** A draft for a table whose archive is to begin at an LSN. It needs a shape, and is appended before the next begins. */
     public Draft begin(TableName name, Lsn start, @Nullable Instant startTime) {
         String archiveTable = Draft.unusedName(
-                "archive " + name.schema() + " " + name.table(), taken -> tables.values().stream().anyMatch(table -> table.registration().archiveTable().equals(taken)) || warehouse.exists(taken));
+                "archive " + name.schema() + " " + name.table(),
+                taken -> tables.values().stream()
+                                .anyMatch(table ->
+                                        table.registration().archiveTable().equals(taken))
+                        || warehouse.exists(taken));
         int id = tables.isEmpty() ? 1 : tables.lastKey() + 1;
-        Registration registration = new Registration(id, name.schema(), name.table(), archiveTable, List.of(), false, start, startTime);
+        Registration registration =
+                new Registration(id, name.schema(), name.table(), archiveTable, List.of(), false, start, startTime);
         Lsn before = start.equals(Lsn.ZERO) ? start : start.previous();
         Position position = new Position(id, before, null, null, null, before, 0, 0, 0, Seal.origin(), false, null);
-        return new Draft(new ArchivedTable(registration, position, List.of(), List.of(), List.of(), List.of(), List.of()));
+        return new Draft(
+                new ArchivedTable(registration, position, List.of(), List.of(), List.of(), List.of(), List.of()));
     }
 
     /**
@@ -117,7 +127,9 @@ public final class Archive {
         };
         ArchivedTable result = dryRun ? work.get() : warehouse.transaction(work);
         ArchivedTable before = tables.put(result.id(), result);
-        if (before == null || records.areNew() || before.position().sealCount() != result.position().sealCount()) {
+        if (before == null
+                || records.areNew()
+                || before.position().sealCount() != result.position().sealCount()) {
             unsavedPositions.remove(result.id());
         } else if (!Arrays.deepEquals(Position.TABLE.row(before.position()), Position.TABLE.row(result.position()))) {
             unsavedPositions.put(result.id(), result.position());
@@ -142,7 +154,9 @@ public final class Archive {
         List<Head.ChainLength> lengths = tables.values().stream()
                 .map(table -> new Head.ChainLength(table.id(), table.position().sealCount()))
                 .toList();
-        String hex = Head.over(lengths, length -> find(length.tableId()).orElseThrow().position().chain());
+        String hex = Head.over(
+                lengths,
+                length -> find(length.tableId()).orElseThrow().position().chain());
         return lengths.isEmpty() ? Optional.empty() : Optional.of(new Head(hex, Instant.now(), lengths));
     }
 

@@ -11,6 +11,12 @@ import org.jspecify.annotations.Nullable;
  * @param retypedFrom the column that held this source column's values before its type changed
  */
 public record ArchiveColumn(
-        int tableId, int number, String sourceName, int sourceColumnId, String name, SqlType type, @Nullable Integer retypedFrom) {
+        int tableId,
+        int number,
+        String sourceName,
+        int sourceColumnId,
+        String name,
+        SqlType type,
+        @Nullable Integer retypedFrom) {
     public static final RecordTable<ArchiveColumn> TABLE = new RecordTable<>(FixedTables.COLUMNS, ArchiveColumn.class);
 }

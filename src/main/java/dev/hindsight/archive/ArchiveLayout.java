@@ -89,7 +89,8 @@ public final class ArchiveLayout {
                 .flatMap(name -> table.shape().column(name).stream())
                 .map(slot -> table.archiveColumn(slot.number()).name())
                 .toList();
-        definition = new TableDefinition(table.registration().archiveTable(), TableDefinition.Role.ARCHIVE, columns, List.of(ROW), lookup);
+        definition = new TableDefinition(
+                table.registration().archiveTable(), TableDefinition.Role.ARCHIVE, columns, List.of(ROW), lookup);
     }
 
     public TableDefinition definition() {
@@ -104,7 +105,10 @@ public final class ArchiveLayout {
     /** Streams the archived rows that meet a condition, in the order of their numbers. */
     public void forEach(Warehouse warehouse, Function<Alias, Condition> filter, Consumer<ArchiveRow> action) {
         Alias rows = Alias.of(warehouse.dialect().table(definition.name()), "a");
-        Select<?> query = DSL.select(fields(rows)).from(rows.table()).where(filter.apply(rows)).orderBy(rows.get(ROW));
+        Select<?> query = DSL.select(fields(rows))
+                .from(rows.table())
+                .where(filter.apply(rows))
+                .orderBy(rows.get(ROW));
         Sql.forEach(warehouse, query, definition.types(), stored -> action.accept(read(stored)));
     }
 
@@ -161,7 +165,8 @@ public final class ArchiveLayout {
                 shape,
                 values,
                 numbers((String) stored[14]));
-        return new ArchiveRow(number(stored[0]), number(stored[1]), stamp, image, numbers((String) stored[15]), (byte[]) requireNonNull(stored[16]));
+        return new ArchiveRow(number(stored[0]), number(stored[1]), stamp, image, numbers((String) stored[15]), (byte[])
+                requireNonNull(stored[16]));
     }
 
     /** Encodes what a row's digest covers: the archive's own columns, the salt among them, then its shape's values. */
@@ -176,7 +181,8 @@ public final class ArchiveLayout {
 
     /** Whether a row's image enters its table. */
     public static Condition adds(Alias row) {
-        return row.number(OPERATION).in(DSL.inline((long) Operation.INSERT.code()), DSL.inline((long) Operation.AFTER_UPDATE.code()));
+        return row.number(OPERATION)
+                .in(DSL.inline((long) Operation.INSERT.code()), DSL.inline((long) Operation.AFTER_UPDATE.code()));
     }
 
     public static Condition isOf(Alias row, Origin origin) {
@@ -185,11 +191,17 @@ public final class ArchiveLayout {
 
     /** Reads a {@link #NUMBER_LIST}. */
     public static List<Integer> numbers(@Nullable String list) {
-        return list == null ? List.of() : Arrays.stream(list.substring(1).split(",")).map(Integer::valueOf).toList();
+        return list == null
+                ? List.of()
+                : Arrays.stream(list.substring(1).split(","))
+                        .map(Integer::valueOf)
+                        .toList();
     }
 
     static @Nullable String listText(List<Integer> numbers) {
-        return numbers.isEmpty() ? null : numbers.stream().map(String::valueOf).collect(Collectors.joining(",", ",", ","));
+        return numbers.isEmpty()
+                ? null
+                : numbers.stream().map(String::valueOf).collect(Collectors.joining(",", ",", ","));
     }
 
     private static long number(@Nullable Object value) {

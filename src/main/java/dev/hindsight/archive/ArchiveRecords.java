@@ -33,22 +33,37 @@ final class ArchiveRecords {
         List<ArchivedTable> tables = new ArrayList<>();
         for (Registration table : Registration.TABLE.read(warehouse)) {
             int id = table.tableId();
-            if (positions.apply(id).isEmpty() || shapes.apply(id).size() < positions.apply(id).get(0).shapeId()) {
-                throw new Failure(ExitStatus.FAULT_FOUND, "The warehouse has lost the position or a shape of " + table.schema() + "."
-                        + table.table() + ". Restore its hindsight_ tables from a backup.", null);
+            if (positions.apply(id).isEmpty()
+                    || shapes.apply(id).size() < positions.apply(id).get(0).shapeId()) {
+                throw new Failure(
+                        ExitStatus.FAULT_FOUND,
+                        "The warehouse has lost the position or a shape of " + table.schema() + "." + table.table()
+                                + ". Restore its hindsight_ tables from a backup.",
+                        null);
             }
-            tables.add(new ArchivedTable(table, positions.apply(id).get(0), columns.apply(id), shapes.apply(id), ddl.apply(id), gaps.apply(id), erasures.apply(id)));
+            tables.add(new ArchivedTable(
+                    table,
+                    positions.apply(id).get(0),
+                    columns.apply(id),
+                    shapes.apply(id),
+                    ddl.apply(id),
+                    gaps.apply(id),
+                    erasures.apply(id)));
         }
         return tables;
     }
 
-    private static <R> IntFunction<List<R>> byTable(List<R> records, Function<R, Integer> table, ToIntFunction<R> number) {
-        Map<Integer, List<R>> groups = records.stream().sorted(Comparator.comparingInt(number)).collect(Collectors.groupingBy(table));
+    private static <R> IntFunction<List<R>> byTable(
+            List<R> records, Function<R, Integer> table, ToIntFunction<R> number) {
+        Map<Integer, List<R>> groups =
+                records.stream().sorted(Comparator.comparingInt(number)).collect(Collectors.groupingBy(table));
         return id -> groups.getOrDefault(id, List.of());
     }
 
     boolean changeTheLayout() {
-        return stored == null || !stored.columns().equals(draft.columns()) || !stored.registration().key().equals(draft.registration().key());
+        return stored == null
+                || !stored.columns().equals(draft.columns())
+                || !stored.registration().key().equals(draft.registration().key());
     }
 
     /** Whether there is a record to store that has no seal of its own. */

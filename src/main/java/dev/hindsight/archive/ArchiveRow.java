@@ -9,4 +9,5 @@ import java.util.List;
  * @param erasedChanges on an image that enters the table: the numbers of the erased columns whose values it changed
  */
 @SuppressWarnings("ArrayRecordComponent")
-public record ArchiveRow(long number, long transaction, Stamp stamp, Image image, List<Integer> erasedChanges, byte[] salt) {}
+public record ArchiveRow(
+        long number, long transaction, Stamp stamp, Image image, List<Integer> erasedChanges, byte[] salt) {}

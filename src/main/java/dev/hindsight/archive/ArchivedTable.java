@@ -15,8 +15,13 @@ import org.jooq.impl.DSL;
 
 /** All that the fixed tables say of one source table. Each list is in the order of its numbers, from 1. */
 public record ArchivedTable(
-        Registration registration, Position position, List<ArchiveColumn> columns, List<Shape> shapes, List<Ddl> ddl,
-        List<Gap> gaps, List<Erasure> erasures) {
+        Registration registration,
+        Position position,
+        List<ArchiveColumn> columns,
+        List<Shape> shapes,
+        List<Ddl> ddl,
+        List<Gap> gaps,
+        List<Erasure> erasures) {
     public int id() {
         return registration.tableId();
     }
@@ -45,19 +50,26 @@ public record ArchivedTable(
     /** Every name that a captured column has had, oldest first, each spelled as it last was. */
     public List<String> columnNames() {
         Map<String, String> names = new LinkedHashMap<>();
-        shapes.forEach(shape -> shape.columns().forEach(slot -> names.put(slot.name().toLowerCase(Locale.ROOT), slot.name())));
+        shapes.forEach(
+                shape -> shape.columns().forEach(slot -> names.put(slot.name().toLowerCase(Locale.ROOT), slot.name())));
         return List.copyOf(names.values());
     }
 
     /** Whichever column bore a name at each time. */
     public Optional<HistoryColumn> column(String name) {
-        List<ArchiveColumn> bearers = columns.stream().filter(column -> column.sourceName().equalsIgnoreCase(name)).toList();
+        List<ArchiveColumn> bearers = columns.stream()
+                .filter(column -> column.sourceName().equalsIgnoreCase(name))
+                .toList();
         return bearers.isEmpty() ? Optional.empty() : Optional.of(HistoryColumn.of(this, bearers));
     }
 
     /** One source column, through its changes of type but without earlier columns of its name. */
     public HistoryColumn lineage(int number) {
-        return HistoryColumn.of(this, columns.stream().filter(column -> root(column.number()) == root(number)).toList());
+        return HistoryColumn.of(
+                this,
+                columns.stream()
+                        .filter(column -> root(column.number()) == root(number))
+                        .toList());
     }
 
     /** The number of the first archive column that held this one's source column. */

@@ -51,7 +51,8 @@ public final class ChangeImages implements Consumer<Change> {
             shape = next;
             List<Shape.Slot> slots = next.columns();
             largeObjects = IntStream.range(0, slots.size())
-                    .filter(i -> slots.get(i).holdsValues() && slots.get(i).type().isLargeObject())
+                    .filter(i ->
+                            slots.get(i).holdsValues() && slots.get(i).type().isLargeObject())
                     .toArray();
         }
         transactions.accept(commit);
@@ -65,7 +66,13 @@ public final class ChangeImages implements Consumer<Change> {
                 old.values()[i] = changed.values()[i];
             }
         }
-        add(old, nulls(old, slot -> mask == null || unchanged.test(slot) || slot.type().isLegacyLargeObject()));
+        add(
+                old,
+                nulls(
+                        old,
+                        slot -> mask == null
+                                || unchanged.test(slot)
+                                || slot.type().isLegacyLargeObject()));
         add(changed, nulls(changed, unchanged));
     }
 
@@ -86,6 +93,12 @@ public final class ChangeImages implements Consumer<Change> {
 
     private void add(Change change, List<Integer> unrecorded) {
         images.accept(new Image(
-                change.operation(), change.seqval(), change.commandId(), change.mask(), requireNonNull(shape), change.values(), unrecorded));
+                change.operation(),
+                change.seqval(),
+                change.commandId(),
+                change.mask(),
+                requireNonNull(shape),
+                change.values(),
+                unrecorded));
     }
 }

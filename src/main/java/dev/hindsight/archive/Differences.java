@@ -32,6 +32,7 @@ public final class Differences {
     private final Shape shape;
     /** The places in the shape of the columns that have values, and those columns. */
     private final int[] places;
+
     private final List<HistoryColumn> columns;
     private final List<String> valueNames = new ArrayList<>();
     private final List<String> keyNames;
@@ -47,11 +48,16 @@ public final class Differences {
         dialect = stages.dialect();
         table = source.table();
         shape = table.shape();
-        places = IntStream.range(0, shape.columns().size()).filter(i -> shape.columns().get(i).holdsValues()).toArray();
-        columns = Arrays.stream(places).mapToObj(i -> table.lineage(shape.columns().get(i).number())).toList();
+        places = IntStream.range(0, shape.columns().size())
+                .filter(i -> shape.columns().get(i).holdsValues())
+                .toArray();
+        columns = Arrays.stream(places)
+                .mapToObj(i -> table.lineage(shape.columns().get(i).number()))
+                .toList();
         Transitions transitions = source.transitionsOf(archived);
         keyNames = transitions.keyNames();
-        States states = new States(transitions, columns.stream().map(column -> column.in(archived)).toList());
+        States states = new States(
+                transitions, columns.stream().map(column -> column.in(archived)).toList());
         IntStream.range(0, columns.size()).forEach(i -> valueNames.addAll(states.valueNames(i)));
         archive = stages.of(states.asOf(archived.position().lastRow()));
     }
@@ -62,12 +68,20 @@ public final class Differences {
         Alias a = Alias.of(archive.table(), "arc");
         source.refuseRepeatedKeys(s, DSL.noCondition());
         Condition sameKey = Sql.pairwise(table.key().of(dialect, s), a.all(keyNames), dialect::sameInJoin);
-        List<SqlType> valueTypes = columns.stream().flatMap(column -> column.exactParts().columns("").stream()).map(Column::type).toList();
+        List<SqlType> valueTypes = columns.stream()
+                .flatMap(column -> column.exactParts().columns("").stream())
+                .map(Column::type)
+                .toList();
 
-        Select<?> gone = DSL.select(a.all(valueNames)).from(a.table())
+        Select<?> gone = DSL.select(a.all(valueNames))
+                .from(a.table())
                 .whereNotExists(DSL.selectOne().from(s.table()).where(sameKey))
                 .orderBy(a.get(States.ROW));
-        Sql.forEach(stages.warehouse(), gone, valueTypes, row -> action.accept(new Difference(archivedImage(row, 0, Operation.DELETE), null)));
+        Sql.forEach(
+                stages.warehouse(),
+                gone,
+                valueTypes,
+                row -> action.accept(new Difference(archivedImage(row, 0, Operation.DELETE), null)));
 
         ArchiveLayout layout = table.layout();
         int width = layout.definition().columns().size();
@@ -77,15 +91,20 @@ public final class Differences {
         List<SqlType> types = new ArrayList<>(layout.definition().types());
         types.add(SqlType.BIGINT);
         types.addAll(valueTypes);
-        Select<?> differing = DSL.select(fields).from(s.table()).leftJoin(a.table()).on(sameKey)
+        Select<?> differing = DSL.select(fields)
+                .from(s.table())
+                .leftJoin(a.table())
+                .on(sameKey)
                 .where(a.get(States.ROW).isNull().or(sameValues(s, a).not()))
                 .orderBy(s.get(ArchiveLayout.ROW));
         Sql.forEach(stages.warehouse(), differing, types, row -> {
             Image held = layout.read(row).image();
             if (row[width] == null) {
-                action.accept(new Difference(null, Image.of(Operation.INSERT, shape, held.values(), held.unrecorded())));
+                action.accept(
+                        new Difference(null, Image.of(Operation.INSERT, shape, held.values(), held.unrecorded())));
             } else {
-                update(archivedImage(row, width + 1, Operation.BEFORE_UPDATE), held).ifPresent(action);
+                update(archivedImage(row, width + 1, Operation.BEFORE_UPDATE), held)
+                        .ifPresent(action);
             }
         });
     }
@@ -111,7 +130,9 @@ public final class Differences {
             Shape.Slot slot = shape.columns().get(places[i]);
             Object value = column.exactParts().join(row, at);
             at += column.exactParts().width();
-            values[places[i]] = value != null && column.wasRetyped() ? TypeChanges.converted(value, slot.type()).orElse(null) : value;
+            values[places[i]] = value != null && column.wasRetyped()
+                    ? TypeChanges.converted(value, slot.type()).orElse(null)
+                    : value;
             if (value != null && values[places[i]] == null) {
                 unrecorded.add(slot.number());
             }
@@ -127,14 +148,17 @@ public final class Differences {
             int number = shape.columns().get(place).number();
             if (held.unrecorded().contains(number)) {
                 held.values()[place] = archived.values()[place];
-            } else if (columns.get(i).wasRetyped() && TypeChanges.isConversion(archived.values()[place], held.values()[place])) {
+            } else if (columns.get(i).wasRetyped()
+                    && TypeChanges.isConversion(archived.values()[place], held.values()[place])) {
                 archived.values()[place] = held.values()[place];
             }
             differs |= !Objects.deepEquals(archived.values()[place], held.values()[place])
-                    || (archived.unrecorded().contains(number) && !held.unrecorded().contains(number));
+                    || (archived.unrecorded().contains(number)
+                            && !held.unrecorded().contains(number));
         }
         return differs
-                ? Optional.of(new Difference(archived, Image.of(Operation.AFTER_UPDATE, shape, held.values(), List.of())))
+                ? Optional.of(
+                        new Difference(archived, Image.of(Operation.AFTER_UPDATE, shape, held.values(), List.of())))
                 : Optional.empty();
     }
 }

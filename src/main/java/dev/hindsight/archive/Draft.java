@@ -69,12 +69,39 @@ public final class Draft {
     }
 
     public ArchivedTable table() {
-        Position position = new Position(id, lsn, commitLsn, commitTime, localCommitTime, lastChangeLsn, lastRow, shapeId, sealCount, chain, snapshotTaken, databaseIdentity);
-        return new ArchivedTable(registration, position, List.copyOf(columns), List.copyOf(shapes), List.copyOf(ddl), List.copyOf(gaps), List.copyOf(erasures));
+        Position position = new Position(
+                id,
+                lsn,
+                commitLsn,
+                commitTime,
+                localCommitTime,
+                lastChangeLsn,
+                lastRow,
+                shapeId,
+                sealCount,
+                chain,
+                snapshotTaken,
+                databaseIdentity);
+        return new ArchivedTable(
+                registration,
+                position,
+                List.copyOf(columns),
+                List.copyOf(shapes),
+                List.copyOf(ddl),
+                List.copyOf(gaps),
+                List.copyOf(erasures));
     }
 
     public Draft register(TableName name, List<String> key, boolean keyIsIndex) {
-        registration = new Registration(id, name.schema(), name.table(), registration.archiveTable(), key, keyIsIndex, registration.startLsn(), registration.startTime());
+        registration = new Registration(
+                id,
+                name.schema(),
+                name.table(),
+                registration.archiveTable(),
+                key,
+                keyIsIndex,
+                registration.startLsn(),
+                registration.startTime());
         return this;
     }
 
@@ -109,7 +136,9 @@ public final class Draft {
 
     /** Adds a statement that the archive does not have yet; only then is its time asked for. */
     public Draft addDdl(DdlStatement statement, Supplier<Optional<Instant>> time) {
-        if (ddl.stream().noneMatch(known -> known.lsn().equals(statement.lsn()) && sameWords(known.command(), statement.command()))) {
+        if (ddl.stream()
+                .noneMatch(known ->
+                        known.lsn().equals(statement.lsn()) && sameWords(known.command(), statement.command()))) {
             ddl.add(new Ddl(id, ddl.size() + 1, statement.lsn(), time.get().orElse(null), statement.command()));
         }
         return this;
@@ -136,18 +165,36 @@ public final class Draft {
      *
      * @param dropped whether the source had dropped a column by {@code from}
      */
-    public Draft adopt(CaptureInstance instance, TableShape captured, Predicate<String> dropped, Lsn from, Supplier<Optional<Instant>> time) {
+    public Draft adopt(
+            CaptureInstance instance,
+            TableShape captured,
+            Predicate<String> dropped,
+            Lsn from,
+            Supplier<Optional<Instant>> time) {
         Shape current = shapeId == 0 ? null : shapes.get(shapeId - 1);
         List<Slot> slots = new ArrayList<>();
         for (SourceColumn column : captured.columns()) {
             boolean gone = dropped.test(column.name());
             Slot known = current == null ? null : predecessor(current, instance, column, gone);
-            slots.add(new Slot(holderFor(column, known), column.name(), column.ordinal(), column.type(), column.computed(), gone));
+            slots.add(new Slot(
+                    holderFor(column, known), column.name(), column.ordinal(), column.type(), column.computed(), gone));
         }
         boolean learnsIdentity = current != null && current.instanceObjectId() == null && instance.objectId() != null;
-        if (current == null || !current.isOf(instance) || learnsIdentity || !current.columns().equals(slots)) {
+        if (current == null
+                || !current.isOf(instance)
+                || learnsIdentity
+                || !current.columns().equals(slots)) {
             shapeId = shapes.size() + 1;
-            shapes.add(new Shape(id, shapeId, from, time.get().orElse(null), instance.name(), instance.objectId(), instance.created(), instance.sourceObjectId(), List.copyOf(slots)));
+            shapes.add(new Shape(
+                    id,
+                    shapeId,
+                    from,
+                    time.get().orElse(null),
+                    instance.name(),
+                    instance.objectId(),
+                    instance.created(),
+                    instance.sourceObjectId(),
+                    List.copyOf(slots)));
         }
         return this;
     }
@@ -168,11 +215,22 @@ public final class Draft {
             ArchiveColumn held = columns.get(known.number() - 1);
             int columnId = column.columnId() == 0 ? held.sourceColumnId() : column.columnId();
             SqlType type = TypeChanges.common(held.type(), column.type());
-            columns.set(held.number() - 1, new ArchiveColumn(id, held.number(), held.sourceName(), columnId, held.name(), type, held.retypedFrom()));
+            columns.set(
+                    held.number() - 1,
+                    new ArchiveColumn(
+                            id, held.number(), held.sourceName(), columnId, held.name(), type, held.retypedFrom()));
             return held.number();
         }
-        String name = unusedName(column.name(), taken -> columns.stream().anyMatch(other -> other.name().equals(taken)));
-        columns.add(new ArchiveColumn(id, columns.size() + 1, column.name(), column.columnId(), name, column.type(), known == null ? null : known.number()));
+        String name = unusedName(column.name(), taken -> columns.stream()
+                .anyMatch(other -> other.name().equals(taken)));
+        columns.add(new ArchiveColumn(
+                id,
+                columns.size() + 1,
+                column.name(),
+                column.columnId(),
+                name,
+                column.type(),
+                known == null ? null : known.number()));
         return columns.size();
     }
 
@@ -189,7 +247,8 @@ public final class Draft {
     Shape foundingShape() {
         ArchivedTable table = table();
         List<Slot> founding = table.shape().columns().stream()
-                .filter(slot -> table.root(slot.number()) <= shapes.get(0).columns().size())
+                .filter(slot ->
+                        table.root(slot.number()) <= shapes.get(0).columns().size())
                 .toList();
         if (founding.equals(table.shape().columns())) {
             return table.shape();

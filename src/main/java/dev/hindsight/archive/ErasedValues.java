@@ -47,13 +47,17 @@ public final class ErasedValues {
 
     private void blank(Image image, List<@Nullable String> key, Set<String> columns, List<Integer> changed) {
         if (!image.operation().adds()) {
-            firstRemoved.putIfAbsent(key, Image.of(image.operation(), image.shape(), image.values().clone(), image.unrecorded()));
+            firstRemoved.putIfAbsent(
+                    key,
+                    Image.of(image.operation(), image.shape(), image.values().clone(), image.unrecorded()));
         }
         Image before = image.operation().adds() ? firstRemoved.get(key) : null;
         for (int i = 0; i < image.values().length; i++) {
             Shape.Slot slot = image.shape().columns().get(i);
             if (columns.contains(slot.name())) {
-                if (before != null && slot.holdsValues() && !Objects.deepEquals(before.value(slot.name()), image.values()[i])) {
+                if (before != null
+                        && slot.holdsValues()
+                        && !Objects.deepEquals(before.value(slot.name()), image.values()[i])) {
                     changed.add(slot.number());
                 }
                 image.values()[i] = null;

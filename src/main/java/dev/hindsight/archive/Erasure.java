@@ -14,7 +14,14 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("ArrayRecordComponent")
 public record Erasure(
-        int tableId, int number, Instant erasedAt, List<String> keyColumns, List<@Nullable String> keyValues,
-        List<String> columns, String reason, long rowCount, byte[] rowsDigest) {
+        int tableId,
+        int number,
+        Instant erasedAt,
+        List<String> keyColumns,
+        List<@Nullable String> keyValues,
+        List<String> columns,
+        String reason,
+        long rowCount,
+        byte[] rowsDigest) {
     public static final RecordTable<Erasure> TABLE = new RecordTable<>(FixedTables.ERASURES, Erasure.class);
 }

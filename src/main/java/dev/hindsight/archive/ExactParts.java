@@ -63,7 +63,10 @@ public record ExactParts(SqlType type) {
     /** The value that {@link #split} was given. */
     public @Nullable Object join(@Nullable Object[] row, int at) {
         Object value = row[at];
-        if (value != null && hasSeventhDigit() && row[at + 1] instanceof Long digit && nanos(value) % NANOS_PER_MICRO == 0) {
+        if (value != null
+                && hasSeventhDigit()
+                && row[at + 1] instanceof Long digit
+                && nanos(value) % NANOS_PER_MICRO == 0) {
             value = ((java.time.temporal.Temporal) value).plus(digit * NANOS_PER_DIGIT, ChronoUnit.NANOS);
         }
         if (value instanceof OffsetDateTime time) {
@@ -80,7 +83,10 @@ public record ExactParts(SqlType type) {
 
     /** What to group or compare a value by, given its parts. */
     public List<Field<?>> exact(Dialect dialect, List<Field<?>> parts) {
-        return Stream.concat(dialect.exact(parts.get(0), type).stream(), parts.stream().skip(1)).toList();
+        return Stream.concat(
+                        dialect.exact(parts.get(0), type).stream(),
+                        parts.stream().skip(1))
+                .toList();
     }
 
     private static int nanos(Object time) {

@@ -12,8 +12,15 @@ import org.jspecify.annotations.Nullable;
  * @param firstRow the first archive row on the far side
  */
 public record Gap(
-        int tableId, int number, Cause cause, Lsn afterLsn, @Nullable Instant afterTime, Lsn beforeLsn,
-        @Nullable Instant beforeTime, long firstRow, Instant repairedAt) {
+        int tableId,
+        int number,
+        Cause cause,
+        Lsn afterLsn,
+        @Nullable Instant afterTime,
+        Lsn beforeLsn,
+        @Nullable Instant beforeTime,
+        long firstRow,
+        Instant repairedAt) {
     public static final RecordTable<Gap> TABLE = new RecordTable<>(FixedTables.GAPS, Gap.class);
 
     /** How the changes were lost. */

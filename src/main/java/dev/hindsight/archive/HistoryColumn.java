@@ -22,7 +22,10 @@ import org.jooq.impl.DSL;
  */
 public record HistoryColumn(String name, SqlType type, List<ArchiveColumn> holders, ArchivedTable table) {
     static HistoryColumn of(ArchivedTable table, List<ArchiveColumn> holders) {
-        SqlType type = holders.stream().map(ArchiveColumn::type).reduce(TypeChanges::common).orElseThrow();
+        SqlType type = holders.stream()
+                .map(ArchiveColumn::type)
+                .reduce(TypeChanges::common)
+                .orElseThrow();
         return new HistoryColumn(holders.get(holders.size() - 1).sourceName(), type, holders, table);
     }
 
@@ -47,7 +50,8 @@ public record HistoryColumn(String name, SqlType type, List<ArchiveColumn> holde
             for (ArchiveColumn holder : holders) {
                 if (Sql.names(new ExactParts(holder.type()).columns("")).contains(part.name())) {
                     Field<?> held = row.get(holder.name() + part.name());
-                    candidates.add(unlessDropped(holder, row, part.name().isEmpty() ? asType(dialect, held, holder.type()) : held));
+                    candidates.add(unlessDropped(
+                            holder, row, part.name().isEmpty() ? asType(dialect, held, holder.type()) : held));
                 }
             }
             parts.add(candidates.stream().reduce(DSL::coalesce).orElseGet(() -> dialect.literal(null, part.type())));
@@ -68,7 +72,13 @@ public record HistoryColumn(String name, SqlType type, List<ArchiveColumn> holde
 
     private Field<Object> unlessDropped(ArchiveColumn holder, Alias row, Field<?> value) {
         List<Integer> dropped = shapesWhere(slot -> slot.number() == holder.number() && slot.dropped());
-        return Sql.untyped(dropped.isEmpty() ? value : DSL.when(isAmong(row.number(ArchiveLayout.SHAPE), dropped).not(), value));
+        return Sql.untyped(
+                dropped.isEmpty()
+                        ? value
+                        : DSL.when(
+                                isAmong(row.number(ArchiveLayout.SHAPE), dropped)
+                                        .not(),
+                                value));
     }
 
     /** The shapes in which this column has values. */
@@ -121,7 +131,8 @@ public record HistoryColumn(String name, SqlType type, List<ArchiveColumn> holde
         Field<Long> result = Sql.ZERO;
         for (ArchiveColumn holder : holders) {
             List<Integer> shapes = shapesWhere(slot -> slot.number() == holder.number() && slot.holdsValues());
-            result = DSL.when(isAmong(shape, shapes), DSL.inline((long) label.apply(holder))).otherwise(result);
+            result = DSL.when(isAmong(shape, shapes), DSL.inline((long) label.apply(holder)))
+                    .otherwise(result);
         }
         return result;
     }
@@ -129,13 +140,16 @@ public record HistoryColumn(String name, SqlType type, List<ArchiveColumn> holde
     private List<Integer> shapesWhere(Predicate<Shape.Slot> test) {
         Set<Integer> numbers = holders.stream().map(ArchiveColumn::number).collect(Collectors.toSet());
         return table.shapes().stream()
-                .filter(shape -> shape.columns().stream().anyMatch(slot -> numbers.contains(slot.number()) && test.test(slot)))
+                .filter(shape ->
+                        shape.columns().stream().anyMatch(slot -> numbers.contains(slot.number()) && test.test(slot)))
                 .map(Shape::id)
                 .toList();
     }
 
     private static Condition isAmong(Field<Long> shape, List<Integer> ids) {
-        return ids.isEmpty() ? Sql.ONE.eq(Sql.ZERO) : shape.in(ids.stream().map(id -> DSL.inline((long) id)).toList());
+        return ids.isEmpty()
+                ? Sql.ONE.eq(Sql.ZERO)
+                : shape.in(ids.stream().map(id -> DSL.inline((long) id)).toList());
     }
 
     @Override

@@ -14,8 +14,13 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("ArrayRecordComponent")
 public record Image(
-        Operation operation, @Nullable Lsn seqval, @Nullable Integer commandId, @Nullable UpdateMask mask, Shape shape,
-        @Nullable Object[] values, List<Integer> unrecorded) {
+        Operation operation,
+        @Nullable Lsn seqval,
+        @Nullable Integer commandId,
+        @Nullable UpdateMask mask,
+        Shape shape,
+        @Nullable Object[] values,
+        List<Integer> unrecorded) {
     /** An image that CDC did not write. */
     public static Image of(Operation operation, Shape shape, @Nullable Object[] values, List<Integer> unrecorded) {
         return new Image(operation, null, null, null, shape, values, unrecorded);

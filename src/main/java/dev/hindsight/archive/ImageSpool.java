@@ -18,7 +18,10 @@ final class ImageSpool implements AutoCloseable {
 
     ImageSpool(Shape shape) {
         this.shape = shape;
-        rows = new RowSpool(Stream.concat(Stream.of(SqlType.INT, SqlType.TEXT), shape.columns().stream().map(Shape.Slot::type)).toList());
+        rows = new RowSpool(Stream.concat(
+                        Stream.of(SqlType.INT, SqlType.TEXT),
+                        shape.columns().stream().map(Shape.Slot::type))
+                .toList());
     }
 
     void add(Image image) {

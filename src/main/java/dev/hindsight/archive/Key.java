@@ -35,7 +35,10 @@ public record Key(List<HistoryColumn> columns) {
 
     /** What those expressions are called in a stage or subquery. */
     public List<String> names(Dialect dialect) {
-        return IntStream.range(0, of(dialect, Alias.of(dialect.table("any"), "a")).size()).mapToObj(i -> "key_" + i).toList();
+        return IntStream.range(
+                        0, of(dialect, Alias.of(dialect.table("any"), "a")).size())
+                .mapToObj(i -> "key_" + i)
+                .toList();
     }
 
     /** Whether an archived row has these values, which are of the columns' types. */
@@ -47,7 +50,11 @@ public record Key(List<HistoryColumn> columns) {
             parts.split(values.get(i), wanted, 0);
             List<Field<?>> held = columns.get(i).parts(dialect, row);
             for (int part = 0; part < wanted.length; part++) {
-                conditions.add(equal(dialect, held.get(part), wanted[part], parts.columns("").get(part).type()));
+                conditions.add(equal(
+                        dialect,
+                        held.get(part),
+                        wanted[part],
+                        parts.columns("").get(part).type()));
             }
         }
         return DSL.and(conditions);

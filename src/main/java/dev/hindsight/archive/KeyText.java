@@ -13,7 +13,9 @@ public final class KeyText {
     private KeyText() {}
 
     public static @Nullable String of(@Nullable Object value) {
-        return value == null ? null : ValueText.format(value instanceof BigDecimal number ? number.stripTrailingZeros() : value);
+        return value == null
+                ? null
+                : ValueText.format(value instanceof BigDecimal number ? number.stripTrailingZeros() : value);
     }
 
     /** The values of these columns in an image; a column that it lacks is null. */

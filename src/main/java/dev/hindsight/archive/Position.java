@@ -17,8 +17,17 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("ArrayRecordComponent")
 public record Position(
-        int tableId, Lsn lsn, @Nullable Lsn commitLsn, @Nullable Instant commitTime, @Nullable LocalDateTime localCommitTime,
-        Lsn lastChangeLsn, long lastRow, int shapeId, long sealCount, byte[] chain, boolean snapshotTaken,
+        int tableId,
+        Lsn lsn,
+        @Nullable Lsn commitLsn,
+        @Nullable Instant commitTime,
+        @Nullable LocalDateTime localCommitTime,
+        Lsn lastChangeLsn,
+        long lastRow,
+        int shapeId,
+        long sealCount,
+        byte[] chain,
+        boolean snapshotTaken,
         @Nullable String databaseIdentity) {
     public static final RecordTable<Position> TABLE = new RecordTable<>(FixedTables.POSITIONS, Position.class);
 }

@@ -46,7 +46,8 @@ public final class RecordTable<R extends Record> {
             throw new IllegalArgumentException(type + " does not fit " + table.name());
         }
         try {
-            constructor = type.getDeclaredConstructor(Arrays.stream(components).map(RecordComponent::getType).toArray(Class<?>[]::new));
+            constructor = type.getDeclaredConstructor(
+                    Arrays.stream(components).map(RecordComponent::getType).toArray(Class<?>[]::new));
         } catch (NoSuchMethodException e) {
             throw new IllegalStateException(e);
         }
@@ -60,16 +61,23 @@ public final class RecordTable<R extends Record> {
 
     /** The records that meet a condition, for a table that is too long to read whole. */
     public List<R> read(Warehouse warehouse, Condition condition) {
-        List<Field<Object>> fields = table.columns().stream().map(column -> DSL.field(DSL.name(column.name()))).toList();
+        List<Field<Object>> fields = table.columns().stream()
+                .map(column -> DSL.field(DSL.name(column.name())))
+                .toList();
         List<R> records = new ArrayList<>();
-        Sql.forEach(warehouse, DSL.select(fields).from(warehouse.dialect().table(table.name())).where(condition), table.types(), row -> records.add(record(row)));
+        Sql.forEach(
+                warehouse,
+                DSL.select(fields).from(warehouse.dialect().table(table.name())).where(condition),
+                table.types(),
+                row -> records.add(record(row)));
         return records;
     }
 
     /** Inside a transaction. */
     public void put(Warehouse warehouse, List<R> records) {
         if (!records.isEmpty()) {
-            warehouse.put(table, records.stream().<@Nullable Object[]>map(this::row).toList());
+            warehouse.put(
+                    table, records.stream().<@Nullable Object[]>map(this::row).toList());
         }
     }
 
@@ -113,8 +121,11 @@ public final class RecordTable<R extends Record> {
             }
             return constructor.newInstance(arguments);
         } catch (ReflectiveOperationException | JsonProcessingException | IllegalArgumentException e) {
-            throw new Failure(ExitStatus.FAULT_FOUND, "The warehouse's table " + table.name()
-                    + " holds a row that Hindsight did not write. Restore that table from a backup.", e);
+            throw new Failure(
+                    ExitStatus.FAULT_FOUND,
+                    "The warehouse's table " + table.name()
+                            + " holds a row that Hindsight did not write. Restore that table from a backup.",
+                    e);
         }
     }
 

@@ -14,7 +14,13 @@ import org.jspecify.annotations.Nullable;
  * @param startLsn where the archive began: it holds no earlier change
  */
 public record Registration(
-        int tableId, String schema, String table, String archiveTable, List<String> key, boolean keyIsIndex,
-        Lsn startLsn, @Nullable Instant startTime) {
+        int tableId,
+        String schema,
+        String table,
+        String archiveTable,
+        List<String> key,
+        boolean keyIsIndex,
+        Lsn startLsn,
+        @Nullable Instant startTime) {
     public static final RecordTable<Registration> TABLE = new RecordTable<>(FixedTables.TABLES, Registration.class);
 }

@@ -44,10 +44,15 @@ public final class Repair {
         try (ImageSpool initialRows = new ImageSpool(founding);
                 ImageSpool differences = new ImageSpool(shape)) {
             if (initial) {
-                int[] places = founding.columns().stream().mapToInt(shape.columns()::indexOf).toArray();
+                int[] places = founding.columns().stream()
+                        .mapToInt(shape.columns()::indexOf)
+                        .toArray();
                 source.forEachUnseen(stored, image -> split(image, founding, places, initialRows, differences));
             } else if (lastRow == 0) {
-                source.forEachUnseen(stored, image -> differences.add(Image.of(Operation.INSERT, shape, image.values(), image.unrecorded())));
+                source.forEachUnseen(
+                        stored,
+                        image ->
+                                differences.add(Image.of(Operation.INSERT, shape, image.values(), image.unrecorded())));
             }
             if (stamp != null && lastRow > 0) {
                 new Differences(initial ? source.seenBy(stored) : source, stored).forEach(difference -> {

@@ -17,8 +17,14 @@ import org.jspecify.annotations.Nullable;
  * @param fromLsn null for the shape of a late snapshot's rows, which is no stage in the table's life
  */
 public record Shape(
-        int tableId, int id, @Nullable Lsn fromLsn, @Nullable Instant fromTime, String instanceName,
-        @Nullable Long instanceObjectId, @Nullable LocalDateTime instanceCreated, @Nullable Long sourceObjectId,
+        int tableId,
+        int id,
+        @Nullable Lsn fromLsn,
+        @Nullable Instant fromTime,
+        String instanceName,
+        @Nullable Long instanceObjectId,
+        @Nullable LocalDateTime instanceCreated,
+        @Nullable Long sourceObjectId,
         List<Slot> columns) {
     public static final RecordTable<Shape> TABLE = new RecordTable<>(FixedTables.SHAPES, Shape.class);
 
@@ -36,7 +42,9 @@ public record Shape(
     }
 
     public Optional<Slot> column(String name) {
-        return columns.stream().filter(column -> column.name().equalsIgnoreCase(name)).findFirst();
+        return columns.stream()
+                .filter(column -> column.name().equalsIgnoreCase(name))
+                .findFirst();
     }
 
     /** The place of a column among a row's values, or -1. */
@@ -57,7 +65,8 @@ public record Shape(
     }
 
     Shape next(int nextId, @Nullable Lsn lsn, @Nullable Instant time, List<Slot> slots) {
-        return new Shape(tableId, nextId, lsn, time, instanceName, instanceObjectId, instanceCreated, sourceObjectId, slots);
+        return new Shape(
+                tableId, nextId, lsn, time, instanceName, instanceObjectId, instanceCreated, sourceObjectId, slots);
     }
 
     private static boolean agree(@Nullable Object left, @Nullable Object right) {

@@ -42,11 +42,19 @@ public final class SourceState {
         this.table = table;
         layout = table.layout();
         Stage snapshot = stage(0, sink -> reader.snapshot(sink::add));
-        Stage earlier = stage(snapshot.size(), sink -> reader.earlier(() -> sink.begin(Stamp.INITIAL), image -> sink.add(withUnknowns(image))));
-        Stage later = stage(snapshot.size() + earlier.size(), sink -> reader.later(() -> sink.begin(Stamp.INITIAL), image -> sink.add(withUnknowns(image))));
+        Stage earlier = stage(
+                snapshot.size(),
+                sink -> reader.earlier(() -> sink.begin(Stamp.INITIAL), image -> sink.add(withUnknowns(image))));
+        Stage later = stage(
+                snapshot.size() + earlier.size(),
+                sink -> reader.later(() -> sink.begin(Stamp.INITIAL), image -> sink.add(withUnknowns(image))));
         Alias s = Alias.of(snapshot.table(), "snap");
         Select<?> scanned = DSL.select(layout.fields(s)).from(s.table());
-        rows = overlay(overlay(scanned, earlier, Transitions::survivors, Transitions.AFTER), later, Transitions::older, Transitions.BEFORE);
+        rows = overlay(
+                overlay(scanned, earlier, Transitions::survivors, Transitions.AFTER),
+                later,
+                Transitions::older,
+                Transitions.BEFORE);
     }
 
     /** Replaces each key that the changes touch with the image that they show of it, if any. */
@@ -58,13 +66,19 @@ public final class SourceState {
         Alias s = Alias.of(state, "state");
         Alias c = Alias.of(changes.table(), "c");
         Alias shown = Alias.of(showing.apply(transitions), "shown");
-        return DSL.select(layout.fields(s)).from(s.table())
+        return DSL.select(layout.fields(s))
+                .from(s.table())
                 .where(transitions.include(table.key().of(stages.dialect(), s)).not())
-                .unionAll(DSL.select(layout.fields(c)).from(c.table()).join(shown.table()).on(shown.get(row).eq(c.get(ArchiveLayout.ROW))));
+                .unionAll(DSL.select(layout.fields(c))
+                        .from(c.table())
+                        .join(shown.table())
+                        .on(shown.get(row).eq(c.get(ArchiveLayout.ROW))));
     }
 
     private Stage stage(long lastRow, Consumer<RowSink> filler) {
-        return stages.of(layout.definition().columns(), out -> filler.accept(new RowSink(table, lastRow, row -> out.accept(layout.stored(row)))));
+        return stages.of(
+                layout.definition().columns(),
+                out -> filler.accept(new RowSink(table, lastRow, row -> out.accept(layout.stored(row)))));
     }
 
     /** A large object that an update left alone and NULL is NULL, as far as the source can tell. */
@@ -90,7 +104,11 @@ public final class SourceState {
     /** Only the keys that the archive has seen. */
     SourceState seenBy(ArchivedTable archived) {
         Alias s = Alias.of(rows, "whole");
-        return new SourceState(this, DSL.select(layout.fields(s)).from(s.table()).where(transitionsOf(archived).include(table.key().of(stages.dialect(), s))));
+        return new SourceState(
+                this,
+                DSL.select(layout.fields(s))
+                        .from(s.table())
+                        .where(transitionsOf(archived).include(table.key().of(stages.dialect(), s))));
     }
 
     Stages stages() {
@@ -110,16 +128,27 @@ public final class SourceState {
         Alias s = Alias.of(rows, "src");
         Condition unseen = DSL.noCondition();
         if (archived.position().lastRow() > 0) {
-            unseen = transitionsOf(archived).include(table.key().of(stages.dialect(), s)).not();
+            unseen = transitionsOf(archived)
+                    .include(table.key().of(stages.dialect(), s))
+                    .not();
         }
-        Select<?> query = DSL.select(layout.fields(s)).from(s.table()).where(unseen).orderBy(s.get(ArchiveLayout.ROW));
+        Select<?> query =
+                DSL.select(layout.fields(s)).from(s.table()).where(unseen).orderBy(s.get(ArchiveLayout.ROW));
         refuseRepeatedKeys(s, unseen);
-        Sql.forEach(stages.warehouse(), query, layout.definition().types(), stored -> action.accept(layout.read(stored).image()));
+        Sql.forEach(
+                stages.warehouse(),
+                query,
+                layout.definition().types(),
+                stored -> action.accept(layout.read(stored).image()));
     }
 
     /** The archive's transitions, under a key that compares with this state's. */
     Transitions transitionsOf(ArchivedTable archived) {
-        return new Transitions(stages, archived, archived.rows(stages.dialect(), 0, archived.position().lastRow()), table.key().in(archived));
+        return new Transitions(
+                stages,
+                archived,
+                archived.rows(stages.dialect(), 0, archived.position().lastRow()),
+                table.key().in(archived));
     }
 
     void refuseRepeatedKeys(Alias s, Condition among) {
@@ -127,12 +156,23 @@ public final class SourceState {
         List<String> key = table.key().names(stages.dialect());
         Sql.putAll(keyed, key, table.key().of(stages.dialect(), s));
         Alias k = Alias.of(Sql.select(keyed).from(s.table()).where(among), "k");
-        Alias repeated = Alias.of(DSL.select(DSL.min(k.number(ArchiveLayout.ROW)).as("example"))
-                .from(k.table()).groupBy(k.all(key)).having(DSL.count().gt(DSL.inline(1))), "r");
-        long example = Sql.numbers(stages.warehouse(), DSL.select(DSL.min(repeated.number("example")).as("example")).from(repeated.table()))[0];
+        Alias repeated = Alias.of(
+                DSL.select(DSL.min(k.number(ArchiveLayout.ROW)).as("example"))
+                        .from(k.table())
+                        .groupBy(k.all(key))
+                        .having(DSL.count().gt(DSL.inline(1))),
+                "r");
+        long example = Sql.numbers(
+                stages.warehouse(),
+                DSL.select(DSL.min(repeated.number("example")).as("example")).from(repeated.table()))[0];
         if (example > 0) {
-            Select<?> query = DSL.select(layout.fields(s)).from(s.table()).where(s.number(ArchiveLayout.ROW).eq(DSL.inline(example)));
-            Image image = layout.read(stages.warehouse().first(query, layout.definition().types()).orElseThrow()).image();
+            Select<?> query = DSL.select(layout.fields(s))
+                    .from(s.table())
+                    .where(s.number(ArchiveLayout.ROW).eq(DSL.inline(example)));
+            Image image = layout.read(stages.warehouse()
+                            .first(query, layout.definition().types())
+                            .orElseThrow())
+                    .image();
             throw Failure.badInput("The snapshot of " + table.name() + " has more than one row with "
                     + KeyText.describe(image, table.registration().key())
                     + ". A key must be unique: take the snapshot again, or give the mapping a key that is.");

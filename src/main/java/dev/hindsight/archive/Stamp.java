@@ -8,8 +8,13 @@ import org.jspecify.annotations.Nullable;
 /** What the rows of one transaction share. A snapshot's has no LSN or time. */
 @SuppressWarnings("ArrayRecordComponent")
 public record Stamp(
-        Origin origin, @Nullable Lsn lsn, @Nullable Instant commitTime, @Nullable LocalDateTime localCommitTime,
-        @Nullable Instant beginTime, @Nullable Lsn beginLsn, byte @Nullable [] transactionId) {
+        Origin origin,
+        @Nullable Lsn lsn,
+        @Nullable Instant commitTime,
+        @Nullable LocalDateTime localCommitTime,
+        @Nullable Instant beginTime,
+        @Nullable Lsn beginLsn,
+        byte @Nullable [] transactionId) {
     public static final Stamp INITIAL = new Stamp(Origin.INITIAL, null, null, null, null, null, null);
 
     public static Stamp repair(Lsn lsn, Instant time, LocalDateTime localTime) {

@@ -81,14 +81,21 @@ public final class States {
     public Select<?> asOf(long row) {
         Alias steps = Alias.of(steps(null), "s");
         Alias a = Alias.of(transitions.rows(), "a");
-        Alias last = Alias.of(DSL.select(DSL.max(steps.number(STEP)).as(STEP))
-                .from(steps.table())
-                .join(a.table()).on(a.get(ArchiveLayout.ROW).eq(steps.get(ROW)))
-                .where(steps.number(SINCE).le(DSL.inline(row)).or(ArchiveLayout.isOf(a, Origin.INITIAL)))
-                .groupBy(steps.all(transitions.keyNames())), "l");
+        Alias last = Alias.of(
+                DSL.select(DSL.max(steps.number(STEP)).as(STEP))
+                        .from(steps.table())
+                        .join(a.table())
+                        .on(a.get(ArchiveLayout.ROW).eq(steps.get(ROW)))
+                        .where(steps.number(SINCE).le(DSL.inline(row)).or(ArchiveLayout.isOf(a, Origin.INITIAL)))
+                        .groupBy(steps.all(transitions.keyNames())),
+                "l");
         Select<?> all = all();
         Alias s = Alias.of(all, "s");
-        return DSL.select(s.all(namesOf(all))).from(s.table()).join(last.table()).on(last.get(STEP).eq(s.get(STEP))).where(s.has(LIVE));
+        return DSL.select(s.all(namesOf(all)))
+                .from(s.table())
+                .join(last.table())
+                .on(last.get(STEP).eq(s.get(STEP)))
+                .where(s.has(LIVE));
     }
 
     /**
@@ -104,13 +111,20 @@ public final class States {
         Map<String, Field<?>> fields = Sql.fields(s, transitions.keyNames());
         fields.putAll(Sql.fields(s, List.of(STEP, ROW, BEFORE, LIVE)));
         fields.put(SINCE, DSL.when(initial, Sql.ZERO).otherwise(s.number(SINCE)));
-        fields.put(KIND, DSL.when(initial, INITIAL).when(ArchiveLayout.isOf(a, Origin.REPAIR), REPAIR).otherwise(CHANGE));
+        fields.put(
+                KIND,
+                DSL.when(initial, INITIAL)
+                        .when(ArchiveLayout.isOf(a, Origin.REPAIR), REPAIR)
+                        .otherwise(CHANGE));
         fields.put(LSN, DSL.when(s.number(STEP).gt(Sql.ZERO), a.get(ArchiveLayout.LSN)));
         fields.put(TIME, DSL.when(s.number(STEP).gt(Sql.ZERO), a.get(ArchiveLayout.COMMIT_TIME)));
         fields.put(SHAPE, a.get(ArchiveLayout.SHAPE));
         fields.put(ERASED_CHANGES, a.get(ArchiveLayout.ERASED_CHANGES));
         // After several changes in one transaction, an unchanged NULL may come from the one before: it is a value.
-        Condition onlyChange = s.get(BEFORE).isNull().and(initial).or(s.number(BEFORE).eq(s.number(ROW).minus(Sql.ONE)));
+        Condition onlyChange = s.get(BEFORE)
+                .isNull()
+                .and(initial)
+                .or(s.number(BEFORE).eq(s.number(ROW).minus(Sql.ONE)));
         for (int i = 0; i < columns.size(); i++) {
             HistoryColumn column = columns.get(i);
             Sql.putAll(fields, valueNames(i), column.parts(dialect, a));
@@ -118,12 +132,18 @@ public final class States {
                 fields.put(unrecorded(i), Sql.flag(onlyChange.and(column.listedIn(a.text(ArchiveLayout.UNRECORDED)))));
             }
             if (column.wasRetyped()) {
-                Condition known = s.get(BEFORE).isNotNull().and(Sql.flag(column.listedIn(b.text(ArchiveLayout.UNRECORDED))).eq(Sql.ZERO));
+                Condition known = s.get(BEFORE)
+                        .isNotNull()
+                        .and(Sql.flag(column.listedIn(b.text(ArchiveLayout.UNRECORDED)))
+                                .eq(Sql.ZERO));
                 Condition same = column.exactParts().same(dialect, column.parts(dialect, a), column.parts(dialect, b));
                 fields.put(moved(i), DSL.when(known, Sql.flag(same.not())));
             }
         }
-        var joined = Sql.select(fields).from(s.table()).join(a.table()).on(a.get(ArchiveLayout.ROW).eq(s.get(ROW)));
+        var joined = Sql.select(fields)
+                .from(s.table())
+                .join(a.table())
+                .on(a.get(ArchiveLayout.ROW).eq(s.get(ROW)));
         return columns.stream().anyMatch(HistoryColumn::wasRetyped)
                 ? joined.leftJoin(b.table()).on(b.get(ArchiveLayout.ROW).eq(s.get(BEFORE)))
                 : joined;
@@ -131,7 +151,10 @@ public final class States {
 
     /** Gives each unrecorded large object, among the chosen columns that pass a test, its previous state's value. */
     public Select<?> filled(Select<?> states, java.util.function.IntPredicate wanted) {
-        List<Integer> large = IntStream.range(0, columns.size()).filter(i -> columns.get(i).isLargeObject() && wanted.test(i)).boxed().toList();
+        List<Integer> large = IntStream.range(0, columns.size())
+                .filter(i -> columns.get(i).isLargeObject() && wanted.test(i))
+                .boxed()
+                .toList();
         if (large.isEmpty()) {
             return states;
         }
@@ -139,8 +162,12 @@ public final class States {
         Alias s = Alias.of(states, "s");
         Map<String, Field<?>> counted = Sql.fields(s, namesOf(states));
         for (int i : large) {
-            counted.put("run" + i, DSL.sum(Sql.ONE.minus(s.number(unrecorded(i))))
-                    .over(DSL.partitionBy(s.all(transitions.keyNames())).orderBy(s.get(STEP)).rowsUnboundedPreceding()));
+            counted.put(
+                    "run" + i,
+                    DSL.sum(Sql.ONE.minus(s.number(unrecorded(i))))
+                            .over(DSL.partitionBy(s.all(transitions.keyNames()))
+                                    .orderBy(s.get(STEP))
+                                    .rowsUnboundedPreceding()));
         }
         Alias c = Alias.of(Sql.select(counted).from(s.table()), "c");
         Map<String, Field<?>> fields = Sql.fields(c, namesOf(states));
@@ -150,7 +177,9 @@ public final class States {
             if (columns.get(i).wasReplaced()) {
                 run.add(columns.get(i).bearer(c.number(SHAPE)));
             }
-            fields.put("v" + i, DSL.firstValue(c.get("v" + i)).over(DSL.partitionBy(run).orderBy(c.get(STEP))));
+            fields.put(
+                    "v" + i,
+                    DSL.firstValue(c.get("v" + i)).over(DSL.partitionBy(run).orderBy(c.get(STEP))));
         }
         return Sql.select(fields).from(c.table());
     }
@@ -182,6 +211,8 @@ public final class States {
             Alias c = Alias.of(continuing, "c");
             unknown = DSL.notExists(DSL.selectOne().from(c.table()).where(transitions.sameKey(c.all(key), o.all(key))));
         }
-        return Sql.select(changed).from(t.table()).unionAll(Sql.select(initial).from(o.table()).where(unknown));
+        return Sql.select(changed)
+                .from(t.table())
+                .unionAll(Sql.select(initial).from(o.table()).where(unknown));
     }
 }

@@ -57,7 +57,12 @@ public final class Transitions {
         touches = stages.of(touches());
         Alias t = Alias.of(touches.table(), "t");
         Condition nullKey = DSL.or(t.all(keyNames).stream().map(Field::isNull).toList());
-        long[] found = Sql.numbers(stages.warehouse(), DSL.select(DSL.max(t.number(TANGLE)).as("tangles"), DSL.max(Sql.flag(nullKey)).as("nulls")).from(t.table()));
+        long[] found = Sql.numbers(
+                stages.warehouse(),
+                DSL.select(
+                                DSL.max(t.number(TANGLE)).as("tangles"),
+                                DSL.max(Sql.flag(nullKey)).as("nulls"))
+                        .from(t.table()));
         nullKeys = found[1] > 0;
         untangled = found[0] > 0 ? stages.of(untangle()) : null;
     }
@@ -77,7 +82,8 @@ public final class Transitions {
 
     /** The key, {@link #TRANSACTION}, {@link #BEFORE} and {@link #AFTER}. */
     public Select<?> select() {
-        List<String> columns = Stream.concat(keyNames.stream(), Stream.of(TRANSACTION, BEFORE, AFTER)).toList();
+        List<String> columns = Stream.concat(keyNames.stream(), Stream.of(TRANSACTION, BEFORE, AFTER))
+                .toList();
         Alias t = Alias.of(touches.table(), "t");
         var plain = DSL.select(t.all(columns)).from(t.table());
         if (untangled == null) {
@@ -85,7 +91,9 @@ public final class Transitions {
         }
         Alias u = Alias.of(untangled.table(), "u");
         return plain.where(t.number(TANGLE).eq(Sql.ZERO))
-                .unionAll(DSL.select(u.all(columns)).from(u.table()).where(u.get(BEFORE).isNotNull().or(u.get(AFTER).isNotNull())));
+                .unionAll(DSL.select(u.all(columns))
+                        .from(u.table())
+                        .where(u.get(BEFORE).isNotNull().or(u.get(AFTER).isNotNull())));
     }
 
     /** Whether two keys are the same, where one of them is among these transitions'. */
@@ -106,7 +114,9 @@ public final class Transitions {
         Map<String, Field<?>> fields = Sql.fields(t, keyNames);
         fields.put(BEFORE, DSL.min(t.number(BEFORE)));
         Field<Long> transaction = t.number(TRANSACTION);
-        return Sql.select(fields).from(t.table()).groupBy(t.all(keyNames))
+        return Sql.select(fields)
+                .from(t.table())
+                .groupBy(t.all(keyNames))
                 .having(DSL.min(transaction).eq(DSL.min(DSL.when(t.get(BEFORE).isNotNull(), transaction))));
     }
 
@@ -116,7 +126,9 @@ public final class Transitions {
         Map<String, Field<?>> fields = Sql.fields(t, keyNames);
         fields.put(AFTER, DSL.max(t.number(AFTER)));
         Field<Long> transaction = t.number(TRANSACTION);
-        return Sql.select(fields).from(t.table()).groupBy(t.all(keyNames))
+        return Sql.select(fields)
+                .from(t.table())
+                .groupBy(t.all(keyNames))
                 .having(DSL.max(transaction).eq(DSL.max(DSL.when(t.get(AFTER).isNotNull(), transaction))));
     }
 
@@ -131,7 +143,11 @@ public final class Transitions {
         }
         Alias u = Alias.of(untangled.table(), "u");
         Condition crowded = u.number(enforced ? "growth" : "survivors").gt(Sql.ONE);
-        long row = Sql.numbers(stages.warehouse(), DSL.select(DSL.min(u.number(AFTER)).as("crowded")).from(u.table()).where(crowded))[0];
+        long row = Sql.numbers(
+                stages.warehouse(),
+                DSL.select(DSL.min(u.number(AFTER)).as("crowded"))
+                        .from(u.table())
+                        .where(crowded))[0];
         return row == 0 ? OptionalLong.empty() : OptionalLong.of(row);
     }
 
@@ -164,9 +180,13 @@ public final class Transitions {
         Map<String, Field<?>> fields = Sql.fields(k, groupNames());
         fields.put(BEFORE, firstRemoved);
         fields.put(AFTER, lastAdded);
-        fields.put(TANGLE, DSL.when(firstAdded.lt(firstRemoved), STARTS_BY_ADDING)
-                .when(firstAdded.lt(lastAdded).or(firstRemoved.lt(DSL.max(k.number("removed")))), STARTS_BY_REMOVING)
-                .otherwise(Sql.ZERO));
+        fields.put(
+                TANGLE,
+                DSL.when(firstAdded.lt(firstRemoved), STARTS_BY_ADDING)
+                        .when(
+                                firstAdded.lt(lastAdded).or(firstRemoved.lt(DSL.max(k.number("removed")))),
+                                STARTS_BY_REMOVING)
+                        .otherwise(Sql.ZERO));
         return Sql.select(fields).from(k.table()).groupBy(k.all(groupNames()));
     }
 
@@ -174,10 +194,17 @@ public final class Transitions {
         Alias i = Alias.of(images(), "i");
         Field<Long> net = i.number("net");
         // If all cancels, only a removal that came first shows that the key was there all along.
-        Condition stayed = DSL.max(DSL.abs(net)).eq(Sql.ZERO).and(DSL.max(i.number(TANGLE)).eq(STARTS_BY_REMOVING));
+        Condition stayed =
+                DSL.max(DSL.abs(net)).eq(Sql.ZERO).and(DSL.max(i.number(TANGLE)).eq(STARTS_BY_REMOVING));
         Map<String, Field<?>> fields = Sql.fields(i, groupNames());
-        fields.put(BEFORE, DSL.when(stayed, DSL.min(i.number(BEFORE))).otherwise(DSL.min(DSL.when(net.lt(Sql.ZERO), i.number(BEFORE)))));
-        fields.put(AFTER, DSL.when(stayed, DSL.max(i.number(AFTER))).otherwise(DSL.max(DSL.when(net.gt(Sql.ZERO), i.number(AFTER)))));
+        fields.put(
+                BEFORE,
+                DSL.when(stayed, DSL.min(i.number(BEFORE)))
+                        .otherwise(DSL.min(DSL.when(net.lt(Sql.ZERO), i.number(BEFORE)))));
+        fields.put(
+                AFTER,
+                DSL.when(stayed, DSL.max(i.number(AFTER)))
+                        .otherwise(DSL.max(DSL.when(net.gt(Sql.ZERO), i.number(AFTER)))));
         fields.put("survivors", DSL.sum(DSL.when(net.gt(Sql.ZERO), net)));
         fields.put("growth", DSL.sum(net));
         return Sql.select(fields).from(i.table()).groupBy(i.all(groupNames()));
@@ -188,7 +215,8 @@ public final class Transitions {
         Alias a = Alias.of(rows, "a");
         List<Field<?>> image = table.columnNames().stream()
                 .map(name -> table.column(name).orElseThrow())
-                .filter(column -> !column.isLargeObject() && !column.recordedShapes().isEmpty())
+                .filter(column ->
+                        !column.isLargeObject() && !column.recordedShapes().isEmpty())
                 .flatMap(column -> column.exactParts().exact(dialect, column.parts(dialect, a)).stream())
                 .toList();
         Alias k = keyed(image);
@@ -203,6 +231,7 @@ public final class Transitions {
                 .join(t.table())
                 .on(t.get(TRANSACTION).eq(k.get(TRANSACTION)), sameKey(t.all(keyNames), k.all(keyNames)))
                 .where(t.number(TANGLE).gt(Sql.ZERO))
-                .groupBy(k.all(Stream.concat(groupNames().stream(), imageNames(image).stream()).toList()));
+                .groupBy(k.all(Stream.concat(groupNames().stream(), imageNames(image).stream())
+                        .toList()));
     }
 }

@@ -34,8 +34,10 @@ public final class TypeChanges {
             // A datetime's ticks of 1/300 second gain digits in any other type.
             case TIME, TIMESTAMP, OFFSET_TIMESTAMP -> from.kind() == to.kind() && to.scale() >= from.scale();
             // Fixed lengths pad, and single bytes cannot hold every letter.
-            case TEXT -> PLAIN_TEXT.contains(from.kind())
-                    && (to.kind() == Kind.NVARCHAR || (to.kind() == Kind.VARCHAR && SINGLE_BYTE_TEXT.contains(from.kind())));
+            case TEXT ->
+                PLAIN_TEXT.contains(from.kind())
+                        && (to.kind() == Kind.NVARCHAR
+                                || (to.kind() == Kind.VARCHAR && SINGLE_BYTE_TEXT.contains(from.kind())));
             case BINARY -> to.kind() == Kind.VARBINARY && (from.kind() == Kind.BINARY || from.kind() == Kind.VARBINARY);
             default -> false;
         };
@@ -53,7 +55,8 @@ public final class TypeChanges {
             return wholeDigits(a) > wholeDigits(b) ? a : b;
         } else if (Set.of(Family.BOOLEAN, Family.INTEGER, Family.DECIMAL).containsAll(families)) {
             return digits <= MOST_DIGITS ? SqlType.of("decimal", digits, scale) : SqlType.TEXT;
-        } else if (Set.of(Family.INTEGER, Family.DECIMAL, Family.REAL, Family.DOUBLE).containsAll(families)) {
+        } else if (Set.of(Family.INTEGER, Family.DECIMAL, Family.REAL, Family.DOUBLE)
+                .containsAll(families)) {
             return digits <= EXACT_FLOAT_DIGITS ? SqlType.of("float", 0, 0) : SqlType.TEXT;
         } else if (Set.of(Family.DATE, Family.TIMESTAMP).containsAll(families)) {
             return SqlType.of("datetime2", 0, scale);
@@ -64,9 +67,10 @@ public final class TypeChanges {
         return switch (a.family()) {
             case TIME, OFFSET_TIMESTAMP -> a.scale() > b.scale() ? a : b;
             case BINARY -> SqlType.of("varbinary", size, 0);
-            default -> SINGLE_BYTE_TEXT.contains(a.kind()) && SINGLE_BYTE_TEXT.contains(b.kind())
-                    ? SqlType.of("varchar", size, 0)
-                    : SqlType.of("nvarchar", size > LONGEST_NVARCHAR ? SqlType.MAX : size, 0);
+            default ->
+                SINGLE_BYTE_TEXT.contains(a.kind()) && SINGLE_BYTE_TEXT.contains(b.kind())
+                        ? SqlType.of("varchar", size, 0)
+                        : SqlType.of("nvarchar", size > LONGEST_NVARCHAR ? SqlType.MAX : size, 0);
         };
     }
 

@@ -39,11 +39,17 @@ final class Derivation {
         this.layout = layout;
         dialect = stages.dialect();
         columns = Sql.names(layout.columns());
-        Transitions transitions = new Transitions(stages, layout.table(), layout.table().rows(dialect, afterRow, upToRow), layout.key());
+        Transitions transitions =
+                new Transitions(stages, layout.table(), layout.table().rows(dialect, afterRow, upToRow), layout.key());
         transitions.firstCrowdedRow(layout.hasEnforcedKey()).ifPresent(this::refuse);
         Events events = new Events(layout, transitions);
         touched = afterRow == 0 ? null : stages.of(events.versionsTouched());
-        versions = new Versions(layout, events, stages.of(events.select(touched == null ? null : touched.table())).table(), dialect);
+        versions = new Versions(
+                layout,
+                events,
+                stages.of(events.select(touched == null ? null : touched.table()))
+                        .table(),
+                dialect);
         if (!layout.hasEnforcedKey()) {
             long doubled = Sql.numbers(stages.warehouse(), versions.firstDoubledRow())[0];
             if (doubled > 0) {
@@ -53,12 +59,19 @@ final class Derivation {
     }
 
     private void refuse(long archiveRow) {
-        layout.table().layout().forEach(stages.warehouse(), row -> row.number(ArchiveLayout.ROW).eq(DSL.inline(archiveRow)), row -> {
-            Lsn lsn = row.stamp().lsn();
-            throw Failure.badInput(layout.settings().name() + ": " + layout.table().name() + " has more than one row with "
-                    + KeyText.describe(row.image(), layout.key().sourceNames()) + (lsn == null ? " in its snapshot" : " after the transaction at " + lsn)
-                    + ". A business key must be unique after each commit. The changes are archived: give a dimension of another name a key that is unique.");
-        });
+        layout.table()
+                .layout()
+                .forEach(
+                        stages.warehouse(), row -> row.number(ArchiveLayout.ROW).eq(DSL.inline(archiveRow)), row -> {
+                            Lsn lsn = row.stamp().lsn();
+                            throw Failure.badInput(
+                                    layout.settings().name() + ": "
+                                            + layout.table().name() + " has more than one row with "
+                                            + KeyText.describe(
+                                                    row.image(), layout.key().sourceNames())
+                                            + (lsn == null ? " in its snapshot" : " after the transaction at " + lsn)
+                                            + ". A business key must be unique after each commit. The changes are archived: give a dimension of another name a key that is unique.");
+                        });
     }
 
     /** The dimension's rows that are new or have changed; from the whole history, all of them. */
@@ -85,28 +98,47 @@ final class Derivation {
         List<Condition> same = new ArrayList<>();
         layout.members().stream()
                 .filter(Member::isKeyWide)
-                .flatMap(member -> Stream.concat(Stream.of(new Column(member.name(), member.source().type())), member.hidden().stream()))
+                .flatMap(member -> Stream.concat(
+                        Stream.of(new Column(member.name(), member.source().type())), member.hidden().stream()))
                 .forEach(column -> {
                     fields.put(column.name(), seed.get(column.name()));
-                    same.add(Sql.pairwise(dialect.exact(old.get(column.name()), column.type()), dialect.exact(seed.get(column.name()), column.type()), dialect::same));
+                    same.add(Sql.pairwise(
+                            dialect.exact(old.get(column.name()), column.type()),
+                            dialect.exact(seed.get(column.name()), column.type()),
+                            dialect::same));
                 });
-        return Sql.select(fields).from(old.table())
-                .join(seed.table()).on(seed.number(Versions.STEP).eq(old.number(Events.LATEST).neg()))
-                .where(old.get(layout.housekeeping("closed_by")).isNotNull(), DSL.and(same).not());
+        return Sql.select(fields)
+                .from(old.table())
+                .join(seed.table())
+                .on(seed.number(Versions.STEP).eq(old.number(Events.LATEST).neg()))
+                .where(
+                        old.get(layout.housekeeping("closed_by")).isNotNull(),
+                        DSL.and(same).not());
     }
 
     /** Its values come from a stage, since not every engine selects from nothing alike. */
     private Select<org.jooq.Record> unknownMember() {
         Map<String, Object> values = new HashMap<>(Map.of(
-                layout.surrogateKey(), -1L,
-                layout.housekeeping("valid_from"), DimensionLayout.BEGINNING,
-                layout.housekeeping("is_current"), true,
-                layout.housekeeping("version_number"), 1L,
-                layout.housekeeping("opened_by"), "initial"));
+                layout.surrogateKey(),
+                -1L,
+                layout.housekeeping("valid_from"),
+                DimensionLayout.BEGINNING,
+                layout.housekeeping("is_current"),
+                true,
+                layout.housekeeping("version_number"),
+                1L,
+                layout.housekeeping("opened_by"),
+                "initial"));
         if (!layout.settings().nullOpenEnd()) {
             values.put(layout.housekeeping("valid_to"), DimensionLayout.OPEN_END);
         }
-        Alias u = Alias.of(stages.of(layout.columns(), rows -> rows.accept(columns.stream().map(values::get).toArray())).table(), "u");
+        Alias u = Alias.of(
+                stages.of(
+                                layout.columns(),
+                                rows -> rows.accept(
+                                        columns.stream().map(values::get).toArray()))
+                        .table(),
+                "u");
         return Sql.select(Sql.fields(u, columns)).from(u.table());
     }
 }

@@ -16,12 +16,15 @@ import java.util.stream.Collectors;
  * @param lastRow it shows the archive up to this row
  * @param erasureCount how many of its table's erasures it shows
  */
-public record Dimension(String name, int tableId, DimensionSettings settings, List<Column> columns, long lastRow, int erasureCount) {
+public record Dimension(
+        String name, int tableId, DimensionSettings settings, List<Column> columns, long lastRow, int erasureCount) {
     public static final RecordTable<Dimension> TABLE = new RecordTable<>(FixedTables.DIMENSIONS, Dimension.class);
 
     /** Its columns without the hidden ones. */
     public List<Column> shownColumns() {
-        return columns.stream().filter(column -> !DimensionLayout.isHidden(column)).toList();
+        return columns.stream()
+                .filter(column -> !DimensionLayout.isHidden(column))
+                .toList();
     }
 
     /** What this dimension calls one of {@link DimensionSettings#HOUSEKEEPING}. */
@@ -42,14 +45,18 @@ public record Dimension(String name, int tableId, DimensionSettings settings, Li
     boolean follows(DimensionSettings other) {
         return hasKey(other.key())
                 && columnsOf(other).equals(columnsOf(settings))
-                && DimensionSettings.HOUSEKEEPING.stream().allMatch(usual -> housekeeping(usual).equals(DimensionLayout.housekeeping(other, usual)))
+                && DimensionSettings.HOUSEKEEPING.stream()
+                        .allMatch(usual -> housekeeping(usual).equals(DimensionLayout.housekeeping(other, usual)))
                 && other.nullOpenEnd() == settings.nullOpenEnd()
                 && other.unknownMember() == settings.unknownMember();
     }
 
     private static Set<List<String>> columnsOf(DimensionSettings settings) {
         return settings.columns().stream()
-                .map(column -> List.of(DimensionLayout.warehouseName(column.name()), column.from().toLowerCase(Locale.ROOT), column.scd().label()))
+                .map(column -> List.of(
+                        DimensionLayout.warehouseName(column.name()),
+                        column.from().toLowerCase(Locale.ROOT),
+                        column.scd().label()))
                 .collect(Collectors.toSet());
     }
 

@@ -41,10 +41,12 @@ record DimensionLayout(DimensionSettings settings, ArchivedTable table, Key key,
         DimensionSettings given = requireNonNull(mapping.dimension());
         List<String> key = given.key().isEmpty() ? table.registration().key() : given.key();
         if (key.isEmpty()) {
-            throw Failure.badInput(mapping.file() + ": " + given.name() + " needs a business key, and the source names none for " + table.name()
-                    + ". Add one, as in key: [id], or leave dimension out to archive only.");
+            throw Failure.badInput(
+                    mapping.file() + ": " + given.name() + " needs a business key, and the source names none for "
+                            + table.name() + ". Add one, as in key: [id], or leave dimension out to archive only.");
         }
-        return new DimensionSettings(given.name(), key, given.columns(), given.renames(), given.nullOpenEnd(), given.unknownMember());
+        return new DimensionSettings(
+                given.name(), key, given.columns(), given.renames(), given.nullOpenEnd(), given.unknownMember());
     }
 
     /** {@code place} starts each message. */
@@ -53,18 +55,27 @@ record DimensionLayout(DimensionSettings settings, ArchivedTable table, Key key,
         for (String name : settings.key()) {
             HistoryColumn source = column(table, name, place + ": key");
             if (source.recordedShapes().isEmpty()) {
-                throw Failure.badInput(place + ": key: CDC records no values for " + name + ", as it is computed. Choose another key.");
+                throw Failure.badInput(place + ": key: CDC records no values for " + name
+                        + ", as it is computed. Choose another key.");
             }
             members.add(new Member(members.size(), warehouseName(source.name()), source, null));
         }
         Key key = new Key(members.stream().map(Member::source).toList());
         List<DimensionSettings.MappedColumn> mapped = settings.columns().isEmpty()
-                ? table.columnNames().stream().map(name -> new DimensionSettings.MappedColumn(name, name, Scd.VERSIONED)).toList()
+                ? table.columnNames().stream()
+                        .map(name -> new DimensionSettings.MappedColumn(name, name, Scd.VERSIONED))
+                        .toList()
                 : settings.columns();
         for (DimensionSettings.MappedColumn column : mapped) {
-            Member member = new Member(members.size(), warehouseName(column.name()), column(table, column.from(), place + ": columns"), column.scd());
-            boolean repeatsTheKey = members.stream().anyMatch(other -> other.scd() == null && other.name().equals(member.name())
-                    && other.source().name().equals(member.source().name()));
+            Member member = new Member(
+                    members.size(),
+                    warehouseName(column.name()),
+                    column(table, column.from(), place + ": columns"),
+                    column.scd());
+            boolean repeatsTheKey = members.stream()
+                    .anyMatch(other -> other.scd() == null
+                            && other.name().equals(member.name())
+                            && other.source().name().equals(member.source().name()));
             if (!repeatsTheKey) {
                 members.add(member);
             }
@@ -75,8 +86,9 @@ record DimensionLayout(DimensionSettings settings, ArchivedTable table, Key key,
     }
 
     private static HistoryColumn column(ArchivedTable table, String name, String place) {
-        return table.column(name).orElseThrow(() -> Failure.badInput(place + ": " + table.name() + " has no captured column " + name + "."
-                + Suggestions.didYouMean(name, table.columnNames())));
+        return table.column(name)
+                .orElseThrow(() -> Failure.badInput(place + ": " + table.name() + " has no captured column " + name
+                        + "." + Suggestions.didYouMean(name, table.columnNames())));
     }
 
     private void refuseCollisions(String place) {
@@ -85,14 +97,16 @@ record DimensionLayout(DimensionSettings settings, ArchivedTable table, Key key,
             String from = member.source().name();
             for (String usual : DimensionSettings.HOUSEKEEPING) {
                 if (housekeeping(usual).equals(member.name())) {
-                    throw Failure.badInput(place + ": the source's " + from + " and the dimension's own " + usual + " would both be named "
-                            + member.name() + ". Rename one, as in rename: { " + usual + ": row_" + usual + " }.");
+                    throw Failure.badInput(place + ": the source's " + from + " and the dimension's own " + usual
+                            + " would both be named " + member.name() + ". Rename one, as in rename: { " + usual
+                            + ": row_" + usual + " }.");
                 }
             }
             Member other = named.put(member.name(), member);
             if (other != null) {
-                throw Failure.badInput(place + ": " + other.source().name() + " and " + from + " would both be named " + member.name()
-                        + ". Rename one under columns, as in " + member.name() + "_2: { from: " + from + ", scd: 2 }.");
+                throw Failure.badInput(place + ": " + other.source().name() + " and " + from + " would both be named "
+                        + member.name() + ". Rename one under columns, as in " + member.name() + "_2: { from: " + from
+                        + ", scd: 2 }.");
             }
         }
     }
@@ -124,7 +138,9 @@ record DimensionLayout(DimensionSettings settings, ArchivedTable table, Key key,
     /** Whether the server itself keeps the business key unique. */
     boolean hasEnforcedKey() {
         Registration own = table.registration();
-        return own.keyIsIndex() && own.key().stream().allMatch(name -> key.sourceNames().stream().anyMatch(name::equalsIgnoreCase));
+        return own.keyIsIndex()
+                && own.key().stream()
+                        .allMatch(name -> key.sourceNames().stream().anyMatch(name::equalsIgnoreCase));
     }
 
     /** The business key of a row of the dimension, as {@link Key} has it. */
@@ -135,7 +151,8 @@ record DimensionLayout(DimensionSettings settings, ArchivedTable table, Key key,
     List<Column> columns() {
         List<Column> columns = new ArrayList<>();
         columns.add(new Column(surrogateKey(), SqlType.BIGINT));
-        members.forEach(member -> columns.add(new Column(member.name(), member.source().type())));
+        members.forEach(
+                member -> columns.add(new Column(member.name(), member.source().type())));
         columns.add(new Column(housekeeping("valid_from"), SqlType.TIMESTAMP));
         columns.add(new Column(housekeeping("valid_to"), SqlType.TIMESTAMP));
         columns.add(new Column(housekeeping("is_current"), SqlType.BIT));
@@ -152,7 +169,11 @@ record DimensionLayout(DimensionSettings settings, ArchivedTable table, Key key,
     }
 
     TableDefinition definition() {
-        List<String> lookup = members.stream().filter(member -> member.scd() == null).map(Member::name).toList();
-        return new TableDefinition(settings.name(), TableDefinition.Role.DIMENSION, columns(), List.of(surrogateKey()), lookup);
+        List<String> lookup = members.stream()
+                .filter(member -> member.scd() == null)
+                .map(Member::name)
+                .toList();
+        return new TableDefinition(
+                settings.name(), TableDefinition.Role.DIMENSION, columns(), List.of(surrogateKey()), lookup);
     }
 }

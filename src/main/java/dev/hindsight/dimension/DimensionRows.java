@@ -32,16 +32,23 @@ public record DimensionRows(Warehouse warehouse, Dimension dimension) {
     /** The versions of one business key, whose values have its columns' types. */
     public void forKey(List<@Nullable Object> key, Consumer<@Nullable Object[]> action) {
         Dialect dialect = warehouse.dialect();
-        forEach(d -> {
-            List<Condition> conditions = new ArrayList<>(List.of(d.number(dimension.housekeeping("surrogate_key")).gt(Sql.ZERO)));
-            for (int i = 0; i < key.size(); i++) {
-                // The key's columns follow the surrogate key.
-                Column column = dimension.columns().get(i + 1);
-                Field<?> value = dialect.toMicroseconds(dialect.literal(key.get(i), column.type()), column.type());
-                conditions.add(Sql.pairwise(dialect.exact(d.get(column.name()), column.type()), dialect.exact(value, column.type()), dialect::sameInJoin));
-            }
-            return DSL.and(conditions);
-        }, action);
+        forEach(
+                d -> {
+                    List<Condition> conditions = new ArrayList<>(List.of(
+                            d.number(dimension.housekeeping("surrogate_key")).gt(Sql.ZERO)));
+                    for (int i = 0; i < key.size(); i++) {
+                        // The key's columns follow the surrogate key.
+                        Column column = dimension.columns().get(i + 1);
+                        Field<?> value =
+                                dialect.toMicroseconds(dialect.literal(key.get(i), column.type()), column.type());
+                        conditions.add(Sql.pairwise(
+                                dialect.exact(d.get(column.name()), column.type()),
+                                dialect.exact(value, column.type()),
+                                dialect::sameInJoin));
+                    }
+                    return DSL.and(conditions);
+                },
+                action);
     }
 
     private void forEach(Function<Alias, Condition> filter, Consumer<@Nullable Object[]> action) {
@@ -51,13 +58,21 @@ public record DimensionRows(Warehouse warehouse, Dimension dimension) {
         List<Field<?>> order = new ArrayList<>(List.of(Sql.flag(surrogate.gt(Sql.ZERO))));
         order.addAll(d.all(dimension.keyColumns()));
         order.add(surrogate);
-        int[] times = Stream.of("valid_from", "valid_to").map(dimension::housekeeping).mapToInt(names::indexOf).toArray();
-        Select<?> query = DSL.select(d.all(names)).from(d.table()).where(filter.apply(d)).orderBy(order);
-        Sql.forEach(warehouse, query, dimension.shownColumns().stream().map(Column::type).toList(), row -> {
-            for (int i : times) {
-                row[i] = row[i] instanceof LocalDateTime time ? time.toInstant(ZoneOffset.UTC) : null;
-            }
-            action.accept(row);
-        });
+        int[] times = Stream.of("valid_from", "valid_to")
+                .map(dimension::housekeeping)
+                .mapToInt(names::indexOf)
+                .toArray();
+        Select<?> query =
+                DSL.select(d.all(names)).from(d.table()).where(filter.apply(d)).orderBy(order);
+        Sql.forEach(
+                warehouse,
+                query,
+                dimension.shownColumns().stream().map(Column::type).toList(),
+                row -> {
+                    for (int i : times) {
+                        row[i] = row[i] instanceof LocalDateTime time ? time.toInstant(ZoneOffset.UTC) : null;
+                    }
+                    action.accept(row);
+                });
     }
 }

@@ -28,8 +28,11 @@ record DimensionViews(DimensionLayout layout, Warehouse warehouse) {
     private Select<?> current() {
         Dialect dialect = warehouse.dialect();
         Alias d = Alias.of(dialect.table(layout.settings().name()), "d");
-        List<Column> shown = layout.columns().stream().filter(column -> !DimensionLayout.isHidden(column)).toList();
-        return DSL.select(d.all(Sql.names(shown))).from(d.table())
+        List<Column> shown = layout.columns().stream()
+                .filter(column -> !DimensionLayout.isHidden(column))
+                .toList();
+        return DSL.select(d.all(Sql.names(shown)))
+                .from(d.table())
                 .where(d.get(layout.housekeeping("is_current")).eq(dialect.literal(true, SqlType.BIT)));
     }
 
@@ -42,9 +45,12 @@ record DimensionViews(DimensionLayout layout, Warehouse warehouse) {
         Field<Long> surrogate = d.number(layout.surrogateKey());
         return DSL.select(row.as("old_key"), DSL.max(surrogate).as("new_key"))
                 .from(a.table())
-                .join(d.table()).on(Sql.pairwise(layout.keyOf(dialect, d), layout.key().of(dialect, a), dialect::sameInJoin))
+                .join(d.table())
+                .on(Sql.pairwise(layout.keyOf(dialect, d), layout.key().of(dialect, a), dialect::sameInJoin))
                 .where(surrogate.between(Sql.ONE, row))
                 .groupBy(row)
-                .unionAll(DSL.select(surrogate.as("old_key"), surrogate.as("new_key")).from(d.table()).where(surrogate.lt(Sql.ZERO)));
+                .unionAll(DSL.select(surrogate.as("old_key"), surrogate.as("new_key"))
+                        .from(d.table())
+                        .where(surrogate.lt(Sql.ZERO)));
     }
 }

@@ -69,19 +69,29 @@ public final class Dimensions {
         ArchivedTable table = layout.table();
         try (Stages stages = new Stages(warehouse)) {
             // A column that the source has gained or retyped changes every version, and so may an erasure.
-            if (old == null || (old.lastRow() == 0 && table.position().lastRow() > 0) || !old.columns().equals(layout.columns())
-                    || old.erasureCount() != table.erasures().size() || !warehouse.exists(old.name())) {
+            if (old == null
+                    || (old.lastRow() == 0 && table.position().lastRow() > 0)
+                    || !old.columns().equals(layout.columns())
+                    || old.erasureCount() != table.erasures().size()
+                    || !warehouse.exists(old.name())) {
                 replace(layout, whole(stages, layout));
                 Alias d = Alias.of(warehouse.dialect().table(layout.settings().name()), "d");
-                return Sql.numbers(warehouse, DSL.select(DSL.count().as("versions")).from(d.table()).where(d.number(layout.surrogateKey()).gt(Sql.ZERO)))[0];
+                return Sql.numbers(
+                        warehouse,
+                        DSL.select(DSL.count().as("versions"))
+                                .from(d.table())
+                                .where(d.number(layout.surrogateKey()).gt(Sql.ZERO)))[0];
             }
             if (old.lastRow() == table.position().lastRow()) {
                 return 0;
             }
-            Stage rows = stages.of(new Derivation(stages, layout, old.lastRow(), table.position().lastRow()).rows());
+            Stage rows = stages.of(new Derivation(
+                            stages, layout, old.lastRow(), table.position().lastRow())
+                    .rows());
             commit(layout, () -> {
                 warehouse.upsert(layout.definition(), rows);
-                if (layout.key().columns().stream().anyMatch(column -> column.holders().size() > 1)) {
+                if (layout.key().columns().stream()
+                        .anyMatch(column -> column.holders().size() > 1)) {
                     new DimensionViews(layout, warehouse).define();
                 }
             });
@@ -114,7 +124,8 @@ public final class Dimensions {
      */
     public Optional<Select<?>> expectedRows(Stages stages, Dimension dimension) {
         DimensionLayout layout = layoutOf(dimension);
-        return layout.columns().equals(dimension.columns()) && dimension.erasureCount() == layout.table().erasures().size()
+        return layout.columns().equals(dimension.columns())
+                        && dimension.erasureCount() == layout.table().erasures().size()
                 ? Optional.of(new Derivation(stages, layout, 0, dimension.lastRow()).rows())
                 : Optional.empty();
     }
@@ -137,7 +148,13 @@ public final class Dimensions {
     /** The mark moves in the same commit as the rows. */
     private void commit(DimensionLayout layout, Runnable write) {
         ArchivedTable table = layout.table();
-        Dimension next = new Dimension(layout.settings().name(), table.id(), layout.settings(), layout.columns(), table.position().lastRow(), table.erasures().size());
+        Dimension next = new Dimension(
+                layout.settings().name(),
+                table.id(),
+                layout.settings(),
+                layout.columns(),
+                table.position().lastRow(),
+                table.erasures().size());
         warehouse.transaction(() -> {
             write.run();
             Dimension.TABLE.put(warehouse, List.of(next));
@@ -149,39 +166,51 @@ public final class Dimensions {
     private void refuseToBreakViews(Dimension old, DimensionLayout layout) {
         Set<String> going = new TreeSet<>(Sql.names(old.shownColumns()));
         Sql.names(layout.columns()).forEach(going::remove);
-        List<String> views = going.isEmpty() ? List.of() : warehouse.viewsNeeding(old.name(), DimensionViews.names(old.name()), going);
+        List<String> views = going.isEmpty()
+                ? List.of()
+                : warehouse.viewsNeeding(old.name(), DimensionViews.names(old.name()), going);
         if (!views.isEmpty()) {
-            throw Failure.badInput("Rebuilding " + old.name() + " would remove " + String.join(", ", going) + ", and these views need that: "
-                    + String.join(", ", views) + ". Change or drop them first, or keep the column in the mapping.");
+            throw Failure.badInput("Rebuilding " + old.name() + " would remove " + String.join(", ", going)
+                    + ", and these views need that: " + String.join(", ", views)
+                    + ". Change or drop them first, or keep the column in the mapping.");
         }
     }
 
     private DimensionLayout layoutOf(Dimension dimension) {
-        return DimensionLayout.of(dimension.settings(), archive.find(dimension.tableId()).orElseThrow(), dimension.name());
+        return DimensionLayout.of(
+                dimension.settings(), archive.find(dimension.tableId()).orElseThrow(), dimension.name());
     }
 
     private DimensionLayout unchangedLayout(Mapping mapping, ArchivedTable table) {
         DimensionLayout layout = layoutOf(mapping, table);
         Dimension old = built.get(layout.settings().name());
         if (old != null && !old.follows(layout.settings())) {
-            throw Failure.badInput(mapping.file() + " has changed since " + old.name() + " was built, so that dimension is left as it is."
-                    + " Its changes are archived. Run rebuild " + old.name() + ", with --dry-run to see first what it would do.");
+            throw Failure.badInput(mapping.file() + " has changed since " + old.name()
+                    + " was built, so that dimension is left as it is." + " Its changes are archived. Run rebuild "
+                    + old.name() + ", with --dry-run to see first what it would do.");
         }
         return old == null ? layout : layoutOf(old);
     }
 
     private DimensionLayout layoutOf(Mapping mapping, ArchivedTable table) {
         DimensionSettings settings = DimensionLayout.settingsOf(mapping, table);
-        DimensionLayout layout = DimensionLayout.of(settings, table, mapping.file().toString());
+        DimensionLayout layout =
+                DimensionLayout.of(settings, table, mapping.file().toString());
         Dimension old = built.get(settings.name());
         if (old == null) {
-            Stream.concat(Stream.of(settings.name()), DimensionViews.names(settings.name()).stream()).filter(warehouse::exists).findFirst().ifPresent(taken -> {
-                throw Failure.badInput(mapping.file() + ": dimension: the warehouse already has a table or view named " + taken
-                        + ", which is not this dimension's. Choose another name, or drop it.");
-            });
+            Stream.concat(Stream.of(settings.name()), DimensionViews.names(settings.name()).stream())
+                    .filter(warehouse::exists)
+                    .findFirst()
+                    .ifPresent(taken -> {
+                        throw Failure.badInput(
+                                mapping.file() + ": dimension: the warehouse already has a table or view named " + taken
+                                        + ", which is not this dimension's. Choose another name, or drop it.");
+                    });
         } else if (old.tableId() != table.id() || !old.hasKey(settings.key())) {
-            throw Failure.badInput(mapping.file() + ": " + old.name() + " was built from " + archive.find(old.tableId()).orElseThrow().name()
-                    + " with the business key " + old.settings().key() + ". Another source or key needs a new dimension name: no rebuild could keep the surrogate keys.");
+            throw Failure.badInput(mapping.file() + ": " + old.name() + " was built from "
+                    + archive.find(old.tableId()).orElseThrow().name() + " with the business key "
+                    + old.settings().key()
+                    + ". Another source or key needs a new dimension name: no rebuild could keep the surrogate keys.");
         }
         return layout;
     }

@@ -27,6 +27,7 @@ import org.jspecify.annotations.Nullable;
 final class Events {
     /** A {@link States#KIND}. */
     static final Field<Long> SEED = DSL.inline(0L);
+
     static final String SEED_VERSION = "seed_version";
     static final String SEED_OPENED_BY = "seed_opened_by";
     /** In the versions that seeds come from, the surrogate key of the key's latest. */
@@ -41,7 +42,8 @@ final class Events {
         this.layout = layout;
         this.transitions = transitions;
         dialect = transitions.stages().dialect();
-        states = new States(transitions, layout.members().stream().map(Member::source).toList());
+        states = new States(
+                transitions, layout.members().stream().map(Member::source).toList());
     }
 
     List<String> keyNames() {
@@ -70,8 +72,10 @@ final class Events {
         Alias d = Alias.of(dialect.table(layout.settings().name()), "d");
         Map<String, Field<?>> fields = Sql.fields(d, Sql.names(layout.columns()));
         fields.put(LATEST, DSL.max(d.number(layout.surrogateKey())).over(DSL.partitionBy(keys.all(keyNames()))));
-        return Sql.select(fields).from(keys.table())
-                .join(d.table()).on(Sql.pairwise(layout.keyOf(dialect, d), keys.all(keyNames()), dialect::sameInJoin))
+        return Sql.select(fields)
+                .from(keys.table())
+                .join(d.table())
+                .on(Sql.pairwise(layout.keyOf(dialect, d), keys.all(keyNames()), dialect::sameInJoin))
                 .where(d.number(layout.surrogateKey()).gt(Sql.ZERO));
     }
 
@@ -79,13 +83,18 @@ final class Events {
     Select<?> select(@Nullable TableLike<?> versions) {
         Select<org.jooq.Record> seeds = versions == null ? null : seeds(Alias.of(versions, "v"));
         Select<org.jooq.Record> batch = batch(Alias.of(states.asRecorded(seeds), "r"));
-        return states.filled(seeds == null ? batch : batch.unionAll(seeds), index -> layout.members().get(index).carriesOver());
+        return states.filled(
+                seeds == null ? batch : batch.unionAll(seeds),
+                index -> layout.members().get(index).carriesOver());
     }
 
     private Select<org.jooq.Record> batch(Alias r) {
         Map<String, Field<?>> fields = Sql.fields(r, keyNames());
-        fields.putAll(Sql.fields(r, List.of(States.STEP, States.ROW, States.BEFORE, States.LIVE, States.KIND, States.LSN)));
-        fields.put(States.TIME, DSL.coalesce(r.get(States.TIME), dialect.literal(DimensionLayout.BEGINNING, SqlType.TIMESTAMP)));
+        fields.putAll(
+                Sql.fields(r, List.of(States.STEP, States.ROW, States.BEFORE, States.LIVE, States.KIND, States.LSN)));
+        fields.put(
+                States.TIME,
+                DSL.coalesce(r.get(States.TIME), dialect.literal(DimensionLayout.BEGINNING, SqlType.TIMESTAMP)));
         fields.putAll(Sql.fields(r, List.of(States.SHAPE, States.ERASED_CHANGES)));
         fields.put(SEED_VERSION, dialect.literal(null, SqlType.INT));
         fields.put(SEED_OPENED_BY, dialect.literal(null, DimensionLayout.EVENT));
@@ -120,8 +129,13 @@ final class Events {
         fields.put(States.LIVE, Sql.flag(open));
         fields.put(States.KIND, SEED);
         fields.put(States.LSN, v.get(layout.housekeeping("opened_lsn")));
-        fields.put(States.TIME, DSL.when(open, v.get(layout.housekeeping("valid_from"))).otherwise(v.get(layout.housekeeping("valid_to"))));
-        fields.put(States.SHAPE, layout.keepsOpeningShape() ? v.get(DimensionLayout.OPENING_SHAPE) : dialect.literal(null, SqlType.INT));
+        fields.put(
+                States.TIME,
+                DSL.when(open, v.get(layout.housekeeping("valid_from")))
+                        .otherwise(v.get(layout.housekeeping("valid_to"))));
+        fields.put(
+                States.SHAPE,
+                layout.keepsOpeningShape() ? v.get(DimensionLayout.OPENING_SHAPE) : dialect.literal(null, SqlType.INT));
         fields.put(States.ERASED_CHANGES, dialect.literal(null, ArchiveLayout.NUMBER_LIST));
         fields.put(SEED_VERSION, v.get(layout.housekeeping("version_number")));
         fields.put(SEED_OPENED_BY, v.get(layout.housekeeping("opened_by")));
@@ -129,7 +143,9 @@ final class Events {
             List<String> names = valueNames(member);
             List<Column> kept = member.compared();
             for (int part = 0; part < names.size(); part++) {
-                fields.put(names.get(part), part < kept.size() ? v.get(kept.get(part).name()) : dialect.literal(null, SqlType.SMALLINT));
+                fields.put(
+                        names.get(part),
+                        part < kept.size() ? v.get(kept.get(part).name()) : dialect.literal(null, SqlType.SMALLINT));
             }
             if (member.source().isLargeObject()) {
                 fields.put(States.unrecorded(member.index()), Sql.ZERO);
@@ -137,7 +153,9 @@ final class Events {
             if (member.source().wasRetyped()) {
                 fields.put(States.moved(member.index()), dialect.literal(null, SqlType.INT));
             }
-            fields.put(known(member), member.knownFlag().map(flag -> v.number(flag.name())).orElse(Sql.ONE));
+            fields.put(
+                    known(member),
+                    member.knownFlag().map(flag -> v.number(flag.name())).orElse(Sql.ONE));
             if (member.is(Scd.PREVIOUS)) {
                 fields.put(shown(member), v.get(member.name()));
             }

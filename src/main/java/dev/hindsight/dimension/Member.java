@@ -48,10 +48,13 @@ record Member(int index, String name, HistoryColumn source, @Nullable Scd scd) {
 
     /** A flag that tells a NULL value from none yet, where that matters. */
     Optional<Column> knownFlag() {
-        return carriesOver() || isAlwaysKnown() ? Optional.empty() : Optional.of(new Column("_c" + index + "__known", SqlType.SMALLINT));
+        return carriesOver() || isAlwaysKnown()
+                ? Optional.empty()
+                : Optional.of(new Column("_c" + index + "__known", SqlType.SMALLINT));
     }
 
     List<Column> hidden() {
-        return Stream.concat(compared().stream().filter(DimensionLayout::isHidden), knownFlag().stream()).toList();
+        return Stream.concat(compared().stream().filter(DimensionLayout::isHidden), knownFlag().stream())
+                .toList();
     }
 }

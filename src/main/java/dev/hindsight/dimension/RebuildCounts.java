@@ -32,20 +32,35 @@ public record RebuildCounts(long stayed, long split, long merged, long versions)
         Field<Long> oldKey = before.number(old.housekeeping("surrogate_key"));
         Field<Long> newKey = after.number(layout.surrogateKey());
         var history = DSL.partitionBy(layout.key().of(dialect, a)).orderBy(row).rowsUnboundedPreceding();
-        Alias v = Alias.of(DSL.select(oldKey.as("old_key"), newKey.as("new_key"), DSL.max(oldKey).over(history).as("within"))
-                .from(a.table())
-                .leftJoin(before.table()).on(oldKey.eq(row))
-                .leftJoin(after.table()).on(newKey.eq(row))
-                .where(oldKey.isNotNull().or(newKey.isNotNull())), "v");
-        Alias each = Alias.of(DSL.select(
-                        DSL.max(Sql.flag(v.get("new_key").isNull())).as("merges"),
-                        DSL.max(Sql.flag(v.get("old_key").isNull())).as("splits"))
-                .from(v.table()).where(v.get("within").isNotNull()).groupBy(v.get("within")), "w");
-        long[] counts = Sql.numbers(stages.warehouse(), DSL.select(
-                        DSL.sum(Sql.flag(each.has("merges").not().andNot(each.has("splits")))).as("stayed"),
-                        DSL.sum(Sql.flag(each.has("splits").andNot(each.has("merges")))).as("split"),
-                        DSL.sum(each.number("merges")).as("merged"))
-                .from(each.table()));
+        Alias v = Alias.of(
+                DSL.select(
+                                oldKey.as("old_key"),
+                                newKey.as("new_key"),
+                                DSL.max(oldKey).over(history).as("within"))
+                        .from(a.table())
+                        .leftJoin(before.table())
+                        .on(oldKey.eq(row))
+                        .leftJoin(after.table())
+                        .on(newKey.eq(row))
+                        .where(oldKey.isNotNull().or(newKey.isNotNull())),
+                "v");
+        Alias each = Alias.of(
+                DSL.select(
+                                DSL.max(Sql.flag(v.get("new_key").isNull())).as("merges"),
+                                DSL.max(Sql.flag(v.get("old_key").isNull())).as("splits"))
+                        .from(v.table())
+                        .where(v.get("within").isNotNull())
+                        .groupBy(v.get("within")),
+                "w");
+        long[] counts = Sql.numbers(
+                stages.warehouse(),
+                DSL.select(
+                                DSL.sum(Sql.flag(each.has("merges").not().andNot(each.has("splits"))))
+                                        .as("stayed"),
+                                DSL.sum(Sql.flag(each.has("splits").andNot(each.has("merges"))))
+                                        .as("split"),
+                                DSL.sum(each.number("merges")).as("merged"))
+                        .from(each.table()));
         return new RebuildCounts(counts[0], counts[1], counts[2], versions);
     }
 }

@@ -29,6 +29,7 @@ import org.jooq.impl.DSL;
 final class Versions {
     /** A flag on the rows that are versions. The others close one, or are the seed of a deleted key. */
     static final String OPENS = "_opens";
+
     static final String STEP = "_step";
 
     private static final String WAS_LIVE = "was_live";
@@ -57,7 +58,8 @@ final class Versions {
         Map<String, Field<?>> fields = Sql.fields(e, List.of(States.ROW, States.BEFORE, States.LIVE));
         fields.put(WAS_LIVE, DSL.lag(e.number(States.LIVE)).over(inOrder(e)));
         Alias w = Alias.of(Sql.select(fields).from(e.table()), "w");
-        return DSL.select(DSL.min(w.number(States.ROW)).as("doubled")).from(w.table())
+        return DSL.select(DSL.min(w.number(States.ROW)).as("doubled"))
+                .from(w.table())
                 .where(w.has(States.LIVE), w.has(WAS_LIVE), w.get(States.BEFORE).isNull());
     }
 
@@ -71,13 +73,22 @@ final class Versions {
             String known = Events.known(member);
             Alias holder = member.scd() == null || member.is(Scd.VERSIONED)
                     ? i
-                    : pointers.follow(member.is(Scd.ORIGINAL) ? first(known) : member.is(Scd.CURRENT) ? lastInVersion(known) : last(known));
+                    : pointers.follow(
+                            member.is(Scd.ORIGINAL)
+                                    ? first(known)
+                                    : member.is(Scd.CURRENT) ? lastInVersion(known) : last(known));
             List<String> names = Sql.names(member.compared());
             Sql.putAll(fields, names, holder.all(value));
-            member.knownFlag().ifPresent(flag -> fields.put(flag.name(), Sql.flag(holder.get(States.STEP).isNotNull())));
+            member.knownFlag()
+                    .ifPresent(flag -> fields.put(
+                            flag.name(), Sql.flag(holder.get(States.STEP).isNotNull())));
             if (member.is(Scd.PREVIOUS)) {
-                fields.put(member.name(), DSL.when(i.get(beforeChange(member)).isNull(), pointers.follow(FIRST_STEP).get(Events.shown(member)))
-                        .otherwise(pointers.follow(beforeChange(member)).get(value.get(0))));
+                fields.put(
+                        member.name(),
+                        DSL.when(
+                                        i.get(beforeChange(member)).isNull(),
+                                        pointers.follow(FIRST_STEP).get(Events.shown(member)))
+                                .otherwise(pointers.follow(beforeChange(member)).get(value.get(0))));
             }
         }
         if (layout.keepsOpeningShape()) {
@@ -99,20 +110,33 @@ final class Versions {
             String known = Events.known(member);
             Field<Long> knownStep = DSL.when(e.has(known), step);
             if (member.is(Scd.VERSIONED)) {
-                changes.add(e.has(known).and(differs(member, e, () -> inOrder(e)).or(member.source().listedIn(e.text(States.ERASED_CHANGES)))));
+                changes.add(e.has(known)
+                        .and(differs(member, e, () -> inOrder(e))
+                                .or(member.source().listedIn(e.text(States.ERASED_CHANGES)))));
             } else if (member.is(Scd.ORIGINAL)) {
                 fields.put(first(known), DSL.min(knownStep).over(wholeKey(e)));
             } else if (member.scd() != null) {
                 fields.put(last(known), DSL.max(knownStep).over(wholeKey(e)));
             }
             if (member.is(Scd.CURRENT)) {
-                fields.put(lastBefore(known), member.isAlwaysKnown()
-                        ? DSL.lag(step).over(inOrder(e))
-                        : DSL.max(knownStep).over(inOrder(e).rowsBetweenUnboundedPreceding().andPreceding(1)));
+                fields.put(
+                        lastBefore(known),
+                        member.isAlwaysKnown()
+                                ? DSL.lag(step).over(inOrder(e))
+                                : DSL.max(knownStep)
+                                        .over(inOrder(e)
+                                                .rowsBetweenUnboundedPreceding()
+                                                .andPreceding(1)));
             } else if (member.is(Scd.PREVIOUS)) {
-                List<Field<?>> alike = Stream.concat(e.all(events.keyNames()).stream(), Stream.of(e.get(known))).toList();
-                Supplier<org.jooq.WindowSpecificationRowsStep> amongKnown = () -> DSL.partitionBy(alike).orderBy(step);
-                fields.put(beforeChange(member), DSL.when(e.has(known).and(differs(member, e, amongKnown)), DSL.lag(step).over(amongKnown.get())));
+                List<Field<?>> alike = Stream.concat(e.all(events.keyNames()).stream(), Stream.of(e.get(known)))
+                        .toList();
+                Supplier<org.jooq.WindowSpecificationRowsStep> amongKnown =
+                        () -> DSL.partitionBy(alike).orderBy(step);
+                fields.put(
+                        beforeChange(member),
+                        DSL.when(
+                                e.has(known).and(differs(member, e, amongKnown)),
+                                DSL.lag(step).over(amongKnown.get())));
                 fields.put(FIRST_STEP, DSL.min(step).over(wholeKey(e)));
             }
         }
@@ -124,26 +148,35 @@ final class Versions {
     private Condition differs(Member member, Alias e, Supplier<org.jooq.WindowSpecificationRowsStep> window) {
         HistoryColumn source = member.source();
         List<Field<?>> value = e.all(events.valueNames(member));
-        List<Field<?>> previous = value.stream().<Field<?>>map(part -> DSL.lag(part).over(window.get())).toList();
+        List<Field<?>> previous = value.stream()
+                .<Field<?>>map(part -> DSL.lag(part).over(window.get()))
+                .toList();
         if (source.wasReplaced() && member.is(Scd.VERSIONED)) {
             // A column that has only taken the name of a dropped one starts out NULL.
             Field<Long> bearer = source.bearer(e.number(States.SHAPE));
             Condition sameBearer = DSL.lag(bearer).over(window.get()).eq(bearer);
-            previous = previous.stream().<Field<?>>map(part -> DSL.when(sameBearer, part)).toList();
+            previous = previous.stream()
+                    .<Field<?>>map(part -> DSL.when(sameBearer, part))
+                    .toList();
         }
         Condition differs = source.exactParts().same(dialect, value, previous).not();
         // The previous value may be from before a conversion, which the transaction's own images are not.
-        return source.wasRetyped() ? differs.and(DSL.coalesce(e.number(States.moved(member.index())), Sql.ONE).eq(Sql.ONE)) : differs;
+        return source.wasRetyped()
+                ? differs.and(DSL.coalesce(e.number(States.moved(member.index())), Sql.ONE)
+                        .eq(Sql.ONE))
+                : differs;
     }
 
     private Select<?> withTypeThreePointers(Select<?> compared) {
-        List<Member> typeThree = members.stream().filter(member -> member.is(Scd.PREVIOUS)).toList();
+        List<Member> typeThree =
+                members.stream().filter(member -> member.is(Scd.PREVIOUS)).toList();
         if (typeThree.isEmpty()) {
             return compared;
         }
         Alias c = Alias.of(compared, "c");
         Map<String, Field<?>> fields = Sql.fields(c, States.namesOf(compared));
-        typeThree.forEach(member -> fields.put(beforeChange(member), DSL.max(c.number(beforeChange(member))).over(wholeKey(c))));
+        typeThree.forEach(member -> fields.put(
+                beforeChange(member), DSL.max(c.number(beforeChange(member))).over(wholeKey(c))));
         return Sql.select(fields).from(c.table());
     }
 
@@ -154,16 +187,24 @@ final class Versions {
         Map<String, Field<?>> fields = Sql.fields(m, States.namesOf(compared));
         fields.put("from_time", DSL.max(m.get(States.TIME)).over(inOrder(m).rowsUnboundedPreceding()));
         fields.put("next_time", DSL.lead(m.get(States.TIME)).over(inOrder(m)));
-        fields.put("version", DSL.sum(DSL.coalesce(m.number(Events.SEED_VERSION), m.number(States.LIVE))).over(inOrder(m).rowsUnboundedPreceding()));
+        fields.put(
+                "version",
+                DSL.sum(DSL.coalesce(m.number(Events.SEED_VERSION), m.number(States.LIVE)))
+                        .over(inOrder(m).rowsUnboundedPreceding()));
         fields.put(NEXT_STEP, nextStep);
         fields.put("next_kind", DSL.lead(m.number(States.KIND)).over(inOrder(m)));
         fields.put("next_live", DSL.lead(m.number(States.LIVE)).over(inOrder(m)));
         fields.put("next_lsn", DSL.lead(m.get(States.LSN)).over(inOrder(m)));
-        members.stream().filter(member -> member.is(Scd.CURRENT)).map(Events::known).forEach(known -> {
-            Field<Long> end = DSL.when(nextStep.isNull(), m.number(last(known))).otherwise(DSL.lead(m.number(lastBefore(known))).over(inOrder(m)));
-            fields.put(lastInVersion(known), DSL.when(end.ge(m.number(States.STEP)), end));
-        });
-        return Sql.select(fields).from(m.table())
+        members.stream()
+                .filter(member -> member.is(Scd.CURRENT))
+                .map(Events::known)
+                .forEach(known -> {
+                    Field<Long> end = DSL.when(nextStep.isNull(), m.number(last(known)))
+                            .otherwise(DSL.lead(m.number(lastBefore(known))).over(inOrder(m)));
+                    fields.put(lastInVersion(known), DSL.when(end.ge(m.number(States.STEP)), end));
+                });
+        return Sql.select(fields)
+                .from(m.table())
                 .where(m.number(States.LIVE).ne(m.number(WAS_LIVE)))
                 .or(m.has(CHANGED))
                 .or(m.number(States.KIND).eq(Events.SEED));
@@ -176,20 +217,32 @@ final class Versions {
         Map<String, Field<?>> fields = new LinkedHashMap<>();
         fields.put(layout.surrogateKey(), i.get(States.ROW));
         fields.put(layout.housekeeping("valid_from"), from);
-        fields.put(layout.housekeeping("valid_to"),
-                DSL.when(open, dialect.literal(layout.settings().nullOpenEnd() ? null : DimensionLayout.OPEN_END, SqlType.TIMESTAMP))
+        fields.put(
+                layout.housekeeping("valid_to"),
+                DSL.when(
+                                open,
+                                dialect.literal(
+                                        layout.settings().nullOpenEnd() ? null : DimensionLayout.OPEN_END,
+                                        SqlType.TIMESTAMP))
                         .when(i.get("next_time").lt(from), from)
                         .otherwise(i.get("next_time")));
-        fields.put(layout.housekeeping("is_current"), DSL.when(open, dialect.literal(true, SqlType.BIT)).otherwise(dialect.literal(false, SqlType.BIT)));
-        fields.put(layout.housekeeping("version_number"), dialect.convert(i.get("version"), SqlType.BIGINT, SqlType.INT));
-        fields.put(layout.housekeeping("opened_by"), DSL.when(kind.eq(Events.SEED), i.text(Events.SEED_OPENED_BY))
-                .when(kind.eq(States.INITIAL), DSL.inline("initial"))
-                .when(kind.eq(States.REPAIR), DSL.inline("repair"))
-                .when(i.has(WAS_LIVE), DSL.inline("update"))
-                .otherwise(DSL.inline("insert")));
-        fields.put(layout.housekeeping("closed_by"), DSL.when(i.number("next_kind").eq(States.REPAIR), DSL.inline("repair"))
-                .when(i.has("next_live"), DSL.inline("update"))
-                .when(open.not(), DSL.inline("delete")));
+        fields.put(
+                layout.housekeeping("is_current"),
+                DSL.when(open, dialect.literal(true, SqlType.BIT)).otherwise(dialect.literal(false, SqlType.BIT)));
+        fields.put(
+                layout.housekeeping("version_number"), dialect.convert(i.get("version"), SqlType.BIGINT, SqlType.INT));
+        fields.put(
+                layout.housekeeping("opened_by"),
+                DSL.when(kind.eq(Events.SEED), i.text(Events.SEED_OPENED_BY))
+                        .when(kind.eq(States.INITIAL), DSL.inline("initial"))
+                        .when(kind.eq(States.REPAIR), DSL.inline("repair"))
+                        .when(i.has(WAS_LIVE), DSL.inline("update"))
+                        .otherwise(DSL.inline("insert")));
+        fields.put(
+                layout.housekeeping("closed_by"),
+                DSL.when(i.number("next_kind").eq(States.REPAIR), DSL.inline("repair"))
+                        .when(i.has("next_live"), DSL.inline("update"))
+                        .when(open.not(), DSL.inline("delete")));
         fields.put(layout.housekeeping("opened_lsn"), i.get(States.LSN));
         fields.put(layout.housekeeping("closed_lsn"), i.get("next_lsn"));
         return fields;
@@ -198,8 +251,19 @@ final class Versions {
     /** The columns that an edge takes from its own event. */
     private List<String> carried() {
         List<String> names = new ArrayList<>(events.keyNames());
-        names.addAll(List.of(States.STEP, States.ROW, States.LIVE, States.KIND, States.LSN, States.TIME, States.SHAPE, Events.SEED_VERSION, Events.SEED_OPENED_BY));
-        members.stream().filter(member -> member.scd() == null || member.is(Scd.VERSIONED)).forEach(member -> names.addAll(events.valueNames(member)));
+        names.addAll(List.of(
+                States.STEP,
+                States.ROW,
+                States.LIVE,
+                States.KIND,
+                States.LSN,
+                States.TIME,
+                States.SHAPE,
+                Events.SEED_VERSION,
+                Events.SEED_OPENED_BY));
+        members.stream()
+                .filter(member -> member.scd() == null || member.is(Scd.VERSIONED))
+                .forEach(member -> names.addAll(events.valueNames(member)));
         return names;
     }
 
@@ -246,7 +310,8 @@ final class Versions {
         Alias follow(String pointer) {
             return followed.computeIfAbsent(pointer, name -> {
                 Alias event = Alias.of(rows, "at_" + name);
-                joined = joined.leftJoin(event.table()).on(event.get(States.STEP).eq(edges.get(name)));
+                joined =
+                        joined.leftJoin(event.table()).on(event.get(States.STEP).eq(edges.get(name)));
                 return event;
             });
         }

@@ -26,40 +26,50 @@ final class CaptureAdvice {
 
     /** Once per load, on the newest feed. */
     void give(MappedTable mapped, ArchivedTable table, Feed feed, List<CaptureInstance> instances) {
-        CaptureInstance current = instances.stream().filter(table.shape()::isOf).findFirst().orElse(null);
+        CaptureInstance current =
+                instances.stream().filter(table.shape()::isOf).findFirst().orElse(null);
         if (current == null) {
             return;
         }
         if (!current.table().matches(mapped.name())) {
-            reporter.warn(mapped.name() + " has been renamed to " + current.table() + ". Its history goes on. Write the new name in "
+            reporter.warn(mapped.name() + " has been renamed to " + current.table()
+                    + ". Its history goes on. Write the new name in "
                     + mapped.mappings().get(0).file() + ".");
         }
         for (CaptureInstance other : instances) {
             if (other != current && table.shapes().stream().anyMatch(shape -> shape.isOf(other))) {
-                reporter.note(table.name() + " is now read from " + current.name() + ". The old capture instance " + other.name()
-                        + " may be dropped: EXEC sys.sp_cdc_disable_table " + arguments(other.table(), other.name()) + ";");
+                reporter.note(table.name() + " is now read from " + current.name() + ". The old capture instance "
+                        + other.name() + " may be dropped: EXEC sys.sp_cdc_disable_table "
+                        + arguments(other.table(), other.name()) + ";");
             } else if (other != current && !feed.holdsChangesOf(other)) {
-                reporter.warn(table.name() + " has a second capture instance, but the export has no " + other.name() + "_CT.csv. Add it to the next export.");
+                reporter.warn(table.name() + " has a second capture instance, but the export has no " + other.name()
+                        + "_CT.csv. Add it to the next export.");
             }
         }
         ColumnChoice choice = mapped.choice(null);
         List<String> uncaptured = feed.uncapturedColumns(current).orElseGet(() -> addedButNotCaptured(table)).stream()
                 .filter(column -> !choice.excludes(column))
                 .toList();
-        boolean successorWaits = instances.stream().anyMatch(other -> other != current && Continuity.low(other).isAfter(Continuity.low(current)));
+        boolean successorWaits = instances.stream()
+                .anyMatch(other -> other != current && Continuity.low(other).isAfter(Continuity.low(current)));
         if (!uncaptured.isEmpty() && !successorWaits) {
             reporter.warn(table.name() + ": " + current.name() + " does not capture " + String.join(", ", uncaptured)
                     + ", so no history of that is kept. If none is wanted, list it under exclude. Otherwise have a DBA "
-                    + (instances.size() > 1 ? "drop the old instance and " : "") + "add a second instance, which loads then move to by themselves: "
-                    + "EXEC sys.sp_cdc_enable_table " + arguments(current.table(), nextName(current.name())) + ", @role_name = NULL;");
+                    + (instances.size() > 1 ? "drop the old instance and " : "")
+                    + "add a second instance, which loads then move to by themselves: "
+                    + "EXEC sys.sp_cdc_enable_table " + arguments(current.table(), nextName(current.name()))
+                    + ", @role_name = NULL;");
         }
     }
 
     /** For statements that this load has archived. */
     void onNewDdl(ArchivedTable table, List<Ddl> statements) {
-        statements.stream().filter(ddl -> ColumnDdl.parse(ddl.command()).switchesPartition()).forEach(ddl ->
-                reporter.warn(table.name() + ": a partition was switched at " + ddl.lsn() + ". CDC does not capture the rows that this moves."
-                        + " Run verify --source to see them, and load --repair " + table.name() + " to archive the differences."));
+        statements.stream()
+                .filter(ddl -> ColumnDdl.parse(ddl.command()).switchesPartition())
+                .forEach(ddl -> reporter.warn(table.name() + ": a partition was switched at " + ddl.lsn()
+                        + ". CDC does not capture the rows that this moves."
+                        + " Run verify --source to see them, and load --repair " + table.name()
+                        + " to archive the differences."));
     }
 
     private static List<String> addedButNotCaptured(ArchivedTable table) {
@@ -69,16 +79,24 @@ final class CaptureAdvice {
             ddl.dropped().forEach(added::remove);
             added.addAll(ddl.added());
         }
-        return added.stream().filter(name -> table.shape().column(name).filter(slot -> !slot.dropped()).isEmpty()).toList();
+        return added.stream()
+                .filter(name -> table.shape()
+                        .column(name)
+                        .filter(slot -> !slot.dropped())
+                        .isEmpty())
+                .toList();
     }
 
     private static String nextName(String instance) {
         Matcher numbered = NUMBERED.matcher(instance);
-        return numbered.matches() ? numbered.group(1) + "_v" + (Integer.parseInt(numbered.group(2)) + 1) : instance + "_v2";
+        return numbered.matches()
+                ? numbered.group(1) + "_v" + (Integer.parseInt(numbered.group(2)) + 1)
+                : instance + "_v2";
     }
 
     private static String arguments(TableName table, String instance) {
-        return "@source_schema = " + literal(table.schema()) + ", @source_name = " + literal(table.table()) + ", @capture_instance = " + literal(instance);
+        return "@source_schema = " + literal(table.schema()) + ", @source_name = " + literal(table.table())
+                + ", @capture_instance = " + literal(instance);
     }
 
     private static String literal(String text) {

@@ -48,8 +48,9 @@ public final class CommitClock {
     public static ZoneId zoneOf(SourceSettings settings, Feed feed) {
         ZoneId zone = settings.timeZone() == null ? feed.database().timeZone() : settings.timeZone();
         if (zone == null) {
-            throw Failure.badInput("Commit times are in the server's local time, and the source cannot say which zone that is."
-                    + " Set source.time_zone in the configuration, to a name such as Europe/Berlin or UTC.");
+            throw Failure.badInput(
+                    "Commit times are in the server's local time, and the source cannot say which zone that is."
+                            + " Set source.time_zone in the configuration, to a name such as Europe/Berlin or UTC.");
         }
         return zone;
     }
@@ -60,7 +61,9 @@ public final class CommitClock {
             return commit.time().toInstant(rules.getOffset(commit.time()));
         }
         boolean late = change.isOverlap()
-                && jumps.computeIfAbsent(change, this::findJump).filter(jump -> !commit.lsn().isBefore(jump)).isPresent();
+                && jumps.computeIfAbsent(change, this::findJump)
+                        .filter(jump -> !commit.lsn().isBefore(jump))
+                        .isPresent();
         return commit.time().toInstant(late ? change.getOffsetAfter() : change.getOffsetBefore());
     }
 
@@ -73,7 +76,9 @@ public final class CommitClock {
     Optional<Instant> of(DdlStatement statement) {
         Optional<Commit> mapped = feed.commitFrom(statement.lsn());
         LocalDateTime own = statement.time();
-        return own == null || mapped.filter(commit -> commit.lsn().equals(statement.lsn())).isPresent()
+        return own == null
+                        || mapped.filter(commit -> commit.lsn().equals(statement.lsn()))
+                                .isPresent()
                 ? mapped.map(this::of)
                 : Optional.of(of(Commit.at(statement.lsn(), own)));
     }
@@ -81,8 +86,14 @@ public final class CommitClock {
     Stamp stamp(Commit commit) {
         Instant end = of(commit);
         LocalDateTime begin = commit.beginTime();
-        return new Stamp(Origin.CHANGE, commit.lsn(), micros(end), commit.time().truncatedTo(ChronoUnit.MICROS),
-                begin == null ? null : micros(latestUpTo(begin, end)), commit.beginLsn(), commit.transactionId());
+        return new Stamp(
+                Origin.CHANGE,
+                commit.lsn(),
+                micros(end),
+                commit.time().truncatedTo(ChronoUnit.MICROS),
+                begin == null ? null : micros(latestUpTo(begin, end)),
+                commit.beginLsn(),
+                commit.transactionId());
     }
 
     /** A repair at an LSN has the time of the first commit from there. */
@@ -96,7 +107,9 @@ public final class CommitClock {
 
     private Instant latestUpTo(LocalDateTime time, Instant limit) {
         ZoneOffsetTransition change = rules.getTransition(time);
-        boolean late = change != null && change.isOverlap() && !time.toInstant(change.getOffsetAfter()).isAfter(limit.plus(LEAST_JUMP));
+        boolean late = change != null
+                && change.isOverlap()
+                && !time.toInstant(change.getOffsetAfter()).isAfter(limit.plus(LEAST_JUMP));
         return time.toInstant(late ? requireNonNull(change).getOffsetAfter() : rules.getOffset(time));
     }
 
@@ -104,7 +117,10 @@ public final class CommitClock {
         LocalDateTime from = change.getDateTimeAfter();
         LocalDateTime to = change.getDateTimeBefore();
         JumpSearch search = new JumpSearch();
-        if (position != null && position.commitLsn() != null && position.localCommitTime() != null && position.commitTime() != null) {
+        if (position != null
+                && position.commitLsn() != null
+                && position.localCommitTime() != null
+                && position.commitTime() != null) {
             LocalDateTime time = position.localCommitTime();
             if (!time.isBefore(from) && time.isBefore(to)) {
                 search.remembered = Commit.at(position.commitLsn(), time);
@@ -113,8 +129,10 @@ public final class CommitClock {
         }
         feed.commitsTimed(from, to, search);
         if (search.jump == null) {
-            reporter.warn("The server's clock ran twice from " + from + " to " + to + ", and no commit shows it going back."
-                    + " Commits in that hour are taken to be from the first time round, at " + change.getOffsetBefore() + ".");
+            reporter.warn(
+                    "The server's clock ran twice from " + from + " to " + to + ", and no commit shows it going back."
+                            + " Commits in that hour are taken to be from the first time round, at "
+                            + change.getOffsetBefore() + ".");
         }
         return Optional.ofNullable(search.jump);
     }

@@ -17,8 +17,8 @@ import java.util.Optional;
 /** Chooses among a table's capture instances, and finds where their changes fail to join the archive's. */
 final class Continuity {
     /** Cleanup can make two instances' low watermarks equal, so the date decides. */
-    private static final Comparator<CaptureInstance> OLDEST_FIRST = Comparator
-            .comparing(CaptureInstance::created, Comparator.nullsFirst(Comparator.<LocalDateTime>naturalOrder()))
+    private static final Comparator<CaptureInstance> OLDEST_FIRST = Comparator.comparing(
+                    CaptureInstance::created, Comparator.nullsFirst(Comparator.<LocalDateTime>naturalOrder()))
             .thenComparing(Continuity::low);
 
     private final Feed feed;
@@ -29,10 +29,16 @@ final class Continuity {
     Continuity(Feed feed, List<CaptureInstance> listed) {
         this.feed = feed;
         boolean live = feed.exportName().isEmpty();
-        List<CaptureInstance> started = listed.stream().filter(instance -> !live || instance.startLsn() != null).sorted(OLDEST_FIRST).toList();
+        List<CaptureInstance> started = listed.stream()
+                .filter(instance -> !live || instance.startLsn() != null)
+                .sorted(OLDEST_FIRST)
+                .toList();
         if (started.isEmpty() || (live && feed.end().isEmpty())) {
-            throw Failure.tryAgain(listed.get(0).table() + ": capture has not started for the instance " + listed.get(0).name()
-                    + ". That can take five minutes after it is enabled. If it lasts, run doctor.", null);
+            throw Failure.tryAgain(
+                    listed.get(0).table() + ": capture has not started for the instance "
+                            + listed.get(0).name()
+                            + ". That can take five minutes after it is enabled. If it lasts, run doctor.",
+                    null);
         }
         instances = started;
         end = feed.end().map(Commit::lsn).orElse(Lsn.ZERO);
@@ -64,10 +70,12 @@ final class Continuity {
 
     /** The instance that reaches furthest back; of two that reach an LSN, the newer. */
     CaptureInstance reaching(Lsn lsn) {
-        List<CaptureInstance> readable = instances.stream().filter(feed::holdsChangesOf).toList();
-        return (readable.isEmpty() ? instances : readable).stream()
-                .reduce((older, newer) -> low(newer).isAfter(low(older).max(lsn)) ? older : newer)
-                .orElseThrow();
+        List<CaptureInstance> readable =
+                instances.stream().filter(feed::holdsChangesOf).toList();
+        return (readable.isEmpty() ? instances : readable)
+                .stream()
+                        .reduce((older, newer) -> low(newer).isAfter(low(older).max(lsn)) ? older : newer)
+                        .orElseThrow();
     }
 
     Course from(ArchivedTable table) {
@@ -80,7 +88,9 @@ final class Continuity {
             return afterLosingTheInstance(table, next, unread);
         }
         CaptureInstance successor = newest() != current && feed.holdsChangesOf(newest()) ? newest() : null;
-        if (successor != null && !low(successor).isAfter(next) && !low(successor).isAfter(end)) {
+        if (successor != null
+                && !low(successor).isAfter(next)
+                && !low(successor).isAfter(end)) {
             return new Course(successor, low(successor).max(unread), end, null);
         }
         if (!low(current).isAfter(next)) {
@@ -89,8 +99,13 @@ final class Continuity {
             return new Course(current, from, successor == null ? end : end.min(before(low(successor))), null);
         }
         CaptureInstance oldest = reaching(Lsn.ZERO);
-        return resuming(oldest, low(oldest), new Course.Loss(Gap.Cause.CLEANUP,
-                "CDC cleanup has made a gap: " + missing(position, low(oldest)) + ", the low watermark of " + oldest.name() + ", are lost."));
+        return resuming(
+                oldest,
+                low(oldest),
+                new Course.Loss(
+                        Gap.Cause.CLEANUP,
+                        "CDC cleanup has made a gap: " + missing(position, low(oldest)) + ", the low watermark of "
+                                + oldest.name() + ", are lost."));
     }
 
     private Course afterLosingTheInstance(ArchivedTable table, Lsn next, Lsn unread) {
@@ -104,17 +119,28 @@ final class Continuity {
                 ? "another table has taken this name"
                 : sameName
                         ? "the capture instance " + heir.name() + " was disabled and enabled again"
-                        : "the capture instance " + shape.instanceName() + " was disabled before " + heir.name() + " could take over";
+                        : "the capture instance " + shape.instanceName() + " was disabled before " + heir.name()
+                                + " could take over";
         Lsn from = low(heir).max(next);
-        return resuming(heir, from, new Course.Loss(Gap.Cause.REENABLED, event + ", which leaves a gap: " + missing(table.position(), from) + " are lost."));
+        return resuming(
+                heir,
+                from,
+                new Course.Loss(
+                        Gap.Cause.REENABLED,
+                        event + ", which leaves a gap: " + missing(table.position(), from) + " are lost."));
     }
 
     /** A course after a loss. It stops where a newer instance starts. */
     Course resuming(CaptureInstance instance, Lsn from, Course.Loss loss) {
-        return new Course(instance, from, instance == newest() ? end : end.min(before(low(newest()).max(from))), loss);
+        return new Course(
+                instance,
+                from,
+                instance == newest() ? end : end.min(before(low(newest()).max(from))),
+                loss);
     }
 
     private static String missing(Position position, Lsn before) {
-        return "any changes after " + position.lsn() + (position.commitTime() == null ? "" : " (" + position.commitTime() + ")") + " and before " + before;
+        return "any changes after " + position.lsn()
+                + (position.commitTime() == null ? "" : " (" + position.commitTime() + ")") + " and before " + before;
     }
 }

@@ -28,8 +28,8 @@ record Course(CaptureInstance instance, Lsn from, Lsn upTo, @Nullable Loss loss)
             String remedy = cause == Gap.Cause.RESTORED
                     ? " If the restore is meant to stay, run load --repair. It keeps the abandoned history, records the restore"
                     : " Run load --repair. It keeps all earlier history, records the gap";
-            return Failure.historyAtRisk(table.name() + ": " + what + " Nothing more was archived for this table." + remedy
-                    + " and appends the differences from a snapshot of the table.");
+            return Failure.historyAtRisk(table.name() + ": " + what + " Nothing more was archived for this table."
+                    + remedy + " and appends the differences from a snapshot of the table.");
         }
     }
 }

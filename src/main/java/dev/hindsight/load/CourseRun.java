@@ -50,7 +50,9 @@ final class CourseRun {
 
     /** Whether a snapshot is at hand, and there is a key to match its rows by. */
     boolean canCompare(ArchivedTable table, InstanceReader from) {
-        return !context.options().noSnapshot() && !table.registration().key().isEmpty() && from.feed().hasSnapshot(from.instance());
+        return !context.options().noSnapshot()
+                && !table.registration().key().isEmpty()
+                && from.feed().hasSnapshot(from.instance());
     }
 
     /**
@@ -62,20 +64,35 @@ final class CourseRun {
         ArchivedTable table = draft.table();
         boolean keyed = !table.registration().key().isEmpty();
         if (keyed && !canCompare(table, readers.get(readers.size() - 1))) {
-            throw Failure.badInput(table.name() + ": " + loss.what() + " A repair needs a snapshot of the table, so nothing was written. "
+            throw Failure.badInput(table.name() + ": " + loss.what()
+                    + " A repair needs a snapshot of the table, so nothing was written. "
                     + (context.options().noSnapshot()
                             ? "Run load --repair without --no-snapshot."
-                            : "Make an export that has " + reader.instance().table() + ".csv, with the table's rows saved five minutes"
-                                    + " before its other files. If CDC has been cleaned up again since, move " + feed.exportName().orElse("this export") + " away."));
+                            : "Make an export that has " + reader.instance().table()
+                                    + ".csv, with the table's rows saved five minutes"
+                                    + " before its other files. If CDC has been cleaned up again since, move "
+                                    + feed.exportName().orElse("this export") + " away."));
         }
         Commit commit = commitAt(course.from());
-        draft.addGap(loss.cause(), course.from(), clock.of(commit)).resumeAfter(Continuity.before(course.from())).timeBy(commit, clock.of(commit));
+        draft.addGap(loss.cause(), course.from(), clock.of(commit))
+                .resumeAfter(Continuity.before(course.from()))
+                .timeBy(commit, clock.of(commit));
         Optional<ArchivedTable> bridged = keyed
-                ? repair(draft, readers, loss.unseenSince() == null ? course.from() : loss.unseenSince(), course.from(), false)
+                ? repair(
+                        draft,
+                        readers,
+                        loss.unseenSince() == null ? course.from() : loss.unseenSince(),
+                        course.from(),
+                        false)
                 : Optional.of(context.archive().append(draft.snapshotTaken().table(), sink -> {}));
-        bridged.ifPresent(done -> context.reporter().warn(table.name() + ": " + loss.what()
-                + (context.options().dryRun() ? " A real load would record that for good" : " That is now recorded for good")
-                + (keyed ? ", with the differences that it left." : ". The table has no key, so its differences cannot be found.")));
+        bridged.ifPresent(done -> context.reporter()
+                .warn(table.name() + ": " + loss.what()
+                        + (context.options().dryRun()
+                                ? " A real load would record that for good"
+                                : " That is now recorded for good")
+                        + (keyed
+                                ? ", with the differences that it left."
+                                : ". The table has no key, so its differences cannot be found.")));
         return bridged;
     }
 
@@ -92,15 +109,25 @@ final class CourseRun {
         return repair(new Draft(table), List.of(reader), end, end, true, null);
     }
 
-    private Optional<ArchivedTable> repair(Draft draft, List<InstanceReader> readers, Lsn since, Lsn at, boolean initial) {
+    private Optional<ArchivedTable> repair(
+            Draft draft, List<InstanceReader> readers, Lsn since, Lsn at, boolean initial) {
         Commit commit = commitAt(at);
         // With no transaction at or after it, the repair follows the last one.
-        return repair(draft, readers, since, at, initial, clock.repairStamp(commit.lsn().next().equals(at) ? commit.lsn() : at, commit));
+        return repair(
+                draft,
+                readers,
+                since,
+                at,
+                initial,
+                clock.repairStamp(commit.lsn().next().equals(at) ? commit.lsn() : at, commit));
     }
 
-    private Optional<ArchivedTable> repair(Draft draft, List<InstanceReader> readers, Lsn since, Lsn at, boolean initial, @Nullable Stamp stamp) {
+    private Optional<ArchivedTable> repair(
+            Draft draft, List<InstanceReader> readers, Lsn since, Lsn at, boolean initial, @Nullable Stamp stamp) {
         if (context.options().dryRun()) {
-            context.reporter().note(draft.table().name() + ": a real load would also archive rows from a snapshot, which a dry run does not count.");
+            context.reporter()
+                    .note(draft.table().name()
+                            + ": a real load would also archive rows from a snapshot, which a dry run does not count.");
             return Optional.of(context.archive().append(draft.snapshotTaken().table(), sink -> {}));
         }
         return snapshots.of(readers.get(readers.size() - 1)).map(snapshot -> {
@@ -114,8 +141,11 @@ final class CourseRun {
     }
 
     private Commit commitAt(Lsn lsn) {
-        return feed.commitFrom(lsn).or(feed::end).orElseThrow(() -> Failure.badInput("The export " + feed.exportName().orElse("")
-                + " has no commit to time a repair by. Add lsn_time_mapping.csv to it."));
+        return feed.commitFrom(lsn)
+                .or(feed::end)
+                .orElseThrow(
+                        () -> Failure.badInput("The export " + feed.exportName().orElse("")
+                                + " has no commit to time a repair by. Add lsn_time_mapping.csv to it."));
     }
 
     /** Commits each window with its position. There is always one, so that the draft is stored. */
@@ -135,16 +165,21 @@ final class CourseRun {
         NavigableMap<Lsn, Shape> shapes = reader.adoptAll(draft, after.next(), upTo, clock);
         if (!upTo.isBefore(table.position().lsn())) {
             draft.moveTo(upTo);
-            feed.commitFrom(upTo).filter(commit -> commit.lsn().equals(upTo)).ifPresent(commit -> draft.timeBy(commit, clock.of(commit)));
+            feed.commitFrom(upTo)
+                    .filter(commit -> commit.lsn().equals(upTo))
+                    .ifPresent(commit -> draft.timeBy(commit, clock.of(commit)));
         }
         long[] counts = new long[Operation.values().length];
         ArchivedTable appended = feed.retrying(() -> context.archive().append(draft.table(), sink -> {
             Arrays.fill(counts, 0);
             if (after.isBefore(upTo)) {
-                reader.read(after, upTo, new ChangeImages(
-                        lsn -> shapes.floorEntry(lsn).getValue(),
-                        commit -> sink.begin(clock.stamp(commit)),
-                        counting(table.name(), counts, sink)));
+                reader.read(
+                        after,
+                        upTo,
+                        new ChangeImages(
+                                lsn -> shapes.floorEntry(lsn).getValue(),
+                                commit -> sink.begin(clock.stamp(commit)),
+                                counting(table.name(), counts, sink)));
             }
         }));
         tally.add(counts);

@@ -23,7 +23,8 @@ final class ExportLedger {
 
     ExportLedger(Archive archive) {
         this.archive = archive;
-        TABLE.read(archive.warehouse()).forEach(entry -> fingerprints.put(List.of(entry.tableId(), entry.export()), entry.fingerprint()));
+        TABLE.read(archive.warehouse())
+                .forEach(entry -> fingerprints.put(List.of(entry.tableId(), entry.export()), entry.fingerprint()));
     }
 
     Optional<String> fingerprint(ArchivedTable table, String export) {

@@ -39,7 +39,14 @@ final class FeedRun {
     private final ZoneId zone;
 
     /** {@code feeds} are the one to read and any later exports. {@code faults} takes those that do not stop the table. */
-    FeedRun(LoadContext context, MappedTable mapped, List<Feed> feeds, Continuity continuity, Snapshots snapshots, Tally tally, Consumer<Failure> faults) {
+    FeedRun(
+            LoadContext context,
+            MappedTable mapped,
+            List<Feed> feeds,
+            Continuity continuity,
+            Snapshots snapshots,
+            Tally tally,
+            Consumer<Failure> faults) {
         this.context = context;
         this.mapped = mapped;
         this.feeds = feeds;
@@ -60,12 +67,16 @@ final class FeedRun {
         CommitClock clock = clock(stored.position());
         RestoreCheck check = new RestoreCheck(feed, stored, clock);
         if (check.isAbandoned()) {
-            context.reporter().note(stored.name() + ": the export " + feed.exportName().orElseThrow() + " is from before the restore, and is skipped.");
+            context.reporter()
+                    .note(stored.name() + ": the export " + feed.exportName().orElseThrow()
+                            + " is from before the restore, and is skipped.");
             return true;
         }
-        boolean older = feed.exportName().isPresent() && continuity.end().isBefore(stored.position().lsn());
+        boolean older = feed.exportName().isPresent()
+                && continuity.end().isBefore(stored.position().lsn());
         boolean unsure = feed.exportName().isPresent() && (older || changedExport || !check.confirmsThePosition());
-        Optional<String> restore = check.evidence(continuity.current(stored)).or(() -> unsure ? disagreement(stored, older) : Optional.empty());
+        Optional<String> restore = check.evidence(continuity.current(stored))
+                .or(() -> unsure ? disagreement(stored, older) : Optional.empty());
         if (restore.isPresent()) {
             return follow(stored, afterRestore(stored, restore.get()), clock(null));
         }
@@ -73,10 +84,16 @@ final class FeedRun {
             useOlderExport(stored, clock);
             return true;
         }
-        if (unsure && continuity.newest().startLsn() == null
-                && feed.commitFrom(Lsn.ZERO).filter(first -> first.lsn().isAfter(stored.position().lsn())).isPresent()) {
-            context.reporter().warn(stored.name() + ": the export " + feed.exportName().orElseThrow() + " starts after the last one ended, and has no"
-                    + " low watermark, so changes may be missing between them. With change_tables.csv in each export, loads can tell.");
+        if (unsure
+                && continuity.newest().startLsn() == null
+                && feed.commitFrom(Lsn.ZERO)
+                        .filter(first -> first.lsn().isAfter(stored.position().lsn()))
+                        .isPresent()) {
+            context.reporter()
+                    .warn(
+                            stored.name() + ": the export " + feed.exportName().orElseThrow()
+                                    + " starts after the last one ended, and has no"
+                                    + " low watermark, so changes may be missing between them. With change_tables.csv in each export, loads can tell.");
         }
         return follow(stored, null, clock);
     }
@@ -88,7 +105,8 @@ final class FeedRun {
     private ArchivedTable begin(CommitClock clock) {
         Lsn startAt = context.options().startAt();
         if (startAt != null && feeds.size() == 1 && startAt.isAfter(continuity.end())) {
-            throw Failure.badInput("--start-at " + startAt + " is beyond the source's highest LSN, " + continuity.end() + ". Check that it is from this database.");
+            throw Failure.badInput("--start-at " + startAt + " is beyond the source's highest LSN, " + continuity.end()
+                    + ". Check that it is from this database.");
         }
         CaptureInstance instance = continuity.reaching(startAt == null ? Lsn.ZERO : startAt.next());
         Lsn start = startAt == null ? Continuity.low(instance) : startAt.next();
@@ -110,12 +128,17 @@ final class FeedRun {
                 return false;
             }
             // A bad snapshot refuses its export before any change is written.
-            if (last && feed.exportName().isPresent() && run.owesInitialRows(table) && !context.options().dryRun()) {
+            if (last
+                    && feed.exportName().isPresent()
+                    && run.owesInitialRows(table)
+                    && !context.options().dryRun()) {
                 snapshots.of(reader);
             }
             table = run.read(table, course);
             if (last) {
-                return !run.owesInitialRows(table) || Repair.hasLaterColumns(table) || run.addInitialRows(table).isPresent();
+                return !run.owesInitialRows(table)
+                        || Repair.hasLaterColumns(table)
+                        || run.addInitialRows(table).isPresent();
             }
             course = continuity.from(table);
         }
@@ -127,14 +150,20 @@ final class FeedRun {
     }
 
     /** The table as it is to be at the start of a course, with any repair committed. Empty if it must first be scanned. */
-    private Optional<ArchivedTable> prepare(ArchivedTable table, Course course, InstanceReader reader, CourseRun run, CommitClock clock, boolean last) {
+    private Optional<ArchivedTable> prepare(
+            ArchivedTable table, Course course, InstanceReader reader, CourseRun run, CommitClock clock, boolean last) {
         Course.Loss loss = course.loss();
         if (loss != null && !context.mayRepair(loss.cause())) {
             throw loss.failure(table);
         }
         Draft draft = new Draft(table).identify(feed.database().identity());
         reader.adopt(draft, course.from(), clock);
-        mapped.register(draft, course.instance(), course.instance().table().matches(mapped.name()) ? course.instance().table() : table.name());
+        mapped.register(
+                draft,
+                course.instance(),
+                course.instance().table().matches(mapped.name())
+                        ? course.instance().table()
+                        : table.name());
         addDdl(draft, clock);
         ArchivedTable next = draft.table();
         List<String> gained = next.columns().stream()
@@ -142,20 +171,28 @@ final class FeedRun {
                 .map(ArchiveColumn::sourceName)
                 .filter(name -> next.shape().column(name).orElseThrow().holdsValues())
                 .toList();
-        checkColumnNames(next, reader, !gained.isEmpty() || context.archive().find(table.id()).isEmpty());
+        checkColumnNames(
+                next,
+                reader,
+                !gained.isEmpty() || context.archive().find(table.id()).isEmpty());
         warnOfNewExclusions(table, reader);
         if (loss != null) {
             return run.bridge(draft, course, loss, upToASnapshot(next, course, reader));
         }
-        boolean reconcile = last && context.options().repair() && !context.options().tables().isEmpty() && feed.exportName().isEmpty()
-                && context.archive().find(table.id()).isPresent() && table.position().snapshotTaken();
+        boolean reconcile = last
+                && context.options().repair()
+                && !context.options().tables().isEmpty()
+                && feed.exportName().isEmpty()
+                && context.archive().find(table.id()).isPresent()
+                && table.position().snapshotTaken();
         boolean lateSnapshot = last && run.owesInitialRows(next) && Repair.hasLaterColumns(next);
         if ((!gained.isEmpty() || reconcile || lateSnapshot) && run.canCompare(next, reader)) {
             return run.fill(draft, course.from());
         }
         if (!gained.isEmpty()) {
-            context.reporter().warn(table.name() + ": there is no snapshot to fill " + String.join(", ", gained)
-                    + " from, so each row gets its value only when it next changes.");
+            context.reporter()
+                    .warn(table.name() + ": there is no snapshot to fill " + String.join(", ", gained)
+                            + " from, so each row gets its value only when it next changes.");
         }
         return Optional.of(next);
     }
@@ -169,7 +206,8 @@ final class FeedRun {
 
     /** A mistyped exclusion would store what was meant never to be, so it stops a table whose columns are new. */
     private void checkColumnNames(ArchivedTable table, InstanceReader reader, boolean newColumns) {
-        List<String> known = Stream.concat(table.columnNames().stream(), reader.shape().excluded().stream()).toList();
+        List<String> known = Stream.concat(table.columnNames().stream(), reader.shape().excluded().stream())
+                .toList();
         mapped.unknownColumn(known, column -> isKnownElsewhere(table, column)).ifPresent(failure -> {
             if (newColumns) {
                 throw failure;
@@ -199,8 +237,13 @@ final class FeedRun {
     }
 
     private void warnOfNewExclusions(ArchivedTable table, InstanceReader reader) {
-        reader.shape().excluded().stream().filter(column -> table.shape().column(column).isPresent()).forEach(column ->
-                context.reporter().warn(table.name() + ": " + column + " is no longer read, but the values already archived stay. The erase command removes a key's."));
+        reader.shape().excluded().stream()
+                .filter(column -> table.shape().column(column).isPresent())
+                .forEach(
+                        column -> context.reporter()
+                                .warn(
+                                        table.name() + ": " + column
+                                                + " is no longer read, but the values already archived stay. The erase command removes a key's."));
     }
 
     /** A person who is told that a repair needs a snapshot makes a new export, which can serve if it joins this one. */
@@ -212,7 +255,8 @@ final class FeedRun {
             Optional<InstanceReader> joining = last.feed().hasSnapshot(last.instance())
                     ? Optional.empty()
                     : later.instancesOf(course.instance().table()).stream()
-                            .filter(instance -> table.shape().isOf(instance) && !Continuity.low(instance).isAfter(reached.next()))
+                            .filter(instance -> table.shape().isOf(instance)
+                                    && !Continuity.low(instance).isAfter(reached.next()))
                             .map(instance -> new InstanceReader(later, instance, mapped.choice(table), table.shape()))
                             .filter(other -> other.shape().equals(reader.shape()))
                             .findFirst();
@@ -227,11 +271,19 @@ final class FeedRun {
 
     private Optional<String> disagreement(ArchivedTable table, boolean older) {
         return continuity.current(table).flatMap(instance -> {
-            Lsn adopted = table.shapes().stream().filter(shape -> shape.isOf(instance)).map(Shape::fromLsn).filter(Objects::nonNull).findFirst().orElseThrow();
+            Lsn adopted = table.shapes().stream()
+                    .filter(shape -> shape.isOf(instance))
+                    .map(Shape::fromLsn)
+                    .filter(Objects::nonNull)
+                    .findFirst()
+                    .orElseThrow();
             Lsn restored = RestoreCheck.lastRestore(table).map(Gap::beforeLsn).orElse(Lsn.ZERO);
             Lsn from = adopted.max(restored).max(Continuity.low(instance));
             Lsn upTo = older ? continuity.end() : table.position().lastChangeLsn();
-            boolean overlaps = !from.isAfter(upTo) && feed.commitFrom(from).filter(commit -> !commit.lsn().isAfter(upTo)).isPresent();
+            boolean overlaps = !from.isAfter(upTo)
+                    && feed.commitFrom(from)
+                            .filter(commit -> !commit.lsn().isAfter(upTo))
+                            .isPresent();
             return overlaps ? overlap(table, instance, from, upTo).conflict() : Optional.empty();
         });
     }
@@ -253,10 +305,19 @@ final class FeedRun {
         Lsn low = Continuity.low(oldest);
         Lsn lastShared = overlap(table, oldest, low, end).lastShared();
         if (lastShared.equals(Lsn.ZERO)) {
-            return continuity.resuming(oldest, oldest.startLsn() == null ? feed.commitFrom(low).map(Commit::lsn).orElse(low) : low, loss);
+            return continuity.resuming(
+                    oldest,
+                    oldest.startLsn() == null
+                            ? feed.commitFrom(low).map(Commit::lsn).orElse(low)
+                            : low,
+                    loss);
         }
         CaptureInstance instance = continuity.reaching(end);
-        return new Course(instance, lastShared.equals(end) ? end.next() : end, end, new Course.Loss(loss.cause(), what, Continuity.low(instance)));
+        return new Course(
+                instance,
+                lastShared.equals(end) ? end.next() : end,
+                end,
+                new Course.Loss(loss.cause(), what, Continuity.low(instance)));
     }
 
     /** An older export that agrees with the archive may still bring DDL, or the first snapshot. */
@@ -264,13 +325,19 @@ final class FeedRun {
         Draft draft = new Draft(table);
         addDdl(draft, clock);
         ArchivedTable next = context.archive().append(draft.table(), sink -> {});
-        continuity.current(table).filter(feed::hasSnapshot).filter(instance -> continuity.end().isAfter(table.registration().startLsn())).ifPresent(instance -> {
-            InstanceReader reader = new InstanceReader(feed, instance, mapped.choice(table), table.shape());
-            CourseRun run = new CourseRun(context, reader, clock, snapshots, tally);
-            boolean sameColumns = reader.adopt(new Draft(next), continuity.end(), clock).equals(next.shape());
-            if (sameColumns && run.owesInitialRows(next) && !Repair.hasLaterColumns(next)) {
-                run.addInitialRows(next);
-            }
-        });
+        continuity
+                .current(table)
+                .filter(feed::hasSnapshot)
+                .filter(instance ->
+                        continuity.end().isAfter(table.registration().startLsn()))
+                .ifPresent(instance -> {
+                    InstanceReader reader = new InstanceReader(feed, instance, mapped.choice(table), table.shape());
+                    CourseRun run = new CourseRun(context, reader, clock, snapshots, tally);
+                    boolean sameColumns = reader.adopt(new Draft(next), continuity.end(), clock)
+                            .equals(next.shape());
+                    if (sameColumns && run.owesInitialRows(next) && !Repair.hasLaterColumns(next)) {
+                        run.addInitialRows(next);
+                    }
+                });
     }
 }

@@ -69,7 +69,9 @@ final class InstanceReader {
 
     /** Gives a draft the shape that the instance has at an LSN. */
     Shape adopt(Draft draft, Lsn at, CommitClock clock) {
-        return draft.adopt(instance, shape, column -> isDropped(column, at), at, () -> clock.from(at)).table().shape();
+        return draft.adopt(instance, shape, column -> isDropped(column, at), at, () -> clock.from(at))
+                .table()
+                .shape();
     }
 
     /** Gives a draft each shape of a window in turn, and returns them by the LSN that they start at. */
@@ -104,8 +106,10 @@ final class InstanceReader {
 
     private boolean isWhole(Lsn after) {
         return feed.recheck(instance)
-                .filter(now -> Objects.equals(now.objectId(), instance.objectId()) && Objects.equals(now.created(), instance.created()))
-                .filter(now -> (now.startLsn() == null) == (instance.startLsn() == null) && !Continuity.low(now).isAfter(after.next()))
+                .filter(now -> Objects.equals(now.objectId(), instance.objectId())
+                        && Objects.equals(now.created(), instance.created()))
+                .filter(now -> (now.startLsn() == null) == (instance.startLsn() == null)
+                        && !Continuity.low(now).isAfter(after.next()))
                 .isPresent();
     }
 

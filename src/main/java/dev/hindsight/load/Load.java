@@ -52,7 +52,9 @@ public final class Load {
         Archive archive = new Archive(warehouse, options.dryRun());
         LoadContext context = new LoadContext(archive, settings, options, new WarnOnce(reporter));
         ExportLedger ledger = new ExportLedger(archive);
-        List<TableLoad> tables = mapped.stream().map(table -> new TableLoad(context, table, ledger)).toList();
+        List<TableLoad> tables = mapped.stream()
+                .map(table -> new TableLoad(context, table, ledger))
+                .toList();
         List<Failure> faults = new ArrayList<>(mappings.faults());
         List<Feed> feeds = List.of();
         try {
@@ -68,14 +70,17 @@ public final class Load {
         }
         tables.forEach(table -> faults.addAll(table.faults()));
         Optional<Head> head = attempt(archive::recordHead, faults).flatMap(Function.identity());
-        List<LoadSummary.DimensionOutcome> dimensions = options.archiveOnly() ? List.of() : derive(archive, tables, options.dryRun(), faults);
+        List<LoadSummary.DimensionOutcome> dimensions =
+                options.archiveOnly() ? List.of() : derive(archive, tables, options.dryRun(), faults);
 
         Set<String> messages = new HashSet<>();
         Feed live = feeds.size() == 1 && feeds.get(0).exportName().isEmpty() ? feeds.get(0) : null;
         return new LoadSummary(
                 tables.stream().map(TableLoad::outcome).toList(),
                 dimensions,
-                faults.stream().filter(fault -> messages.add(fault.getMessage())).toList(),
+                faults.stream()
+                        .filter(fault -> messages.add(fault.getMessage()))
+                        .toList(),
                 options.dryRun() ? null : head.map(Head::hex).orElse(null),
                 sourceTime(live, tables),
                 feeds.isEmpty() ? null : retention(feeds.get(feeds.size() - 1)));
@@ -87,7 +92,9 @@ public final class Load {
         for (int scans = 0; !waiting.isEmpty(); scans++) {
             try {
                 if (scans == MOST_SCANS) {
-                    throw Failure.tryAgain("The source kept changing its capture instances while a snapshot was taken. Load again.", null);
+                    throw Failure.tryAgain(
+                            "The source kept changing its capture instances while a snapshot was taken. Load again.",
+                            null);
                 }
                 waiting = waiting.stream().filter(TableLoad::scan).toList();
                 if (!waiting.isEmpty()) {
@@ -106,17 +113,28 @@ public final class Load {
     }
 
     /** A table's trouble does not hold its dimensions back from what is already archived. */
-    private List<LoadSummary.DimensionOutcome> derive(Archive archive, List<TableLoad> tables, boolean dryRun, List<Failure> faults) {
+    private List<LoadSummary.DimensionOutcome> derive(
+            Archive archive, List<TableLoad> tables, boolean dryRun, List<Failure> faults) {
         List<LoadSummary.DimensionOutcome> outcomes = new ArrayList<>();
-        Dimensions dimensions = attempt(() -> new Dimensions(warehouse, archive), faults).orElse(null);
+        Dimensions dimensions =
+                attempt(() -> new Dimensions(warehouse, archive), faults).orElse(null);
         for (TableLoad load : tables) {
             ArchivedTable table = load.archived().orElse(null);
             for (Mapping mapping : load.mapped().mappings()) {
                 if (dimensions != null && table != null && mapping.dimension() != null) {
                     long start = System.nanoTime();
-                    Optional<Long> written = attempt(() -> dryRun ? dimensions.check(mapping, table) : dimensions.catchUp(mapping, table), faults);
-                    ExitStatus status = written.isPresent() ? ExitStatus.DONE : faults.get(faults.size() - 1).status();
-                    outcomes.add(new LoadSummary.DimensionOutcome(mapping.dimension().name(), table.name(), status, written.orElse(0L), Duration.ofNanos(System.nanoTime() - start)));
+                    Optional<Long> written = attempt(
+                            () -> dryRun ? dimensions.check(mapping, table) : dimensions.catchUp(mapping, table),
+                            faults);
+                    ExitStatus status = written.isPresent()
+                            ? ExitStatus.DONE
+                            : faults.get(faults.size() - 1).status();
+                    outcomes.add(new LoadSummary.DimensionOutcome(
+                            mapping.dimension().name(),
+                            table.name(),
+                            status,
+                            written.orElse(0L),
+                            Duration.ofNanos(System.nanoTime() - start)));
                 }
             }
         }
@@ -138,13 +156,18 @@ public final class Load {
                 .flatMap(table -> table.archived().stream())
                 .map(table -> table.position().commitTime())
                 .filter(Objects::nonNull);
-        ZoneId zone = settings.timeZone() == null && live != null ? live.database().timeZone() : settings.timeZone();
-        Stream<Instant> end = live == null || zone == null ? Stream.empty() : live.end().stream().map(commit -> commit.time().atZone(zone).toInstant());
+        ZoneId zone =
+                settings.timeZone() == null && live != null ? live.database().timeZone() : settings.timeZone();
+        Stream<Instant> end = live == null || zone == null
+                ? Stream.empty()
+                : live.end().stream().map(commit -> commit.time().atZone(zone).toInstant());
         return Stream.concat(positions, end).max(Comparator.naturalOrder()).orElse(null);
     }
 
     private static @Nullable Duration retention(Feed feed) {
-        return attempt(feed::database, new ArrayList<>()).map(DatabaseFacts::retention).orElse(null);
+        return attempt(feed::database, new ArrayList<>())
+                .map(DatabaseFacts::retention)
+                .orElse(null);
     }
 
     /** Tables share a clock and exports repeat each other, but a person needs each warning once. */

@@ -51,7 +51,8 @@ public record LoadSummary(
     }
 
     /** One dimension's part. {@code versionsWritten} counts new versions and rewritten ones. */
-    public record DimensionOutcome(String name, TableName table, ExitStatus status, long versionsWritten, Duration elapsed) {}
+    public record DimensionOutcome(
+            String name, TableName table, ExitStatus status, long versionsWritten, Duration elapsed) {}
 
     public ExitStatus status() {
         return faults.stream().map(Failure::status).reduce(ExitStatus.DONE, ExitStatus::orWorse);

@@ -29,17 +29,28 @@ public record MappedTable(TableName name, List<Mapping> mappings) {
         List<MappedTable> tables = new ArrayList<>();
         for (Mapping mapping : mappings.usable()) {
             if (tables.stream().noneMatch(table -> table.name().matches(mapping.source()))) {
-                tables.add(new MappedTable(mapping.source(), mappings.usable().stream().filter(other -> other.source().matches(mapping.source())).toList()));
+                tables.add(new MappedTable(
+                        mapping.source(),
+                        mappings.usable().stream()
+                                .filter(other -> other.source().matches(mapping.source()))
+                                .toList()));
             }
         }
         for (TableName name : named) {
             // A mapping that cannot be read may be that table's, and is reported itself.
-            if (mappings.faults().isEmpty() && tables.stream().noneMatch(table -> table.name().matches(name))) {
+            if (mappings.faults().isEmpty()
+                    && tables.stream().noneMatch(table -> table.name().matches(name))) {
                 throw Failure.badInput("No mapping has the source " + name + "."
-                        + Suggestions.didYouMean(name.toString(), tables.stream().map(table -> table.name().toString()).toList()));
+                        + Suggestions.didYouMean(
+                                name.toString(),
+                                tables.stream()
+                                        .map(table -> table.name().toString())
+                                        .toList()));
             }
         }
-        return tables.stream().filter(table -> named.isEmpty() || named.stream().anyMatch(table.name()::matches)).toList();
+        return tables.stream()
+                .filter(table -> named.isEmpty() || named.stream().anyMatch(table.name()::matches))
+                .toList();
     }
 
     /** An export without a catalog leaves a column's type as the archive has it. */
@@ -49,7 +60,8 @@ public record MappedTable(TableName name, List<Mapping> mappings) {
             archived.shape().columns().forEach(slot -> types.put(slot.name(), slot.type()));
         }
         mappings.forEach(mapping -> types.putAll(mapping.types()));
-        return new ColumnChoice(mappings.stream().flatMap(mapping -> mapping.exclude().stream()).toList(), types);
+        return new ColumnChoice(
+                mappings.stream().flatMap(mapping -> mapping.exclude().stream()).toList(), types);
     }
 
     /** Registers the table under its index, or else under the first key that a mapping gives it. */
@@ -59,7 +71,9 @@ public record MappedTable(TableName name, List<Mapping> mappings) {
         Shape shape = table.shape();
         Optional<List<String>> index = spelled(instance.key(), shape)
                 .or(() -> spelled(known.key(), shape).filter(key -> known.keyIsIndex() && instance.objectId() == null));
-        List<String> key = index.or(() -> mappings.stream().flatMap(mapping -> spelled(mapping.key(), shape).stream()).findFirst())
+        List<String> key = index.or(() -> mappings.stream()
+                        .flatMap(mapping -> spelled(mapping.key(), shape).stream())
+                        .findFirst())
                 .or(() -> spelled(known.key(), shape))
                 .orElse(List.of());
         draft.register(archivedAs, key, index.isPresent());
@@ -77,9 +91,12 @@ public record MappedTable(TableName name, List<Mapping> mappings) {
     Optional<Failure> unknownColumn(Collection<String> known, Predicate<String> knownElsewhere) {
         for (Mapping mapping : mappings) {
             Map<String, Collection<String>> settings = new TreeMap<>(Map.of(
-                    "exclude", mapping.exclude(),
-                    "types", new TreeSet<>(mapping.types().keySet()),
-                    "key", mapping.dimension() == null ? mapping.key() : List.<String>of()));
+                    "exclude",
+                    mapping.exclude(),
+                    "types",
+                    new TreeSet<>(mapping.types().keySet()),
+                    "key",
+                    mapping.dimension() == null ? mapping.key() : List.<String>of()));
             for (var setting : settings.entrySet()) {
                 for (String column : setting.getValue()) {
                     if (known.stream().noneMatch(column::equalsIgnoreCase) && !knownElsewhere.test(column)) {

@@ -32,7 +32,8 @@ record Overlap(Lsn lastShared, Optional<String> conflict) {
     /** Compares the changes above one LSN and up to another with the history since the last restore. */
     static Overlap of(Warehouse warehouse, ArchivedTable table, InstanceReader reader, Lsn after, Lsn upTo) {
         long firstRow = RestoreCheck.lastRestore(table).map(Gap::firstRow).orElse(1L);
-        Alias a = Alias.of(table.rows(warehouse.dialect(), firstRow - 1, table.position().lastRow()), "a");
+        Alias a = Alias.of(
+                table.rows(warehouse.dialect(), firstRow - 1, table.position().lastRow()), "a");
         Select<?> archived = DSL.select(a.get(ArchiveLayout.LSN), a.get(ArchiveLayout.LOCAL_COMMIT_TIME))
                 .from(a.table())
                 .where(ArchiveLayout.isOf(a, Origin.CHANGE))
@@ -70,7 +71,9 @@ record Overlap(Lsn lastShared, Optional<String> conflict) {
 
         private @Nullable Commit next() {
             @Nullable Object[] row = rows.next();
-            return row == null ? null : Commit.at(Lsn.of((byte[]) requireNonNull(row[0])), (LocalDateTime) requireNonNull(row[1]));
+            return row == null
+                    ? null
+                    : Commit.at(Lsn.of((byte[]) requireNonNull(row[0])), (LocalDateTime) requireNonNull(row[1]));
         }
 
         void accept(Commit commit) {
@@ -87,7 +90,9 @@ record Overlap(Lsn lastShared, Optional<String> conflict) {
                 } else if (conflict == null) {
                     conflict = RestoreCheck.otherTime(commit, archived.time());
                 }
-            } else if (conflict == null && table.gaps().stream().noneMatch(gap -> seen.isAfter(gap.afterLsn()) && seen.isBefore(gap.beforeLsn()))) {
+            } else if (conflict == null
+                    && table.gaps().stream()
+                            .noneMatch(gap -> seen.isAfter(gap.afterLsn()) && seen.isBefore(gap.beforeLsn()))) {
                 conflict = "it has a transaction at " + seen + " that the archive passed without seeing";
             }
         }

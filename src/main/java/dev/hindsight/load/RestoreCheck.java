@@ -20,7 +20,9 @@ record RestoreCheck(Feed feed, ArchivedTable table, CommitClock clock) {
     private static final Duration CLOCK_SLACK = Duration.ofSeconds(1);
 
     static Optional<Gap> lastRestore(ArchivedTable table) {
-        return table.gaps().stream().filter(gap -> gap.cause() == Gap.Cause.RESTORED).reduce((earlier, later) -> later);
+        return table.gaps().stream()
+                .filter(gap -> gap.cause() == Gap.Cause.RESTORED)
+                .reduce((earlier, later) -> later);
     }
 
     static String otherTime(Commit commit, LocalDateTime archived) {
@@ -30,14 +32,21 @@ record RestoreCheck(Feed feed, ArchivedTable table, CommitClock clock) {
     /** Whether this is an export from before a restore that has been repaired. */
     boolean isAbandoned() {
         Instant abandonedAt = lastRestore(table).map(Gap::afterTime).orElse(null);
-        return feed.exportName().isPresent() && abandonedAt != null && !confirmsThePosition()
-                && feed.end().filter(end -> !clock.of(end).isAfter(abandonedAt.plus(CLOCK_SLACK))).isPresent();
+        return feed.exportName().isPresent()
+                && abandonedAt != null
+                && !confirmsThePosition()
+                && feed.end()
+                        .filter(end -> !clock.of(end).isAfter(abandonedAt.plus(CLOCK_SLACK)))
+                        .isPresent();
     }
 
     /** Whether the feed still has the mapping row that the position was taken from. */
     boolean confirmsThePosition() {
         Lsn lsn = table.position().commitLsn();
-        return lsn != null && feed.commitFrom(lsn).filter(commit -> commit.lsn().equals(lsn)).isPresent();
+        return lsn != null
+                && feed.commitFrom(lsn)
+                        .filter(commit -> commit.lsn().equals(lsn))
+                        .isPresent();
     }
 
     /** What shows a restore without reading changes, given the instance that the archive follows if it is still there. */
@@ -49,25 +58,40 @@ record RestoreCheck(Feed feed, ArchivedTable table, CommitClock clock) {
             return Optional.empty();
         }
         boolean live = feed.exportName().isEmpty();
-        boolean newer = live || clock.of(end).isAfter(requireNonNull(position.commitTime()).plus(CLOCK_SLACK));
+        boolean newer = live
+                || clock.of(end).isAfter(requireNonNull(position.commitTime()).plus(CLOCK_SLACK));
         String identity = feed.database().identity();
-        if (newer && identity != null && position.databaseIdentity() != null && !identity.equals(position.databaseIdentity())) {
+        if (newer
+                && identity != null
+                && position.databaseIdentity() != null
+                && !identity.equals(position.databaseIdentity())) {
             return Optional.of("its backup family or recovery fork has changed");
         }
         if (end.lsn().isBefore(lsn)) {
             if (feed.database().secondary()) {
-                throw Failure.tryAgain(table.name() + ": this readable secondary lags. It has reached " + end.lsn()
-                        + ", and the archive " + lsn + ". Load again once it has caught up.", null);
+                throw Failure.tryAgain(
+                        table.name() + ": this readable secondary lags. It has reached " + end.lsn()
+                                + ", and the archive " + lsn + ". Load again once it has caught up.",
+                        null);
             }
-            return newer ? Optional.of("its highest LSN, " + end.lsn() + ", is below the archive's position, " + lsn) : Optional.empty();
+            return newer
+                    ? Optional.of("its highest LSN, " + end.lsn() + ", is below the archive's position, " + lsn)
+                    : Optional.empty();
         }
         Commit mapped = feed.commitFrom(lsn).orElse(end);
         LocalDateTime archived = requireNonNull(position.localCommitTime());
         if (mapped.lsn().equals(lsn)) {
-            return Overlap.sameTime(mapped.time(), archived) ? Optional.empty() : Optional.of(otherTime(mapped, archived));
+            return Overlap.sameTime(mapped.time(), archived)
+                    ? Optional.empty()
+                    : Optional.of(otherTime(mapped, archived));
         }
         // Cleanup raises the watermark before it deletes mapping rows, so the watermark is read last.
-        boolean retained = live && current.flatMap(feed::recheck).filter(instance -> !Continuity.low(instance).isAfter(lsn)).isPresent();
-        return retained ? Optional.of("it no longer has the transaction at " + lsn + ", which cleanup has not reached") : Optional.empty();
+        boolean retained = live
+                && current.flatMap(feed::recheck)
+                        .filter(instance -> !Continuity.low(instance).isAfter(lsn))
+                        .isPresent();
+        return retained
+                ? Optional.of("it no longer has the transaction at " + lsn + ", which cleanup has not reached")
+                : Optional.empty();
     }
 }

@@ -81,7 +81,8 @@ final class Snapshot implements AutoCloseable {
         SourceState.Reader source = new SourceState.Reader() {
             @Override
             public void earlier(Runnable transactions, Consumer<Image> images) {
-                first.readAll(Continuity.before(since), Continuity.before(at), changes(first, columns, transactions, images));
+                first.readAll(
+                        Continuity.before(since), Continuity.before(at), changes(first, columns, transactions, images));
             }
 
             @Override
@@ -104,11 +105,14 @@ final class Snapshot implements AutoCloseable {
     }
 
     private static <T> T retrying(List<InstanceReader> readers, Supplier<T> work) {
-        return readers.isEmpty() ? work.get() : readers.get(0).feed().retrying(() -> retrying(readers.subList(1, readers.size()), work));
+        return readers.isEmpty()
+                ? work.get()
+                : readers.get(0).feed().retrying(() -> retrying(readers.subList(1, readers.size()), work));
     }
 
     /** A change made after a column's drop cannot tell what that column held. */
-    private static Consumer<Change> changes(InstanceReader reader, Shape columns, Runnable transactions, Consumer<Image> images) {
+    private static Consumer<Change> changes(
+            InstanceReader reader, Shape columns, Runnable transactions, Consumer<Image> images) {
         List<Integer> lost = new ArrayList<>();
         return new ChangeImages(
                 lsn -> columns,
@@ -117,13 +121,23 @@ final class Snapshot implements AutoCloseable {
                     lost.addAll(numbers(columns, slot -> reader.isDropped(slot.name(), commit.lsn())));
                     transactions.run();
                 },
-                image -> images.accept(lost.isEmpty()
-                        ? image
-                        : Image.of(image.operation(), columns, image.values(), Stream.concat(image.unrecorded().stream(), lost.stream()).distinct().toList())));
+                image -> images.accept(
+                        lost.isEmpty()
+                                ? image
+                                : Image.of(
+                                        image.operation(),
+                                        columns,
+                                        image.values(),
+                                        Stream.concat(image.unrecorded().stream(), lost.stream())
+                                                .distinct()
+                                                .toList())));
     }
 
     private static List<Integer> numbers(Shape shape, Predicate<Shape.Slot> test) {
-        return shape.columns().stream().filter(slot -> slot.holdsValues() && test.test(slot)).map(Shape.Slot::number).toList();
+        return shape.columns().stream()
+                .filter(slot -> slot.holdsValues() && test.test(slot))
+                .map(Shape.Slot::number)
+                .toList();
     }
 
     @Override

@@ -21,31 +21,41 @@ public record TableIdentity(@Nullable ArchivedTable archived, List<CaptureInstan
         List<CaptureInstance> named = feed.instancesOf(name);
         ArchivedTable archived = archive.find(name).orElse(null);
         if (archived != null) {
-            return new TableIdentity(archived, named.isEmpty() ? siblings(feed, instance -> follows(archived.shape(), instance)) : named);
+            return new TableIdentity(
+                    archived,
+                    named.isEmpty() ? siblings(feed, instance -> follows(archived.shape(), instance)) : named);
         }
         List<CaptureInstance> instances = named.isEmpty() ? underAnOlderName(name, feeds) : named;
         return new TableIdentity(
                 archive.tables().stream()
                         .filter(table -> instances.stream().anyMatch(instance -> follows(table.shape(), instance)))
-                        .filter(table -> named.isEmpty() || feed.instancesOf(table.name()).isEmpty())
+                        .filter(table -> named.isEmpty()
+                                || feed.instancesOf(table.name()).isEmpty())
                         .findFirst()
                         .orElse(null),
                 instances);
     }
 
     private static boolean follows(Shape shape, CaptureInstance instance) {
-        return shape.isOf(instance) || (instance.sourceObjectId() != null && instance.sourceObjectId().equals(shape.sourceObjectId()));
+        return shape.isOf(instance)
+                || (instance.sourceObjectId() != null
+                        && instance.sourceObjectId().equals(shape.sourceObjectId()));
     }
 
     private static List<CaptureInstance> underAnOlderName(TableName name, List<Feed> feeds) {
         List<CaptureInstance> later = inLaterExports(name, feeds);
         return siblings(feeds.get(0), instance -> later.stream()
-                .anyMatch(other -> other.name().equals(instance.name()) && Objects.equals(other.objectId(), instance.objectId())));
+                .anyMatch(other ->
+                        other.name().equals(instance.name()) && Objects.equals(other.objectId(), instance.objectId())));
     }
 
     /** Every instance of the table that has one which passes a test. */
     private static List<CaptureInstance> siblings(Feed feed, Predicate<CaptureInstance> test) {
-        return feed.instances().stream().filter(test).findFirst().map(instance -> feed.instancesOf(instance.table())).orElse(List.of());
+        return feed.instances().stream()
+                .filter(test)
+                .findFirst()
+                .map(instance -> feed.instancesOf(instance.table()))
+                .orElse(List.of());
     }
 
     static List<CaptureInstance> inLaterExports(TableName name, List<Feed> feeds) {
@@ -64,17 +74,30 @@ public record TableIdentity(@Nullable ArchivedTable archived, List<CaptureInstan
     /** Why a table with no instance cannot be loaded. */
     public Failure missing(MappedTable mapped, Feed feed) {
         String place = feed.exportName().map(export -> "The export " + export).orElse("The source");
-        if (archived != null && (archived.shape().instanceObjectId() != null || archived.shape().instanceCreated() != null)
-                && (feed.instances().isEmpty() || feed.instances().stream().anyMatch(other -> other.startLsn() != null || feed.exportName().isEmpty()))) {
-            return Failure.historyAtRisk(mapped.name() + ": there is a gap after " + archived.position().lsn() + ". " + place
-                    + " no longer has the capture instance " + archived.shape().instanceName() + ": the table was dropped, CDC was disabled on it,"
+        if (archived != null
+                && (archived.shape().instanceObjectId() != null
+                        || archived.shape().instanceCreated() != null)
+                && (feed.instances().isEmpty()
+                        || feed.instances().stream()
+                                .anyMatch(other -> other.startLsn() != null
+                                        || feed.exportName().isEmpty()))) {
+            return Failure.historyAtRisk(mapped.name() + ": there is a gap after "
+                    + archived.position().lsn() + ". " + place
+                    + " no longer has the capture instance " + archived.shape().instanceName()
+                    + ": the table was dropped, CDC was disabled on it,"
                     + " or the login lost its grant. Its history stays in the archive. Once it is captured again, run load --repair."
-                    + " If it is gone for good, remove " + mapped.mappings().get(0).file() + ".");
+                    + " If it is gone for good, remove "
+                    + mapped.mappings().get(0).file() + ".");
         }
-        List<String> known = feed.instances().stream().map(instance -> instance.table().toString()).distinct().toList();
-        return Failure.badInput(mapped.mappings().get(0).file() + ": source: " + place + " has no capture instance for " + mapped.name() + "."
+        List<String> known = feed.instances().stream()
+                .map(instance -> instance.table().toString())
+                .distinct()
+                .toList();
+        return Failure.badInput(mapped.mappings().get(0).file() + ": source: " + place + " has no capture instance for "
+                + mapped.name() + "."
                 + (feed.exportName().isPresent()
-                        ? " It needs that table in change_tables.csv, or a file " + mapped.name().schema() + "_" + mapped.name().table() + "_CT.csv."
+                        ? " It needs that table in change_tables.csv, or a file "
+                                + mapped.name().schema() + "_" + mapped.name().table() + "_CT.csv."
                         : " Run doctor for the statements that enable CDC on it and let the login see it.")
                 + Suggestions.didYouMean(mapped.name().toString(), known));
     }

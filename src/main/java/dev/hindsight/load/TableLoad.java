@@ -40,7 +40,9 @@ final class TableLoad implements AutoCloseable {
         this.ledger = ledger;
         snapshots = new Snapshots(context.reporter());
         tableId = context.archive().find(mapped.name()).map(ArchivedTable::id).orElse(null);
-        context.archive().tables().forEach(table -> ddlAtStart.put(table.id(), table.ddl().size()));
+        context.archive()
+                .tables()
+                .forEach(table -> ddlAtStart.put(table.id(), table.ddl().size()));
     }
 
     MappedTable mapped() {
@@ -48,7 +50,9 @@ final class TableLoad implements AutoCloseable {
     }
 
     Optional<ArchivedTable> archived() {
-        return tableId == null ? context.archive().find(mapped.name()) : context.archive().find(tableId);
+        return tableId == null
+                ? context.archive().find(mapped.name())
+                : context.archive().find(tableId);
     }
 
     List<Failure> faults() {
@@ -67,9 +71,10 @@ final class TableLoad implements AutoCloseable {
     /** Whether the scan worked. */
     boolean scan() {
         return attempt(() -> {
-            snapshots.scan();
-            return true;
-        }).isPresent();
+                    snapshots.scan();
+                    return true;
+                })
+                .isPresent();
     }
 
     /** No later feed is read either, since that would pass over this one's changes. */
@@ -103,7 +108,8 @@ final class TableLoad implements AutoCloseable {
         }
         String export = feed.exportName().orElse(null);
         String fingerprint = export == null ? "" : feed.fingerprint(identity.instances());
-        Optional<String> loaded = export == null || archived == null ? Optional.empty() : ledger.fingerprint(archived, export);
+        Optional<String> loaded =
+                export == null || archived == null ? Optional.empty() : ledger.fingerprint(archived, export);
         boolean unchanged = loaded.filter(fingerprint::equals).isPresent();
         if (!unchanged || mayGainInitialRows(requireNonNull(archived), feed, identity.instances())) {
             if (!follow(feeds, identity.instances(), loaded.isPresent() && !unchanged)) {
@@ -123,8 +129,12 @@ final class TableLoad implements AutoCloseable {
     }
 
     private boolean mayGainInitialRows(ArchivedTable table, Feed feed, List<CaptureInstance> instances) {
-        return !table.position().snapshotTaken() && !context.options().noSnapshot() && feed.hasSnapshot(instances.get(0))
-                && (!table.registration().key().isEmpty() || mapped.mappings().stream().anyMatch(mapping -> !mapping.key().isEmpty()));
+        return !table.position().snapshotTaken()
+                && !context.options().noSnapshot()
+                && feed.hasSnapshot(instances.get(0))
+                && (!table.registration().key().isEmpty()
+                        || mapped.mappings().stream()
+                                .anyMatch(mapping -> !mapping.key().isEmpty()));
     }
 
     /** Starts again from the committed position, with the catalog as it is now, whenever cleanup overtakes a read. */
@@ -133,17 +143,22 @@ final class TableLoad implements AutoCloseable {
         List<CaptureInstance> instances = listed;
         for (int restart = 0; restart < MOST_RESTARTS; restart++) {
             try {
-                return new FeedRun(context, mapped, feeds, new Continuity(feed, instances), snapshots, tally, this::report)
+                return new FeedRun(
+                                context, mapped, feeds, new Continuity(feed, instances), snapshots, tally, this::report)
                         .run(archived().orElse(null), changedExport);
             } catch (InstanceReader.Overtaken e) {
-                instances = instances.stream().flatMap(instance -> feed.recheck(instance).stream()).toList();
+                instances = instances.stream()
+                        .flatMap(instance -> feed.recheck(instance).stream())
+                        .toList();
                 if (instances.isEmpty()) {
                     throw new TableIdentity(archived().orElse(null), instances).missing(mapped, feed);
                 }
             }
         }
-        throw Failure.tryAgain(mapped.name() + ": CDC cleanup keeps taking changes while they are read. Have the retention raised with"
-                + " sys.sp_cdc_change_job, and load again.", null);
+        throw Failure.tryAgain(
+                mapped.name() + ": CDC cleanup keeps taking changes while they are read. Have the retention raised with"
+                        + " sys.sp_cdc_change_job, and load again.",
+                null);
     }
 
     /** A fault that does not stop archiving. */
@@ -154,14 +169,18 @@ final class TableLoad implements AutoCloseable {
     }
 
     private List<Ddl> newDdl(ArchivedTable table) {
-        return table.ddl().subList(ddlAtStart.getOrDefault(table.id(), 0), table.ddl().size());
+        return table.ddl()
+                .subList(ddlAtStart.getOrDefault(table.id(), 0), table.ddl().size());
     }
 
     LoadSummary.TableOutcome outcome() {
         ExitStatus status = faults.stream().map(Failure::status).reduce(ExitStatus.DONE, ExitStatus::orWorse);
         Optional<ArchivedTable> table = archived();
-        return tally.outcome(table.map(ArchivedTable::name).orElse(mapped.name()), status,
-                table.map(found -> newDdl(found).size()).orElse(0), table.map(ArchivedTable::position).orElse(null));
+        return tally.outcome(
+                table.map(ArchivedTable::name).orElse(mapped.name()),
+                status,
+                table.map(found -> newDdl(found).size()).orElse(0),
+                table.map(ArchivedTable::position).orElse(null));
     }
 
     @Override

@@ -34,10 +34,20 @@ final class Tally {
         return Arrays.stream(byOperation).sum();
     }
 
-    LoadSummary.TableOutcome outcome(TableName name, ExitStatus status, long ddlStatements, @Nullable Position position) {
+    LoadSummary.TableOutcome outcome(
+            TableName name, ExitStatus status, long ddlStatements, @Nullable Position position) {
         Map<Operation, Long> changes = new java.util.EnumMap<>(Operation.class);
-        Arrays.stream(Operation.values()).forEach(operation -> changes.put(operation, byOperation[operation.ordinal()]));
-        return new LoadSummary.TableOutcome(name, status, changes, snapshotRows, repairRows, ddlStatements,
-                position == null ? null : position.lsn(), position == null ? null : position.commitTime(), elapsed);
+        Arrays.stream(Operation.values())
+                .forEach(operation -> changes.put(operation, byOperation[operation.ordinal()]));
+        return new LoadSummary.TableOutcome(
+                name,
+                status,
+                changes,
+                snapshotRows,
+                repairRows,
+                ddlStatements,
+                position == null ? null : position.lsn(),
+                position == null ? null : position.commitTime(),
+                elapsed);
     }
 }
