@@ -70,7 +70,9 @@ public record DimensionRows(Warehouse warehouse, Dimension dimension) {
                 dimension.shownColumns().stream().map(Column::type).toList(),
                 row -> {
                     for (int i : times) {
-                        row[i] = row[i] instanceof LocalDateTime time ? time.toInstant(ZoneOffset.UTC) : null;
+                        if (row[i] instanceof LocalDateTime time) {
+                            row[i] = time.toInstant(ZoneOffset.UTC);
+                        }
                     }
                     action.accept(row);
                 });
