@@ -36,6 +36,8 @@ import picocli.CommandLine.UnmatchedArgumentException;
             // In the order of the manual.
             LoadCommand.class,
             StatusCommand.class,
+            ExportCommand.class,
+            RebuildCommand.class,
         },
         footer = {
             "%nExit status:",

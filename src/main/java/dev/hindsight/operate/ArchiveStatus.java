@@ -3,17 +3,14 @@ package dev.hindsight.operate;
 import dev.hindsight.archive.Archive;
 import dev.hindsight.archive.ArchivedTable;
 import dev.hindsight.archive.Gap;
+import dev.hindsight.dimension.Dimension;
 import dev.hindsight.operate.Status.DimensionStatus;
 import dev.hindsight.operate.Status.GapStatus;
 import dev.hindsight.operate.Status.TableStatus;
-import dev.hindsight.warehouse.FixedTables;
-import dev.hindsight.warehouse.Sql;
 import dev.hindsight.warehouse.Warehouse;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
-import java.util.Objects;
-import org.jspecify.annotations.Nullable;
 
 /** What the archive's records and the dimensions' marks say of each table. */
 final class ArchiveStatus {
@@ -21,7 +18,7 @@ final class ArchiveStatus {
 
     /** In name order. */
     static List<TableStatus> tables(Warehouse warehouse) {
-        List<@Nullable Object[]> marks = warehouse.read(FixedTables.DIMENSIONS);
+        List<Dimension> marks = Dimension.TABLE.read(warehouse);
         return new Archive(warehouse).tables().stream()
                 .map(table -> new TableStatus(
                         table.name(),
@@ -39,19 +36,11 @@ final class ArchiveStatus {
         return new GapStatus(gap.cause().name().toLowerCase(Locale.ROOT), gap.afterLsn(), gap.afterTime(), gap.beforeLsn(), gap.beforeTime(), gap.repairedAt());
     }
 
-    private static List<DimensionStatus> dimensions(ArchivedTable table, List<@Nullable Object[]> marks) {
+    private static List<DimensionStatus> dimensions(ArchivedTable table, List<Dimension> marks) {
         return marks.stream()
-                .filter(mark -> number(mark, "table_id") == table.id())
-                .map(mark -> new DimensionStatus((String) value(mark, "name"), table.position().lastRow() - number(mark, "last_row")))
+                .filter(mark -> mark.tableId() == table.id())
+                .map(mark -> new DimensionStatus(mark.name(), table.position().lastRow() - mark.lastRow()))
                 .sorted(Comparator.comparing(DimensionStatus::name))
                 .toList();
-    }
-
-    private static long number(@Nullable Object[] mark, String column) {
-        return (Long) value(mark, column);
-    }
-
-    private static Object value(@Nullable Object[] mark, String column) {
-        return Objects.requireNonNull(mark[Sql.names(FixedTables.DIMENSIONS.columns()).indexOf(column)]);
     }
 }

@@ -12,6 +12,8 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.function.ToLongFunction;
 import org.jooq.Condition;
 import org.jooq.Field;
 import org.jooq.Table;
@@ -59,13 +61,13 @@ public final class RunLog {
         });
     }
 
-    /** Records a command that writes and is not a load. {@code work} returns the number of versions that it wrote. */
-    public void record(String command, java.util.function.LongSupplier work) {
+    /** Records a command that writes and is not a load. {@code versions} says how many versions it wrote. */
+    public <T> T record(String command, Supplier<T> work, ToLongFunction<T> versions) {
         Run run = Run.after(last(), command, Instant.now());
         put(run);
-        long versions;
+        T result;
         try {
-            versions = work.getAsLong();
+            result = work.get();
         } catch (Failure failure) {
             String summary = Json.of(Map.of("errors", List.of(failure.getMessage())));
             try {
@@ -75,7 +77,8 @@ public final class RunLog {
             }
             throw failure;
         }
-        put(run.finished(Instant.now(), ExitStatus.DONE, 0, versions, Json.of(Map.of("errors", List.of()))));
+        put(run.finished(Instant.now(), ExitStatus.DONE, 0, versions.applyAsLong(result), Json.of(Map.of("errors", List.of()))));
+        return result;
     }
 
     private Optional<Long> highestId(Condition condition) {

@@ -1,0 +1,56 @@
+package dev.hindsight.cli;
+
+import dev.hindsight.archive.Archive;
+import dev.hindsight.archive.ArchivedTable;
+import dev.hindsight.dimension.Dimension;
+import dev.hindsight.dimension.DimensionRows;
+import dev.hindsight.dimension.Dimensions;
+import dev.hindsight.output.RowPrinter;
+import dev.hindsight.output.Text;
+import dev.hindsight.report.ExitStatus;
+import dev.hindsight.report.Failure;
+import dev.hindsight.report.Reporter;
+import dev.hindsight.warehouse.Warehouse;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "export",
+        description = "Print a dimension's rows, by key and version.",
+        footer = {"%nExample:", "  hindsight export dim_customer", "  hindsight export dim_customer --format csv >customers.csv"})
+final class ExportCommand implements Subcommand {
+    @Parameters(paramLabel = "DIMENSION", description = "The dimension's name.")
+    private String name;
+
+    @Mixin
+    private FormatOption format;
+
+    @Override
+    public ExitStatus run(Context context) {
+        try (Warehouse warehouse = context.openWarehouseForReading()) {
+            Archive archive = new Archive(warehouse);
+            Dimension dimension = new Dimensions(warehouse, archive).named(name);
+            if (!warehouse.exists(dimension.name())) {
+                throw Failure.badInput("The table " + dimension.name() + " has been dropped from the warehouse. Run rebuild " + dimension.name() + ".");
+            }
+            archive.find(dimension.tableId()).ifPresent(table -> sayWhatIsMissing(dimension, table, context.reporter()));
+            DimensionRows rows = new DimensionRows(warehouse, dimension);
+            try (RowPrinter printer = context.printer(format.get(), rows.columnNames())) {
+                rows.forEach(printer::print);
+            }
+        }
+        return ExitStatus.DONE;
+    }
+
+    private static void sayWhatIsMissing(Dimension dimension, ArchivedTable table, Reporter reporter) {
+        if (!table.gaps().isEmpty()) {
+            reporter.warn(table.name() + " has " + Text.count(table.gaps().size(), "gap") + " on record, so " + dimension.name()
+                    + " may lack versions. hindsight status says when.");
+        }
+        long behind = table.position().lastRow() - dimension.lastRow();
+        if (behind > 0) {
+            reporter.warn(dimension.name() + " is " + Text.count(behind, "row") + " behind the archive. Run load.");
+        }
+    }
+}
