@@ -50,7 +50,7 @@ final class Lake implements AutoCloseable {
         hasViews = !CatalogUtil.ICEBERG_CATALOG_TYPE_JDBC.equals(settings.catalog().get(CatalogUtil.ICEBERG_CATALOG_TYPE))
                 || "V1".equalsIgnoreCase(settings.catalog().get("jdbc.schema-version"));
         try {
-            catalog = CatalogUtil.buildIcebergCatalog("hindsight", settings.catalog(), hadoop);
+            catalog = CatalogUtil.buildIcebergCatalog(settings.catalogName(), settings.catalog(), hadoop);
         } catch (IllegalArgumentException | UnsupportedOperationException | NullPointerException | NoClassDefFoundError e) {
             // Iceberg reports a missing property as a NullPointerException.
             throw Failure.badInput("The Iceberg catalog in warehouse.url cannot be set up: "

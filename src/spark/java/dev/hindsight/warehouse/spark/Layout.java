@@ -9,7 +9,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
+import java.util.Set;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.SortOrder;
 import org.apache.iceberg.TableProperties;
@@ -20,6 +20,9 @@ import org.apache.iceberg.types.Types;
 final class Layout {
     private static final int MEBIBYTE = 1 << 20;
     static final int FILE_SIZE = 128 * MEBIBYTE;
+
+    /** The archive's own columns that rise with its key. */
+    private static final Set<String> ASCENDING = Set.of("_transaction", "_lsn", "_commit_time");
 
     private Layout() {}
 
@@ -88,10 +91,12 @@ final class Layout {
         properties.put(TableProperties.MAX_SNAPSHOT_AGE_MS, Long.toString(Duration.ofHours(fixed ? 1 : 24).toMillis()));
         // A load closes a few versions in every file of a dimension, and must not rewrite them all.
         properties.put(TableProperties.MERGE_MODE, table.role() == TableDefinition.Role.DIMENSION ? "merge-on-read" : "copy-on-write");
-        // Manifests keep each file's least and greatest values. Those of keys, which are never erased, are enough.
+        // Manifests keep each file's least and greatest values. They are kept only where nothing is ever erased.
         properties.put(TableProperties.DEFAULT_WRITE_METRICS_MODE, "counts");
         if (!fixed) {
-            Stream.concat(table.key().stream(), table.lookup().stream())
+            table.columns().stream()
+                    .map(Column::name)
+                    .filter(column -> table.key().contains(column) || table.lookup().contains(column) || ASCENDING.contains(column))
                     .forEach(column -> properties.put(TableProperties.METRICS_MODE_COLUMN_CONF_PREFIX + column, "truncate(64)"));
         }
         return properties;

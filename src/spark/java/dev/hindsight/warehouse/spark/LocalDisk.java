@@ -19,6 +19,11 @@ import org.jspecify.annotations.Nullable;
  */
 public final class LocalDisk extends RawLocalFileSystem {
     @Override
+    public String getScheme() {
+        return "file";
+    }
+
+    @Override
     protected OutputStream createOutputStreamWithMode(Path path, boolean append, @Nullable FsPermission permission)
             throws IOException {
         return new FileOutputStream(pathToFile(path), append) {

@@ -34,6 +34,7 @@ final class ParquetRows implements RowWriter {
     private final Consumer<List<DataFile>> whenFinished;
     private final RollingDataWriter<Record> writer;
     private boolean ended;
+    private boolean finished;
 
     ParquetRows(Table table, TableDefinition definition, Consumer<List<DataFile>> whenFinished) {
         this.table = table;
@@ -75,6 +76,11 @@ final class ParquetRows implements RowWriter {
     @Override
     public void finish() {
         whenFinished.accept(end());
+        finished = true;
+    }
+
+    boolean isFinished() {
+        return finished;
     }
 
     @Override

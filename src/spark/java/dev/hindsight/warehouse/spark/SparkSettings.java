@@ -126,6 +126,11 @@ record SparkSettings(Map<String, String> spark, Map<String, String> catalog, Nam
         }
     }
 
+    /** A JDBC catalog keeps the tables of each name apart, so other engines must use the same one. */
+    String catalogName() {
+        return catalog.getOrDefault("catalog-name", "hindsight");
+    }
+
     /** The text without the value of any setting that may be a secret. */
     String redact(String text) {
         String redacted = text;

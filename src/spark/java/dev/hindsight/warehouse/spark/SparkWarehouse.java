@@ -47,7 +47,7 @@ final class SparkWarehouse implements Warehouse {
     private static final class Work {
         final Map<String, String> views = new LinkedHashMap<>();
         @Nullable String writtenTable;
-        @Nullable RowWriter writer;
+        @Nullable ParquetRows writer;
         boolean mustFence;
     }
 
@@ -129,6 +129,9 @@ final class SparkWarehouse implements Warehouse {
         boolean staged = false;
         try {
             result = steps.get();
+            if (begun.writer != null && !begun.writer.isFinished()) {
+                throw new IllegalStateException("A write was not finished");
+            }
             contents = call(() -> {
                 begun.views.forEach(views::define);
                 return bookkeeping.stage();
@@ -252,9 +255,9 @@ final class SparkWarehouse implements Warehouse {
     @Override
     public RowWriter append(TableDefinition table) {
         Work open = workWritingTo(table);
-        RowWriter writer = call(() -> tables.append(table));
+        ParquetRows writer = call(() -> tables.append(table));
         open.writer = writer;
-        return writer;
+        return troubles.guard(writer);
     }
 
     @Override

@@ -5,7 +5,6 @@ import static dev.hindsight.warehouse.spark.SparkDialect.SQL;
 import dev.hindsight.cdc.SqlType;
 import dev.hindsight.report.Failure;
 import dev.hindsight.warehouse.Column;
-import dev.hindsight.warehouse.RowWriter;
 import dev.hindsight.warehouse.Stage;
 import dev.hindsight.warehouse.TableDefinition;
 import dev.hindsight.warehouse.jdbc.Widening;
@@ -18,6 +17,8 @@ import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableProperties;
+import java.util.Set;
 import org.apache.iceberg.UpdateSchema;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.TypeUtil;
@@ -109,7 +110,7 @@ final class TableChanges {
                 + SQL.typeName(column.type()) + ", and it is not. If the table was altered by hand, undo that.");
     }
 
-    RowWriter append(TableDefinition definition) {
+    ParquetRows append(TableDefinition definition) {
         Draft draft = lake.get(definition.name());
         return new ParquetRows(draft.table(), definition, files -> {
             if (!files.isEmpty()) {
@@ -162,6 +163,11 @@ final class TableChanges {
         Map<String, String> properties = Layout.properties(definition);
         // What a user has tuned stays.
         properties.keySet().removeAll(old.properties().keySet());
-        draft.commit(old, old.buildReplacement(schema, PartitionSpec.unpartitioned(), Layout.order(definition, schema), old.location(), properties));
+        String ofColumn = TableProperties.METRICS_MODE_COLUMN_CONF_PREFIX;
+        Set<String> ofLostColumns = old.properties().keySet().stream()
+                .filter(name -> name.startsWith(ofColumn) && schema.findField(name.substring(ofColumn.length())) == null)
+                .collect(Collectors.toSet());
+        TableMetadata replaced = old.buildReplacement(schema, PartitionSpec.unpartitioned(), Layout.order(definition, schema), old.location(), properties);
+        draft.commit(old, TableMetadata.buildFrom(replaced).removeProperties(ofLostColumns).build());
     }
 }

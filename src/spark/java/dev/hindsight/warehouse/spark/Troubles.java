@@ -2,6 +2,7 @@ package dev.hindsight.warehouse.spark;
 
 import dev.hindsight.report.ExitStatus;
 import dev.hindsight.report.Failure;
+import dev.hindsight.warehouse.RowWriter;
 import dev.hindsight.warehouse.WarehouseBusy;
 import java.util.Objects;
 import java.util.function.Supplier;
@@ -35,6 +36,25 @@ final class Troubles {
         } catch (Exception e) {
             throw explain(e);
         }
+    }
+
+    RowWriter guard(RowWriter writer) {
+        return new RowWriter() {
+            @Override
+            public void write(@Nullable Object[] row) {
+                run(() -> writer.write(row));
+            }
+
+            @Override
+            public void finish() {
+                run(writer::finish);
+            }
+
+            @Override
+            public void close() {
+                run(writer::close);
+            }
+        };
     }
 
     Failure explain(Exception trouble) {

@@ -3,18 +3,25 @@ package dev.hindsight.warehouse.spark;
 import dev.hindsight.report.Failure;
 import dev.hindsight.warehouse.TableDefinition;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.SchemaParser;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.catalog.ViewCatalog;
 import org.apache.iceberg.spark.SparkSchemaUtil;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types;
+import org.apache.iceberg.view.ReplaceViewVersion;
 import org.apache.iceberg.view.SQLViewRepresentation;
 import org.apache.iceberg.view.View;
+import org.apache.iceberg.view.ViewVersion;
 import org.jspecify.annotations.Nullable;
 
 /** Our views. Their SQL is kept in {@code hindsight_objects}, and a catalog that has views is given them as well. */
@@ -57,14 +64,48 @@ final class Views {
         }
     }
 
-    private void publish(ViewCatalog views, TableIdentifier name, String sql, org.apache.iceberg.Schema schema) {
+    private void publish(ViewCatalog views, TableIdentifier name, String sql, Schema schema) {
         if (views.viewExists(name)) {
             View view = views.loadView(name);
             if (texts(view).contains(sql) && SparkSchemaUtil.convert(view.schema()).equals(SparkSchemaUtil.convert(schema))) {
                 return;
             }
+            List<String> sources = bookkeeping.read(OurObject.TABLE).stream().map(row -> OurObject.of(row).name())
+                    .filter(ours -> ours.equals(name.name()) || mentions(sql, ours)).toList();
+            usersViews(views, sources).values().forEach(theirs -> widen(theirs, view.schema(), schema));
         }
         views.buildView(name).withSchema(schema).withDefaultNamespace(lake.namespace()).withQuery(DIALECT, sql).createOrReplace();
+    }
+
+    /** A view records its columns' types, and Spark refuses to read one whose column has since grown wider. */
+    private static void widen(View view, Schema before, Schema after) {
+        List<Types.NestedField> fields = new ArrayList<>();
+        for (Types.NestedField field : view.schema().columns()) {
+            Type old = before.findType(field.name());
+            Type now = after.findType(field.name());
+            fields.add(now != null && field.type().equals(old) ? Types.NestedField.from(field).ofType(now).build() : field);
+        }
+        if (!fields.equals(view.schema().columns())) {
+            ViewVersion version = view.currentVersion();
+            ReplaceViewVersion next = view.replaceVersion().withSchema(new Schema(fields))
+                    .withDefaultCatalog(version.defaultCatalog()).withDefaultNamespace(version.defaultNamespace());
+            queries(view).forEach(query -> next.withQuery(query.dialect(), query.sql()));
+            next.commit();
+        }
+    }
+
+    /** By name, the views in our namespace that are not ours and mention one of these names. */
+    private Map<String, View> usersViews(ViewCatalog views, List<String> sources) {
+        Map<String, View> found = new TreeMap<>();
+        for (TableIdentifier name : views.listViews(lake.namespace())) {
+            if (bookkeeping.object(name.name()).isEmpty()) {
+                View view = views.loadView(name);
+                if (texts(view).stream().anyMatch(sql -> sources.stream().anyMatch(source -> mentions(sql, source)))) {
+                    found.put(name.name(), view);
+                }
+            }
+        }
+        return found;
     }
 
     /** Iceberg records no dependencies and a view may be in any engine's SQL, so this goes by the words in it. */
@@ -73,18 +114,13 @@ final class Views {
         if (catalog == null || columns.isEmpty()) {
             return needing;
         }
-        for (TableIdentifier name : catalog.listViews(lake.namespace())) {
-            if (bookkeeping.object(name.name()).isEmpty()) {
-                View view = catalog.loadView(name);
-                String sql = String.join("\n", texts(view));
-                boolean readsTable = mentions(sql, table) || ourViews.stream().anyMatch(ours -> mentions(sql, ours));
-                if (readsTable && columns.stream().anyMatch(column -> mentions(sql, column)
-                        || (sql.contains("*") && view.schema().asStruct().field(column) != null))) {
-                    needing.add(name.name());
-                }
+        usersViews(catalog, Stream.concat(Stream.of(table), ourViews.stream()).toList()).forEach((name, view) -> {
+            String sql = String.join("\n", texts(view));
+            if (columns.stream().anyMatch(column -> mentions(sql, column)
+                    || (sql.contains("*") && view.schema().asStruct().field(column) != null))) {
+                needing.add(name);
             }
-        }
-        Collections.sort(needing);
+        });
         return needing;
     }
 
@@ -104,10 +140,13 @@ final class Views {
     }
 
     private static List<String> texts(View view) {
+        return queries(view).map(SQLViewRepresentation::sql).toList();
+    }
+
+    private static Stream<SQLViewRepresentation> queries(View view) {
         return view.currentVersion().representations().stream()
                 .filter(SQLViewRepresentation.class::isInstance)
-                .map(representation -> ((SQLViewRepresentation) representation).sql())
-                .toList();
+                .map(SQLViewRepresentation.class::cast);
     }
 
     private static boolean mentions(String sql, String word) {
