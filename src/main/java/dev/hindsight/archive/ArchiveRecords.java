@@ -66,12 +66,15 @@ final class ArchiveRecords {
                 || !stored.registration().key().equals(draft.registration().key());
     }
 
-    /** Whether there is a record to store that has no seal of its own. */
+    /** Whether the table's name, key or columns are to be stored. */
     boolean areNew() {
         return stored == null || changeTheLayout() || !stored.registration().equals(draft.registration());
     }
 
     void seal(Chain chain) {
+        if (areNew()) {
+            chain.addTable(draft);
+        }
         chain.addRecords(Seal.Kind.SHAPE, Shape.TABLE, draft.shapes(), known(ArchivedTable::shapes));
         chain.addRecords(Seal.Kind.DDL, Ddl.TABLE, draft.ddl(), known(ArchivedTable::ddl));
         chain.addRecords(Seal.Kind.GAP, Gap.TABLE, draft.gaps(), known(ArchivedTable::gaps));

@@ -29,6 +29,10 @@ final class Chain {
         }
     }
 
+    void addTable(ArchivedTable table) {
+        link(Seal.Kind.TABLE, 0, 0, table.descriptionDigest());
+    }
+
     void addRow(long number, byte[] digest) {
         if (rows == 0) {
             firstRow = number;

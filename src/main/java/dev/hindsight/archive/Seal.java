@@ -18,6 +18,8 @@ public record Seal(int tableId, long number, Kind kind, long firstItem, long las
     /** What a seal covers. For rows, the digest is the SHA-256 of their digests in order. */
     public enum Kind {
         ROWS,
+        /** The table's name, key and columns. They may change, so only the latest such seal still has its records. */
+        TABLE,
         SHAPE,
         DDL,
         GAP,

@@ -7,6 +7,7 @@ import dev.hindsight.warehouse.Sql;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jooq.Condition;
 import org.jooq.Field;
@@ -182,6 +183,25 @@ public final class States {
                     DSL.firstValue(c.get("v" + i)).over(DSL.partitionBy(run).orderBy(c.get(STEP))));
         }
         return Sql.select(fields).from(c.table());
+    }
+
+    /**
+     * Whether a chosen column's value is another than in the window's previous state.
+     *
+     * @param startsAfresh whether a column that has only taken the name of a dropped one starts out NULL
+     */
+    public Condition differs(int column, Alias state, Supplier<org.jooq.WindowSpecificationRowsStep> window, boolean startsAfresh) {
+        HistoryColumn source = columns.get(column);
+        List<Field<?>> value = state.all(valueNames(column));
+        List<Field<?>> previous = value.stream().<Field<?>>map(part -> DSL.lag(part).over(window.get())).toList();
+        if (source.wasReplaced() && startsAfresh) {
+            Field<Long> bearer = source.bearer(state.number(SHAPE));
+            Condition sameBearer = DSL.lag(bearer).over(window.get()).eq(bearer);
+            previous = previous.stream().<Field<?>>map(part -> DSL.when(sameBearer, part)).toList();
+        }
+        Condition differs = source.exactParts().same(dialect, value, previous).not();
+        // The previous value may be from before a conversion, which the transaction's own images are not.
+        return source.wasRetyped() ? differs.and(DSL.coalesce(state.number(moved(column)), Sql.ONE).eq(Sql.ONE)) : differs;
     }
 
     public static List<String> namesOf(Select<?> query) {

@@ -159,6 +159,9 @@ public final class Transitions {
         fields.put(TRANSACTION, a.get(ArchiveLayout.TRANSACTION));
         fields.put("added", DSL.when(ArchiveLayout.adds(a), a.get(ArchiveLayout.ROW)));
         fields.put("removed", DSL.when(ArchiveLayout.adds(a).not(), a.get(ArchiveLayout.ROW)));
+        if (!table.erasures().isEmpty()) {
+            fields.put("marked", DSL.when(a.get(ArchiveLayout.ERASED_CHANGES).isNotNull(), a.get(ArchiveLayout.ROW)));
+        }
         Sql.putAll(fields, imageNames(image), image);
         return Alias.of(Sql.select(fields).from(a.table()), "k");
     }

@@ -59,9 +59,12 @@ public final class Dimensions {
         return catchUp(unchangedLayout(mapping, table));
     }
 
-    /** The same under the settings that the dimension was built with, as after an erasure. */
-    public long catchUp(Dimension dimension) {
-        return catchUp(layoutOf(dimension));
+    /** Derives a dimension anew without what has been erased. Its mark stays, so trouble in later rows cannot stop this. */
+    public void applyErasures(Dimension dimension) {
+        DimensionLayout layout = layoutOf(dimension);
+        try (Stages stages = new Stages(warehouse)) {
+            replace(layout, dimension.lastRow(), new Derivation(stages, layout, 0, dimension.lastRow()).rows());
+        }
     }
 
     private long catchUp(DimensionLayout layout) {
@@ -88,7 +91,7 @@ public final class Dimensions {
             Stage rows = stages.of(new Derivation(
                             stages, layout, old.lastRow(), table.position().lastRow())
                     .rows());
-            commit(layout, () -> {
+            commit(layout, table.position().lastRow(), () -> {
                 warehouse.upsert(layout.definition(), rows);
                 if (layout.key().columns().stream()
                         .anyMatch(column -> column.holders().size() > 1)) {
@@ -139,22 +142,24 @@ public final class Dimensions {
     }
 
     private void replace(DimensionLayout layout, Select<?> rows) {
-        commit(layout, () -> {
+        replace(layout, layout.table().position().lastRow(), rows);
+    }
+
+    private void replace(DimensionLayout layout, long mark, Select<?> rows) {
+        commit(layout, mark, () -> {
             warehouse.replace(layout.definition(), rows);
             new DimensionViews(layout, warehouse).define();
         });
     }
 
     /** The mark moves in the same commit as the rows. */
-    private void commit(DimensionLayout layout, Runnable write) {
+    private void commit(DimensionLayout layout, long mark, Runnable write) {
         ArchivedTable table = layout.table();
         Dimension next = new Dimension(
                 layout.settings().name(),
                 table.id(),
                 layout.settings(),
-                layout.columns(),
-                table.position().lastRow(),
-                table.erasures().size());
+                layout.columns(), mark, table.erasures().size());
         warehouse.transaction(() -> {
             write.run();
             Dimension.TABLE.put(warehouse, List.of(next));

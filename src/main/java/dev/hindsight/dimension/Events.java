@@ -13,6 +13,7 @@ import dev.hindsight.warehouse.Sql;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import org.jooq.Condition;
 import org.jooq.Field;
 import org.jooq.Select;
@@ -53,6 +54,11 @@ final class Events {
     /** The columns of a member's value and its exact parts. */
     List<String> valueNames(Member member) {
         return states.valueNames(member.index());
+    }
+
+    /** Whether a member's value is another than in the window's previous event. */
+    Condition differs(Member member, Alias event, Supplier<org.jooq.WindowSpecificationRowsStep> window) {
+        return states.differs(member.index(), event, window, member.is(Scd.VERSIONED));
     }
 
     /** A flag for whether the event has a value for the member. Members that always have one share it. */

@@ -1,6 +1,5 @@
 package dev.hindsight.dimension;
 
-import dev.hindsight.archive.HistoryColumn;
 import dev.hindsight.archive.States;
 import dev.hindsight.cdc.SqlType;
 import dev.hindsight.config.Scd;
@@ -111,7 +110,7 @@ final class Versions {
             Field<Long> knownStep = DSL.when(e.has(known), step);
             if (member.is(Scd.VERSIONED)) {
                 changes.add(e.has(known)
-                        .and(differs(member, e, () -> inOrder(e))
+                        .and(events.differs(member, e, () -> inOrder(e))
                                 .or(member.source().listedIn(e.text(States.ERASED_CHANGES)))));
             } else if (member.is(Scd.ORIGINAL)) {
                 fields.put(first(known), DSL.min(knownStep).over(wholeKey(e)));
@@ -135,36 +134,13 @@ final class Versions {
                 fields.put(
                         beforeChange(member),
                         DSL.when(
-                                e.has(known).and(differs(member, e, amongKnown)),
+                                e.has(known).and(events.differs(member, e, amongKnown)),
                                 DSL.lag(step).over(amongKnown.get())));
                 fields.put(FIRST_STEP, DSL.min(step).over(wholeKey(e)));
             }
         }
         fields.put(CHANGED, Sql.flag(DSL.or(changes)));
         return Sql.select(fields).from(e.table());
-    }
-
-    /** Whether a member's value is another than in the window's previous event. */
-    private Condition differs(Member member, Alias e, Supplier<org.jooq.WindowSpecificationRowsStep> window) {
-        HistoryColumn source = member.source();
-        List<Field<?>> value = e.all(events.valueNames(member));
-        List<Field<?>> previous = value.stream()
-                .<Field<?>>map(part -> DSL.lag(part).over(window.get()))
-                .toList();
-        if (source.wasReplaced() && member.is(Scd.VERSIONED)) {
-            // A column that has only taken the name of a dropped one starts out NULL.
-            Field<Long> bearer = source.bearer(e.number(States.SHAPE));
-            Condition sameBearer = DSL.lag(bearer).over(window.get()).eq(bearer);
-            previous = previous.stream()
-                    .<Field<?>>map(part -> DSL.when(sameBearer, part))
-                    .toList();
-        }
-        Condition differs = source.exactParts().same(dialect, value, previous).not();
-        // The previous value may be from before a conversion, which the transaction's own images are not.
-        return source.wasRetyped()
-                ? differs.and(DSL.coalesce(e.number(States.moved(member.index())), Sql.ONE)
-                        .eq(Sql.ONE))
-                : differs;
     }
 
     private Select<?> withTypeThreePointers(Select<?> compared) {
