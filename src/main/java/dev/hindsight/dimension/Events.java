@@ -4,6 +4,7 @@ import dev.hindsight.archive.ArchiveLayout;
 import dev.hindsight.archive.HistoryColumn;
 import dev.hindsight.archive.States;
 import dev.hindsight.archive.Transitions;
+import dev.hindsight.cdc.Operation;
 import dev.hindsight.cdc.SqlType;
 import dev.hindsight.config.Scd;
 import dev.hindsight.warehouse.Alias;
@@ -95,6 +96,7 @@ final class Events {
     }
 
     private Select<org.jooq.Record> batch(Alias r) {
+        Alias next = Alias.of(transitions.rows(), "n");
         Map<String, Field<?>> fields = Sql.fields(r, keyNames());
         fields.putAll(
                 Sql.fields(r, List.of(States.STEP, States.ROW, States.BEFORE, States.LIVE, States.KIND, States.LSN)));
@@ -110,7 +112,9 @@ final class Events {
             Condition known = r.has(States.LIVE).and(source.recorded(r.number(States.SHAPE)));
             if (source.isLargeObject()) {
                 fields.putAll(Sql.fields(r, List.of(States.unrecorded(member.index()))));
-                known = member.carriesOver() ? known : known.andNot(r.has(States.unrecorded(member.index())));
+                // Where both images of an update lack it, it was unchanged, and the older state's NULL is a value.
+                Condition recorded = r.has(States.unrecorded(member.index())).not().or(source.listedIn(next.text(ArchiveLayout.UNRECORDED)));
+                known = member.carriesOver() ? known : known.and(recorded);
             }
             if (source.wasRetyped()) {
                 fields.putAll(Sql.fields(r, List.of(States.moved(member.index()))));
@@ -120,7 +124,13 @@ final class Events {
                 fields.put(shown(member), dialect.literal(null, source.type()));
             }
         }
-        return Sql.select(fields).from(r.table());
+        var batch = Sql.select(fields).from(r.table());
+        if (layout.members().stream().allMatch(member -> member.carriesOver() || !member.source().isLargeObject())) {
+            return batch;
+        }
+        return batch.leftJoin(next.table()).on(
+                next.number(ArchiveLayout.ROW).eq(Sql.ONE.minus(r.number(States.STEP))),
+                next.number(ArchiveLayout.OPERATION).eq(DSL.inline((long) Operation.AFTER_UPDATE.code())));
     }
 
     /** The same columns as {@link #batch}, in the same order. */

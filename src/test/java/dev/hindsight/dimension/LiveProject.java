@@ -1,0 +1,63 @@
+package dev.hindsight.dimension;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.hindsight.cli.Cli;
+import dev.hindsight.config.WarehouseSettings;
+import dev.hindsight.report.Reporter;
+import dev.hindsight.standin.StandIn;
+import dev.hindsight.warehouse.TestEngine;
+import dev.hindsight.warehouse.Warehouse;
+import dev.hindsight.warehouse.engines.Warehouses;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** A project folder that loads from a stand-in into a fresh warehouse. */
+public final class LiveProject {
+    private final Cli cli;
+    private final String warehouseUrl;
+
+    public LiveProject(Path folder, StandIn server, TestEngine engine) {
+        warehouseUrl = engine.freshUrl(folder);
+        cli = new Cli(folder).write("hindsight.yaml", """
+                source:
+                  url: %s
+                  user: %s
+                  password: %s
+                warehouse:
+                  url: %s
+                """.formatted(server.url(), StandIn.USER, StandIn.PASSWORD, warehouseUrl));
+    }
+
+    public Cli cli() {
+        return cli;
+    }
+
+    public Warehouse openWarehouse() {
+        return Warehouses.openForReading(WarehouseSettings.of(warehouseUrl, Path.of("")), new Reporter() {
+            @Override
+            public void note(String message) {}
+
+            @Override
+            public void warn(String message) {}
+        });
+    }
+
+    public List<String> column(String query) {
+        return TestEngine.column(warehouseUrl, query);
+    }
+
+    /** A dimension's rows with every value as text. */
+    public List<Map<String, @Nullable String>> export(String dimension) {
+        List<Map<String, @Nullable String>> rows = new ArrayList<>();
+        for (JsonNode json : cli.run("export", dimension, "--format", "jsonl").expect(0).rows()) {
+            Map<String, @Nullable String> row = new TreeMap<>();
+            json.properties().forEach(field -> row.put(field.getKey(), field.getValue().isNull() ? null : field.getValue().asText()));
+            rows.add(row);
+        }
+        return rows;
+    }
+}
