@@ -34,7 +34,10 @@ import picocli.CommandLine.UnmatchedArgumentException;
         synopsisSubcommandLabel = "COMMAND",
         subcommands = {
             // In the order of the manual.
+            InitCommand.class,
+            DoctorCommand.class,
             LoadCommand.class,
+            ExtractCommand.class,
             StatusCommand.class,
             ExportCommand.class,
             RebuildCommand.class,

@@ -47,7 +47,12 @@ public final class Config {
             throw Failure.badInput(absolute + " does not exist. Run hindsight init to draft it, or name another file"
                     + " with -c FILE.");
         }
-        Setting root = YamlFile.parse(absolute, YamlFile.bytes(absolute)).expanding(environment);
+        return of(absolute, YamlFile.bytes(absolute), environment);
+    }
+
+    /** As if a file at this absolute path had this content. */
+    public static Config of(Path absolute, byte[] content, Map<String, String> environment) {
+        Setting root = YamlFile.parse(absolute, content).expanding(environment);
         root.allowing(List.of("source", "warehouse", "mappings", "after_load", "after_load_timeout", "metrics"));
         root.get("source")
                 .allowing(Stream.of(List.of("url", "extracts", "time_zone", "on_gap", "retention"), SERVER_ONLY, EXTRACTS_ONLY)

@@ -15,7 +15,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Tells the DBA what to do so that capture keeps up with a table's schema. */
-final class CaptureAdvice {
+public final class CaptureAdvice {
     private static final Pattern NUMBERED = Pattern.compile("(.*)_v(\\d{1,6})");
 
     private final Reporter reporter;
@@ -87,7 +87,8 @@ final class CaptureAdvice {
                 .toList();
     }
 
-    private static String nextName(String instance) {
+    /** The name for the instance that is to follow this one. */
+    public static String nextName(String instance) {
         Matcher numbered = NUMBERED.matcher(instance);
         return numbered.matches()
                 ? numbered.group(1) + "_v" + (Integer.parseInt(numbered.group(2)) + 1)

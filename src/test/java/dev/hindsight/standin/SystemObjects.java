@@ -3,14 +3,19 @@ package dev.hindsight.standin;
 import static dev.hindsight.standin.Catalog.row;
 
 import dev.hindsight.standin.sql.DataType;
+import dev.hindsight.standin.sql.Name;
 import dev.hindsight.standin.sql.ServerError;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The general catalog views and built-in functions, with the columns that are asked for. */
 final class SystemObjects {
   private static final int DATABASE_ID = 5;
+
+  private static final Map<String, String> SERVER =
+      Map.of("EngineEdition", "3", "Edition", "Developer Edition (64-bit)", "ProductVersion", "16.0.1000.6");
 
   private SystemObjects() {}
 
@@ -43,6 +48,17 @@ final class SystemObjects {
     catalog.function(
         "HAS_PERMS_BY_NAME", "int", (session, arguments) -> "UNMASK".equals(arguments.get(2)) ? 0 : 1);
     catalog.function("GETDATE", "datetime", (session, none) -> session.database().log.now());
+    catalog.function("GETUTCDATE", "datetime", (session, none) -> session.database().log.now());
+    catalog.function("USER_NAME", "sysname", (session, none) -> session.login().name());
+    catalog.function("IS_MEMBER", "int", (session, role) -> 0);
+    catalog.function("IS_SRVROLEMEMBER", "int", (session, role) -> 0);
+    catalog.function("SERVERPROPERTY", "sysname", (session, name) -> SERVER.get(String.valueOf(name.get(0))));
+    catalog.view("sys.schemas", "schema_id int, name sysname", session ->
+        session.database().tables.keySet().stream().map(Name::schema).distinct().map(name -> row(name.hashCode(), name)));
+    catalog.view("sys.tables", "schema_id int, name sysname, is_tracked_by_cdc bit", session ->
+        session.database().tables.values().stream()
+            .filter(table -> session.login().mayUse(table.name))
+            .map(table -> row(table.name.schema().hashCode(), table.name.object(), !session.database().instancesOf(table).isEmpty())));
     catalog.function("DB_ID", "int", (session, none) -> DATABASE_ID);
     catalog.function("DB_NAME", "sysname", (session, none) -> StandIn.DATABASE);
     catalog.function("SUSER_SNAME", "sysname", (session, none) -> session.login().name());

@@ -18,7 +18,6 @@ import java.util.stream.Stream;
 import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVPrinter;
 import org.apache.commons.csv.QuoteMode;
-import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Writes one file of an export, so that {@link CsvFile} reads every value back exactly under any settings. */
@@ -62,7 +61,7 @@ final class ExportFile {
                 hex.add(String.valueOf(fields.size() + 1));
             }
             fields.add(field);
-            characters += field == null ? 0 : field.length() + StringUtils.countMatches(field, '"');
+            characters += field == null ? 0 : field.length() + quotesIn(field);
         }
         if (characters > BoundedRows.MOST_CHARACTERS) {
             throw Failure.badInput("a row has more than " + BoundedRows.MOST_CHARACTERS
@@ -75,5 +74,9 @@ final class ExportFile {
             throw new UncheckedIOException(e);
         }
         rows++;
+    }
+
+    private static long quotesIn(String field) {
+        return field.indexOf('"') < 0 ? 0 : field.chars().filter(unit -> unit == '"').count();
     }
 }

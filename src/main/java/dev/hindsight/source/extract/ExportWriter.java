@@ -21,12 +21,12 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.commons.io.file.PathUtils;
-import org.apache.commons.lang3.ArrayUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Writes an export. It has a hidden name until it is whole, so that no load reads part of one. */
@@ -96,7 +96,7 @@ public final class ExportWriter implements AutoCloseable {
     }
 
     private static void addOf(CaptureInstance instance, ExportFile file, @Nullable Object... rest) {
-        file.add(ArrayUtils.addAll(new Object[] {instance.table().schema(), instance.table().table(), instance.name()}, rest));
+        file.add(joined(new @Nullable Object[] {instance.table().schema(), instance.table().table(), instance.name()}, rest));
     }
 
     public void commits(Consumer<Consumer<Commit>> reader) {
@@ -107,8 +107,8 @@ public final class ExportWriter implements AutoCloseable {
     /** Writes an instance's change file anew, and counts its rows. */
     public long changes(CaptureInstance instance, TableShape shape, Consumer<Consumer<Change>> reader) {
         List<String> metadata = List.of(ChangeFile.LSN, ChangeFile.SEQVAL, ChangeFile.OPERATION, ChangeFile.MASK, ChangeFile.COMMAND_ID);
-        return write(ExportFolder.changeFileName(instance.name()), joined(metadata, names(shape)), file -> reader.accept(change -> file.add(ArrayUtils.addAll(
-                new Object[] {change.commit().lsn(), change.seqval(), change.operation().code(), change.mask(), change.commandId()}, change.values()))));
+        return write(ExportFolder.changeFileName(instance.name()), joined(metadata, names(shape)), file -> reader.accept(change -> file.add(joined(
+                new @Nullable Object[] {change.commit().lsn(), change.seqval(), change.operation().code(), change.mask(), change.commandId()}, change.values()))));
     }
 
     /** Writes a table's snapshot anew, and counts its rows. */
@@ -143,6 +143,12 @@ public final class ExportWriter implements AutoCloseable {
 
     private static List<String> names(TableShape shape) {
         return shape.columns().stream().map(SourceColumn::name).toList();
+    }
+
+    private static @Nullable Object[] joined(@Nullable Object[] first, @Nullable Object[] second) {
+        @Nullable Object[] both = Arrays.copyOf(first, first.length + second.length);
+        System.arraycopy(second, 0, both, first.length, second.length);
+        return both;
     }
 
     private static List<String> joined(List<String> first, List<String> second) {

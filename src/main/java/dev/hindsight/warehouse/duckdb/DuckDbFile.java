@@ -79,7 +79,7 @@ final class DuckDbFile implements AutoCloseable {
                 place(path) + " cannot be opened: " + cause + ". Check the file's folder and the rights on it.", e);
     }
 
-    private static Path locate(WarehouseSettings settings) {
+    static Path locate(WarehouseSettings settings) {
         String name = settings.url().substring(PREFIX.length()).strip();
         // A prefix such as md: makes DuckDB load an extension and reach out; one letter is a Windows drive.
         if (name.isEmpty() || name.startsWith(":memory:") || name.matches("\\w{2,}:.*")) {

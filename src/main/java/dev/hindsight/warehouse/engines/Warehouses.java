@@ -5,7 +5,9 @@ import dev.hindsight.report.Failure;
 import dev.hindsight.report.Reporter;
 import dev.hindsight.warehouse.OptionalEngine;
 import dev.hindsight.warehouse.Warehouse;
+import dev.hindsight.warehouse.duckdb.DuckDbRights;
 import dev.hindsight.warehouse.duckdb.DuckDbWarehouse;
+import dev.hindsight.warehouse.postgres.PostgresRights;
 import dev.hindsight.warehouse.postgres.PostgresWarehouse;
 import dev.hindsight.warehouse.sqlserver.SqlServerWarehouse;
 import java.util.ServiceLoader;
@@ -22,6 +24,23 @@ public final class Warehouses {
     /** Changes nothing, and refuses a warehouse that was never loaded. */
     public static Warehouse openForReading(WarehouseSettings settings, Reporter reporter) {
         return open(settings, false, reporter);
+    }
+
+    /**
+     * Fails if this login could not make a load's tables, and writes nothing to find out.
+     *
+     * @return false if the engine cannot tell
+     */
+    public static boolean checkRights(WarehouseSettings settings) {
+        if (settings.url().startsWith("jdbc:duckdb:")) {
+            DuckDbRights.check(settings);
+            return true;
+        }
+        if (settings.url().startsWith("jdbc:postgresql:")) {
+            PostgresRights.check(settings);
+            return true;
+        }
+        return false;
     }
 
     private static Warehouse open(WarehouseSettings settings, boolean writable, Reporter reporter) {

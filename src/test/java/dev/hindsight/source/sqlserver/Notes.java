@@ -5,8 +5,8 @@ import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 
 /** Keeps what a source reports. */
-final class Notes implements Reporter {
-    final List<String> lines = new CopyOnWriteArrayList<>();
+public final class Notes implements Reporter {
+    public final List<String> lines = new CopyOnWriteArrayList<>();
 
     @Override
     public void note(String message) {

@@ -11,15 +11,15 @@ import java.util.List;
 import java.util.UUID;
 
 /** Each SQL Server type at its extremes, and where drivers go wrong: what is written, and what must be read. */
-final class TypeSamples {
-    record Sample(String type, Object written, Object read) {}
+public final class TypeSamples {
+    public record Sample(String type, Object written, Object read) {}
 
     /** Midnight was skipped that day in Havana, the zone that the tests run in. */
     private static final String SKIPPED = "2026-03-08T00:30:00";
 
     private static final String POINT = "0xE6100000010C0000000000004E400000000000002440";
 
-    static final List<Sample> ALL = List.of(
+    public static final List<Sample> ALL = List.of(
             new Sample("bit", "1", true),
             new Sample("bit", "0", false),
             new Sample("tinyint", "255", 255L),

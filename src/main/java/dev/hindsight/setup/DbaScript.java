@@ -1,0 +1,94 @@
+package dev.hindsight.setup;
+
+import dev.hindsight.cdc.TableName;
+import dev.hindsight.cdc.WarehouseNames;
+import dev.hindsight.source.sqlserver.ServerSurvey;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+
+/** The statements that {@code doctor} prints and never runs. Every name in them is quoted. */
+record DbaScript(ServerSurvey.Login login) {
+    static boolean isSystemDatabase(String name) {
+        return Set.of("master", "model", "msdb", "tempdb").contains(name.toLowerCase(Locale.ROOT));
+    }
+
+    static String name(String name) {
+        return "[" + name.replace("]", "]]") + "]";
+    }
+
+    private static String text(String text) {
+        return "N'" + text.replace("'", "''") + "'";
+    }
+
+    private static String name(TableName table) {
+        return name(table.schema()) + "." + name(table.table());
+    }
+
+    static String enableDatabase() {
+        return "EXEC sys.sp_cdc_enable_db;";
+    }
+
+    /** The name that SQL Server would choose, cut to its limit. */
+    static String instanceFor(TableName table) {
+        return WarehouseNames.shortened(table.schema() + "_" + table.table(), 100);
+    }
+
+    /** Hindsight reads no net changes, whose index would slow capture. */
+    static String enableTable(TableName table, String instance) {
+        return "EXEC sys.sp_cdc_enable_table @source_schema = " + text(table.schema()) + ", @source_name = " + text(table.table())
+                + ", @capture_instance = " + text(instance) + ", @role_name = NULL, @supports_net_changes = 0;";
+    }
+
+    static String enableUnlessTracked(TableName table) {
+        return "IF NOT EXISTS (SELECT 1 FROM sys.tables WHERE object_id = OBJECT_ID(" + text(name(table)) + ") AND is_tracked_by_cdc = 1) "
+                + enableTable(table, instanceFor(table));
+    }
+
+    static String job(String action, String type) {
+        return "EXEC sys.sp_cdc_" + action + "_job @job_type = " + text(type) + ";";
+    }
+
+    static String runCaptureContinuously() {
+        return "EXEC sys.sp_cdc_change_job @job_type = N'capture', @continuous = 1, @pollinginterval = 5;";
+    }
+
+    static String retain(Duration time) {
+        return "EXEC sys.sp_cdc_change_job @job_type = N'cleanup', @retention = " + time.toMinutes() + ";";
+    }
+
+    /** Nothing can be granted to the database's owner, who needs nothing. */
+    List<String> grant(String permission) {
+        return login.user().equals("dbo") ? List.of() : List.of("GRANT " + permission + " TO " + name(login.user()) + ";");
+    }
+
+    List<String> grantTable(TableName table) {
+        return grant("SELECT ON " + name(table));
+    }
+
+    List<String> grantChanges(String instance) {
+        return grant("SELECT ON cdc." + name(instance + "_CT"));
+    }
+
+    /** Only the DBA can see the names of a table's instances and gating roles, so these statements look them up. */
+    List<String> grantCaptureOf(TableName table) {
+        String user = "QUOTENAME(" + text(login.user()) + ")";
+        String each = "N'GRANT SELECT ON cdc.' + QUOTENAME(capture_instance + N'_CT') + N' TO ' + " + user
+                + " + N';' + COALESCE(N'ALTER ROLE ' + QUOTENAME(role_name) + N' ADD MEMBER ' + " + user + " + N';', N'')";
+        String batch = "DECLARE @grants nvarchar(max) = N''; SELECT @grants += " + each
+                + " FROM cdc.change_tables WHERE source_object_id = OBJECT_ID(" + text(name(table)) + "); EXEC (@grants);";
+        return login.user().equals("dbo") ? List.of() : List.of("EXEC (" + text(batch) + ");");
+    }
+
+    /** A server permission can be granted only from master. */
+    String grantServerState() {
+        return "EXEC master.sys.sp_executesql " + text("GRANT VIEW SERVER STATE TO " + name(login.login()) + ";") + ";";
+    }
+
+    String grantJobs() {
+        String batch = "IF USER_ID(" + text(login.login()) + ") IS NULL CREATE USER " + name(login.login()) + " FOR LOGIN " + name(login.login())
+                + "; GRANT SELECT ON dbo.cdc_jobs TO " + name(login.login()) + ";";
+        return "EXEC msdb.sys.sp_executesql " + text(batch) + ";";
+    }
+}

@@ -1,0 +1,101 @@
+package dev.hindsight.setup;
+
+import dev.hindsight.cdc.CaptureInstance;
+import dev.hindsight.cdc.SourceColumn;
+import dev.hindsight.config.DimensionSettings;
+import dev.hindsight.config.Mapping;
+import dev.hindsight.load.CaptureAdvice;
+import dev.hindsight.load.MappedTable;
+import dev.hindsight.load.TableIdentity;
+import dev.hindsight.report.Suggestions;
+import dev.hindsight.setup.Finding.Check;
+import dev.hindsight.source.Feed;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** Whether a captured table has the key and the columns that its mappings need. */
+record TableChecks(MappedTable table, KnownColumns known) {
+    static List<Finding> inExport(MappedTable table, Feed export) {
+        List<CaptureInstance> instances = export.instancesOf(table.name());
+        if (instances.isEmpty()) {
+            return List.of(Check.TABLE.fault(new TableIdentity(null, instances).missing(table, export).getMessage()).on(table.name()));
+        }
+        TableChecks checks = new TableChecks(table, new KnownColumns(export, instances));
+        List<Finding> findings = new ArrayList<>(List.of(instances.stream().anyMatch(export::holdsChangesOf)
+                ? Check.TABLE.ok("The newest export has its changes.")
+                : Check.TABLE.fault("The newest export has no file " + instances.get(0).name() + "_CT.csv.")));
+        if (checks.known.newest().startLsn() == null) {
+            findings.add(Check.TABLE.warning("The export gives no low watermark, so a gap between exports cannot be told. Add change_tables.csv to each."));
+        }
+        findings.addAll(checks.keysAndColumns(instance -> List.of()));
+        return findings.stream().map(finding -> finding.on(table.name())).toList();
+    }
+
+    /** {@code grants} gives the statements that let the login read a new instance. */
+    List<Finding> keysAndColumns(Function<String, List<String>> grants) {
+        List<Finding> findings = new ArrayList<>();
+        table.mappings().forEach(mapping -> findings.add(key(mapping)));
+        table.mappings().forEach(mapping -> findings.addAll(unknownNames(mapping)));
+        findings.add(uncaptured(grants));
+        return findings.stream().distinct().toList();
+    }
+
+    private Finding key(Mapping mapping) {
+        List<String> index = known.newest().key();
+        List<String> key = mapping.key().isEmpty() ? index : mapping.key();
+        if (key.isEmpty()) {
+            return mapping.dimension() == null
+                    ? Check.KEY.warning("No key is known, so only its changes are archived: no first snapshot, and no repair after a gap. Name one under key in " + mapping.file() + ".")
+                    : Check.KEY.fault(mapping.file() + ": the dimension needs a key, and the source names none. Add one, as in key: [id], or leave dimension out.");
+        }
+        List<String> recorded = known.recorded().stream().map(SourceColumn::name).filter(name -> !table.choice(null).excludes(name)).toList();
+        for (String column : key) {
+            if (!has(recorded, column)) {
+                return Check.KEY.fault(mapping.file() + ": the key's column " + column + " is not captured, or is computed, dropped or excluded."
+                        + (has(known.captured(), column) ? "" : Suggestions.didYouMean(column, recorded)));
+            }
+        }
+        String named = "The key is " + String.join(", ", key);
+        return !index.isEmpty() && index.stream().allMatch(column -> has(key, column))
+                ? Check.KEY.ok(named + ", which the server keeps unique.")
+                : Check.KEY.unknown(named + ", which is not CDC's index. If two rows share it after a commit, the dimension stops.");
+    }
+
+    private List<Finding> unknownNames(Mapping mapping) {
+        DimensionSettings dimension = mapping.dimension();
+        List<String> ever = known.ever();
+        List<Finding> findings = new ArrayList<>();
+        Stream.concat(mapping.exclude().stream(), mapping.types().keySet().stream().sorted()).filter(name -> !has(ever, name)).forEach(name ->
+                findings.add(Check.COLUMNS.fault(mapping.file() + ": there is no column " + name + "." + Suggestions.didYouMean(name, ever))));
+        List<String> captured = known.captured();
+        if (dimension != null) {
+            dimension.columns().stream().map(DimensionSettings.MappedColumn::from).filter(name -> !has(captured, name) || table.choice(null).excludes(name)).forEach(name ->
+                    findings.add(Check.COLUMNS.fault(mapping.file() + ": columns: " + name + " is not captured, or is excluded."
+                            + (has(ever, name) ? "" : Suggestions.didYouMean(name, captured)))));
+        }
+        return findings;
+    }
+
+    private Finding uncaptured(Function<String, List<String>> grants) {
+        CaptureInstance newest = known.newest();
+        List<String> missing = known.uncaptured().stream().filter(name -> !table.choice(null).excludes(name)).toList();
+        if (missing.isEmpty()) {
+            return known.feed().uncapturedColumns(newest).isPresent()
+                    ? Check.COLUMNS.ok("Every column is captured, or excluded.")
+                    : Check.COLUMNS.unknown("The table's own columns cannot be seen, so some may not be captured.");
+        }
+        String message = newest.name() + " does not capture " + String.join(", ", missing) + ", so no history of that is kept. List it under exclude, or have";
+        if (known.instances().size() > 1) {
+            return Check.COLUMNS.warning(message + " the older instance dropped once a load has said that it may be, and run doctor again.");
+        }
+        String next = CaptureAdvice.nextName(newest.name());
+        return Check.COLUMNS.warning(message + " a second instance added; loads move to it by themselves.",
+                Stream.concat(Stream.of(DbaScript.enableTable(newest.table(), next)), grants.apply(next).stream()).toArray(String[]::new));
+    }
+
+    private static boolean has(List<String> names, String name) {
+        return names.stream().anyMatch(name::equalsIgnoreCase);
+    }
+}

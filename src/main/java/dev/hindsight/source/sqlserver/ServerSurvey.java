@@ -1,0 +1,125 @@
+package dev.hindsight.source.sqlserver;
+
+import dev.hindsight.cdc.CaptureInstance;
+import dev.hindsight.cdc.TableName;
+import dev.hindsight.config.SourceSettings;
+import dev.hindsight.report.Reporter;
+import dev.hindsight.source.DatabaseFacts;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.LocalDateTime;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** What {@code doctor} asks a server beyond its changes. An empty answer means that the server would not say. */
+public final class ServerSurvey implements AutoCloseable {
+    private static final String DOING = "check the prerequisites";
+    private static final int SERVICE_RUNNING = 4;
+
+    private final Queries queries;
+
+    /** Who is connected, and to what. {@code broadRole} names a role that the login is in and that may write. */
+    public record Login(String database, String login, String user, @Nullable String broadRole) {}
+
+    /** @param serviceObjective an Azure SQL Database's tier */
+    public record Edition(int engine, String name, String version, @Nullable String serviceObjective) {}
+
+    /** The server's local time and UTC, read together. */
+    public record Clock(LocalDateTime local, LocalDateTime utc) {}
+
+    public record Job(String type, boolean continuous) {}
+
+    public record CaptureError(LocalDateTime time, int number, String message) {}
+
+    public ServerSurvey(SourceSettings.Server settings, Reporter reporter) {
+        queries = new Queries(settings, reporter);
+    }
+
+    /** Fails if there is no connection. */
+    public Login login() {
+        return queries.list(DOING, "SELECT DB_NAME(), SUSER_SNAME(), USER_NAME(), CASE WHEN IS_SRVROLEMEMBER('sysadmin') = 1 THEN 'sysadmin'"
+                        + " WHEN IS_MEMBER('db_owner') = 1 THEN 'db_owner' WHEN IS_MEMBER('db_datawriter') = 1 THEN 'db_datawriter' END",
+                row -> new Login(row.getString(1), row.getString(2), row.getString(3), row.getString(4))).get(0);
+    }
+
+    public Optional<Edition> edition() {
+        return first("SELECT CAST(SERVERPROPERTY('EngineEdition') AS int), CAST(SERVERPROPERTY('Edition') AS nvarchar(128)),"
+                        + " CAST(SERVERPROPERTY('ProductVersion') AS nvarchar(128)), CAST(DATABASEPROPERTYEX(DB_NAME(), 'ServiceObjective') AS nvarchar(128))",
+                row -> new Edition(row.getInt(1), row.getString(2), row.getString(3), row.getString(4)));
+    }
+
+    public Clock clock() {
+        return queries.list(DOING, "SELECT GETDATE(), GETUTCDATE()", row -> new Clock(time(row, 1), time(row, 2))).get(0);
+    }
+
+    /** The zone and the retention can be known before CDC is on. */
+    public DatabaseFacts facts() {
+        return new Facts(queries).read();
+    }
+
+    public Optional<Boolean> isCdcEnabled() {
+        return first("SELECT is_cdc_enabled FROM sys.databases WHERE name = DB_NAME()", row -> row.getBoolean(1));
+    }
+
+    /** Empty also if there is no such table, which looks the same as one that the login has no right to. */
+    public Optional<Boolean> isTracked(TableName table) {
+        return first("SELECT t.is_tracked_by_cdc FROM sys.tables t JOIN sys.schemas s ON s.schema_id = t.schema_id WHERE s.name = ? AND t.name = ?",
+                row -> row.getBoolean(1), table.schema(), table.table());
+    }
+
+    /** The service's name is translated, and its program's is not. */
+    public Optional<Boolean> isAgentRunning() {
+        return first("SELECT status FROM sys.dm_server_services WHERE status IS NOT NULL AND (UPPER(filename) LIKE '%SQLAGENT%' OR servicename LIKE 'SQL Server Agent%')",
+                row -> row.getInt(1) == SERVICE_RUNNING);
+    }
+
+    public Optional<List<Job>> jobs() {
+        return Stream.of("EXEC sys.sp_cdc_help_jobs", "SELECT job_type, continuous FROM cdc.cdc_jobs",
+                        "SELECT job_type, continuous FROM msdb.dbo.cdc_jobs WHERE database_id = DB_ID()")
+                .flatMap(sql -> queries.ifAnswered(DOING, sql, row -> new Job(row.getString("job_type"), row.getBoolean("continuous"))).stream())
+                .findFirst();
+    }
+
+    /** When the capture job last finished a scan of the log, in the server's time. */
+    public Optional<LocalDateTime> lastScan() {
+        return first("SELECT TOP 1 end_time FROM sys.dm_cdc_log_scan_sessions WHERE session_id > 0 AND end_time IS NOT NULL AND error_count = 0"
+                + " ORDER BY end_time DESC", row -> time(row, 1));
+    }
+
+    /** The newest first. */
+    public Optional<List<CaptureError>> captureErrors() {
+        return queries.ifAnswered(DOING, "SELECT TOP 20 entry_time, error_number, error_message FROM sys.dm_cdc_errors ORDER BY entry_time DESC",
+                row -> new CaptureError(time(row, 1), row.getInt(2), String.valueOf(row.getString(3))));
+    }
+
+    public boolean mayReadChangeTable(CaptureInstance instance) {
+        return queries.ifAnswered(DOING, "SELECT TOP 1 1 FROM cdc." + Tsql.quote(instance.name() + "_CT"), row -> true).isPresent();
+    }
+
+    /** The table's columns that have a dynamic mask; none if the login may unmask the whole database, or the server is too old to mask. */
+    public List<String> maskedColumns(CaptureInstance instance) {
+        return queries.ifAnswered(DOING, "SELECT c.name FROM sys.masked_columns m JOIN sys.columns c ON c.object_id = m.object_id AND c.column_id = m.column_id WHERE m.object_id = ? AND m.is_masked = 1"
+                        + " AND HAS_PERMS_BY_NAME(DB_NAME(), 'DATABASE', 'UNMASK') = 0",
+                row -> row.getString(1), Catalog.tableId(instance)).orElse(List.of());
+    }
+
+    private <T> Optional<T> first(String sql, Queries.RowMapper<T> mapper, Object... parameters) {
+        return queries.ifAnswered(DOING, sql, mapper, parameters).flatMap(rows -> rows.stream().findFirst());
+    }
+
+    private static LocalDateTime time(ResultSet row, int column) throws SQLException {
+        return row.getObject(column, LocalDateTime.class);
+    }
+
+    @Override
+    public void close() {
+        queries.close();
+    }
+
+    @Override
+    public String toString() {
+        return queries.toString();
+    }
+}

@@ -1,0 +1,30 @@
+package dev.hindsight.warehouse.postgres;
+
+import dev.hindsight.config.WarehouseSettings;
+import dev.hindsight.report.Failure;
+import dev.hindsight.warehouse.jdbc.Session;
+import java.util.List;
+
+/** Whether a login has what a load needs. Since PostgreSQL 15 a new user may not create tables in {@code public}. */
+public final class PostgresRights {
+    private static final String MISSING_GRANTS = """
+            select format('GRANT CREATE ON SCHEMA %I TO %I;', current_schema(), current_user)
+            where not has_schema_privilege(current_schema(), 'CREATE')
+            union all
+            select format('GRANT TEMPORARY ON DATABASE %I TO %I;', current_database(), current_user)
+            where not has_database_privilege(current_database(), 'TEMPORARY')""";
+
+    private PostgresRights() {}
+
+    public static void check(WarehouseSettings settings) {
+        try (Session session = PostgresLogin.connect(settings, false)) {
+            if (session.column("show transaction_read_only").contains("on")) {
+                throw Failure.badInput(session.place() + " is read-only. Name the primary server in warehouse.url.");
+            }
+            List<String> grants = session.column(MISSING_GRANTS);
+            if (!grants.isEmpty()) {
+                throw Failure.badInput(session.place() + " does not let this user make tables. Have its owner run: " + String.join(" ", grants));
+            }
+        }
+    }
+}
