@@ -1,0 +1,126 @@
+package dev.hindsight.live;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.hindsight.cli.Cli;
+import dev.hindsight.standin.Faults.Fault;
+import dev.hindsight.standin.StandIn;
+import java.time.Instant;
+import java.util.List;
+import java.util.Random;
+import java.util.SplittableRandom;
+import java.util.stream.IntStream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Loads a table throughout a random life, disturbing the reads. {@code -Dhindsight.seeds=200} lives more lives. */
+class RandomLifeTest extends LiveLoads {
+    private static final int LOADS = 5;
+
+    static IntStream seeds() {
+        int first = Integer.getInteger("hindsight.seed", 1);
+        return IntStream.range(first, first + Integer.getInteger("hindsight.seeds", 2));
+    }
+
+    @ParameterizedTest
+    @MethodSource("seeds")
+    void theWarehouseFollowsTheSource(int seed) {
+        Random random = new Random(new SplittableRandom(seed).nextLong());
+        windowsOf(1 + random.nextInt(20));
+        if (random.nextInt(4) == 0) {
+            server.login(StandIn.USER, StandIn.PASSWORD).denyChangeTables();
+        }
+        RandomLife life = new RandomLife(server, random);
+        try {
+            live(life, random);
+        } catch (AssertionError e) {
+            throw new AssertionError("Seed " + seed + ":\n" + String.join("\n", life.story) + "\n" + e.getMessage(), e);
+        }
+    }
+
+    private void live(RandomLife life, Random random) {
+        List<String> archived = List.of();
+        for (int load = 0; load < LOADS; load++) {
+            RandomLife.Moment earlier = life.now();
+            IntStream.range(0, random.nextInt(7)).forEach(step -> life.step());
+            Fault fault = disturb(life, random);
+            catchUp(life);
+            server.faults().clear();
+            if (fault.fired() > 0) {
+                catchUp(life);
+            }
+            List<String> now = loader.archive("concat(_row, _origin, _operation, ' ', _lsn, _salt, ' ', id, ' ', city)");
+            assertThat(now.stream().limit(archived.size())).as("what was archived").isEqualTo(archived);
+            archived = now;
+            checkDimension(life);
+            checkTransactions(life);
+            if (random.nextInt(8) == 0) {
+                life.restore(earlier);
+            }
+        }
+        catchUp(life);
+        List<JsonNode> loaded = loader.dimension();
+        loader.cli.run("rebuild", "dim_customer").expect(0);
+        assertThat(loader.dimension()).as("rebuilt").isEqualTo(loaded);
+    }
+
+    private Fault disturb(RandomLife life, Random random) {
+        Fault moment = random.nextBoolean()
+                ? server.faults().afterRows(1, CUSTOMER)
+                : server.faults().atStatement(1 + random.nextInt(30));
+        return switch (random.nextInt(4)) {
+            case 0 -> moment.cutConnection();
+            case 1 -> moment.run(life::cleanup);
+            default -> moment.run(life::write);
+        };
+    }
+
+    private void catchUp(RandomLife life) {
+        life.story.add("load");
+        Cli.Result result = loader.load();
+        if (result.status() == 3) {
+            life.story.add("repair: " + result.err());
+            result = loader.load("--repair");
+            assertThat(life.riskedAGap()).as("there was cause for alarm").isTrue();
+        }
+        result.expect(0);
+    }
+
+    private void checkDimension(RandomLife life) {
+        List<JsonNode> versions = loader.dimension();
+        assertThat(versions.stream()
+                        .filter(version -> version.required("is_current").asBoolean())
+                        .map(version -> life.captured().stream().map(column -> version.required(column).asText()).toList()))
+                .as("current rows in %s", life.captured())
+                .isEqualTo(life.rows());
+        for (int i = 0; i < versions.size(); i++) {
+            JsonNode version = versions.get(i);
+            assertThat(time(version, "valid_from")).isBeforeOrEqualTo(time(version, "valid_to"));
+            if (i > 0 && versions.get(i - 1).required("id").equals(version.required("id"))) {
+                assertThat(time(versions.get(i - 1), "valid_to")).isBeforeOrEqualTo(time(version, "valid_from"));
+            }
+        }
+    }
+
+    /** Since the last restore each transaction is archived once, or precedes the archive, or lies in a recorded gap. */
+    private void checkTransactions(RandomLife life) {
+        String since = "(select coalesce(max(first_row), 0) from hindsight_gaps where cause = 'restored')";
+        List<String> archived = loader.query("select '0x' || hex(_lsn) from " + loader.archiveTable()
+                + " where _origin = 'change' and _row = _transaction and _row >= " + since);
+        List<String> excused = loader.query("select '0x' || hex(after_lsn) || ' 0x' || hex(before_lsn) from hindsight_gaps"
+                + " union all select '0x 0x' || hex(start_lsn) from hindsight_tables"
+                + " union all select '0x 0x' || hex(before_lsn) from hindsight_gaps where cause = 'restored'");
+        assertThat(archived).doesNotHaveDuplicates();
+        assertThat(life.commits)
+                .filteredOn(lsn -> !archived.contains(lsn))
+                .as("missing, beside the gaps %s", excused)
+                .allMatch(lsn -> excused.stream()
+                        .map(gap -> gap.split(" "))
+                        .anyMatch(gap -> gap[0].compareTo(lsn) < 0 && lsn.compareTo(gap[1]) < 0));
+    }
+
+    private static Instant time(JsonNode version, String column) {
+        return Instant.parse(version.required(column).asText());
+    }
+}
