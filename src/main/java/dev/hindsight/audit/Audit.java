@@ -1,0 +1,94 @@
+package dev.hindsight.audit;
+
+import dev.hindsight.archive.Archive;
+import dev.hindsight.archive.ArchivedTable;
+import dev.hindsight.archive.Ddl;
+import dev.hindsight.archive.Gap;
+import dev.hindsight.cdc.Lsn;
+import dev.hindsight.cdc.TableName;
+import dev.hindsight.report.Failure;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The questions that the archive answers. Each takes source column names to narrow its answer to, or none for all. A bad
+ * argument is a {@link Failure} at once; the rows are read when the {@link Answer} is.
+ */
+public final class Audit {
+    private final Archive archive;
+    private final Consumer<Notice> reader;
+
+    /** A DDL statement and its table. */
+    public record Statement(ArchivedTable table, Ddl ddl) {}
+
+    /** Notices about a question's moments come when it is asked, and those about its rows as they are read. */
+    public Audit(Archive archive, Consumer<Notice> reader) {
+        this.archive = archive;
+        this.reader = reader;
+    }
+
+    /** Every change of one key, oldest first. */
+    public Answer<Event> history(TableName name, List<String> key, Period period, List<String> columns) {
+        ArchivedTable table = archive.table(name);
+        Notices notices = new Notices(reader);
+        Projection projection = new Projection(table, columns, notices);
+        RecordHistory history = new RecordHistory(archive, table, RecordKey.whole(table, key), period, projection, notices);
+        return new Answer<>(projection.columns(), history::forEach);
+    }
+
+    /** Every change of the latest transaction that committed at an LSN or, if there is none, of the repairs there. */
+    public Answer<Event> transaction(Lsn lsn, List<String> columns) {
+        List<String> known = archive.tables().stream().flatMap(table -> table.columnNames().stream()).toList();
+        columns.forEach(name -> Projection.find(known, name).orElseThrow(() -> Projection.unknown("The warehouse", name, known)));
+        TransactionEvents events = new TransactionEvents(archive, lsn, new Notices(reader));
+        return new Answer<>(List.of(), action -> events.forEach(columns, action));
+    }
+
+    /** The rows just after a moment, by key: all of them, or those whose keys start with some values. */
+    public Answer<Row> asOf(TableName name, Moment moment, List<String> key, List<String> columns) {
+        return states(name, key, columns).asOf(moment);
+    }
+
+    /** The keys whose rows differ between two moments, by key. */
+    public Answer<Event> diff(TableName name, Moment from, Moment to, List<String> key, List<String> columns) {
+        return states(name, key, columns).diff(from, to);
+    }
+
+    private TableStates states(TableName name, List<String> key, List<String> columns) {
+        ArchivedTable table = archive.table(name);
+        Notices notices = new Notices(reader);
+        return new TableStates(archive, table, RecordKey.leading(table, key), new Projection(table, columns, notices), notices);
+    }
+
+    /** CDC's own rows, in the log's order. */
+    public Answer<ChangeRow> changes(TableName name, ChangeMode mode, Period period, List<String> columns) {
+        ArchivedTable table = archive.table(name);
+        if (mode.isNet()) {
+            RecordKey.keyOf(table);
+        }
+        Notices notices = new Notices(reader);
+        Projection projection = new Projection(table, columns, notices);
+        Timeline.Span span = new Timeline(archive, table, notices).of(period);
+        return new Answer<>(projection.columns(), new TableChanges(archive.warehouse(), table, span, mode, projection)::forEach);
+    }
+
+    /** The DDL of one table or of all, oldest first. A statement whose time is unknown is in any period of times. */
+    public List<Statement> ddl(@Nullable TableName name, Period period) {
+        Notices notices = new Notices(reader);
+        List<ArchivedTable> tables = name == null ? archive.tables() : List.of(archive.table(name));
+        tables.forEach(table -> new Timeline(archive, table, notices).of(period));
+        List<Statement> statements = tables.stream()
+                .flatMap(table -> table.ddl().stream().map(ddl -> new Statement(table, ddl)))
+                .filter(statement -> period.includes(statement.ddl().lsn(), statement.ddl().commitTime()))
+                .toList();
+        // After a restore, LSNs no longer tell which came first.
+        boolean restored = tables.stream().flatMap(table -> table.gaps().stream()).anyMatch(gap -> gap.cause() == Gap.Cause.RESTORED);
+        Comparator<Ddl> byLsn = Comparator.comparing(Ddl::lsn);
+        Comparator<Ddl> byTime = Comparator.comparing(ddl -> Objects.requireNonNullElse(ddl.commitTime(), Instant.MIN));
+        return statements.stream().sorted(Comparator.comparing(Statement::ddl, restored ? byTime.thenComparing(byLsn) : byLsn)).toList();
+    }
+}

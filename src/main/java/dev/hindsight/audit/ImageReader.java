@@ -1,0 +1,187 @@
+package dev.hindsight.audit;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.hindsight.archive.ArchiveColumn;
+import dev.hindsight.archive.ArchiveLayout;
+import dev.hindsight.archive.ArchiveRow;
+import dev.hindsight.archive.ArchivedTable;
+import dev.hindsight.archive.HistoryColumn;
+import dev.hindsight.archive.Image;
+import dev.hindsight.cdc.SqlType;
+import dev.hindsight.warehouse.Alias;
+import dev.hindsight.warehouse.Dialect;
+import dev.hindsight.warehouse.Sql;
+import dev.hindsight.warehouse.Stage;
+import dev.hindsight.warehouse.Stages;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jooq.Condition;
+import org.jooq.Field;
+import org.jooq.Select;
+import org.jooq.Table;
+import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
+
+/** Reads archived rows, giving each large object that CDC left out the value last recorded for its key. */
+final class ImageReader {
+    private static final String ROW = ArchiveLayout.ROW;
+
+    private final Stages stages;
+    private final Dialect dialect;
+    private final ArchivedTable table;
+    private final ArchiveLayout layout;
+    private final List<HistoryColumn> large;
+    /** For each row with a value left out, and each large object, the row that has it. Null if no row needs one. */
+    private final @Nullable Stage donors;
+
+    /** Takes the numbers that a query selected, and the rows that some of them name. */
+    interface Found {
+        void accept(long[] numbers, @Nullable ArchiveRow[] rows);
+    }
+
+    /** It will be asked only for rows that meet a condition. */
+    ImageReader(Stages stages, ArchivedTable table, Function<Alias, Condition> wanted) {
+        this.stages = stages;
+        this.table = table;
+        dialect = stages.dialect();
+        layout = table.layout();
+        large = table.columns().stream()
+                .filter(column -> column.retypedFrom() == null)
+                .map(column -> table.lineage(column.number()))
+                .filter(HistoryColumn::isLargeObject)
+                .toList();
+        donors = large.isEmpty() || table.registration().key().isEmpty() ? null : findDonors(wanted);
+    }
+
+    /** The keys of the rows that meet a condition. */
+    static Stage keysOf(Stages stages, ArchivedTable table, Function<Alias, Condition> filter) {
+        Alias a = Alias.of(stages.dialect().table(table.registration().archiveTable()), "a");
+        Map<String, Field<?>> fields = new LinkedHashMap<>();
+        Sql.putAll(fields, table.key().names(stages.dialect()), table.key().of(stages.dialect(), a));
+        Alias k = Alias.of(Sql.select(fields).from(a.table()).where(filter.apply(a)), "k");
+        return stages.of(DSL.selectDistinct(k.all(List.copyOf(fields.keySet()))).from(k.table()));
+    }
+
+    /** Whether an archived row has one of the keys from {@link #keysOf}. */
+    static Condition isAmong(Dialect dialect, ArchivedTable table, Alias row, Stage keys) {
+        Alias k = Alias.of(keys.table(), "k");
+        return DSL.exists(DSL.selectOne().from(k.table())
+                .where(Sql.pairwise(k.all(table.key().names(dialect)), table.key().of(dialect, row), dialect::sameInJoin)));
+    }
+
+    private @Nullable Stage findDonors(Function<Alias, Condition> wanted) {
+        Stage keys = keysOf(stages, table, row -> wanted.apply(row).and(row.get(ArchiveLayout.UNRECORDED).isNotNull()));
+        if (keys.size() == 0) {
+            return null;
+        }
+        Alias a = archive("a");
+        Map<String, Field<?>> fields = Sql.fields(a, List.of(ROW, ArchiveLayout.UNRECORDED));
+        for (int i = 0; i < large.size(); i++) {
+            HistoryColumn column = large.get(i);
+            Condition recorded = Sql.flag(column.listedIn(a.text(ArchiveLayout.UNRECORDED))).eq(Sql.ZERO).and(column.recorded(a.number(ArchiveLayout.SHAPE)));
+            fields.put("donor" + i, DSL.max(DSL.when(recorded, a.number(ROW)))
+                    .over(DSL.partitionBy(table.key().of(dialect, a)).orderBy(a.get(ROW)).rowsUnboundedPreceding()));
+        }
+        Alias d = Alias.of(Sql.select(fields).from(a.table()).where(isAmong(dialect, table, a, keys)), "d");
+        return stages.of(DSL.select(d.all(List.copyOf(fields.keySet()))).from(d.table()).where(d.get(ArchiveLayout.UNRECORDED).isNotNull()));
+    }
+
+    /** The rows that meet a condition, in the order of their numbers. */
+    void forEach(Function<Alias, Condition> filter, Consumer<ArchiveRow> action) {
+        Alias a = archive("a");
+        Reading reading = new Reading(a.table());
+        reading.add(a);
+        Select<?> query = DSL.select(reading.fields).from(reading.from).where(filter.apply(a)).orderBy(a.get(ROW));
+        Sql.forEach(stages.warehouse(), query, reading.types, stored -> action.accept(requireNonNull(read(stored, 0))));
+    }
+
+    /**
+     * Reads columns of numbers, where NULL counts as 0.
+     *
+     * @param rowColumns those of them that name an archived row, or are NULL
+     */
+    void forEach(Alias picks, List<String> numberColumns, List<String> rowColumns, List<String> order, Found action) {
+        Reading reading = new Reading(picks.table());
+        numberColumns.forEach(column -> reading.select(picks.get(column), SqlType.BIGINT));
+        int[] starts = new int[rowColumns.size()];
+        for (int i = 0; i < starts.length; i++) {
+            Alias a = archive("a" + i);
+            starts[i] = reading.fields.size();
+            reading.from = reading.from.leftJoin(a.table()).on(a.get(ROW).eq(picks.get(rowColumns.get(i))));
+            reading.add(a);
+        }
+        Sql.forEach(stages.warehouse(), DSL.select(reading.fields).from(reading.from).orderBy(picks.all(order)), reading.types, stored -> {
+            long[] numbers = new long[numberColumns.size()];
+            Arrays.setAll(numbers, i -> stored[i] instanceof Long number ? number : 0);
+            @Nullable ArchiveRow[] rows = new ArchiveRow[starts.length];
+            for (int i = 0; i < starts.length; i++) {
+                rows[i] = read(stored, starts[i]);
+            }
+            action.accept(numbers, rows);
+        });
+    }
+
+    /** A query as it is put together. */
+    private final class Reading {
+        private final List<Field<?>> fields = new ArrayList<>();
+        private final List<SqlType> types = new ArrayList<>();
+        private Table<?> from;
+
+        Reading(Table<?> from) {
+            this.from = from;
+        }
+
+        void select(Field<?> field, SqlType type) {
+            fields.add(field.as("c" + fields.size()));
+            types.add(type);
+        }
+
+        /** An archived row, then each large object's donor and value. */
+        void add(Alias a) {
+            layout.definition().columns().forEach(column -> select(a.get(column.name()), column.type()));
+            if (donors == null) {
+                return;
+            }
+            Alias d = Alias.of(donors.table(), a.name() + "d");
+            from = from.leftJoin(d.table()).on(d.get(ROW).eq(a.get(ROW)));
+            for (int i = 0; i < large.size(); i++) {
+                Alias donor = archive(d.name() + i);
+                from = from.leftJoin(donor.table()).on(donor.get(ROW).eq(d.get("donor" + i)));
+                select(donor.get(ROW), SqlType.BIGINT);
+                select(large.get(i).parts(dialect, donor).get(0), large.get(i).type());
+            }
+        }
+    }
+
+    private @Nullable ArchiveRow read(@Nullable Object[] stored, int start) {
+        if (stored[start] == null) {
+            return null;
+        }
+        int end = start + layout.definition().columns().size();
+        ArchiveRow row = layout.read(start == 0 ? stored : Arrays.copyOfRange(stored, start, end));
+        Image image = row.image();
+        if (donors == null || image.unrecorded().isEmpty()) {
+            return row;
+        }
+        List<Integer> unrecorded = new ArrayList<>(image.unrecorded());
+        for (int i = 0; i < large.size(); i++) {
+            for (ArchiveColumn holder : large.get(i).holders()) {
+                if (stored[end + 2 * i] != null && unrecorded.remove((Integer) holder.number())) {
+                    image.values()[image.shape().indexOf(holder.sourceName())] = stored[end + 2 * i + 1];
+                }
+            }
+        }
+        Image filled = new Image(image.operation(), image.seqval(), image.commandId(), image.mask(), image.shape(), image.values(), unrecorded);
+        return new ArchiveRow(row.number(), row.transaction(), row.stamp(), filled, row.erasedChanges(), row.salt());
+    }
+
+    private Alias archive(String name) {
+        return Alias.of(dialect.table(table.registration().archiveTable()), name);
+    }
+}

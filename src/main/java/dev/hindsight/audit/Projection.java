@@ -1,0 +1,183 @@
+package dev.hindsight.audit;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.hindsight.archive.ArchiveRow;
+import dev.hindsight.archive.ArchivedTable;
+import dev.hindsight.archive.Erasure;
+import dev.hindsight.archive.Image;
+import dev.hindsight.archive.KeyText;
+import dev.hindsight.archive.Shape;
+import dev.hindsight.archive.Shape.Slot;
+import dev.hindsight.archive.TypeChanges;
+import dev.hindsight.cdc.UpdateMask;
+import dev.hindsight.report.Failure;
+import dev.hindsight.report.Suggestions;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiPredicate;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Shows archived rows under the source's names: every column that the table ever had, or the key and chosen ones. */
+final class Projection {
+    private final ArchivedTable table;
+    private final List<String> columns;
+    private final List<String> chosen;
+    /** By key columns, then by their values. */
+    private final Map<List<String>, Map<List<@Nullable String>, List<Erasure>>> erasures;
+
+    private final Notices notices;
+    /** By shape, from 1: where each column lies in its rows, or -1. */
+    private final int[][] places;
+
+    Projection(ArchivedTable table, List<String> typed, Notices notices) {
+        this.table = table;
+        this.notices = notices;
+        List<String> all = table.columnNames();
+        chosen = typed.stream().map(name -> find(all, name).orElseThrow(() -> unknown(table.name().toString(), name, all))).toList();
+        columns = all.stream()
+                .filter(name -> chosen.isEmpty() || chosen.contains(name) || find(table.registration().key(), name).isPresent())
+                .toList();
+        places = table.shapes().stream().map(shape -> columns.stream().mapToInt(shape::indexOf).toArray()).toArray(int[][]::new);
+        erasures = table.erasures().stream().collect(Collectors.groupingBy(Erasure::keyColumns, Collectors.groupingBy(Erasure::keyValues)));
+    }
+
+    static Optional<String> find(List<String> names, String typed) {
+        return names.stream().filter(name -> name.equalsIgnoreCase(typed) || name.equalsIgnoreCase(typed.strip())).findFirst();
+    }
+
+    static Failure unknown(String place, String typed, List<String> known) {
+        return Failure.badInput(place + " has no archived column " + typed + "." + Suggestions.didYouMean(typed, known));
+    }
+
+    List<String> columns() {
+        return columns;
+    }
+
+    boolean isNarrowed() {
+        return !chosen.isEmpty();
+    }
+
+    /** Whether a change of these columns is among those asked for. */
+    boolean concerns(List<String> changed) {
+        return chosen.isEmpty() || !Collections.disjoint(chosen, changed);
+    }
+
+    /** The columns that a shape has values for. */
+    List<String> captured(Shape shape) {
+        return where(shape, (column, slot) -> true);
+    }
+
+    /** A row as it was archived. */
+    Row row(ArchiveRow row) {
+        return row(row, row.image().shape());
+    }
+
+    /** A row as it stood while the table had a shape, which may be later or earlier than its own. */
+    Row row(ArchiveRow row, Shape at) {
+        Image image = row.image();
+        @Nullable Object[] values = new Object[columns.size()];
+        Row.@Nullable Blank[] blanks = new Row.Blank[values.length];
+        for (int i = 0; i < values.length; i++) {
+            Shape.Slot wanted = slot(at, i);
+            Shape.Slot held = slot(image.shape(), i);
+            if (wanted == null || wanted.dropped()) {
+                blanks[i] = Row.Blank.NOT_CAPTURED;
+            } else if (held == null || !held.holdsValues() || !isSameColumn(held, wanted)) {
+                blanks[i] = Row.Blank.NOT_RECORDED;
+            } else {
+                Object value = image.values()[places[image.shape().id() - 1][i]];
+                values[i] = value == null || held.number() >= wanted.number() ? value : TypeChanges.converted(value, wanted.type()).orElse(value);
+                blanks[i] = value == null ? blank(image, held) : null;
+            }
+        }
+        return new Row(columns, values, blanks);
+    }
+
+    private Row.@Nullable Blank blank(Image image, Shape.Slot slot) {
+        if (!erasures.isEmpty() && isErased(image, slot.name())) {
+            notices.give(Notice.Kind.ERASURE, table, "values of " + slot.name() + " in this answer were erased.");
+            return Row.Blank.ERASED;
+        }
+        return image.unrecorded().contains(slot.number()) ? Row.Blank.NOT_RECORDED : null;
+    }
+
+    private boolean isErased(Image image, String column) {
+        return erasures.entrySet().stream()
+                .flatMap(byKey -> byKey.getValue().getOrDefault(KeyText.of(image, byKey.getKey()), List.of()).stream())
+                .anyMatch(erasure -> erasure.columns().stream().anyMatch(column::equalsIgnoreCase));
+    }
+
+    /** The event of an insert, a delete or an update's two images. */
+    Event event(@Nullable ArchiveRow removed, @Nullable ArchiveRow added) {
+        ArchiveRow last = requireNonNull(added == null ? removed : added);
+        Row before = removed == null ? null : row(removed);
+        Row after = added == null ? null : row(added);
+        Event.Kind kind = switch (last.stamp().origin()) {
+            case INITIAL -> Event.Kind.INITIAL;
+            case REPAIR -> Event.Kind.REPAIR;
+            case CHANGE -> Event.Kind.of(before != null, after != null);
+        };
+        Shape shape = last.image().shape();
+        UpdateMask mask = last.image().mask();
+        List<String> changed = before == null || after == null ? captured(shape) : where(shape, (i, slot) -> {
+            if (before.blanks()[i] == null && after.blanks()[i] == null) {
+                return !Objects.deepEquals(before.values()[i], after.values()[i]);
+            }
+            return mask == null ? after.values()[i] != null || last.erasedChanges().contains(slot.number()) : mask.has(slot.ordinal());
+        });
+        return new Event(table, last.stamp(), kind, before, after, changed);
+    }
+
+    /** The columns in an update's mask, or else those that the event changed. */
+    List<String> masked(Event event, ArchiveRow last) {
+        UpdateMask mask = last.image().mask();
+        return mask == null || event.kind() != Event.Kind.UPDATE ? event.changed() : where(last.image().shape(), (i, slot) -> mask.has(slot.ordinal()));
+    }
+
+    /**
+     * The columns in which two states differ. Neither a dropped column nor a conversion is a difference.
+     *
+     * @param erasedChanges the archive columns whose erased values changed in between
+     */
+    List<String> differences(Row earlier, Shape earlierShape, Row later, Shape laterShape, Set<Integer> erasedChanges) {
+        return where(laterShape, (i, slot) -> {
+            Object old = earlier.values()[i];
+            Object value = later.values()[i];
+            Shape.Slot oldSlot = slot(earlierShape, i);
+            if (later.blanks()[i] != null) {
+                return erasedChanges.stream().anyMatch(number -> table.root(number) == table.root(slot.number()));
+            } else if (old != null && oldSlot != null && oldSlot.number() != slot.number() && isSameColumn(oldSlot, slot)) {
+                return !TypeChanges.isConversion(TypeChanges.converted(old, slot.type()).orElse(old), value);
+            }
+            boolean retyped = table.root(slot.number()) != slot.number();
+            return !(retyped ? TypeChanges.isConversion(old, value) : Objects.deepEquals(old, value));
+        });
+    }
+
+    private List<String> where(Shape shape, BiPredicate<Integer, Shape.Slot> test) {
+        List<String> found = new ArrayList<>();
+        for (int i = 0; i < columns.size(); i++) {
+            Shape.Slot slot = slot(shape, i);
+            if (slot != null && slot.holdsValues() && test.test(i, slot)) {
+                found.add(columns.get(i));
+            }
+        }
+        return found;
+    }
+
+    private boolean isSameColumn(Shape.Slot one, Shape.Slot other) {
+        return one.number() == other.number() || table.root(one.number()) == table.root(other.number());
+    }
+
+    private Shape.@Nullable Slot slot(Shape shape, int column) {
+        int place = places[shape.id() - 1][column];
+        return place < 0 ? null : shape.columns().get(place);
+    }
+}

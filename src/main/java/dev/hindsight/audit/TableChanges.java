@@ -1,0 +1,157 @@
+package dev.hindsight.audit;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.hindsight.archive.ArchiveLayout;
+import dev.hindsight.archive.ArchiveRow;
+import dev.hindsight.archive.ArchivedTable;
+import dev.hindsight.archive.Origin;
+import dev.hindsight.archive.Transitions;
+import dev.hindsight.cdc.Operation;
+import dev.hindsight.warehouse.Alias;
+import dev.hindsight.warehouse.Dialect;
+import dev.hindsight.warehouse.Sql;
+import dev.hindsight.warehouse.Stages;
+import dev.hindsight.warehouse.Warehouse;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jooq.Condition;
+import org.jooq.Field;
+import org.jooq.Select;
+import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
+
+/** CDC's own rows in a period, as its query functions would give them. Initial rows and repairs are not among them. */
+record TableChanges(Warehouse warehouse, ArchivedTable table, Timeline.Span span, ChangeMode mode, Projection projection) {
+    private static final String EXISTED = "existed";
+    private static final String SURVIVOR = "survivor";
+    private static final String REMOVED = "removed";
+    /** The row that a key's net change shows. */
+    private static final String SHOWN = "shown";
+    private static final String READ = "read_row";
+
+    void forEach(Consumer<ChangeRow> action) {
+        try (Stages stages = new Stages(warehouse)) {
+            ImageReader reader = new ImageReader(stages, table, this::isWanted);
+            if (mode.isNet()) {
+                net(stages, reader, action);
+            } else {
+                all(reader, action);
+            }
+        }
+    }
+
+    private Condition isWanted(Alias row) {
+        return span.includes(row).and(ArchiveLayout.isOf(row, Origin.CHANGE));
+    }
+
+    private void all(ImageReader reader, Consumer<ChangeRow> action) {
+        Pairs pairs = new Pairs((removed, added) -> {
+            ArchiveRow last = requireNonNull(added == null ? removed : added);
+            Event event = projection.event(removed, added);
+            List<String> changed = projection.masked(event, last);
+            if (!projection.concerns(changed)) {
+                return;
+            }
+            if (mode == ChangeMode.ALL_WITH_OLD && event.kind() == Event.Kind.UPDATE) {
+                action.accept(new ChangeRow(last.stamp(), Operation.BEFORE_UPDATE.code(), changed, requireNonNull(event.before())));
+            }
+            action.accept(new ChangeRow(last.stamp(), last.image().operation().code(), changed, event.row()));
+        });
+        reader.forEach(this::isWanted, pairs);
+        pairs.flush();
+    }
+
+    private void net(Stages stages, ImageReader reader, Consumer<ChangeRow> action) {
+        Dialect dialect = warehouse.dialect();
+        Transitions transitions = new Transitions(stages, table, table.rows(dialect, this::isWanted), table.key());
+        Alias n = Alias.of(stages.of(outcomes(transitions)).table(), "n");
+        Map<String, Field<?>> fields = Sql.fields(n, List.of(SHOWN, EXISTED, SURVIVOR));
+        Select<?> picks;
+        // Which columns changed shows only in all of a key's rows.
+        if (mode == ChangeMode.NET_WITH_MASK || projection.isNarrowed()) {
+            Alias a = Alias.of(transitions.rows(), "a");
+            fields.put(READ, a.get(ArchiveLayout.ROW));
+            picks = Sql.select(fields).from(n.table()).join(a.table()).on(transitions.sameKey(n.all(transitions.keyNames()), table.key().of(dialect, a)));
+        } else {
+            fields.put(READ, n.get(SHOWN));
+            picks = Sql.select(fields).from(n.table());
+        }
+        Fold fold = new Fold(action);
+        reader.forEach(Alias.of(picks, "p"), List.of(SHOWN, EXISTED, SURVIVOR), List.of(READ), List.of(SHOWN, READ),
+                (numbers, rows) -> fold.add(numbers[0], operation(numbers[1] > 0, numbers[2] > 0), requireNonNull(rows[0])));
+        fold.flush();
+    }
+
+    private int operation(boolean existed, boolean survives) {
+        if (!survives) {
+            return Operation.DELETE.code();
+        }
+        return mode == ChangeMode.NET_WITH_MERGE ? ChangeRow.MERGE : (existed ? Operation.AFTER_UPDATE : Operation.INSERT).code();
+    }
+
+    /** The keys that existed before the period or after it. */
+    private Select<?> outcomes(Transitions transitions) {
+        List<String> key = transitions.keyNames();
+        Alias o = Alias.of(transitions.older(), "o");
+        Alias s = Alias.of(transitions.survivors(), "s");
+        Alias a = Alias.of(transitions.rows(), "a");
+        Alias u = Alias.of(fact(key, o.all(key), EXISTED, Sql.ONE).from(o.table())
+                .unionAll(fact(key, s.all(key), SURVIVOR, s.get(Transitions.AFTER)).from(s.table()))
+                .unionAll(fact(key, table.key().of(warehouse.dialect(), a), REMOVED, a.get(ArchiveLayout.ROW)).from(a.table()).where(ArchiveLayout.adds(a).not())), "u");
+        Field<Long> existed = DSL.max(u.number(EXISTED));
+        Field<Long> survivor = DSL.max(u.number(SURVIVOR));
+        Map<String, Field<?>> fields = Sql.fields(u, key);
+        fields.put(EXISTED, existed);
+        fields.put(SURVIVOR, survivor);
+        fields.put(SHOWN, DSL.when(survivor.gt(Sql.ZERO), survivor).otherwise(DSL.max(u.number(REMOVED))));
+        return Sql.select(fields).from(u.table()).groupBy(u.all(key)).having(existed.plus(survivor).gt(Sql.ZERO));
+    }
+
+    private static org.jooq.SelectSelectStep<org.jooq.Record> fact(List<String> keyNames, List<Field<?>> key, String name, Field<?> value) {
+        Map<String, Field<?>> fields = new LinkedHashMap<>();
+        Sql.putAll(fields, keyNames, key);
+        Stream.of(EXISTED, SURVIVOR, REMOVED).forEach(column -> fields.put(column, column.equals(name) ? value : Sql.ZERO));
+        return Sql.select(fields);
+    }
+
+    /** Makes one row of each key's rows, which come together. */
+    private final class Fold {
+        private final Consumer<ChangeRow> action;
+        private final Set<String> touched = new HashSet<>();
+        private final Pairs pairs = new Pairs((removed, added) ->
+                touched.addAll(projection.masked(projection.event(removed, added), requireNonNull(added == null ? removed : added))));
+        private long shownNumber;
+        private int operation;
+        private @Nullable ArchiveRow shown;
+
+        Fold(Consumer<ChangeRow> action) {
+            this.action = action;
+        }
+
+        void add(long number, int netOperation, ArchiveRow row) {
+            if (number != shownNumber) {
+                flush();
+                shownNumber = number;
+                operation = netOperation;
+            }
+            shown = row.number() == number ? row : shown;
+            pairs.accept(row);
+        }
+
+        void flush() {
+            pairs.flush();
+            List<String> changed = projection.columns().stream().filter(touched::contains).toList();
+            if (shown != null && projection.concerns(changed)) {
+                action.accept(new ChangeRow(shown.stamp(), operation, mode == ChangeMode.NET_WITH_MASK ? changed : null, projection.row(shown)));
+            }
+            shown = null;
+            touched.clear();
+        }
+    }
+}

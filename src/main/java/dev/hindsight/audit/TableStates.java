@@ -1,0 +1,155 @@
+package dev.hindsight.audit;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.hindsight.archive.Archive;
+import dev.hindsight.archive.ArchiveLayout;
+import dev.hindsight.archive.ArchiveRow;
+import dev.hindsight.archive.ArchivedTable;
+import dev.hindsight.archive.KeyText;
+import dev.hindsight.archive.Shape;
+import dev.hindsight.archive.States;
+import dev.hindsight.archive.Transitions;
+import dev.hindsight.warehouse.Alias;
+import dev.hindsight.warehouse.Dialect;
+import dev.hindsight.warehouse.Sql;
+import dev.hindsight.warehouse.Stage;
+import dev.hindsight.warehouse.Stages;
+import dev.hindsight.warehouse.Warehouse;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jooq.Condition;
+import org.jooq.Field;
+import org.jooq.Select;
+import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
+
+/** A table's rows at a moment, and the differences between two moments, in the order of their keys. */
+final class TableStates {
+    private static final String EARLIER = "earlier_row";
+    private static final String LATER = "later_row";
+
+    private final Warehouse warehouse;
+    private final Dialect dialect;
+    private final ArchivedTable table;
+    private final RecordKey key;
+    private final Projection projection;
+    private final Notices notices;
+    private final Timeline timeline;
+    private final List<String> keyNames;
+
+    TableStates(Archive archive, ArchivedTable table, RecordKey key, Projection projection, Notices notices) {
+        this.table = table;
+        this.key = key;
+        this.projection = projection;
+        this.notices = notices;
+        warehouse = archive.warehouse();
+        dialect = warehouse.dialect();
+        timeline = new Timeline(archive, table, notices);
+        keyNames = table.key().names(dialect);
+    }
+
+    Answer<Row> asOf(Moment moment) {
+        Timeline.Cut cut = timeline.at(moment);
+        Shape shape = shapeAt(cut);
+        notices.ifNoSnapshot(table);
+        return new Answer<>(projection.columns(), action -> {
+            try (Stages stages = new Stages(warehouse)) {
+                Function<Alias, Condition> wanted = row -> key.matches(dialect, row);
+                Alias states = Alias.of(states(stages, wanted).asOf(cut.row()), "p");
+                new ImageReader(stages, table, wanted).forEach(states, List.of(), List.of(States.ROW), keyNames,
+                        (numbers, rows) -> action.accept(projection.row(requireNonNull(rows[0]), shape)));
+            }
+        });
+    }
+
+    /** The first moment may be the later one; the answer then says how to get back. */
+    Answer<Event> diff(Moment from, Moment to) {
+        Timeline.Cut start = timeline.at(from);
+        Timeline.Cut end = timeline.at(to);
+        Timeline.Span span = timeline.between(start, end);
+        boolean backwards = start.row() > end.row();
+        Shape earlierShape = shapeAt(backwards ? end : start);
+        Shape laterShape = shapeAt(backwards ? start : end);
+        return new Answer<>(projection.columns(), action -> differences(span, earlierShape, laterShape, event -> action.accept(backwards
+                ? new Event(table, null, Event.Kind.of(event.after() != null, event.before() != null), event.after(), event.before(), event.changed())
+                : event)));
+    }
+
+    private void differences(Timeline.Span span, Shape earlierShape, Shape laterShape, Consumer<Event> action) {
+        try (Stages stages = new Stages(warehouse)) {
+            Stage touched = ImageReader.keysOf(stages, table, row -> span.includes(row).and(key.matches(dialect, row)));
+            Function<Alias, Condition> wanted = row -> ImageReader.isAmong(dialect, table, row, touched);
+            Map<List<@Nullable String>, Set<Integer>> erasedChanges = erasedChanges(span);
+            Alias pairs = Alias.of(stages.of(pairs(states(stages, wanted), span)).table(), "p");
+            new ImageReader(stages, table, wanted).forEach(pairs, List.of(), List.of(EARLIER, LATER), keyNames, (numbers, rows) -> {
+                ArchiveRow earlier = rows[0];
+                ArchiveRow later = rows[1];
+                Row before = earlier == null ? null : projection.row(earlier, earlierShape);
+                Row after = later == null ? null : projection.row(later, laterShape);
+                List<String> changed = before == null || after == null
+                        ? projection.captured(before == null ? laterShape : earlierShape)
+                        : projection.differences(before, earlierShape, after, laterShape, erasedChanges.getOrDefault(keyText(requireNonNull(later)), Set.of()));
+                if (!changed.isEmpty() && projection.concerns(changed)) {
+                    action.accept(new Event(table, null, Event.Kind.of(before != null, after != null), before, after, changed));
+                }
+            });
+        }
+    }
+
+    /** The keys whose states at the span's ends are different rows. */
+    private Select<?> pairs(States states, Timeline.Span span) {
+        Alias both = Alias.of(side(states, span.after(), EARLIER).unionAll(side(states, span.upTo(), LATER)), "b");
+        Field<Long> earlier = DSL.max(both.number(EARLIER));
+        Field<Long> later = DSL.max(both.number(LATER));
+        Map<String, Field<?>> fields = Sql.fields(both, keyNames);
+        fields.put(EARLIER, earlier);
+        fields.put(LATER, later);
+        return Sql.select(fields).from(both.table()).groupBy(both.all(keyNames)).having(earlier.ne(later));
+    }
+
+    private Select<org.jooq.Record> side(States states, long row, String name) {
+        Alias s = Alias.of(states.asOf(row), "s");
+        Map<String, Field<?>> fields = Sql.fields(s, keyNames);
+        Stream.of(EARLIER, LATER).forEach(side -> fields.put(side, side.equals(name) ? s.get(States.ROW) : Sql.ZERO));
+        return Sql.select(fields).from(s.table());
+    }
+
+    /** By key: the erased columns that changed, which their values can no longer show. */
+    private Map<List<@Nullable String>, Set<Integer>> erasedChanges(Timeline.Span span) {
+        Map<List<@Nullable String>, Set<Integer>> changes = new HashMap<>();
+        if (!table.erasures().isEmpty()) {
+            table.layout().forEach(warehouse, row -> span.includes(row).and(row.get(ArchiveLayout.ERASED_CHANGES).isNotNull()),
+                    row -> changes.computeIfAbsent(keyText(row), unused -> new HashSet<>()).addAll(row.erasedChanges()));
+        }
+        return changes;
+    }
+
+    private List<@Nullable String> keyText(ArchiveRow row) {
+        return KeyText.of(row.image(), table.registration().key());
+    }
+
+    private States states(Stages stages, Function<Alias, Condition> wanted) {
+        Transitions transitions = new Transitions(stages, table, table.rows(dialect, wanted), table.key());
+        if (!table.registration().keyIsIndex() && transitions.firstCrowdedRow(false).isPresent()) {
+            notices.give(Notice.Kind.AMBIGUOUS_KEY, table, "several rows have shared a value of the mapping's key, "
+                    + String.join(", ", table.registration().key()) + ". This answer has one row for each value.");
+        }
+        return new States(transitions, List.of());
+    }
+
+    private Shape shapeAt(Timeline.Cut cut) {
+        Shape shape = timeline.shapeAt(cut);
+        List<String> absent = projection.columns().stream().filter(name -> shape.column(name).map(Shape.Slot::dropped).orElse(true)).toList();
+        if (!absent.isEmpty()) {
+            notices.give(Notice.Kind.COLUMNS, table, "not captured at " + cut.moment() + ", and so without values: " + String.join(", ", absent) + ".");
+        }
+        return shape;
+    }
+}

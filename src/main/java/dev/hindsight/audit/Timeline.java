@@ -1,0 +1,249 @@
+package dev.hindsight.audit;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.hindsight.archive.Archive;
+import dev.hindsight.archive.ArchiveLayout;
+import dev.hindsight.archive.ArchivedTable;
+import dev.hindsight.archive.Gap;
+import dev.hindsight.archive.Position;
+import dev.hindsight.archive.Registration;
+import dev.hindsight.archive.Shape;
+import dev.hindsight.cdc.Lsn;
+import dev.hindsight.cdc.SqlType;
+import dev.hindsight.report.Failure;
+import dev.hindsight.warehouse.Alias;
+import dev.hindsight.warehouse.Dialect;
+import dev.hindsight.warehouse.Sql;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jooq.Condition;
+import org.jooq.Field;
+import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
+
+/** Places moments among a table's archived rows, whose numbers are the only order that always holds. */
+final class Timeline {
+    private final Archive archive;
+    private final ArchivedTable table;
+    private final Function<Alias, Condition> scope;
+    private final Notices notices;
+
+    /** A moment, and the number of the last row that it includes. Initial rows are included whatever their numbers. */
+    record Cut(Moment moment, long row) {}
+
+    /** The rows above one number and up to another, and whether the period reaches back before the first. */
+    record Span(long after, long upTo, boolean beforeArchive) {
+        boolean includes(long row) {
+            return row > after && row <= upTo;
+        }
+
+        Condition includes(Alias row) {
+            return row.number(ArchiveLayout.ROW).between(DSL.inline(after + 1), DSL.inline(upTo));
+        }
+    }
+
+    Timeline(Archive archive, ArchivedTable table, Notices notices) {
+        this(archive, table, row -> DSL.noCondition(), notices);
+    }
+
+    /** Looks only at some rows, which an index may find. Its cuts are then good for those rows alone. */
+    Timeline(Archive archive, ArchivedTable table, Function<Alias, Condition> scope, Notices notices) {
+        this.archive = archive;
+        this.table = table;
+        this.scope = scope;
+        this.notices = notices;
+    }
+
+    /** Just after a moment, with a notice if the archive does not cover it. */
+    Cut at(Moment moment) {
+        Cut cut = cut(moment, moment);
+        noteUncovered(cut, cut);
+        return cut;
+    }
+
+    /** A period's rows, with a notice of whatever part the archive does not cover. */
+    Span of(Period period) {
+        Cut from = period.from() == null ? null : cut(period.from().previous(), period.from());
+        Cut to = period.to() == null ? null : cut(period.to(), period.to());
+        if (from != null && to != null && isReversed(from, to)) {
+            throw Failure.badInput("The period starts at " + period.from() + ", after it ends at " + period.to() + ". Swap the two.");
+        }
+        noteUncovered(from, to);
+        // The bound itself, not the moment before it, is what was asked for.
+        boolean beforeArchive = period.from() == null || isBeforeArchive(period.from());
+        return new Span(from == null ? 0 : from.row(), to == null ? table.position().lastRow() : to.row(), beforeArchive);
+    }
+
+    /** The rows between two moments, in either order. */
+    Span between(Cut one, Cut other) {
+        Cut first = isReversed(one, other) ? other : one;
+        Cut last = isReversed(one, other) ? one : other;
+        noteUncovered(first, last);
+        return new Span(first.row(), last.row(), isBeforeArchive(first.moment()));
+    }
+
+    private boolean isReversed(Cut from, Cut to) {
+        if (from.row() != to.row()) {
+            return from.row() > to.row();
+        } else if (from.moment() instanceof Moment.AtTime start && to.moment() instanceof Moment.AtTime end) {
+            return start.time().isAfter(end.time());
+        }
+        return restores(table).isEmpty() && from.moment() instanceof Moment.AtLsn start
+                && to.moment() instanceof Moment.AtLsn end && start.lsn().isAfter(end.lsn());
+    }
+
+    /** The columns that the table had at a cut. DDL can fall between two rows, so their shapes only bound it. */
+    Shape shapeAt(Cut cut) {
+        if (table.shapes().size() == 1) {
+            return table.shape();
+        }
+        Alias a = rows(table);
+        Condition earlier = a.number(ArchiveLayout.ROW).le(DSL.inline(cut.row()));
+        Field<Long> id = a.number(ArchiveLayout.SHAPE);
+        long[] bounds = numbers(a, a.get(ArchiveLayout.LSN).isNotNull(), DSL.max(DSL.when(earlier, id)), DSL.min(DSL.when(earlier.not(), id)));
+        Shape found = table.shape((int) Math.max(1, bounds[0]));
+        for (Shape shape : table.shapes().subList(found.id(), bounds[1] == 0 ? table.shapes().size() : Math.max(found.id(), (int) bounds[1]))) {
+            if (shape.fromLsn() != null && !cut.moment().isBefore(shape.fromLsn(), shape.fromTime())) {
+                found = shape;
+            }
+        }
+        return found;
+    }
+
+    private Cut cut(Moment moment, Moment named) {
+        return new Cut(moment, moment instanceof Moment.AtLsn at
+                ? lastRow(at.lsn(), ((Moment.AtLsn) named).lsn())
+                : lastRow(((Moment.AtTime) moment).time(), named));
+    }
+
+    /** A commit never counts as earlier than one before it in the log, so a time ends at the first that is later. */
+    private long lastRow(Instant time, Moment named) {
+        Alias a = rows(table);
+        Field<Object> limit = dialect().literal(LocalDateTime.ofInstant(time, ZoneOffset.UTC).truncatedTo(ChronoUnit.MICROS), SqlType.TIMESTAMP);
+        Field<Object> committed = a.get(ArchiveLayout.COMMIT_TIME);
+        Field<Long> row = a.number(ArchiveLayout.ROW);
+        long[] found = numbers(a, scope.apply(a), DSL.min(DSL.when(committed.gt(limit), row)), DSL.max(DSL.when(committed.le(limit), row)));
+        if (found[0] > 0 && found[1] > found[0]) {
+            notices.give(Notice.Kind.AMBIGUOUS_MOMENT, table, "commit times step back across " + named + ". It is taken to lie before"
+                    + " the first commit with a later time. Give an LSN to be exact.");
+        }
+        return found[0] == 0 ? table.position().lastRow() : found[0] - 1;
+    }
+
+    /** Between two restores, LSNs only rise. */
+    private long lastRow(Lsn lsn, Lsn named) {
+        List<Gap> restores = restores(table);
+        int era = restores.isEmpty() ? 0 : eraOf(named, restores);
+        long first = era == 0 ? 1 : restores.get(era - 1).firstRow();
+        long last = era == restores.size() ? table.position().lastRow() : restores.get(era).firstRow() - 1;
+        Alias a = rows(table);
+        Condition later = new Span(first - 1, last, false).includes(a).and(a.get(ArchiveLayout.LSN).gt(literal(lsn)));
+        long next = numbers(a, later.and(scope.apply(a)), DSL.min(a.number(ArchiveLayout.ROW)))[0];
+        return next == 0 ? last : next - 1;
+    }
+
+    /** How many restores came before an LSN: those before its latest transaction or, failing one, the latest stretch around it. */
+    private int eraOf(Lsn lsn, List<Gap> restores) {
+        List<Integer> around = IntStream.rangeClosed(0, restores.size())
+                .filter(era -> era == 0 || !lsn.isBefore(restores.get(era - 1).beforeLsn()))
+                .filter(era -> !lsn.isAfter(era == restores.size() ? table.position().lsn() : restores.get(era).afterLsn()))
+                .boxed()
+                .toList();
+        int era = around.isEmpty() ? restores.size() : around.get(around.size() - 1);
+        if (around.size() > 1 && archive.tables().stream().noneMatch(other -> hasSinceItsRestore(other, lsn))) {
+            long row = lastRowAt(table, lsn);
+            era = row == 0 ? era : (int) restores.stream().filter(gap -> gap.firstRow() <= row).count();
+        }
+        if (era < restores.size() && (era > 0 || !lsn.isBefore(restores.get(0).beforeLsn()))) {
+            notices.give(Notice.Kind.AMBIGUOUS_MOMENT, table, lsn + " is from before the source was restored, which may have undone it.");
+        } else if (around.size() > 1) {
+            notices.give(Notice.Kind.AMBIGUOUS_MOMENT, table, "the source was restored and passed " + lsn + " again. The latest is meant;"
+                    + " give a time for an earlier one.");
+        }
+        return era;
+    }
+
+    private boolean hasSinceItsRestore(ArchivedTable other, Lsn lsn) {
+        List<Gap> restores = restores(other);
+        return !restores.isEmpty() && lastRowAt(other, lsn) >= restores.get(restores.size() - 1).firstRow();
+    }
+
+    private long lastRowAt(ArchivedTable other, Lsn lsn) {
+        Alias a = rows(other);
+        return numbers(a, a.get(ArchiveLayout.LSN).eq(literal(lsn)), DSL.max(a.number(ArchiveLayout.ROW)))[0];
+    }
+
+    private static List<Gap> restores(ArchivedTable table) {
+        return table.gaps().stream().filter(gap -> gap.cause() == Gap.Cause.RESTORED).toList();
+    }
+
+    private void noteUncovered(@Nullable Cut from, @Nullable Cut to) {
+        if (Stream.of(from, to).anyMatch(cut -> cut != null && isBeforeArchive(cut.moment()) && !isJustBeforeArchive(cut.moment()))) {
+            notices.beforeArchive(table);
+        }
+        for (Gap gap : table.gaps()) {
+            if ((from == null || !isPast(from, gap)) && (to == null || !isShortOf(to, gap))) {
+                notices.gap(table, gap);
+            }
+        }
+        Position position = table.position();
+        if (Stream.of(from, to).anyMatch(cut -> cut != null && cut.row() == position.lastRow() && cut.moment().isAfter(position.lsn(), position.commitTime()))) {
+            notices.afterArchive(table);
+        }
+    }
+
+    private boolean isBeforeArchive(Moment moment) {
+        Registration start = table.registration();
+        if (moment instanceof Moment.AtTime && start.startTime() == null) {
+            Alias a = rows(table);
+            Object first = requireNonNull(archive.warehouse()
+                    .first(DSL.select(DSL.min(a.get(ArchiveLayout.COMMIT_TIME)).as("earliest")).from(a.table()), List.of(SqlType.TIMESTAMP))
+                    .orElseThrow())[0];
+            return moment.isBefore(start.startLsn(), first instanceof LocalDateTime time ? time.toInstant(ZoneOffset.UTC) : table.position().commitTime());
+        }
+        return moment.isBefore(start.startLsn(), start.startTime());
+    }
+
+    /** A period that starts with the archive is cut just before it. */
+    private boolean isJustBeforeArchive(Moment moment) {
+        Registration start = table.registration();
+        return moment.equals(new Moment.AtLsn(start.startLsn()).previous())
+                || (start.startTime() != null && moment.equals(new Moment.AtTime(start.startTime()).previous()));
+    }
+
+    // The rows settle which side of a gap a cut is on, unless it falls right where the gap does.
+    private static boolean isPast(Cut cut, Gap gap) {
+        return cut.row() >= gap.firstRow() - 1 && !cut.moment().isBefore(gap.beforeLsn(), gap.beforeTime())
+                && (cut.row() >= gap.firstRow() || gap.cause() != Gap.Cause.RESTORED || cut.moment().isAfter(gap.afterLsn(), gap.afterTime()))
+                || (cut.row() >= gap.firstRow() && gap.cause() == Gap.Cause.RESTORED);
+    }
+
+    private static boolean isShortOf(Cut cut, Gap gap) {
+        boolean byMoment = !cut.moment().isAfter(gap.afterLsn(), gap.afterTime());
+        return gap.cause() == Gap.Cause.RESTORED ? cut.row() < gap.firstRow() - 1 || (cut.row() < gap.firstRow() && byMoment) : byMoment && cut.row() < gap.firstRow();
+    }
+
+    private long[] numbers(Alias from, Condition where, Field<?>... aggregates) {
+        List<Field<?>> named = IntStream.range(0, aggregates.length).<Field<?>>mapToObj(i -> aggregates[i].as("n" + i)).toList();
+        return Sql.numbers(archive.warehouse(), DSL.select(named).from(from.table()).where(where));
+    }
+
+    private Alias rows(ArchivedTable of) {
+        return Alias.of(dialect().table(of.registration().archiveTable()), "a");
+    }
+
+    private Field<Object> literal(Lsn lsn) {
+        return dialect().literal(lsn.bytes(), SqlType.LSN);
+    }
+
+    private Dialect dialect() {
+        return archive.warehouse().dialect();
+    }
+}

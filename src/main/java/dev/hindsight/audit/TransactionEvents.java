@@ -1,0 +1,132 @@
+package dev.hindsight.audit;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.hindsight.archive.Archive;
+import dev.hindsight.archive.ArchiveLayout;
+import dev.hindsight.archive.ArchivedTable;
+import dev.hindsight.archive.Gap;
+import dev.hindsight.archive.Origin;
+import dev.hindsight.cdc.Lsn;
+import dev.hindsight.cdc.SqlType;
+import dev.hindsight.warehouse.Alias;
+import dev.hindsight.warehouse.Dialect;
+import dev.hindsight.warehouse.Sql;
+import dev.hindsight.warehouse.Stages;
+import java.time.Duration;
+import java.time.LocalDateTime;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.jooq.Select;
+import org.jooq.impl.DSL;
+
+/** Everything that one source transaction changed, table by table. */
+final class TransactionEvents {
+    private final Archive archive;
+    private final Lsn lsn;
+    private final Notices notices;
+    private final List<Part> parts;
+
+    /** A run of one table's rows that has the LSN. */
+    private record Part(ArchivedTable table, Timeline.Span rows, LocalDateTime commitTime, boolean repair) {}
+
+    TransactionEvents(Archive archive, Lsn lsn, Notices notices) {
+        this.archive = archive;
+        this.lsn = lsn;
+        this.notices = notices;
+        List<Part> found = new ArrayList<>();
+        archive.tables().forEach(table -> find(table, found));
+        List<Part> changes = found.stream().filter(part -> !part.repair()).toList();
+        parts = changes.isEmpty() ? found : latest(changes);
+        if (found.isEmpty()) {
+            notices.give(Notice.Kind.NOT_FOUND, "No archived transaction committed at " + lsn + ".");
+        } else if (!changes.isEmpty()) {
+            found.stream().filter(Part::repair).forEach(part -> notices.give(Notice.Kind.REPAIR, part.table(),
+                    "a repair also bears this LSN. It is no part of the transaction; history shows it."));
+        }
+        archive.tables().stream().filter(table -> parts.stream().noneMatch(part -> part.table().id() == table.id() && !part.repair())).forEach(this::noteIfUncovered);
+    }
+
+    private void find(ArchivedTable table, List<Part> found) {
+        Dialect dialect = archive.warehouse().dialect();
+        Alias a = Alias.of(dialect.table(table.registration().archiveTable()), "a");
+        Select<?> query = DSL.select(
+                        a.get(ArchiveLayout.TRANSACTION),
+                        DSL.max(a.get(ArchiveLayout.ROW)).as("last_row"),
+                        DSL.max(a.get(ArchiveLayout.COMMIT_TIME)).as("commit_time"),
+                        DSL.max(Sql.flag(ArchiveLayout.isOf(a, Origin.REPAIR))).as("repair"))
+                .from(a.table())
+                .where(a.get(ArchiveLayout.LSN).eq(dialect.literal(lsn.bytes(), SqlType.LSN)))
+                .groupBy(a.get(ArchiveLayout.TRANSACTION))
+                .orderBy(a.get(ArchiveLayout.TRANSACTION));
+        Sql.forEach(archive.warehouse(), query, List.of(SqlType.BIGINT, SqlType.BIGINT, SqlType.TIMESTAMP, SqlType.BIGINT), row -> found.add(new Part(
+                table,
+                new Timeline.Span((Long) requireNonNull(row[0]) - 1, (Long) requireNonNull(row[1]), false),
+                (LocalDateTime) requireNonNull(row[2]),
+                Long.valueOf(1).equals(row[3]))));
+    }
+
+    /** Only a restore lets an LSN name two transactions, and their commit times tell them apart. */
+    private List<Part> latest(List<Part> changes) {
+        if (changes.stream().allMatch(part -> restoresAfter(part) == 0)) {
+            return changes;
+        }
+        Part newest = Collections.max(changes, Comparator.comparingLong((Part part) -> -restoresAfter(part)).thenComparing(Part::commitTime));
+        Map<Integer, Part> kept = new LinkedHashMap<>();
+        for (Part part : changes) {
+            if (Duration.between(part.commitTime(), newest.commitTime()).abs().toSeconds() == 0) {
+                kept.put(part.table().id(), part);
+            }
+        }
+        if (kept.size() < changes.size()) {
+            notices.give(Notice.Kind.AMBIGUOUS_MOMENT, "The source was restored, and several transactions have " + lsn + ". This is the latest.");
+        } else if (restoresAfter(newest) > 0) {
+            notices.give(Notice.Kind.AMBIGUOUS_MOMENT, "This transaction is from before the source was restored, which may have undone it.");
+        }
+        return List.copyOf(kept.values());
+    }
+
+    private static long restoresAfter(Part part) {
+        return part.table().gaps().stream().filter(gap -> gap.cause() == Gap.Cause.RESTORED && gap.firstRow() > part.rows().upTo()).count();
+    }
+
+    /** The transaction may have changed a table whose archive does not cover it. */
+    private void noteIfUncovered(ArchivedTable table) {
+        if (lsn.isBefore(table.registration().startLsn())) {
+            notices.beforeArchive(table);
+        } else if (lsn.isAfter(table.position().lsn())) {
+            notices.afterArchive(table);
+        }
+        boolean repaired = parts.stream().anyMatch(part -> part.table().id() == table.id());
+        table.gaps().stream()
+                .filter(gap -> (lsn.isAfter(gap.afterLsn()) && lsn.isBefore(gap.beforeLsn())) || (repaired && lsn.equals(gap.beforeLsn())))
+                .forEach(gap -> notices.gap(table, gap));
+    }
+
+    /** A table that has none of the chosen columns is left out. */
+    void forEach(List<String> columns, Consumer<Event> action) {
+        for (Part part : parts) {
+            ArchivedTable table = part.table();
+            List<String> own = columns.stream().filter(name -> Projection.find(table.columnNames(), name).isPresent()).toList();
+            if (own.isEmpty() && !columns.isEmpty()) {
+                continue;
+            }
+            Projection projection = new Projection(table, own, notices);
+            Pairs pairs = new Pairs((removed, added) -> {
+                Event event = projection.event(removed, added);
+                if (projection.concerns(event.changed())) {
+                    action.accept(event);
+                }
+            });
+            try (Stages stages = new Stages(archive.warehouse())) {
+                new ImageReader(stages, table, part.rows()::includes).forEach(part.rows()::includes, pairs);
+                pairs.flush();
+            }
+        }
+    }
+}

@@ -1,0 +1,31 @@
+package dev.hindsight.cli;
+
+import dev.hindsight.audit.Audit;
+import dev.hindsight.audit.Moment;
+import dev.hindsight.cdc.TableName;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "as-of",
+        description = "Show a table's rows as they were just after a moment.",
+        footer = {AuditOptions.MOMENTS, "%nExample:", "  hindsight as-of dbo.customer 2026-03-03T12:00 --format csv"})
+final class AsOfCommand extends AuditCommand {
+    @Parameters(index = "0", paramLabel = "TABLE", description = "The source table.")
+    private TableName table;
+
+    @Parameters(index = "1", paramLabel = "MOMENT", converter = AuditOptions.ToMoment.class, description = "When.")
+    private Moment moment;
+
+    @Mixin
+    private AuditOptions.Keys key;
+
+    @Mixin
+    private AuditOptions.Columns columns;
+
+    @Override
+    void answer(Audit audit, AuditPrinter printer) {
+        printer.rows(audit.asOf(table, moment, key.get(), columns.get()));
+    }
+}

@@ -1,0 +1,55 @@
+package dev.hindsight.cli;
+
+import dev.hindsight.audit.Answer;
+import dev.hindsight.audit.Audit;
+import dev.hindsight.audit.ChangeRow;
+import dev.hindsight.audit.Event;
+import dev.hindsight.audit.Fields;
+import dev.hindsight.audit.Row;
+import dev.hindsight.output.Format;
+import dev.hindsight.output.RowPrinter;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** Prints audit answers in the chosen format. */
+record AuditPrinter(Context context, Format format) {
+    void history(Answer<Event> events) {
+        print(events, Fields.history(events.columns(), format), EventText.Heading.COMMIT);
+    }
+
+    void transaction(Answer<Event> events) {
+        print(events, Fields.transaction(), EventText.Heading.TRANSACTION);
+    }
+
+    void diff(Answer<Event> events) {
+        print(events, Fields.diff(events.columns(), format), EventText.Heading.KEY);
+    }
+
+    private void print(Answer<Event> events, Fields<Event> fields, EventText.Heading heading) {
+        if (format == Format.TABLE) {
+            try (EventText text = new EventText(context.out(), context.width(), heading)) {
+                events.forEach(text::print);
+            }
+        } else {
+            print(events::forEach, fields);
+        }
+    }
+
+    void rows(Answer<Row> rows) {
+        print(rows::forEach, Fields.rows(rows.columns(), format));
+    }
+
+    void changes(Answer<ChangeRow> changes) {
+        print(changes::forEach, Fields.changes(changes.columns(), format));
+    }
+
+    void ddl(List<Audit.Statement> statements) {
+        print(statements::forEach, Fields.ddl());
+    }
+
+    private <T> void print(Consumer<Consumer<T>> items, Fields<T> fields) {
+        try (RowPrinter printer = context.printer(format, fields.names())) {
+            items.accept(item -> printer.print(fields.of(item)));
+        }
+    }
+}

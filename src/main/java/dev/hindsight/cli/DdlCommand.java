@@ -1,0 +1,25 @@
+package dev.hindsight.cli;
+
+import dev.hindsight.audit.Audit;
+import dev.hindsight.cdc.TableName;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "ddl",
+        description = "Show the archived DDL statements.",
+        footer = {AuditOptions.MOMENTS, "%nExample:", "  hindsight ddl dbo.customer"})
+final class DdlCommand extends AuditCommand {
+    @Parameters(arity = "0..1", paramLabel = "TABLE", description = "The source table; by default all.")
+    private @Nullable TableName table;
+
+    @Mixin
+    private AuditOptions.Bounds period;
+
+    @Override
+    void answer(Audit audit, AuditPrinter printer) {
+        printer.ddl(audit.ddl(table, period.get()));
+    }
+}

@@ -1,0 +1,34 @@
+package dev.hindsight.cli;
+
+import dev.hindsight.audit.Audit;
+import dev.hindsight.audit.Moment;
+import dev.hindsight.cdc.TableName;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "diff",
+        description = "Show the rows that differ between two moments.",
+        footer = {AuditOptions.MOMENTS, "%nExample:", "  hindsight diff dbo.customer 2026-03-03 2026-03-04 --columns city"})
+final class DiffCommand extends AuditCommand {
+    @Parameters(index = "0", paramLabel = "TABLE", description = "The source table.")
+    private TableName table;
+
+    @Parameters(index = "1", paramLabel = "FROM", converter = AuditOptions.ToMoment.class, description = "The MOMENT of the old values.")
+    private Moment from;
+
+    @Parameters(index = "2", paramLabel = "TO", converter = AuditOptions.ToMoment.class, description = "The MOMENT of the new values.")
+    private Moment to;
+
+    @Mixin
+    private AuditOptions.Keys key;
+
+    @Mixin
+    private AuditOptions.Columns columns;
+
+    @Override
+    void answer(Audit audit, AuditPrinter printer) {
+        printer.diff(audit.diff(table, from, to, key.get(), columns.get()));
+    }
+}
