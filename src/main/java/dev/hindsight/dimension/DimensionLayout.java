@@ -173,7 +173,11 @@ record DimensionLayout(DimensionSettings settings, ArchivedTable table, Key key,
                 .filter(member -> member.scd() == null)
                 .map(Member::name)
                 .toList();
+        // A version that an update closed is never its key's latest, and only a key-wide member would change it.
+        TableDefinition.Settled settled = members.stream().anyMatch(Member::isKeyWide)
+                ? null
+                : new TableDefinition.Settled(housekeeping("closed_by"), "update");
         return new TableDefinition(
-                settings.name(), TableDefinition.Role.DIMENSION, columns(), List.of(surrogateKey()), lookup);
+                settings.name(), TableDefinition.Role.DIMENSION, columns(), List.of(surrogateKey()), lookup, settled);
     }
 }

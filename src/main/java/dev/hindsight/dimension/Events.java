@@ -11,6 +11,7 @@ import dev.hindsight.warehouse.Alias;
 import dev.hindsight.warehouse.Column;
 import dev.hindsight.warehouse.Dialect;
 import dev.hindsight.warehouse.Sql;
+import dev.hindsight.warehouse.TableDefinition;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -72,18 +73,20 @@ final class Events {
         return "shown" + member.index();
     }
 
-    /** The dimension's versions of the batch's keys, with {@link #LATEST}. */
+    /** The dimension's versions of the batch's keys, but for the settled ones, with {@link #LATEST}. */
     Select<?> versionsTouched() {
         Alias t = Alias.of(transitions.select(), "t");
         Alias keys = Alias.of(DSL.selectDistinct(t.all(keyNames())).from(t.table()), "k");
         Alias d = Alias.of(dialect.table(layout.settings().name()), "d");
         Map<String, Field<?>> fields = Sql.fields(d, Sql.names(layout.columns()));
         fields.put(LATEST, DSL.max(d.number(layout.surrogateKey())).over(DSL.partitionBy(keys.all(keyNames()))));
+        TableDefinition.Settled settled = layout.definition().settled();
         return Sql.select(fields)
                 .from(keys.table())
                 .join(d.table())
                 .on(Sql.pairwise(layout.keyOf(dialect, d), keys.all(keyNames()), dialect::sameInJoin))
-                .where(d.number(layout.surrogateKey()).gt(Sql.ZERO));
+                .where(d.number(layout.surrogateKey()).gt(Sql.ZERO))
+                .and(settled == null ? DSL.noCondition() : settled.excludes(d));
     }
 
     /** @param versions of {@link #versionsTouched}; null if the batch is the whole history */

@@ -2,6 +2,9 @@ package dev.hindsight.warehouse;
 
 import dev.hindsight.cdc.SqlType;
 import java.util.List;
+import org.jooq.Condition;
+import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A warehouse table, in the connection's default schema.
@@ -9,8 +12,21 @@ import java.util.List;
  * @param key the columns that identify a row
  * @param lookup the columns that rows are searched by, for an engine that gains from an index or a layout. They may
  *     hold NULL, repeats and long text.
+ * @param settled the rows that a load neither reads nor replaces, which an engine may keep apart
  */
-public record TableDefinition(String name, Role role, List<Column> columns, List<String> key, List<String> lookup) {
+public record TableDefinition(
+        String name, Role role, List<Column> columns, List<String> key, List<String> lookup, @Nullable Settled settled) {
+    /** The rows in which a text column has this value. */
+    public record Settled(String column, String value) {
+        public Condition excludes(Alias row) {
+            return row.get(column).isNull().or(row.text(column).ne(DSL.inline(value)));
+        }
+    }
+
+    public TableDefinition(String name, Role role, List<Column> columns, List<String> key, List<String> lookup) {
+        this(name, role, columns, key, lookup, null);
+    }
+
     public TableDefinition {
         columns = List.copyOf(columns);
         key = List.copyOf(key);
