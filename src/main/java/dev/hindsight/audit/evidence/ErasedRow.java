@@ -1,0 +1,16 @@
+package dev.hindsight.audit.evidence;
+
+import dev.hindsight.archive.RecordTable;
+import dev.hindsight.archive.Seal;
+import dev.hindsight.warehouse.FixedTables;
+
+/** What an erasure did to one row's digest. The salt behind the original one is gone. */
+@SuppressWarnings("ArrayRecordComponent")
+record ErasedRow(int tableId, int erasureNumber, long row, byte[] originalDigest, byte[] newDigest) {
+    static final RecordTable<ErasedRow> TABLE = new RecordTable<>(FixedTables.ERASED_ROWS, ErasedRow.class);
+
+    /** An erasure's digest is the SHA-256 of these, in the order of its rows. */
+    byte[] digest() {
+        return Seal.digestOf(TABLE.row(this));
+    }
+}
