@@ -27,7 +27,9 @@ public final class Follower {
     /** Returns 2 or 3 if the last poll left trouble that needs a person, and otherwise 0. */
     public ExitStatus follow(Supplier<LoadReport> poll) {
         LoadReport report = poll.get();
-        if (report.neverBegan() && report.status() == ExitStatus.BAD_INPUT) {
+        // With no table to keep ahead of cleanup, whoever started it had better hear at once.
+        if (report.status() == ExitStatus.BAD_INPUT
+                && report.summary().tables().stream().allMatch(table -> table.status() == ExitStatus.BAD_INPUT)) {
             return report.status();
         }
         Duration pause = interval;
