@@ -37,7 +37,12 @@ public final class LiveProject {
     }
 
     public Warehouse openWarehouse() {
-        return Warehouses.openForReading(WarehouseSettings.of(warehouseUrl, Path.of("")), new Reporter() {
+        return open(warehouseUrl);
+    }
+
+    /** Opens any warehouse for reading. */
+    public static Warehouse open(String url) {
+        return Warehouses.openForReading(WarehouseSettings.of(url, Path.of("")), new Reporter() {
             @Override
             public void note(String message) {}
 

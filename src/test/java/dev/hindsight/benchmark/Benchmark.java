@@ -1,0 +1,113 @@
+package dev.hindsight.benchmark;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** The benchmark's command line, and the generated data that its works share. */
+@Command(name = "benchmark", mixinStandardHelpOptions = true, description = "Measures Hindsight beside hand-written baselines.")
+public final class Benchmark implements java.util.concurrent.Callable<Integer> {
+    private static final int STANDARD_CHANGES = 2_000_000;
+
+    enum Work { duckdb, live, postgresql, growth, idle, memory }
+
+    @Parameters(description = "Any of ${COMPLETION-CANDIDATES}. The default is all.")
+    private List<Work> works = List.of(Work.values());
+
+    @Option(names = "--runs", description = "Pairs of runs for each median. Default: ${DEFAULT-VALUE}.")
+    private int runs = 3;
+
+    @Option(names = "--scale", description = "A share of every size, for a quick look. Default: ${DEFAULT-VALUE}.")
+    private double scale = 1;
+
+    @Option(names = "--seed", description = "Default: ${DEFAULT-VALUE}.")
+    private long seed = 1;
+
+    @Option(names = "--memory-limit", description = "Hindsight's warehouse.memory_limit. Default: ${DEFAULT-VALUE}.")
+    private String memoryLimit = "4GB";
+
+    @Option(names = "--postgresql", paramLabel = "URL", description = "A server on which the login may create databases and checkpoint.")
+    private @Nullable String postgresql;
+
+    @Option(names = "--hindsight", hidden = true, required = true)
+    private String hindsight;
+
+    private Path folder;
+    private @Nullable Path standard;
+
+    public static void main(String[] arguments) {
+        System.exit(new picocli.CommandLine(new Benchmark()).execute(arguments));
+    }
+
+    @Override
+    public Integer call() throws Exception {
+        folder = Files.createTempDirectory("hindsight-benchmark");
+        System.out.printf("%,d changes, %d runs, %d cores%n", changes(), runs, Runtime.getRuntime().availableProcessors());
+        try {
+            for (Work work : works) {
+                switch (work) {
+                    case duckdb -> new FromExtracts(this).intoDuckDb();
+                    case postgresql -> new FromExtracts(this).intoPostgreSql(postgresql);
+                    case growth -> new FromExtracts(this).asHistoryGrows();
+                    case live -> new FromServer(this).intoDuckDb();
+                    case idle -> new FromServer(this).withNothingNew();
+                    case memory -> new Extremes(this).run();
+                }
+            }
+        } finally {
+            org.apache.commons.io.file.PathUtils.deleteDirectory(folder);
+        }
+        return 0;
+    }
+
+    Path folder() {
+        return folder;
+    }
+
+    String hindsight() {
+        return hindsight;
+    }
+
+    String memoryLimit() {
+        return memoryLimit;
+    }
+
+    int runs() {
+        return runs;
+    }
+
+    int scaled(int size) {
+        return (int) Math.ceil(size * scale);
+    }
+
+    int changes() {
+        return scaled(STANDARD_CHANGES);
+    }
+
+    /** A workload with a key for every five changes. */
+    Workload workload(int changes) {
+        return new Workload(seed, changes / 5);
+    }
+
+    /** The standard workload as one export. */
+    Path standard() throws IOException {
+        if (standard == null) {
+            standard = export("standard", changes());
+        }
+        return standard;
+    }
+
+    Path export(String name, int changes) throws IOException {
+        new ExportFiles(List.of("customer"), Workload.COLUMNS).write(folder.resolve(name), changes / Workload.PER_TRANSACTION, workload(changes)::nextTransaction);
+        return folder.resolve(name);
+    }
+
+    Site customers(@Nullable String server) throws IOException {
+        return new Site(this, server).mapping("customer", Workload.mapping());
+    }
+}

@@ -1,0 +1,5 @@
+/** Runs Hindsight and hand-written baselines side by side, as whole processes, on generated data. */
+@NullMarked
+package dev.hindsight.benchmark;
+
+import org.jspecify.annotations.NullMarked;
