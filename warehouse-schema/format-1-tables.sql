@@ -122,6 +122,12 @@ create table hindsight_dimensions (
     erasure_count int
 );
 
+create table hindsight_views (
+    name     ${type.name} not null,
+    table_id int,
+    made_for ${type.text}
+);
+
 create table hindsight_runs (
     run_id             bigint not null,
     command            ${type.name},

@@ -55,7 +55,7 @@ public final class States {
     public States(Transitions transitions, List<HistoryColumn> columns) {
         this.transitions = transitions;
         this.columns = columns;
-        dialect = transitions.stages().dialect();
+        dialect = transitions.dialect();
     }
 
     /** The columns that hold a chosen column's {@link ExactParts}. */

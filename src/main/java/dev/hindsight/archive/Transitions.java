@@ -1,9 +1,10 @@
 package dev.hindsight.archive;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.hindsight.warehouse.Alias;
 import dev.hindsight.warehouse.Dialect;
 import dev.hindsight.warehouse.Sql;
-import dev.hindsight.warehouse.Stage;
 import dev.hindsight.warehouse.Stages;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -36,15 +37,15 @@ public final class Transitions {
     private static final Field<Long> STARTS_BY_REMOVING = Sql.ONE;
     private static final Field<Long> STARTS_BY_ADDING = DSL.inline(2L);
 
-    private final Stages stages;
+    private final @Nullable Stages stages;
     private final Dialect dialect;
     private final ArchivedTable table;
     private final TableLike<?> rows;
     private final Key key;
     private final List<String> keyNames;
-    private final Stage touches;
+    private final TableLike<?> touches;
     private final boolean nullKeys;
-    private final @Nullable Stage untangled;
+    private final @Nullable TableLike<?> untangled;
 
     /** Works them out for whole transactions in the table's layout: its archive, part of that, or a stage. */
     public Transitions(Stages stages, ArchivedTable table, TableLike<?> rows, Key key) {
@@ -54,8 +55,8 @@ public final class Transitions {
         this.key = key;
         dialect = stages.dialect();
         keyNames = key.names(dialect);
-        touches = stages.of(touches());
-        Alias t = Alias.of(touches.table(), "t");
+        touches = stages.of(touches()).table();
+        Alias t = Alias.of(touches, "t");
         Condition nullKey = DSL.or(t.all(keyNames).stream().map(Field::isNull).toList());
         long[] found = Sql.numbers(
                 stages.warehouse(),
@@ -64,11 +65,28 @@ public final class Transitions {
                                 DSL.max(Sql.flag(nullKey)).as("nulls"))
                         .from(t.table()));
         nullKeys = found[1] > 0;
-        untangled = found[0] > 0 ? stages.of(untangle()) : null;
+        untangled = found[0] > 0 ? stages.of(untangle()).table() : null;
+    }
+
+    /** Over a whole archive and with nothing staged, as a view needs them. */
+    public Transitions(Dialect dialect, ArchivedTable table) {
+        this.dialect = dialect;
+        this.table = table;
+        stages = null;
+        rows = dialect.table(table.registration().archiveTable());
+        key = table.key();
+        keyNames = key.names(dialect);
+        touches = touches();
+        nullKeys = !table.registration().keyIsIndex();
+        untangled = untangle();
     }
 
     public Stages stages() {
-        return stages;
+        return requireNonNull(stages, "these transitions are a view's");
+    }
+
+    Dialect dialect() {
+        return dialect;
     }
 
     public TableLike<?> rows() {
@@ -84,12 +102,12 @@ public final class Transitions {
     public Select<?> select() {
         List<String> columns = Stream.concat(keyNames.stream(), Stream.of(TRANSACTION, BEFORE, AFTER))
                 .toList();
-        Alias t = Alias.of(touches.table(), "t");
+        Alias t = Alias.of(touches, "t");
         var plain = DSL.select(t.all(columns)).from(t.table());
         if (untangled == null) {
             return plain;
         }
-        Alias u = Alias.of(untangled.table(), "u");
+        Alias u = Alias.of(untangled, "u");
         return plain.where(t.number(TANGLE).eq(Sql.ZERO))
                 .unionAll(DSL.select(u.all(columns))
                         .from(u.table())
@@ -141,10 +159,10 @@ public final class Transitions {
         if (untangled == null) {
             return OptionalLong.empty();
         }
-        Alias u = Alias.of(untangled.table(), "u");
+        Alias u = Alias.of(untangled, "u");
         Condition crowded = u.number(enforced ? "growth" : "survivors").gt(Sql.ONE);
         long row = Sql.numbers(
-                stages.warehouse(),
+                stages().warehouse(),
                 DSL.select(DSL.min(u.number(AFTER)).as("crowded"))
                         .from(u.table())
                         .where(crowded))[0];
@@ -223,7 +241,7 @@ public final class Transitions {
                 .flatMap(column -> column.exactParts().exact(dialect, column.parts(dialect, a)).stream())
                 .toList();
         Alias k = keyed(image);
-        Alias t = Alias.of(touches.table(), "t");
+        Alias t = Alias.of(touches, "t");
         Map<String, Field<?>> fields = Sql.fields(k, groupNames());
         fields.put(TANGLE, DSL.max(t.number(TANGLE)));
         fields.put("net", DSL.count(k.get("added")).minus(DSL.count(k.get("removed"))));

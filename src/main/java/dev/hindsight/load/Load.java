@@ -3,6 +3,7 @@ package dev.hindsight.load;
 import dev.hindsight.archive.Archive;
 import dev.hindsight.archive.ArchivedTable;
 import dev.hindsight.archive.Head;
+import dev.hindsight.audit.ArchiveViews;
 import dev.hindsight.config.Mapping;
 import dev.hindsight.config.Mappings;
 import dev.hindsight.config.SourceSettings;
@@ -72,6 +73,10 @@ public final class Load {
         Optional<Head> head = attempt(archive::recordHead, faults).flatMap(Function.identity());
         List<LoadSummary.DimensionOutcome> dimensions =
                 options.archiveOnly() ? List.of() : derive(archive, tables, options.dryRun(), faults);
+
+        if (!options.dryRun()) {
+            attempt(() -> new ArchiveViews(archive, reporter).refresh(), faults);
+        }
 
         Set<String> messages = new HashSet<>();
         Feed live = feeds.size() == 1 && feeds.get(0).exportName().isEmpty() ? feeds.get(0) : null;

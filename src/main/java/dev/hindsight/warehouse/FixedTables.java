@@ -60,6 +60,8 @@ public final class FixedTables {
             "name " + NAME, "table_id int", "settings " + TEXT, "columns " + TEXT, "last_row bigint",
             "erasure_count int");
 
+    public static final TableDefinition VIEWS = fixed("views", 1, "name " + NAME, "table_id int", "made_for " + TEXT);
+
     public static final TableDefinition RUNS = fixed("runs", 1,
             "run_id bigint", "command " + NAME, "started_at " + TIME, "finished_at " + TIME, "exit_status int",
             "rows_archived bigint", "versions_written bigint", "head " + NAME, "retention_minutes bigint",
@@ -67,7 +69,7 @@ public final class FixedTables {
 
     public static final List<TableDefinition> ALL = List.of(
             FORMAT, TABLES, POSITIONS, COLUMNS, SHAPES, DDL, GAPS, ERASURES, ERASED_ROWS, SEALS, HEADS, EXPORTS,
-            DIMENSIONS, RUNS);
+            DIMENSIONS, VIEWS, RUNS);
 
     private FixedTables() {}
 
