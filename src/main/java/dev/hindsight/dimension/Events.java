@@ -179,6 +179,7 @@ final class Events {
                 fields.put(shown(member), v.get(member.name()));
             }
         }
-        return Sql.select(fields).from(v.table()).where(surrogate.eq(v.number(LATEST)));
+        // PostgreSQL would expect almost no row from an equality, and loop.
+        return Sql.select(fields).from(v.table()).where(surrogate.ge(v.number(LATEST)));
     }
 }
