@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.hindsight.cdc.SqlType;
 import dev.hindsight.warehouse.TableDefinition.Role;
+import java.math.BigDecimal;
 import java.util.List;
 import org.jooq.Condition;
 import org.jooq.Field;
@@ -36,13 +37,23 @@ abstract class ComparisonContract {
         Alias t = alias(warehouse, table);
         for (Column column : table.columns().subList(1, table.columns().size())) {
             List<Field<?>> exact = dialect.exact(t.get(column.name()), column.type());
-            Alias groups = Alias.of(DSL.select(DSL.count().as("n")).from(t.table()).groupBy(exact), "g");
+            Alias groups =
+                    Alias.of(DSL.select(DSL.count().as("n")).from(t.table()).groupBy(exact), "g");
             Alias places = Alias.of(
-                    DSL.select(DSL.rowNumber().over(DSL.partitionBy(exact).orderBy(t.get("id"))).as("n")).from(t.table()), "p");
-            long[] counts = Sql.numbers(warehouse, DSL.select(
-                    DSL.field(DSL.selectCount().from(groups.table())).as("a"),
-                    DSL.field(DSL.selectCount().from(places.table()).where(places.has("n"))).as("b")));
-            assertThat(counts).as("%s", column.type()).containsOnly(Samples.BY_TYPE.get(column.type()).size() + 1);
+                    DSL.select(DSL.rowNumber()
+                                    .over(DSL.partitionBy(exact).orderBy(t.get("id")))
+                                    .as("n"))
+                            .from(t.table()),
+                    "p");
+            long[] counts = Sql.numbers(
+                    warehouse,
+                    DSL.select(
+                            DSL.field(DSL.selectCount().from(groups.table())).as("a"),
+                            DSL.field(DSL.selectCount().from(places.table()).where(places.has("n")))
+                                    .as("b")));
+            assertThat(counts)
+                    .as("%s", column.type())
+                    .containsOnly(Samples.BY_TYPE.get(column.type()).size() + 1);
         }
     }
 
@@ -71,18 +82,25 @@ abstract class ComparisonContract {
     @Test
     void aJoinMatchesAKeyAcrossAWideningOfItsType() {
         TableDefinition table = bench.table(Role.ARCHIVE, "code int", "price decimal(5,2)");
-        fill(warehouse, table, row(1L, -5L, new java.math.BigDecimal("1.50")));
+        fill(warehouse, table, row(1L, -5L, new BigDecimal("1.50")));
         Alias t = alias(warehouse, table);
         SqlType wide = SqlType.parse("decimal(20,4)");
         Condition same = joined(t.get("code"), dialect.literal(-5L, SqlType.BIGINT), SqlType.BIGINT)
-                .and(joined(t.get("price"), dialect.literal(new java.math.BigDecimal("1.5000"), wide), wide));
+                .and(joined(t.get("price"), dialect.literal(new BigDecimal("1.5000"), wide), wide));
         assertThat(ids(warehouse, t, same)).containsExactly(1L);
     }
 
     @Test
     void sameIsNeverUnknown() {
         TableDefinition table = bench.table(Role.ARCHIVE, "a nvarchar(9)", "b nvarchar(9)");
-        fill(warehouse, table, row(1L, null, null), row(2L, null, ""), row(3L, "", null), row(4L, "a", "a"), row(5L, "a", "A"));
+        fill(
+                warehouse,
+                table,
+                row(1L, null, null),
+                row(2L, null, ""),
+                row(3L, "", null),
+                row(4L, "a", "a"),
+                row(5L, "a", "A"));
         Alias t = alias(warehouse, table);
         SqlType type = table.types().get(1);
         Condition same = Sql.pairwise(dialect.exact(t.get("a"), type), dialect.exact(t.get("b"), type), dialect::same);

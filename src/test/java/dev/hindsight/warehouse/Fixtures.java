@@ -8,6 +8,7 @@ import java.util.Arrays;
 import java.util.List;
 import org.jooq.Condition;
 import org.jooq.Select;
+import org.jooq.SelectJoinStep;
 import org.jooq.impl.DSL;
 
 /** Short ways to make, fill and read tables in tests of an engine. */
@@ -23,7 +24,8 @@ public final class Fixtures {
             int space = declaration.lastIndexOf(' ');
             columns.add(new Column(declaration.substring(0, space), SqlType.parse(declaration.substring(space))));
         }
-        List<String> lookup = columns.stream().skip(1).limit(1).map(Column::name).toList();
+        List<String> lookup =
+                columns.stream().skip(1).limit(1).map(Column::name).toList();
         return new TableDefinition(name, role, columns, List.of("id"), lookup);
     }
 
@@ -79,14 +81,15 @@ public final class Fixtures {
     }
 
     public static Stage stage(Warehouse warehouse, TableDefinition like, Object[]... rows) {
-        return warehouse.stage(like.columns(), sink -> Arrays.stream(rows).map(Object[]::clone).forEach(sink));
+        return warehouse.stage(
+                like.columns(), sink -> Arrays.stream(rows).map(Object[]::clone).forEach(sink));
     }
 
     public static Alias alias(Warehouse warehouse, TableDefinition table) {
         return Alias.of(warehouse.dialect().table(table.name()), "t");
     }
 
-    public static org.jooq.SelectJoinStep<org.jooq.Record> select(Alias from, TableDefinition like) {
+    public static SelectJoinStep<org.jooq.Record> select(Alias from, TableDefinition like) {
         return Sql.select(Sql.fields(from, Sql.names(like.columns()))).from(from.table());
     }
 
@@ -107,7 +110,10 @@ public final class Fixtures {
 
     /** The ids of the rows that meet a condition, in order. */
     public static List<Object> ids(Warehouse warehouse, Alias from, Condition condition) {
-        Select<?> query = DSL.select(from.get("id")).from(from.table()).where(condition).orderBy(from.get("id"));
-        return rows(warehouse, query, List.of(SqlType.BIGINT)).stream().map(row -> row[0]).toList();
+        Select<?> query =
+                DSL.select(from.get("id")).from(from.table()).where(condition).orderBy(from.get("id"));
+        return rows(warehouse, query, List.of(SqlType.BIGINT)).stream()
+                .map(row -> row[0])
+                .toList();
     }
 }

@@ -31,7 +31,9 @@ abstract class OpeningContract {
     void aSecondWriterIsRefusedUntilTheFirstHasClosed() {
         TableDefinition table = bench.table(Role.ARCHIVE, "n int");
         Warehouse first = bench.writer();
-        assertThatThrownBy(() -> bench.open(true).close()).isInstanceOf(WarehouseBusy.class).hasMessageContaining("lock");
+        assertThatThrownBy(() -> bench.open(true).close())
+                .isInstanceOf(WarehouseBusy.class)
+                .hasMessageContaining("lock");
         fill(first, table, row(1L, 1L));
         bench.close();
         try (Warehouse second = bench.open(true)) {
@@ -67,7 +69,8 @@ abstract class OpeningContract {
             // The second writer shows that a refusal leaves no lock behind.
             for (boolean writable : List.of(true, false, true)) {
                 assertThatThrownBy(() -> other.open(writable).close())
-                        .isInstanceOfSatisfying(Failure.class, e -> assertThat(e.status()).isEqualTo(ExitStatus.BAD_INPUT))
+                        .isInstanceOfSatisfying(
+                                Failure.class, e -> assertThat(e.status()).isEqualTo(ExitStatus.BAD_INPUT))
                         .hasMessageContaining("newer");
             }
         }
@@ -78,7 +81,8 @@ abstract class OpeningContract {
         try (Bench other = bench.fresh()) {
             Warehouse warehouse = other.writer();
             for (TableDefinition fixed : FixedTables.ALL.subList(1, FixedTables.ALL.size())) {
-                Object[] full = fixed.types().stream().map(OpeningContract::largest).toArray();
+                Object[] full =
+                        fixed.types().stream().map(OpeningContract::largest).toArray();
                 Object[] sparse = new Object[full.length];
                 System.arraycopy(full, 0, sparse, 0, fixed.key().size());
                 for (Object[] row : List.of(full, sparse)) {

@@ -17,9 +17,35 @@ import java.util.stream.Stream;
 /** Every SQL Server type, with its extremes and the values that drivers and engines are known to bend. */
 final class Samples {
     static final List<String> TEXTS = List.of(
-            "", " ", "a", "a ", "A", "á", "a\u0301", "ß", "ss", "NULL", "\\N", "it's", "\"", "back\\slash\\", "\\n",
-            "tab\tline\r\nend\n", "{0} {d '2020-01-01'} ? :name $1 ${x} $$", "'); -- /* %_", "日本語", "😀", "😁",
-            "a\0", "\0", "\uD83D", "\uDE00x", "\uFFFF", "\uFFFF0000", "\uFFFD", "\uFEFFa");
+            "",
+            " ",
+            "a",
+            "a ",
+            "A",
+            "á",
+            "a\u0301",
+            "ß",
+            "ss",
+            "NULL",
+            "\\N",
+            "it's",
+            "\"",
+            "back\\slash\\",
+            "\\n",
+            "tab\tline\r\nend\n",
+            "{0} {d '2020-01-01'} ? :name $1 ${x} $$",
+            "'); -- /* %_",
+            "日本語",
+            "😀",
+            "😁",
+            "a\0",
+            "\0",
+            "\uD83D",
+            "\uDE00x",
+            "\uFFFF",
+            "\uFFFF0000",
+            "\uFFFD",
+            "\uFEFFa");
 
     static final Map<SqlType, List<Object>> BY_TYPE = new LinkedHashMap<>();
 
@@ -44,11 +70,26 @@ final class Samples {
         add("smalldatetime", "1900-01-01 00:00:00", "2079-06-06 23:59:00");
         add("datetime", "1753-01-01 00:00:00.003", "9999-12-31 23:59:59.997");
         // Clocks skipped the two times in March 2024: in Havana, the tests' zone, and in Berlin.
-        add("datetime2(7)", "0001-01-01 00:00:00", "1582-10-10 12:00:00", "1969-12-31 23:59:59.9999999",
-                "2024-03-10 00:30:00", "2024-03-31 02:30:00", "9999-12-31 23:59:59.9999999");
-        add("datetimeoffset(7)", "0001-01-01 00:00:00 +00:00", "0001-01-01 14:00:01 +14:00", "1582-10-10 12:00:00 -05:00",
-                "1969-12-31 23:59:59.9999999 +05:45", "2024-03-10 00:30:00 +00:00", "9999-12-31 09:59:59.9999999 -14:00");
-        add("uniqueidentifier", "00000000-0000-0000-0000-000000000000", "6F9619FF-8B86-D011-B42D-00C04FC964FF",
+        add(
+                "datetime2(7)",
+                "0001-01-01 00:00:00",
+                "1582-10-10 12:00:00",
+                "1969-12-31 23:59:59.9999999",
+                "2024-03-10 00:30:00",
+                "2024-03-31 02:30:00",
+                "9999-12-31 23:59:59.9999999");
+        add(
+                "datetimeoffset(7)",
+                "0001-01-01 00:00:00 +00:00",
+                "0001-01-01 14:00:01 +14:00",
+                "1582-10-10 12:00:00 -05:00",
+                "1969-12-31 23:59:59.9999999 +05:45",
+                "2024-03-10 00:30:00 +00:00",
+                "9999-12-31 09:59:59.9999999 -14:00");
+        add(
+                "uniqueidentifier",
+                "00000000-0000-0000-0000-000000000000",
+                "6F9619FF-8B86-D011-B42D-00C04FC964FF",
                 "FFFFFFFF-FFFF-FFFF-FFFF-FFFFFFFFFFFF");
         add("char(4)", "ab  ", "    ");
         add("nchar(4)", "日本  ");
@@ -77,7 +118,9 @@ final class Samples {
 
     private static void add(String declaration, String... values) {
         SqlType type = SqlType.parse(declaration);
-        BY_TYPE.put(type, Arrays.stream(values).map(value -> ValueText.parse(value, type)).toList());
+        BY_TYPE.put(
+                type,
+                Arrays.stream(values).map(value -> ValueText.parse(value, type)).toList());
     }
 
     /** A column for each type, named c1, c2 and so on. */
@@ -104,7 +147,9 @@ final class Samples {
             return back.isEqual(time) || back.isEqual(time.truncatedTo(ChronoUnit.MICROS));
         }
         return Objects.deepEquals(written, read)
-                || (written instanceof LocalTime time && time.truncatedTo(ChronoUnit.MICROS).equals(read))
-                || (written instanceof LocalDateTime moment && moment.truncatedTo(ChronoUnit.MICROS).equals(read));
+                || (written instanceof LocalTime time
+                        && time.truncatedTo(ChronoUnit.MICROS).equals(read))
+                || (written instanceof LocalDateTime moment
+                        && moment.truncatedTo(ChronoUnit.MICROS).equals(read));
     }
 }

@@ -12,6 +12,7 @@ import static dev.hindsight.warehouse.Fixtures.stage;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.hindsight.cdc.WarehouseNames;
 import dev.hindsight.report.Failure;
 import dev.hindsight.warehouse.TableDefinition.Role;
 import java.math.BigDecimal;
@@ -19,6 +20,8 @@ import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.jooq.Select;
 import org.jooq.impl.DSL;
 import org.junit.jupiter.api.Test;
@@ -54,9 +57,11 @@ abstract class TableContract {
 
     @Test
     void widenedColumnsKeepTheirValuesAndTakeLargerOnesInTheSameTransaction() {
-        TableDefinition table = bench.table(Role.ARCHIVE, "n smallint", "d decimal(4,2)", "r real", "s varchar(2)", "b varbinary(1)");
+        TableDefinition table =
+                bench.table(Role.ARCHIVE, "n smallint", "d decimal(4,2)", "r real", "s varchar(2)", "b varbinary(1)");
         fill(warehouse, table, row(1L, -32768L, new BigDecimal("99.99"), 0.1f, "a ", new byte[] {1}));
-        TableDefinition wide = reshaped(table, "n bigint", "d decimal(30,2)", "r float", "s nvarchar(max)", "b varbinary(max)");
+        TableDefinition wide =
+                reshaped(table, "n bigint", "d decimal(30,2)", "r float", "s nvarchar(max)", "b varbinary(max)");
         Object[] large = row(2L, Long.MAX_VALUE, new BigDecimal("1e27").setScale(2), 1e300, "日本語", new byte[3]);
         fill(warehouse, wide, large);
         assertThat(rows(warehouse, wide))
@@ -88,7 +93,8 @@ abstract class TableContract {
         fill(warehouse, table, row(-1L, "unknown"), row(1L, "a"), row(2L, "b"));
         fill(warehouse, table, row(2L, null), row(3L, "c"));
         fill(warehouse, table);
-        assertThat(rows(warehouse, table)).containsExactly(row(-1L, "unknown"), row(1L, "a"), row(2L, null), row(3L, "c"));
+        assertThat(rows(warehouse, table))
+                .containsExactly(row(-1L, "unknown"), row(1L, "a"), row(2L, null), row(3L, "c"));
     }
 
     @Test
@@ -100,7 +106,8 @@ abstract class TableContract {
         }
         warehouse.purge(table);
         fill(bench.writer(), table, row(3L, "cy@example.com"));
-        assertThat(rows(warehouse, table)).containsExactly(row(1L, null), row(2L, "bo@example.com"), row(3L, "cy@example.com"));
+        assertThat(rows(warehouse, table))
+                .containsExactly(row(1L, null), row(2L, "bo@example.com"), row(3L, "cy@example.com"));
     }
 
     @Test
@@ -123,14 +130,17 @@ abstract class TableContract {
         fill(warehouse, table, values);
         assertThat(rows(warehouse, table)).containsExactly(values);
         replace(warehouse, table, () -> warehouse.view("group", select(alias(warehouse, table), table)), values);
-        assertThat(rows(warehouse, Alias.of(warehouse.dialect().table("group"), "v"), table)).containsExactly(values);
+        assertThat(rows(warehouse, Alias.of(warehouse.dialect().table("group"), "v"), table))
+                .containsExactly(values);
     }
 
     @Test
     void noSourceNameMeetsAnEnginesOwnColumn() {
-        TableDefinition table = bench.table(Role.DIMENSION, java.util.stream.Stream.of("XMIN", "xmax", "Cmin", "cmax", "CTID", "tableoid", "rowid", "oid")
-                .map(name -> dev.hindsight.cdc.WarehouseNames.snakeCase(name) + " int")
-                .toArray(String[]::new));
+        TableDefinition table = bench.table(
+                Role.DIMENSION,
+                Stream.of("XMIN", "xmax", "Cmin", "cmax", "CTID", "tableoid", "rowid", "oid")
+                        .map(name -> WarehouseNames.snakeCase(name) + " int")
+                        .toArray(String[]::new));
         Object[] values = row(1L, 2L, 3L, 4L, 5L, 6L, 7L, 8L, 9L);
         fill(warehouse, table, row(1L, 0L, 0L, 0L, 0L, 0L, 0L, 0L, 0L));
         fill(warehouse, table, values);
@@ -140,8 +150,9 @@ abstract class TableContract {
     @Test
     void aTableMayHaveThreeHundredColumns() {
         TableDefinition table = bench.table(
-                Role.ARCHIVE, IntStream.range(0, 300).mapToObj(n -> "c" + n + " bigint").toArray(String[]::new));
-        Object[] values = java.util.stream.LongStream.rangeClosed(0, 300).boxed().toArray();
+                Role.ARCHIVE,
+                IntStream.range(0, 300).mapToObj(n -> "c" + n + " bigint").toArray(String[]::new));
+        Object[] values = LongStream.rangeClosed(0, 300).boxed().toArray();
         fill(warehouse, table, values);
         assertThat(rows(warehouse, table)).containsExactly(values);
     }
@@ -150,12 +161,20 @@ abstract class TableContract {
     void aLongResultKeepsItsOrderAndCanBeLeftEarly() {
         TableDefinition table = bench.table(Role.ARCHIVE, "n int");
         int count = 25_000;
-        fill(warehouse, table, java.util.stream.LongStream.range(0, count).mapToObj(n -> row(n, -n)).toArray(Object[][]::new));
+        fill(
+                warehouse,
+                table,
+                LongStream.range(0, count).mapToObj(n -> row(n, -n)).toArray(Object[][]::new));
         Alias t = alias(warehouse, table);
         Select<?> backwards = select(t, table).orderBy(t.get("n"));
         assertThat(warehouse.first(backwards, table.types()).orElseThrow()).containsExactly(count - 1L, 1L - count);
-        assertThat(rows(warehouse, backwards, table.types()).stream().map(row -> (Long) row[1])).hasSize(count).isSorted();
-        assertThat(Sql.numbers(warehouse, DSL.select(DSL.count().as("c"), DSL.sum(t.number("id")).as("s")).from(t.table())))
+        assertThat(rows(warehouse, backwards, table.types()).stream().map(row -> (Long) row[1]))
+                .hasSize(count)
+                .isSorted();
+        assertThat(Sql.numbers(
+                        warehouse,
+                        DSL.select(DSL.count().as("c"), DSL.sum(t.number("id")).as("s"))
+                                .from(t.table())))
                 .containsExactly(count, count * (count - 1L) / 2);
     }
 
@@ -165,7 +184,8 @@ abstract class TableContract {
         fill(warehouse, table, row(1L, 1L));
         Alias t = alias(warehouse, table);
         try (Stage all = warehouse.stage(select(t, table));
-                Stage none = warehouse.stage(select(t, table).where(t.number("id").lt(0L)))) {
+                Stage none =
+                        warehouse.stage(select(t, table).where(t.number("id").lt(0L)))) {
             fill(warehouse, table, row(2L, 2L));
             assertThat(rows(warehouse, Alias.of(all.table(), "s"), table)).containsExactly(row(1L, 1L));
             assertThat(List.of(all.size(), none.size())).containsExactly(1L, 0L);

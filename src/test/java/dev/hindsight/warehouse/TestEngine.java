@@ -7,6 +7,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
@@ -60,7 +61,7 @@ public enum TestEngine {
     public static List<String> column(WarehouseSettings settings, String query) {
         try (Connection connection = connect(settings);
                 Statement statement = connection.createStatement();
-                java.sql.ResultSet result = statement.executeQuery(query)) {
+                ResultSet result = statement.executeQuery(query)) {
             List<String> values = new ArrayList<>();
             while (result.next()) {
                 values.add(result.getString(1));
@@ -81,7 +82,9 @@ public enum TestEngine {
 
         private static EmbeddedPostgres start() {
             try {
-                return EmbeddedPostgres.builder().setPGStartupWait(Duration.ofMinutes(1)).start();
+                return EmbeddedPostgres.builder()
+                        .setPGStartupWait(Duration.ofMinutes(1))
+                        .start();
             } catch (IOException e) {
                 throw new UncheckedIOException(e);
             }

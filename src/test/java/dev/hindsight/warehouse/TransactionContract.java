@@ -14,6 +14,7 @@ import dev.hindsight.report.Failure;
 import dev.hindsight.warehouse.TableDefinition.Role;
 import java.time.LocalDateTime;
 import java.util.List;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
 /** Rows and the mark that says how far they reach take effect together or not at all. */
@@ -46,11 +47,13 @@ abstract class TransactionContract {
     @Test
     void aFailureAfterAFinishedWriteUndoesRowsAndMark() {
         TableDefinition table = filled(Role.ARCHIVE);
-        assertUndone(table, () -> commit(warehouse, () -> {
-            write(warehouse, table, row(2L, "second"));
-            mark(table, 2);
-            throw TROUBLE;
-        }));
+        assertUndone(
+                table,
+                () -> commit(warehouse, () -> {
+                    write(warehouse, table, row(2L, "second"));
+                    mark(table, 2);
+                    throw TROUBLE;
+                }));
         fill(warehouse, table, row(2L, "again"));
         assertThat(rows(warehouse, table)).containsExactly(FIRST, row(2L, "again"));
     }
@@ -58,14 +61,16 @@ abstract class TransactionContract {
     @Test
     void rowsStillBufferedAtAFailureAreNeverStored() {
         TableDefinition table = filled(Role.ARCHIVE);
-        assertUndone(table, () -> commit(warehouse, () -> {
-            try (RowWriter writer = warehouse.append(table)) {
-                for (long id = 2; id < 5000; id++) {
-                    writer.write(row(id, "lost ".repeat(10)));
-                }
-                throw TROUBLE;
-            }
-        }));
+        assertUndone(
+                table,
+                () -> commit(warehouse, () -> {
+                    try (RowWriter writer = warehouse.append(table)) {
+                        for (long id = 2; id < 5000; id++) {
+                            writer.write(row(id, "lost ".repeat(10)));
+                        }
+                        throw TROUBLE;
+                    }
+                }));
     }
 
     @Test
@@ -85,11 +90,13 @@ abstract class TransactionContract {
     void aFailureUndoesAnUpsert() {
         TableDefinition table = filled(Role.DIMENSION);
         try (Stage changes = stage(warehouse, table, row(1L, "changed"), row(2L, "new"))) {
-            assertUndone(table, () -> commit(warehouse, () -> {
-                warehouse.upsert(table, changes);
-                mark(table, 2);
-                throw TROUBLE;
-            }));
+            assertUndone(
+                    table,
+                    () -> commit(warehouse, () -> {
+                        warehouse.upsert(table, changes);
+                        mark(table, 2);
+                        throw TROUBLE;
+                    }));
         }
     }
 
@@ -115,7 +122,7 @@ abstract class TransactionContract {
     @Test
     void aPutReplacesTheRowWithItsWholeKeyAndNoOther() {
         LocalDateTime time = LocalDateTime.of(2025, 1, 1, 0, 0);
-        List<Object[]> many = java.util.stream.LongStream.range(0, 1100)
+        List<Object[]> many = LongStream.range(0, 1100)
                 .mapToObj(n -> row(901L, "export " + n, "old", time))
                 .toList();
         Object[] changed = row(901L, "export 7", "new", null);

@@ -15,6 +15,7 @@ import dev.hindsight.cdc.ValueText;
 import dev.hindsight.warehouse.TableDefinition.Role;
 import java.time.LocalDateTime;
 import java.util.ArrayList;
+import java.util.Base64;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
@@ -81,7 +82,10 @@ abstract class ValueContract {
                         dialect::same);
                 matches.add(Sql.flag(same).as("m" + n));
             }
-            Select<?> query = DSL.select(matches).from(t.table()).where(t.number("id").le((long) values)).orderBy(t.get("id"));
+            Select<?> query = DSL.select(matches)
+                    .from(t.table())
+                    .where(t.number("id").le((long) values))
+                    .orderBy(t.get("id"));
             List<Object[]> grid = rows(warehouse, query, Collections.nCopies(values + 1, SqlType.BIGINT));
             assertThat(grid).hasSize(values + 1);
             for (int n = 0; n <= values; n++) {
@@ -95,7 +99,8 @@ abstract class ValueContract {
     @Test
     void textInAFixedTableStaysText() {
         List<Object[]> ddl = IntStream.range(0, Samples.TEXTS.size())
-                .mapToObj(n -> row(900L, (long) n, new byte[10], LocalDateTime.of(2024, 3, 10, 0, 30), Samples.TEXTS.get(n)))
+                .mapToObj(n ->
+                        row(900L, (long) n, new byte[10], LocalDateTime.of(2024, 3, 10, 0, 30), Samples.TEXTS.get(n)))
                 .toList();
         commit(warehouse, () -> warehouse.put(FixedTables.DDL, ddl));
         assertThat(warehouse.read(FixedTables.DDL))
@@ -108,7 +113,7 @@ abstract class ValueContract {
         TableDefinition table = bench.table(Role.ARCHIVE, "note nvarchar(max)", "picture varbinary(max)");
         byte[] noise = new byte[1 << 20];
         new Random(1).nextBytes(noise);
-        Object[] big = row(1L, java.util.Base64.getEncoder().encodeToString(noise), noise);
+        Object[] big = row(1L, Base64.getEncoder().encodeToString(noise), noise);
         fill(warehouse, table, big, row(2L, "small", new byte[1]));
         assertThat(Objects.deepEquals(rows(warehouse, table).get(0), big)).isTrue();
     }
@@ -121,15 +126,24 @@ abstract class ValueContract {
         Alias t = alias(warehouse, table);
         List<SqlType> types = table.types().subList(1, 3);
         Select<?> query = DSL.select(
-                        warehouse.dialect().toMicroseconds(t.get("moment"), types.get(0)).as("m"),
-                        warehouse.dialect().toMicroseconds(t.get("clock"), types.get(1)).as("c"))
+                        warehouse
+                                .dialect()
+                                .toMicroseconds(t.get("moment"), types.get(0))
+                                .as("m"),
+                        warehouse
+                                .dialect()
+                                .toMicroseconds(t.get("clock"), types.get(1))
+                                .as("c"))
                 .from(t.table());
         LocalDateTime cut = LocalDateTime.parse("9999-12-31T23:59:59.999999");
         assertThat(rows(warehouse, query, types)).containsExactly(row(cut, cut.toLocalTime()));
     }
 
     @ParameterizedTest
-    @CsvSource(delimiter = '|', textBlock = """
+    @CsvSource(
+            delimiter = '|',
+            textBlock =
+                    """
             bit               | 1                          | int           | 1
             bit               | 1                          | decimal(5,2)  | 1.00
             int               | -2147483648                | bigint        | -2147483648
@@ -155,7 +169,8 @@ abstract class ValueContract {
         SqlType target = SqlType.parse(to);
         Dialect dialect = warehouse.dialect();
         Select<?> query = DSL.select(
-                dialect.convert(dialect.literal(ValueText.parse(value, source), source), source, target).as("v"),
+                dialect.convert(dialect.literal(ValueText.parse(value, source), source), source, target)
+                        .as("v"),
                 dialect.convert(dialect.literal(null, source), source, target).as("n"));
         assertThat(rows(warehouse, query, List.of(target, target)))
                 .containsExactly(row(ValueText.parse(expected, target), null));
@@ -180,7 +195,8 @@ abstract class ValueContract {
         for (int n = 0; n < written.length; n++) {
             for (int c = 0; c < written[n].length; c++) {
                 if (!Samples.kept(written[n][c], read.get(n)[c])) {
-                    bent.add(table.types().get(c) + ": " + shown(written[n][c]) + " came back as " + shown(read.get(n)[c]));
+                    bent.add(table.types().get(c) + ": " + shown(written[n][c]) + " came back as "
+                            + shown(read.get(n)[c]));
                 }
             }
         }

@@ -69,7 +69,8 @@ abstract class ViewContract {
     void aReplacementThatWouldBreakAViewNamesItAndChangesNothing() {
         TableDefinition next = reshaped(table, "score int");
         assertThatThrownBy(() -> replace(bench.writer(), next, () -> defineOurs(next), row(1L, 6L)))
-                .isInstanceOfSatisfying(Failure.class, failure -> assertThat(failure.status()).isEqualTo(ExitStatus.BAD_INPUT))
+                .isInstanceOfSatisfying(
+                        Failure.class, failure -> assertThat(failure.status()).isEqualTo(ExitStatus.BAD_INPUT))
                 .hasMessageContaining(direct);
         assertUsersSee("Oslo", "5");
     }

@@ -53,7 +53,8 @@ final class DuckDbFile implements AutoCloseable {
     static DuckDbFile claim(WarehouseSettings settings, boolean writable) {
         Path given = locate(settings);
         if (Files.isDirectory(given)) {
-            throw Failure.badInput("warehouse.url names the folder " + given + ". Name a file, as in " + PREFIX + "warehouse.duckdb.");
+            throw Failure.badInput(
+                    "warehouse.url names the folder " + given + ". Name a file, as in " + PREFIX + "warehouse.duckdb.");
         }
         if (!writable && Files.notExists(given)) {
             throw JdbcWarehouse.nothingLoaded(place(given));
@@ -64,7 +65,9 @@ final class DuckDbFile implements AutoCloseable {
                     + " does not exist. Create it, or mend warehouse.url.");
         }
         try {
-            Path real = Files.exists(given) ? given.toRealPath() : folder.toRealPath().resolve(given.getFileName());
+            Path real = Files.exists(given)
+                    ? given.toRealPath()
+                    : folder.toRealPath().resolve(given.getFileName());
             DuckDbFile file = new DuckDbFile(real, settings, writable);
             file.register();
             return file;
@@ -74,9 +77,12 @@ final class DuckDbFile implements AutoCloseable {
     }
 
     private static Failure unusable(Path path, IOException e) {
-        String cause = e instanceof AccessDeniedException ? "permission is denied for " + e.getMessage() : e.getMessage();
-        return new Failure(ExitStatus.BAD_INPUT,
-                place(path) + " cannot be opened: " + cause + ". Check the file's folder and the rights on it.", e);
+        String cause =
+                e instanceof AccessDeniedException ? "permission is denied for " + e.getMessage() : e.getMessage();
+        return new Failure(
+                ExitStatus.BAD_INPUT,
+                place(path) + " cannot be opened: " + cause + ". Check the file's folder and the rights on it.",
+                e);
     }
 
     static Path locate(WarehouseSettings settings) {
@@ -103,7 +109,8 @@ final class DuckDbFile implements AutoCloseable {
                 throw writerAtWork(null);
             }
             if (writable) {
-                FileChannel channel = FileChannel.open(beside(".lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+                FileChannel channel =
+                        FileChannel.open(beside(".lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
                 if (channel.tryLock() == null) {
                     channel.close();
                     throw writerAtWork(null);
@@ -132,11 +139,14 @@ final class DuckDbFile implements AutoCloseable {
                 return session.get();
             }
             if (System.nanoTime() - deadline > 0 || Thread.currentThread().isInterrupted()) {
-                throw new WarehouseBusy(place() + " is locked by another program that has it open, such as a SQL client."
-                        + " Close it there and run again.", null);
+                throw new WarehouseBusy(
+                        place() + " is locked by another program that has it open, such as a SQL client."
+                                + " Close it there and run again.",
+                        null);
             }
             if (first) {
-                reporter.note(place() + " is open in another program. Waiting up to " + patience.toSeconds() + " seconds.");
+                reporter.note(
+                        place() + " is open in another program. Waiting up to " + patience.toSeconds() + " seconds.");
             }
             LockSupport.parkNanos(PAUSE.toNanos());
         }
@@ -161,7 +171,8 @@ final class DuckDbFile implements AutoCloseable {
             session = new DuckDbSession(new DuckDBDriver().connect(PREFIX + path, properties()), place());
         } catch (SQLException e) {
             String cause = DuckDbSession.cause(e);
-            if (!cause.contains("Conflicting lock") && !cause.contains("Resource temporarily unavailable")
+            if (!cause.contains("Conflicting lock")
+                    && !cause.contains("Resource temporarily unavailable")
                     && !String.valueOf(e.getMessage()).contains("File is already open")) {
                 throw refusal(e);
             }
@@ -173,7 +184,8 @@ final class DuckDbFile implements AutoCloseable {
         try {
             session.execute("set TimeZone = 'UTC'");
             // Given a CSV, JSON or Parquet file, DuckDB opens a database in memory with a view of it.
-            if (session.rows("from duckdb_databases() where database_name = current_database() and path is not null").isEmpty()) {
+            if (session.rows("from duckdb_databases() where database_name = current_database() and path is not null")
+                    .isEmpty()) {
                 throw Failure.badInput(place() + " is no DuckDB file. Check warehouse.url.");
             }
             if (writable) {
@@ -201,9 +213,14 @@ final class DuckDbFile implements AutoCloseable {
 
     private Failure refusal(SQLException error) {
         String cause = DuckDbSession.cause(error);
-        if (cause.startsWith("Invalid Input Error") || cause.startsWith("Parser Error") || cause.startsWith("Catalog Error")) {
-            return new Failure(ExitStatus.BAD_INPUT,
-                    place() + " refused a setting: " + cause + ". Check warehouse.properties and warehouse.memory_limit.", error);
+        if (cause.startsWith("Invalid Input Error")
+                || cause.startsWith("Parser Error")
+                || cause.startsWith("Catalog Error")) {
+            return new Failure(
+                    ExitStatus.BAD_INPUT,
+                    place() + " refused a setting: " + cause
+                            + ". Check warehouse.properties and warehouse.memory_limit.",
+                    error);
         }
         return DuckDbSession.explain(place(), error);
     }
@@ -238,12 +255,15 @@ final class DuckDbFile implements AutoCloseable {
         if (writable) {
             return beside(".tmp");
         }
-        return Files.isWritable(path.getParent()) ? beside(".tmp-" + own) : Path.of(System.getProperty("java.io.tmpdir"), own);
+        return Files.isWritable(path.getParent())
+                ? beside(".tmp-" + own)
+                : Path.of(System.getProperty("java.io.tmpdir"), own);
     }
 
     private WarehouseBusy writerAtWork(@Nullable SQLException cause) {
         return new WarehouseBusy(
-                place() + " is locked by another load, or another program that writes to it. Run again when that has ended.",
+                place()
+                        + " is locked by another load, or another program that writes to it. Run again when that has ended.",
                 cause);
     }
 

@@ -50,11 +50,15 @@ final class DuckDbSession extends Session {
     /** DuckDB has no error numbers. Its messages are in English everywhere, and start with the kind of error. */
     static Failure explain(String place, SQLException error) {
         String cause = cause(error);
-        if (cause.contains("No space left") || cause.contains("quota exceeded") || cause.contains("File too large")
+        if (cause.contains("No space left")
+                || cause.contains("quota exceeded")
+                || cause.contains("File too large")
                 || cause.contains("max_temp_directory_size")) {
-            return Failure.tryAgain(place + " has run out of disk space: " + cause + ". Make room and run again.", error);
+            return Failure.tryAgain(
+                    place + " has run out of disk space: " + cause + ". Make room and run again.", error);
         }
-        if (cause.contains("Out of Memory Error") || cause.contains("failed to pin block")
+        if (cause.contains("Out of Memory Error")
+                || cause.contains("failed to pin block")
                 || cause.contains("could not allocate block")) {
             return Failure.tryAgain(
                     place + " ran out of memory: " + cause + ". Raise warehouse.memory_limit and run again.", error);
@@ -62,14 +66,21 @@ final class DuckDbSession extends Session {
         if (cause.contains("Permission denied") || cause.contains("Read-only file system")) {
             return mend(place + " cannot be used: " + cause + ". Check the rights on the file and its folder.", error);
         }
-        if (cause.contains("not a valid DuckDB database") || cause.contains("Corrupt database")
+        if (cause.contains("not a valid DuckDB database")
+                || cause.contains("Corrupt database")
                 || cause.contains("Could not read enough bytes")) {
-            return mend(place + " is damaged, or is no DuckDB file: " + cause
-                    + ". Check warehouse.url, or restore the file from a backup.", error);
+            return mend(
+                    place + " is damaged, or is no DuckDB file: " + cause
+                            + ". Check warehouse.url, or restore the file from a backup.",
+                    error);
         }
-        if (cause.contains("Dependency Error") || cause.contains("Constraint Error") || cause.contains("an index depends")) {
-            return mend(place + " refused a change: " + cause
-                    + ". Drop the index or constraint that was added to the table, and run again.", error);
+        if (cause.contains("Dependency Error")
+                || cause.contains("Constraint Error")
+                || cause.contains("an index depends")) {
+            return mend(
+                    place + " refused a change: " + cause
+                            + ". Drop the index or constraint that was added to the table, and run again.",
+                    error);
         }
         return Failure.tryAgain(place + " reported an error: " + cause + ".", error);
     }

@@ -34,7 +34,9 @@ final class DuckDbViews {
 
         /** It may say yes where the name is only part of another word. */
         boolean mentions(String relation) {
-            return statement.toLowerCase(Locale.ROOT).contains(relation.replace("\"", "\"\"").toLowerCase(Locale.ROOT));
+            return statement
+                    .toLowerCase(Locale.ROOT)
+                    .contains(relation.replace("\"", "\"\"").toLowerCase(Locale.ROOT));
         }
     }
 
@@ -64,13 +66,17 @@ final class DuckDbViews {
 
     /** Temporary views without the columns stand in for the table and our views, so a reader can ask too. */
     List<String> needing(String table, List<String> ourViews, Set<String> columns) {
-        List<View> theirs = workingOn(table).stream().filter(view -> !ourViews.contains(view.shown())).toList();
+        List<View> theirs = workingOn(table).stream()
+                .filter(view -> !ourViews.contains(view.shown()))
+                .toList();
         if (theirs.isEmpty() || columns.isEmpty()) {
             return List.of();
         }
         try (Session trial = anotherSession()) {
-            for (String relation : Stream.concat(Stream.of(table), ourViews.stream()).toList()) {
-                List<String> kept = trial.rows("select column_name, data_type from duckdb_columns()"
+            for (String relation :
+                    Stream.concat(Stream.of(table), ourViews.stream()).toList()) {
+                List<String> kept = trial
+                        .rows("select column_name, data_type from duckdb_columns()"
                                 + " where database_name = current_database() and schema_name = 'main'"
                                 + " and lower(table_name) = lower(" + text(relation) + ") order by column_index")
                         .stream()
@@ -78,10 +84,15 @@ final class DuckDbViews {
                         .map(column -> "cast(null as " + column.get(1) + ") as " + sql.quote(column.get(0)))
                         .toList();
                 if (!kept.isEmpty()) {
-                    trial.execute("create temporary view " + sql.quote(relation) + " as select " + String.join(", ", kept));
+                    trial.execute(
+                            "create temporary view " + sql.quote(relation) + " as select " + String.join(", ", kept));
                 }
             }
-            return theirs.stream().filter(view -> error(trial, view).isPresent()).map(View::shown).sorted().toList();
+            return theirs.stream()
+                    .filter(view -> error(trial, view).isPresent())
+                    .map(View::shown)
+                    .sorted()
+                    .toList();
         }
     }
 
@@ -94,7 +105,8 @@ final class DuckDbViews {
         List<View> found = new ArrayList<>();
         for (Deque<String> names = new ArrayDeque<>(List.of(table)); !names.isEmpty(); ) {
             String name = names.pop();
-            List<View> above = others.stream().filter(view -> view.mentions(name)).toList();
+            List<View> above =
+                    others.stream().filter(view -> view.mentions(name)).toList();
             others.removeAll(above);
             found.addAll(above);
             above.forEach(view -> names.add(view.name()));
@@ -103,13 +115,17 @@ final class DuckDbViews {
             return found;
         }
         try (Session committed = anotherSession()) {
-            return found.stream().filter(view -> error(committed, view).isEmpty()).toList();
+            return found.stream()
+                    .filter(view -> error(committed, view).isEmpty())
+                    .toList();
         }
     }
 
     private Session anotherSession() {
         return new DuckDbSession(
-                session.call(connection -> connection.unwrap(DuckDBConnection.class).duplicate()), session.place());
+                session.call(
+                        connection -> connection.unwrap(DuckDBConnection.class).duplicate()),
+                session.place());
     }
 
     private Optional<String> error(Session on, View view) {
@@ -117,7 +133,8 @@ final class DuckDbViews {
             on.rows("describe select * from " + sql.quote(view.schema()) + "." + sql.quote(view.name()));
             return Optional.empty();
         } catch (Failure failure) {
-            return Optional.of(failure.getCause() instanceof SQLException e ? DuckDbSession.cause(e) : failure.getMessage());
+            return Optional.of(
+                    failure.getCause() instanceof SQLException e ? DuckDbSession.cause(e) : failure.getMessage());
         }
     }
 }

@@ -83,7 +83,8 @@ public final class DuckDbWarehouse extends JdbcWarehouse {
     protected BulkWrite bulkWrite(TableDefinition table, List<Column> columns) throws SQLException {
         DuckDBConnection connection = session.connection().unwrap(DuckDBConnection.class);
         String catalog = table.role() == TableDefinition.Role.STAGE ? "temp" : connection.getCatalog();
-        return new AppenderWrite(connection, catalog, table.name(), session.column("describe " + SQL.quote(table.name())), columns);
+        return new AppenderWrite(
+                connection, catalog, table.name(), session.column("describe " + SQL.quote(table.name())), columns);
     }
 
     @Override
@@ -94,13 +95,15 @@ public final class DuckDbWarehouse extends JdbcWarehouse {
     @Override
     protected long createStage(String name, String query) {
         super.createStage(name, query);
-        return Long.parseLong(session.column("select count(*) from " + SQL.quote(name)).get(0));
+        return Long.parseLong(
+                session.column("select count(*) from " + SQL.quote(name)).get(0));
     }
 
     @Override
     protected void widen(String table, Column from, Column to) {
-        session.execute("alter table " + SQL.quote(table) + " alter " + SQL.quote(to.name()) + " type " + SQL.typeName(to.type())
-                + " using " + SQL.render(SQL.convert(DSL.field(DSL.name(to.name())), from.type(), to.type())));
+        session.execute("alter table " + SQL.quote(table) + " alter " + SQL.quote(to.name()) + " type "
+                + SQL.typeName(to.type()) + " using "
+                + SQL.render(SQL.convert(DSL.field(DSL.name(to.name())), from.type(), to.type())));
     }
 
     /** An update would have the checkpoint rewrite every block that it touched; a delete only marks rows. */
@@ -152,8 +155,10 @@ public final class DuckDbWarehouse extends JdbcWarehouse {
             super.close();
             copy.moveIn();
         } catch (IOException | Failure e) {
-            throw Failure.tryAgain(session.place() + " could not be written anew, so its unused blocks may still hold erased"
-                    + " values. No query shows them. Erase again once this is mended: " + e.getMessage(), e);
+            throw Failure.tryAgain(
+                    session.place() + " could not be written anew, so its unused blocks may still hold erased"
+                            + " values. No query shows them. Erase again once this is mended: " + e.getMessage(),
+                    e);
         }
     }
 

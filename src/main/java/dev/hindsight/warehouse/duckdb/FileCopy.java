@@ -5,6 +5,7 @@ import static dev.hindsight.warehouse.jdbc.StandardDialect.text;
 import dev.hindsight.warehouse.jdbc.Session;
 import dev.hindsight.warehouse.jdbc.SqlDialect;
 import java.io.IOException;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -55,7 +56,8 @@ final class FileCopy implements AutoCloseable {
             String name = "." + sql.quote(table.get(0)) + "." + sql.quote(table.get(1));
             String original = sql.quote(source) + name;
             String columns = Boolean.parseBoolean(table.get(2))
-                    ? sql.quoted(session.column("select distinct column_name from pragma_storage_info(" + text(original) + ")"))
+                    ? sql.quoted(session.column(
+                            "select distinct column_name from pragma_storage_info(" + text(original) + ")"))
                     : "*";
             if (!columns.isEmpty()) {
                 session.execute("insert into " + copy + name + " by name select " + columns + " from " + original);
@@ -74,7 +76,7 @@ final class FileCopy implements AutoCloseable {
             try {
                 rights.setGroup(old.group());
                 rights.setOwner(old.owner());
-            } catch (java.nio.file.FileSystemException notOursToGive) {
+            } catch (FileSystemException notOursToGive) {
                 // Only root gives a file away. The copy stays with the user who could write the original.
             }
         }

@@ -53,7 +53,8 @@ public final class Changelog {
      *
      * @param engine makes Liquibase's class for the engine
      */
-    public static synchronized void apply(Session session, SqlDialect sql, int storedFormat, Supplier<Database> engine) {
+    public static synchronized void apply(
+            Session session, SqlDialect sql, int storedFormat, Supplier<Database> engine) {
         LOG.setLevel(Level.OFF);
         Connection connection = session.connection();
         Map<String, Object> settings =
@@ -71,17 +72,21 @@ public final class Changelog {
         }
     }
 
-    private static void update(Connection connection, SqlDialect sql, int storedFormat, Database database) throws Exception {
+    private static void update(Connection connection, SqlDialect sql, int storedFormat, Database database)
+            throws Exception {
         database.setConnection(new JdbcConnection(connection));
         // Apart from the history of any changelog that users run in the same schema.
         database.setDatabaseChangeLogTableName("hindsight_changelog");
-        ChangeLogHistoryServiceFactory histories = Scope.getCurrentScope().getSingleton(ChangeLogHistoryServiceFactory.class);
+        ChangeLogHistoryServiceFactory histories =
+                Scope.getCurrentScope().getSingleton(ChangeLogHistoryServiceFactory.class);
         try (ResourceAccessor resources = new ClassLoaderResourceAccessor(Changelog.class.getClassLoader())) {
             Scope.child(
                     Map.of(Scope.Attr.database.name(), database, Scope.Attr.resourceAccessor.name(), resources), () -> {
                         ChangeLogHistoryService history = histories.getChangeLogService(database);
                         history.init();
-                        new ChangeLogIterator(parse(sql, storedFormat, database, resources), new ShouldRunChangeSetFilter(database))
+                        new ChangeLogIterator(
+                                        parse(sql, storedFormat, database, resources),
+                                        new ShouldRunChangeSetFilter(database))
                                 .run(
                                         new UpdateVisitor(database, null),
                                         new RuntimeEnvironment(database, new Contexts(), new LabelExpression()));
@@ -92,8 +97,8 @@ public final class Changelog {
         }
     }
 
-    private static DatabaseChangeLog parse(SqlDialect sql, int storedFormat, Database database, ResourceAccessor resources)
-            throws LiquibaseException {
+    private static DatabaseChangeLog parse(
+            SqlDialect sql, int storedFormat, Database database, ResourceAccessor resources) throws LiquibaseException {
         ChangeLogParameters parameters = new ChangeLogParameters(database);
         TYPES.forEach((name, type) -> parameters.set("type." + name, sql.typeName(SqlType.parse(type))));
         parameters.set("stored_format", String.valueOf(storedFormat));

@@ -26,13 +26,16 @@ final class FixedRows {
             List<String> literals = IntStream.range(0, row.length)
                     .mapToObj(i -> sql.literalSql(row[i], fixed.columns().get(i).type()))
                     .toList();
-            List<String> key = fixed.key().stream().map(name -> literals.get(names.indexOf(name))).toList();
+            List<String> key = fixed.key().stream()
+                    .map(name -> literals.get(names.indexOf(name)))
+                    .toList();
             rowsByKey.put("(" + String.join(", ", key) + ")", "(" + String.join(", ", literals) + ")");
         }
         String table = sql.quote(fixed.name());
         String sameKey = fixed.columns().stream()
                 .filter(column -> fixed.key().contains(column.name()))
-                .map(column -> sql.equalSql("k." + sql.quote(column.name()), table + "." + sql.quote(column.name()), column.type()))
+                .map(column -> sql.equalSql(
+                        "k." + sql.quote(column.name()), table + "." + sql.quote(column.name()), column.type()))
                 .collect(Collectors.joining(" and "));
         List<String> keys = List.copyOf(rowsByKey.keySet());
         for (int from = 0; from < keys.size(); from += ROWS_A_STATEMENT) {

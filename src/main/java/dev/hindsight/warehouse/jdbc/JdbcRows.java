@@ -25,10 +25,12 @@ public final class JdbcRows implements Rows {
 
     /** Reads one column of the current row. What it returns for NULL is ignored. */
     public interface Reader {
-        @Nullable Object read(ResultSet result, int column) throws SQLException;
+        @Nullable
+        Object read(ResultSet result, int column) throws SQLException;
     }
 
-    private JdbcRows(Session session, Statement statement, ResultSet result, List<Reader> readers, Runnable afterClose) {
+    private JdbcRows(
+            Session session, Statement statement, ResultSet result, List<Reader> readers, Runnable afterClose) {
         this.session = session;
         this.statement = statement;
         this.result = result;
@@ -56,10 +58,11 @@ public final class JdbcRows implements Rows {
         return switch (type.family()) {
             case BOOLEAN -> ResultSet::getBoolean;
             case INTEGER -> ResultSet::getLong;
-            case DECIMAL -> (result, column) -> {
-                BigDecimal number = result.getBigDecimal(column);
-                return number == null ? null : number.setScale(type.scale());
-            };
+            case DECIMAL ->
+                (result, column) -> {
+                    BigDecimal number = result.getBigDecimal(column);
+                    return number == null ? null : number.setScale(type.scale());
+                };
             case REAL -> ResultSet::getFloat;
             case DOUBLE -> ResultSet::getDouble;
             case DATE -> as(LocalDate.class);
@@ -67,10 +70,11 @@ public final class JdbcRows implements Rows {
             case TIMESTAMP -> as(LocalDateTime.class);
             case OFFSET_TIMESTAMP -> as(OffsetDateTime.class);
             case GUID -> as(UUID.class);
-            case TEXT -> (result, column) -> {
-                String stored = result.getString(column);
-                return stored == null ? null : StoredText.unescape(stored);
-            };
+            case TEXT ->
+                (result, column) -> {
+                    String stored = result.getString(column);
+                    return stored == null ? null : StoredText.unescape(stored);
+                };
             case BINARY -> ResultSet::getBytes;
         };
     }

@@ -19,8 +19,6 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jooq.Select;
-import org.jooq.Table;
-import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,32 +31,6 @@ public abstract class JdbcWarehouse implements Warehouse {
     private final boolean writable;
     private @Nullable GuardedWriter writer;
     private int stages;
-
-    /** A stage, by the name that the engine's SQL knows it under. */
-    private final class TemporaryTable implements Stage {
-        private final String name;
-        private final long size;
-
-        TemporaryTable(String name, long size) {
-            this.name = name;
-            this.size = size;
-        }
-
-        @Override
-        public Table<?> table() {
-            return DSL.table(DSL.name(name));
-        }
-
-        @Override
-        public long size() {
-            return size;
-        }
-
-        @Override
-        public void close() {
-            dropStage(name);
-        }
-    }
 
     protected JdbcWarehouse(Session session, SqlDialect sql, boolean writable) {
         this.session = session;
@@ -138,7 +110,8 @@ public abstract class JdbcWarehouse implements Warehouse {
             if (found < FORMAT_VERSION && !writable) {
                 throw found == 0
                         ? nothingLoaded(session.place())
-                        : Failure.badInput(session.place() + " has an older format. Run `hindsight load` to upgrade it.");
+                        : Failure.badInput(
+                                session.place() + " has an older format. Run `hindsight load` to upgrade it.");
             }
             if (found < FORMAT_VERSION) {
                 migrate(found);
@@ -151,14 +124,15 @@ public abstract class JdbcWarehouse implements Warehouse {
     }
 
     public static Failure nothingLoaded(String place) {
-        return new NothingLoaded(
-                place + " holds no history yet. Run `hindsight load` first, or check warehouse.url in the configuration.");
+        return new NothingLoaded(place
+                + " holds no history yet. Run `hindsight load` first, or check warehouse.url in the configuration.");
     }
 
     private int formatVersion() {
         String table = FixedTables.FORMAT.name();
         return exists(table)
-                ? Integer.parseInt(session.column("select coalesce(max(version), 0) from " + sql.quote(table)).get(0))
+                ? Integer.parseInt(session.column("select coalesce(max(version), 0) from " + sql.quote(table))
+                        .get(0))
                 : 0;
     }
 
@@ -259,8 +233,9 @@ public abstract class JdbcWarehouse implements Warehouse {
     }
 
     private Failure altered(TableDefinition table, Column column) {
-        return Failure.badInput(session.place() + " needs " + table.name() + "." + column.name() + " to be a column of type "
-                + sql.typeName(column.type()) + ", and it is not. If the table was altered by hand, undo that.");
+        return Failure.badInput(session.place() + " needs " + table.name() + "." + column.name()
+                + " to be a column of type " + sql.typeName(column.type())
+                + ", and it is not. If the table was altered by hand, undo that.");
     }
 
     @Override
@@ -308,7 +283,7 @@ public abstract class JdbcWarehouse implements Warehouse {
         String name = stageName(++stages);
         long size = createStage(name, sql.render(query));
         stageFilled(name);
-        return new TemporaryTable(name, size);
+        return new TemporaryTable(session, sql, name, size);
     }
 
     @Override
@@ -323,19 +298,11 @@ public abstract class JdbcWarehouse implements Warehouse {
             rows.finish();
             size = rows.count();
         } catch (RuntimeException e) {
-            dropStage(name);
+            new TemporaryTable(session, sql, name, 0).close();
             throw e;
         }
         stageFilled(name);
-        return new TemporaryTable(name, size);
-    }
-
-    private void dropStage(String name) {
-        try {
-            session.execute("drop table if exists " + sql.quote(name));
-        } catch (Failure brokenSession) {
-            // The stage goes with the session, and the next call reports the trouble.
-        }
+        return new TemporaryTable(session, sql, name, size);
     }
 
     @Override

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.stream.Collectors;
 import org.jooq.DSLContext;
 import org.jooq.Field;
+import org.jooq.QueryPart;
 import org.jooq.SQLDialect;
 import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
@@ -20,7 +21,7 @@ public abstract class SqlDialect implements Dialect {
     public abstract String literalSql(@Nullable Object value, SqlType type);
 
     /** A part of a query, with its values inline. */
-    public String render(org.jooq.QueryPart part) {
+    public String render(QueryPart part) {
         return Renderer.CONTEXT.renderInlined(part);
     }
 

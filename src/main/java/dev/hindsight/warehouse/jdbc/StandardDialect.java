@@ -29,11 +29,12 @@ public abstract class StandardDialect extends SqlDialect {
     public String typeName(SqlType type) {
         return switch (type.family()) {
             case BOOLEAN -> "boolean";
-            case INTEGER -> switch (type.kind()) {
-                case BIGINT -> "bigint";
-                case INT -> "integer";
-                default -> "smallint";
-            };
+            case INTEGER ->
+                switch (type.kind()) {
+                    case BIGINT -> "bigint";
+                    case INT -> "integer";
+                    default -> "smallint";
+                };
             case DECIMAL -> "decimal(" + type.size() + "," + type.scale() + ")";
             case REAL -> "real";
             case DOUBLE -> "double precision";
@@ -50,19 +51,20 @@ public abstract class StandardDialect extends SqlDialect {
     /** The widest source type that a column of this engine type holds, if Hindsight makes such columns. */
     public static Optional<SqlType> storedType(String engineType) {
         String name = engineType.toLowerCase(Locale.ROOT);
-        String declaration = switch (name) {
-            case "boolean" -> "bit";
-            case "smallint", "integer", "bigint", "date" -> name;
-            case "real", "float" -> "real";
-            case "double", "double precision" -> "float";
-            case "time", "time without time zone" -> "time(6)";
-            case "timestamp", "timestamp without time zone" -> "datetime2(6)";
-            case "timestamp with time zone" -> "datetimeoffset(6)";
-            case "uuid" -> "uniqueidentifier";
-            case "text", "varchar" -> "nvarchar(max)";
-            case "bytea", "blob" -> "varbinary(max)";
-            default -> name.matches("(decimal|numeric)\\(([12]?\\d|3[0-8]),\\d+\\)") ? name : null;
-        };
+        String declaration =
+                switch (name) {
+                    case "boolean" -> "bit";
+                    case "smallint", "integer", "bigint", "date" -> name;
+                    case "real", "float" -> "real";
+                    case "double", "double precision" -> "float";
+                    case "time", "time without time zone" -> "time(6)";
+                    case "timestamp", "timestamp without time zone" -> "datetime2(6)";
+                    case "timestamp with time zone" -> "datetimeoffset(6)";
+                    case "uuid" -> "uniqueidentifier";
+                    case "text", "varchar" -> "nvarchar(max)";
+                    case "bytea", "blob" -> "varbinary(max)";
+                    default -> name.matches("(decimal|numeric)\\(([12]?\\d|3[0-8]),\\d+\\)") ? name : null;
+                };
         return Optional.ofNullable(declaration).map(SqlType::parse);
     }
 

@@ -16,16 +16,17 @@ public final class Widening {
         return switch (wide.family()) {
             case TEXT, BINARY -> from == wide.family() ? length(wide) >= length(narrow) : wide.family() == Family.TEXT;
             case INTEGER -> whole && wholeDigits(wide) >= wholeDigits(narrow);
-            case DECIMAL -> (whole || from == Family.DECIMAL)
-                    && wide.scale() >= narrow.scale()
-                    && wholeDigits(wide) >= wholeDigits(narrow);
+            case DECIMAL ->
+                (whole || from == Family.DECIMAL)
+                        && wide.scale() >= narrow.scale()
+                        && wholeDigits(wide) >= wholeDigits(narrow);
             case REAL -> from == Family.REAL || (whole && wholeDigits(narrow) <= DIGITS_OF_A_REAL);
-            case DOUBLE -> from == Family.DOUBLE
-                    || from == Family.REAL
-                    || (whole && wholeDigits(narrow) <= DIGITS_OF_A_DOUBLE);
+            case DOUBLE ->
+                from == Family.DOUBLE || from == Family.REAL || (whole && wholeDigits(narrow) <= DIGITS_OF_A_DOUBLE);
             case TIME -> from == Family.TIME && wide.scale() >= narrow.scale();
-            case TIMESTAMP, OFFSET_TIMESTAMP -> from == Family.DATE
-                    || (from == wide.family() ? wide.scale() >= narrow.scale() : from == Family.TIMESTAMP);
+            case TIMESTAMP, OFFSET_TIMESTAMP ->
+                from == Family.DATE
+                        || (from == wide.family() ? wide.scale() >= narrow.scale() : from == Family.TIMESTAMP);
             case BOOLEAN, DATE, GUID -> from == wide.family();
         };
     }

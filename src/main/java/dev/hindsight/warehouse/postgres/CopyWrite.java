@@ -73,7 +73,9 @@ final class CopyWrite implements BulkWrite {
             case OFFSET_TIMESTAMP -> putLong(Epoch.micros((OffsetDateTime) value) - ORIGIN_MICROS);
             case GUID -> {
                 UUID id = (UUID) value;
-                buffer.putInt(2 * Long.BYTES).putLong(id.getMostSignificantBits()).putLong(id.getLeastSignificantBits());
+                buffer.putInt(2 * Long.BYTES)
+                        .putLong(id.getMostSignificantBits())
+                        .putLong(id.getLeastSignificantBits());
             }
             case TEXT -> putBytes(StoredText.escape((String) value).getBytes(StandardCharsets.UTF_8));
             case BINARY -> putBytes((byte[]) value);

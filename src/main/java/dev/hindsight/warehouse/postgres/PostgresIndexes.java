@@ -44,7 +44,9 @@ final class PostgresIndexes {
     void catchUp() {
         for (TableDefinition table : waiting.values()) {
             // A table whose transaction was rolled back is gone.
-            if (!session.rows("select 1 from pg_class where oid = " + oid(table)).isEmpty() && build(table)) {
+            if (!session.rows("select 1 from pg_class where oid = " + oid(table))
+                            .isEmpty()
+                    && build(table)) {
                 analyze(table);
             }
         }
@@ -71,9 +73,13 @@ final class PostgresIndexes {
             want(wanted, table, "unique index", keyColumns(table));
         }
         if (!table.lookup().isEmpty()) {
-            want(wanted, table, "index", table.lookup().stream()
-                    .map(column -> PostgresDialect.hash(sql.quote(column)))
-                    .collect(Collectors.joining(", ")));
+            want(
+                    wanted,
+                    table,
+                    "index",
+                    table.lookup().stream()
+                            .map(column -> PostgresDialect.hash(sql.quote(column)))
+                            .collect(Collectors.joining(", ")));
         }
         for (String index : ours(table)) {
             if (wanted.remove(index) == null) {
@@ -86,7 +92,9 @@ final class PostgresIndexes {
 
     private void want(Map<String, String> wanted, TableDefinition table, String kind, String columns) {
         String name = name(table, columns);
-        wanted.put(name, "create " + kind + " " + sql.quote(name) + " on " + sql.quote(table.name()) + " (" + columns + ")");
+        wanted.put(
+                name,
+                "create " + kind + " " + sql.quote(name) + " on " + sql.quote(table.name()) + " (" + columns + ")");
     }
 
     private String keyColumns(TableDefinition table) {
@@ -105,7 +113,8 @@ final class PostgresIndexes {
     }
 
     private long estimatedRows(TableDefinition table) {
-        return Long.parseLong(session.column("select reltuples::bigint from pg_class where oid = " + oid(table)).get(0));
+        return Long.parseLong(session.column("select reltuples::bigint from pg_class where oid = " + oid(table))
+                .get(0));
     }
 
     private void analyze(TableDefinition table) {

@@ -17,14 +17,16 @@ final class PostgresLogin {
     private static final Logger DRIVER_LOG = Logger.getLogger("org.postgresql");
 
     /** What exact values and literals rest on. */
-    private static final String REQUIRED = """
+    private static final String REQUIRED =
+            """
             set TimeZone = 'UTC';
             set standard_conforming_strings = on;
             set extra_float_digits = 3;
             select set_config('search_path', quote_ident(current_schema()), false)""";
 
     /** Each gives way to a value set for the connection, the user or the database. */
-    private static final String PREFERRED = """
+    private static final String PREFERRED =
+            """
             select set_config(name, wanted, false)
             from pg_settings join (values
                 ('work_mem', '128MB'), ('maintenance_work_mem', '256MB'), ('temp_buffers', '128MB'),
@@ -82,21 +84,24 @@ final class PostgresLogin {
                 : parts.getProperty("PGHOST") + ":" + parts.getProperty("PGPORT") + "/" + parts.getProperty("PGDBNAME");
         // With one of these signs, a password has been put where the driver would take it for a name, and repeat it.
         if (parts == null || name.matches(".*[@;=&].*")) {
-            throw Failure.badInput("warehouse.url is no PostgreSQL URL. Write it as jdbc:postgresql://host:5432/database,"
-                    + " and put the login in warehouse.user and warehouse.password.");
+            throw Failure.badInput(
+                    "warehouse.url is no PostgreSQL URL. Write it as jdbc:postgresql://host:5432/database,"
+                            + " and put the login in warehouse.user and warehouse.password.");
         }
         return "The warehouse at " + name;
     }
 
     private static void prepare(PostgresSession session) {
-        List<String> facts = session.rows("select current_schema(), current_setting('server_encoding')").get(0);
+        List<String> facts = session.rows("select current_schema(), current_setting('server_encoding')")
+                .get(0);
         if (facts.get(0).isEmpty()) {
-            throw Failure.badInput(session.place() + " has no schema that this user may use. Create one and grant USAGE on"
-                    + " it; ?currentSchema=NAME in warehouse.url picks it.");
+            throw Failure.badInput(
+                    session.place() + " has no schema that this user may use. Create one and grant USAGE on"
+                            + " it; ?currentSchema=NAME in warehouse.url picks it.");
         }
         if (!facts.get(1).equals("UTF8")) {
-            throw Failure.badInput(session.place() + " has the encoding " + facts.get(1) + ", which cannot hold all text."
-                    + " Use a database made with ENCODING 'UTF8'.");
+            throw Failure.badInput(session.place() + " has the encoding " + facts.get(1)
+                    + ", which cannot hold all text." + " Use a database made with ENCODING 'UTF8'.");
         }
         session.execute(REQUIRED);
         session.execute(PREFERRED);

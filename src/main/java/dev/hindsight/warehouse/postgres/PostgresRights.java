@@ -7,7 +7,8 @@ import java.util.List;
 
 /** Whether a login has what a load needs. Since PostgreSQL 15 a new user may not create tables in {@code public}. */
 public final class PostgresRights {
-    private static final String MISSING_GRANTS = """
+    private static final String MISSING_GRANTS =
+            """
             select format('GRANT CREATE ON SCHEMA %I TO %I;', current_schema(), current_user)
             where not has_schema_privilege(current_schema(), 'CREATE')
             union all
@@ -23,7 +24,8 @@ public final class PostgresRights {
             }
             List<String> grants = session.column(MISSING_GRANTS);
             if (!grants.isEmpty()) {
-                throw Failure.badInput(session.place() + " does not let this user make tables. Have its owner run: " + String.join(" ", grants));
+                throw Failure.badInput(session.place() + " does not let this user make tables. Have its owner run: "
+                        + String.join(" ", grants));
             }
         }
     }

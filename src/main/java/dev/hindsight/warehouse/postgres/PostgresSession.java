@@ -4,6 +4,7 @@ import dev.hindsight.report.ExitStatus;
 import dev.hindsight.report.Failure;
 import dev.hindsight.warehouse.WarehouseBusy;
 import dev.hindsight.warehouse.jdbc.Session;
+import java.net.UnknownHostException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Objects;
@@ -27,18 +28,28 @@ final class PostgresSession extends Session {
         String state = Objects.toString(error.getSQLState(), "00000");
         String cause = ": " + cause(error) + ". ";
         return switch (state) {
-            case "3D000" -> mend(place + " does not exist" + cause + "Create the database, or mend warehouse.url.", error);
-            case "42501" -> mend(place + " denied a permission" + cause + "A load's user must own Hindsight's tables and"
-                    + " have CREATE on the schema. A reader needs SELECT on them. Both need TEMPORARY on the database.", error);
-            case "25006" -> mend(place + " is read-only" + cause
-                    + "Name the primary server in warehouse.url: even readers make temporary tables.", error);
+            case "3D000" ->
+                mend(place + " does not exist" + cause + "Create the database, or mend warehouse.url.", error);
+            case "42501" ->
+                mend(
+                        place + " denied a permission" + cause + "A load's user must own Hindsight's tables and"
+                                + " have CREATE on the schema. A reader needs SELECT on them. Both need TEMPORARY on the database.",
+                        error);
+            case "25006" ->
+                mend(
+                        place + " is read-only" + cause
+                                + "Name the primary server in warehouse.url: even readers make temporary tables.",
+                        error);
             case "2BP01" -> mend(place + " has an object in the way" + cause + "Drop it and run again.", error);
-            case "40P01", "40001" -> Failure.tryAgain(
-                    place + " undid the work to end a conflict with another session" + cause + "Run again.", error);
-            case LOCK_NOT_AVAILABLE -> new WarehouseBusy(
-                    place + " is locked by another session" + cause + "Run again when that has ended.", error);
-            case "53100" -> Failure.tryAgain(
-                    place + " has run out of disk space" + cause + "Make room on the server and run again.", error);
+            case "40P01", "40001" ->
+                Failure.tryAgain(
+                        place + " undid the work to end a conflict with another session" + cause + "Run again.", error);
+            case LOCK_NOT_AVAILABLE ->
+                new WarehouseBusy(
+                        place + " is locked by another session" + cause + "Run again when that has ended.", error);
+            case "53100" ->
+                Failure.tryAgain(
+                        place + " has run out of disk space" + cause + "Make room on the server and run again.", error);
             // The driver's own refusals: the server asks for a password, or for TLS, that it was not given.
             case "08004" -> login(place, cause, error);
             default -> byClass(place, state, cause, error);
@@ -50,20 +61,26 @@ final class PostgresSession extends Session {
             return login(place, cause, error);
         }
         if (state.startsWith("08") || state.startsWith("57P")) {
-            return Failure.tryAgain(place + " cannot be reached, or the connection was cut" + cause
-                    + "Check the server and warehouse.url, and run again.", error);
+            return Failure.tryAgain(
+                    place + " cannot be reached, or the connection was cut" + cause
+                            + "Check the server and warehouse.url, and run again.",
+                    error);
         }
         if (state.startsWith("23")) {
-            return mend(place + " refused rows" + cause + "Mend the rows that the constraint guards, or drop it.", error);
+            return mend(
+                    place + " refused rows" + cause + "Mend the rows that the constraint guards, or drop it.", error);
         }
         if (state.startsWith("54")) {
-            return mend(place + " has reached a limit of PostgreSQL" + cause + "Leave columns out with `exclude`.", error);
+            return mend(
+                    place + " has reached a limit of PostgreSQL" + cause + "Leave columns out with `exclude`.", error);
         }
         return Failure.tryAgain(place + " reported error " + state + cause.stripTrailing(), error);
     }
 
     private static Failure login(String place, String cause, SQLException error) {
-        return mend(place + " refused the login" + cause + "Check warehouse.user, warehouse.password and warehouse.url.", error);
+        return mend(
+                place + " refused the login" + cause + "Check warehouse.user, warehouse.password and warehouse.url.",
+                error);
     }
 
     private static Failure mend(String message, SQLException error) {
@@ -73,7 +90,7 @@ final class PostgresSession extends Session {
     /** Without the server's detail and context, which quote rows. */
     static String cause(SQLException error) {
         ServerErrorMessage server = error instanceof PSQLException own ? own.getServerErrorMessage() : null;
-        if (server == null && error.getCause() instanceof java.net.UnknownHostException) {
+        if (server == null && error.getCause() instanceof UnknownHostException) {
             return "the host's name is unknown";
         }
         String message = String.valueOf(server == null ? error.getMessage() : server.getMessage());

@@ -8,6 +8,8 @@ import dev.hindsight.warehouse.jdbc.Session;
 import dev.hindsight.warehouse.jdbc.SqlDialect;
 import dev.hindsight.warehouse.jdbc.StandardDialect;
 import java.sql.SQLException;
+import java.sql.Savepoint;
+import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -23,7 +25,8 @@ final class PostgresViews {
     private static final String CANNOT_CHANGE_COLUMNS = "42P16";
 
     /** Which view uses which column of which relation. */
-    private static final String USES = """
+    private static final String USES =
+            """
             (select ev_class as view, refobjid as relation, attname
             from pg_depend
             join pg_rewrite r on classid = 'pg_rewrite'::regclass and r.oid = objid and rulename = '_RETURN'
@@ -41,7 +44,8 @@ final class PostgresViews {
     }
 
     void define(String name, String query) {
-        String written = session.column("select quote_ident(" + text(name) + ")").get(0);
+        String written =
+                session.column("select quote_ident(" + text(name) + ")").get(0);
         if (dropped.stream().noneMatch(view -> view.name().equals(written))) {
             if (redefineInPlace(name, query)) {
                 return;
@@ -53,11 +57,13 @@ final class PostgresViews {
 
     private boolean redefineInPlace(String name, String query) {
         return session.call(connection -> {
-            java.sql.Savepoint before = connection.setSavepoint();
-            try (java.sql.Statement statement = session.statement()) {
+            Savepoint before = connection.setSavepoint();
+            try (Statement statement = session.statement()) {
                 // Without its options, such as security_barrier, the statement would reset them.
-                String options = session.column("select ' with (' || array_to_string(reloptions, ', ') || ')'"
-                                + " from pg_class where oid = " + oid(name)).stream()
+                String options = session
+                        .column("select ' with (' || array_to_string(reloptions, ', ') || ')'"
+                                + " from pg_class where oid = " + oid(name))
+                        .stream()
                         .findFirst()
                         .orElse("");
                 statement.execute("create or replace view " + sql.quote(name) + options + " as " + query);
@@ -81,9 +87,11 @@ final class PostgresViews {
     }
 
     private void dropWithDependents(String views) {
-        List<SavedView> saved = session.column("with recursive found (view, depth) as (select *, 0 from (" + views + ") as v"
+        List<SavedView> saved = session
+                .column("with recursive found (view, depth) as (select *, 0 from (" + views + ") as v"
                         + " union select uses.view, depth + 1 from found join " + USES + " on relation = found.view)"
-                        + " select view from found group by view order by max(depth), view").stream()
+                        + " select view from found group by view order by max(depth), view")
+                .stream()
                 .map(oid -> SavedView.read(session, oid))
                 .toList();
         for (int i = saved.size() - 1; i >= 0; i--) {
@@ -98,10 +106,15 @@ final class PostgresViews {
             try {
                 view.create(session);
             } catch (Failure failure) {
-                if (failure.getCause() instanceof SQLException error && String.valueOf(error.getSQLState()).startsWith("42")) {
-                    throw new Failure(ExitStatus.BAD_INPUT, session.place() + " has the view " + view.name()
-                            + ", which cannot be kept through this change of columns: " + PostgresSession.cause(error)
-                            + ". Nothing was changed. Alter or drop the view, and run again.", error);
+                if (failure.getCause() instanceof SQLException error
+                        && String.valueOf(error.getSQLState()).startsWith("42")) {
+                    throw new Failure(
+                            ExitStatus.BAD_INPUT,
+                            session.place() + " has the view " + view.name()
+                                    + ", which cannot be kept through this change of columns: "
+                                    + PostgresSession.cause(error)
+                                    + ". Nothing was changed. Alter or drop the view, and run again.",
+                            error);
                 }
                 throw failure;
             }

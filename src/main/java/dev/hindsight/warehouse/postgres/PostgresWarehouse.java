@@ -102,7 +102,8 @@ public final class PostgresWarehouse extends JdbcWarehouse {
         CopyIn copy = session.connection()
                 .unwrap(PGConnection.class)
                 .getCopyAPI()
-                .copyIn("copy " + SQL.quote(table.name()) + " (" + SQL.columnList(columns) + ") from stdin (format binary)");
+                .copyIn("copy " + SQL.quote(table.name()) + " (" + SQL.columnList(columns)
+                        + ") from stdin (format binary)");
         return new CopyWrite(copy, columns, rows -> {
             if (table.role() != TableDefinition.Role.STAGE) {
                 indexes.wrote(table, rows);
@@ -117,11 +118,16 @@ public final class PostgresWarehouse extends JdbcWarehouse {
         if (ownTransaction) {
             setAutoCommit(false);
         }
-        return JdbcRows.open(session, query, fetchSize(types), types.stream().map(JdbcRows::reader).toList(), () -> {
-            if (ownTransaction) {
-                setAutoCommit(true);
-            }
-        });
+        return JdbcRows.open(
+                session,
+                query,
+                fetchSize(types),
+                types.stream().map(JdbcRows::reader).toList(),
+                () -> {
+                    if (ownTransaction) {
+                        setAutoCommit(true);
+                    }
+                });
     }
 
     private void setAutoCommit(boolean on) {
@@ -172,8 +178,8 @@ public final class PostgresWarehouse extends JdbcWarehouse {
                     + assignments(table, "excluded"));
         } else {
             String sameKey = SQL.matching("t", "s", table.key());
-            session.execute(
-                    "update " + name + " as t set " + assignments(table, "s") + " from " + stage + " as s where " + sameKey);
+            session.execute("update " + name + " as t set " + assignments(table, "s") + " from " + stage
+                    + " as s where " + sameKey);
             session.execute(insertion + " where not exists (select 1 from " + name + " as t where " + sameKey + ")");
         }
         indexes.wrote(table, rows);
@@ -194,8 +200,9 @@ public final class PostgresWarehouse extends JdbcWarehouse {
             createTable(table);
         } else {
             AdvisoryLocks.excludeReaders(session);
-            List<List<String>> references = session.rows("select conname, conrelid::regclass, confdeltype not in ('a', 'r')"
-                    + " from pg_constraint where confrelid = " + oid(table.name()));
+            List<List<String>> references =
+                    session.rows("select conname, conrelid::regclass, confdeltype not in ('a', 'r')"
+                            + " from pg_constraint where confrelid = " + oid(table.name()));
             if (!references.isEmpty()) {
                 reshape(table, stored);
                 refillUnder(references, table, query);
@@ -213,13 +220,16 @@ public final class PostgresWarehouse extends JdbcWarehouse {
         String stage = "hindsight_refill";
         long rows = createStage(stage, query);
         stageFilled(stage);
-        String going = " from " + SQL.quote(table.name()) + " as t where not exists (select 1 from " + stage + " as s where "
-                + SQL.matching("t", "s", table.key()) + ")";
+        String going = " from " + SQL.quote(table.name()) + " as t where not exists (select 1 from " + stage
+                + " as s where " + SQL.matching("t", "s", table.key()) + ")";
         for (List<String> reference : references) {
-            if (reference.get(2).equals("t") && !session.rows("select 1" + going + " limit 1").isEmpty()) {
-                throw Failure.badInput(session.place() + " has the foreign key " + reference.get(0) + ", whose ON DELETE"
-                        + " action could change rows of " + reference.get(1) + " when rows of " + table.name() + " go. Nothing"
-                        + " was changed. Drop that action, and run again.");
+            if (reference.get(2).equals("t")
+                    && !session.rows("select 1" + going + " limit 1").isEmpty()) {
+                throw Failure.badInput(
+                        session.place() + " has the foreign key " + reference.get(0) + ", whose ON DELETE"
+                                + " action could change rows of " + reference.get(1) + " when rows of " + table.name()
+                                + " go. Nothing"
+                                + " was changed. Drop that action, and run again.");
             }
         }
         session.execute("delete" + going);

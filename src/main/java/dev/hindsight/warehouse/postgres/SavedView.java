@@ -14,7 +14,8 @@ import java.util.List;
  *     the column that it needs, if any
  */
 record SavedView(String kind, String name, String owner, String head, String query, List<List<String>> extras) {
-    private static final String VIEW = """
+    private static final String VIEW =
+            """
             select case relkind when 'm' then 'materialized view' else 'view' end, oid::regclass, relowner::regrole,
                 coalesce(' with (' || array_to_string(reloptions, ', ') || ')', ''),
                 rtrim(pg_get_viewdef(oid), ';') || case when relispopulated then '' else ' with no data' end
@@ -22,7 +23,8 @@ record SavedView(String kind, String name, String owner, String head, String que
 
     private static final String GRANTEE = "case grantee when 0 then 'public' else grantee::regrole::text end";
 
-    private static final String EXTRAS = """
+    private static final String EXTRAS =
+            """
             with c as (select oid, oid::regclass as name, relkind, relacl, relowner from pg_class where oid = VIEW_OID)
             select '', format('grant %s on %s to %s%s', privilege_type, name, GRANTEE,
                     case when is_grantable then ' with grant option' end)
@@ -44,13 +46,19 @@ record SavedView(String kind, String name, String owner, String head, String que
             select '', pg_get_triggerdef(t.oid) from c join pg_trigger t on tgrelid = c.oid
             union all
             select '', pg_get_ruledef(r.oid) from c join pg_rewrite r on ev_class = c.oid and rulename <> '_RETURN'
-            """.replace("GRANTEE", GRANTEE);
+            """
+                    .replace("GRANTEE", GRANTEE);
 
     static SavedView read(Session session, String oid) {
         List<String> view = session.rows(VIEW.replace("VIEW_OID", oid)).get(0);
         String head = "create " + view.get(0) + " " + view.get(1) + view.get(3) + " as ";
         return new SavedView(
-                view.get(0), view.get(1), view.get(2), head, view.get(4), session.rows(EXTRAS.replace("VIEW_OID", oid)));
+                view.get(0),
+                view.get(1),
+                view.get(2),
+                head,
+                view.get(4),
+                session.rows(EXTRAS.replace("VIEW_OID", oid)));
     }
 
     SavedView withQuery(String other) {

@@ -40,9 +40,11 @@ import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class DuckDbWarehouseTest {
-    private static final TableDefinition PEOPLE = Fixtures.table("people", Role.DIMENSION, "email nvarchar(99)", "age int");
+    private static final TableDefinition PEOPLE =
+            Fixtures.table("people", Role.DIMENSION, "email nvarchar(99)", "age int");
 
     @TempDir
     Path folder;
@@ -59,8 +61,14 @@ class DuckDbWarehouseTest {
             assertThat(leftOver).doesNotExist();
             assertThat(leftOver.getParent()).isNotEmptyDirectory();
             Alias s = Alias.of(big.table(), "s");
-            Alias ranked = Alias.of(DSL.select(DSL.rowNumber().over(DSL.partitionBy(s.get("email"))).as("n")).from(s.table()), "r");
-            assertThat(Sql.numbers(warehouse, DSL.select(DSL.sum(ranked.number("n"))).from(ranked.table())))
+            Alias ranked = Alias.of(
+                    DSL.select(DSL.rowNumber()
+                                    .over(DSL.partitionBy(s.get("email")))
+                                    .as("n"))
+                            .from(s.table()),
+                    "r");
+            assertThat(Sql.numbers(
+                            warehouse, DSL.select(DSL.sum(ranked.number("n"))).from(ranked.table())))
                     .containsExactly(800_000);
         }
     }
@@ -82,13 +90,21 @@ class DuckDbWarehouseTest {
         try (Warehouse warehouse = open(true)) {
             fill(warehouse, PEOPLE, row(1L, secret, 36L), row(2L, "bo@example.com", 7L));
         }
-        TestEngine.execute(url(), "create schema mart", "create type mood as enum ('glad')",
-                "create sequence numbers start 5", "create macro twice(n) as 2 * n",
+        TestEngine.execute(
+                url(),
+                "create schema mart",
+                "create type mood as enum ('glad')",
+                "create sequence numbers start 5",
+                "create macro twice(n) as 2 * n",
                 "create table mart.z (id int primary key default nextval('numbers'), m mood, twin int as (id))",
                 "create table mart.a (z int references mart.z (id))",
-                "insert into mart.z (m) values ('glad')", "insert into mart.a values (5)",
-                "create view mart.ages as select twice(age) as n from people", "comment on table people is 'Ours'",
-                "create table gone (n int)", "create view broken as from gone", "drop table gone");
+                "insert into mart.z (m) values ('glad')",
+                "insert into mart.a values (5)",
+                "create view mart.ages as select twice(age) as n from people",
+                "comment on table people is 'Ours'",
+                "create table gone (n int)",
+                "create view broken as from gone",
+                "drop table gone");
         Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("rw-r-----"));
         assertThat(Files.readString(file, StandardCharsets.ISO_8859_1)).contains(secret);
 
@@ -98,11 +114,15 @@ class DuckDbWarehouseTest {
         }
 
         // Statistics keep a value's first eight bytes.
-        assertThat(Files.readString(file, StandardCharsets.ISO_8859_1).contains(secret.substring(0, 8))).isFalse();
+        assertThat(Files.readString(file, StandardCharsets.ISO_8859_1).contains(secret.substring(0, 8)))
+                .isFalse();
         assertThat(folder.toFile().list()).containsExactlyInAnyOrder("w.duckdb", "w.duckdb.lock");
-        assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(file))).isEqualTo("rw-r-----");
-        assertThat(TestEngine.column(url(), "select concat_ws(' ', (select sum(n) from mart.ages), (from mart.a),"
-                        + " nextval('numbers'), comment) from duckdb_tables() where table_name = 'people'"))
+        assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(file)))
+                .isEqualTo("rw-r-----");
+        assertThat(TestEngine.column(
+                        url(),
+                        "select concat_ws(' ', (select sum(n) from mart.ages), (from mart.a),"
+                                + " nextval('numbers'), comment) from duckdb_tables() where table_name = 'people'"))
                 .containsExactly("86 5 6 Ours");
     }
 
@@ -111,9 +131,15 @@ class DuckDbWarehouseTest {
         try (Warehouse warehouse = open(true)) {
             fill(warehouse, PEOPLE, row(1L, "a", 1L));
         }
-        TestEngine.execute(url(), "create schema mart", "create view mart.adults as select id from main.people where age > 17",
-                "create view everything as from people", "create view ages as select age from everything",
-                "create table gone (n int)", "create view broken as select age from people, gone", "drop table gone");
+        TestEngine.execute(
+                url(),
+                "create schema mart",
+                "create view mart.adults as select id from main.people where age > 17",
+                "create view everything as from people",
+                "create view ages as select age from everything",
+                "create table gone (n int)",
+                "create view broken as select age from people, gone",
+                "drop table gone");
         try (Warehouse reader = open(false)) {
             assertThat(reader.viewsNeeding("people", List.of("people_current"), Set.of("age")))
                     .containsExactly("ages", "mart.adults");
@@ -130,8 +156,9 @@ class DuckDbWarehouseTest {
         TableDefinition table = Fixtures.table("guarded", Role.ARCHIVE);
         TestEngine.execute(url(), "create table guarded (id bigint check (id > 0))");
         try (Warehouse warehouse = open(true)) {
-            assertThatThrownBy(() -> commit(warehouse, () ->
-                            assertThatThrownBy(() -> write(warehouse, table, row(1L), row(-1L))).isInstanceOf(Failure.class)))
+            assertThatThrownBy(() ->
+                            commit(warehouse, () -> assertThatThrownBy(() -> write(warehouse, table, row(1L), row(-1L)))
+                                    .isInstanceOf(Failure.class)))
                     .isInstanceOf(Failure.class)
                     .hasMessageContaining("constraint");
             assertThat(rows(warehouse, table)).isEmpty();
@@ -158,7 +185,10 @@ class DuckDbWarehouseTest {
     }
 
     @ParameterizedTest
-    @CsvSource(delimiter = '|', textBlock = """
+    @CsvSource(
+            delimiter = '|',
+            textBlock =
+                    """
             jdbc:duckdb:                    | must name a local file
             jdbc:duckdb::memory:            | must name a local file
             jdbc:duckdb:.                   | names the folder
@@ -172,20 +202,23 @@ class DuckDbWarehouseTest {
         for (Path file : notes) {
             Files.writeString(file, "a,b\n1,2\n");
         }
-        assertThatThrownBy(() -> DuckDbWarehouse.open(settings(url), true, SILENT).close())
-                .isInstanceOfSatisfying(Failure.class, e -> assertThat(e.status()).isEqualTo(ExitStatus.BAD_INPUT))
+        assertThatThrownBy(
+                        () -> DuckDbWarehouse.open(settings(url), true, SILENT).close())
+                .isInstanceOfSatisfying(
+                        Failure.class, e -> assertThat(e.status()).isEqualTo(ExitStatus.BAD_INPUT))
                 .hasMessageContaining(explanation);
         assertThat(notes).allSatisfy(file -> assertThat(file).hasContent("a,b\n1,2\n"));
     }
 
     @ParameterizedTest
-    @org.junit.jupiter.params.provider.ValueSource(strings = {"it's größer.db", "main.duckdb", "temp.duckdb", "people.duckdb", "w.v2.duckdb", "w"})
+    @ValueSource(strings = {"it's größer.db", "main.duckdb", "temp.duckdb", "people.duckdb", "w.v2.duckdb", "w"})
     void theFileMayHaveAnyName(String name) {
         try (Warehouse warehouse = DuckDbWarehouse.open(settings("jdbc:duckdb:" + name), true, SILENT)) {
             fill(warehouse, Fixtures.table("people", Role.ARCHIVE), row(1L));
             warehouse.purge(PEOPLE);
         }
-        assertThat(TestEngine.column("jdbc:duckdb:" + folder.resolve(name), "from people")).containsExactly("1");
+        assertThat(TestEngine.column("jdbc:duckdb:" + folder.resolve(name), "from people"))
+                .containsExactly("1");
     }
 
     private Warehouse open(boolean writable) {

@@ -33,18 +33,23 @@ class ChangelogTest {
         try (Warehouse warehouse = Warehouses.openForWriting(settings, SILENT)) {
             sql = (SqlDialect) warehouse.dialect();
         }
-        List<String> made = TestEngine.column(settings, "select table_name || '.' || column_name || ' ' || data_type"
-                        + " from information_schema.columns where table_schema = current_schema()"
-                        + " and table_name <> 'hindsight_changelog'")
+        List<String> made = TestEngine.column(
+                        settings,
+                        "select table_name || '.' || column_name || ' ' || data_type"
+                                + " from information_schema.columns where table_schema = current_schema()"
+                                + " and table_name <> 'hindsight_changelog'")
                 .stream()
                 .map(column -> column.split(" ", 2))
-                .map(words -> words[0] + " " + sql.typeName(StandardDialect.storedType(words[1]).orElseThrow()))
+                .map(words -> words[0] + " "
+                        + sql.typeName(StandardDialect.storedType(words[1]).orElseThrow()))
                 .toList();
-        assertThat(made).containsExactlyInAnyOrderElementsOf(FixedTables.ALL.stream()
-                .flatMap(table -> table.columns().stream()
-                        .map(column -> table.name() + "." + column.name() + " " + sql.typeName(column.type())))
-                .toList());
-        assertThat(TestEngine.column(settings, "select id from hindsight_changelog")).hasSize(Warehouse.FORMAT_VERSION);
+        assertThat(made)
+                .containsExactlyInAnyOrderElementsOf(FixedTables.ALL.stream()
+                        .flatMap(table -> table.columns().stream()
+                                .map(column -> table.name() + "." + column.name() + " " + sql.typeName(column.type())))
+                        .toList());
+        assertThat(TestEngine.column(settings, "select id from hindsight_changelog"))
+                .hasSize(Warehouse.FORMAT_VERSION);
 
         // Liquibase would make its table again.
         TestEngine.execute(settings, "drop table hindsight_changelog");
@@ -57,8 +62,10 @@ class ChangelogTest {
     void thePrimaryKeysAreThoseOfTheFixedTables() {
         WarehouseSettings settings = TestEngine.POSTGRESQL.fresh(folder);
         Warehouses.openForWriting(settings, SILENT).close();
-        assertThat(TestEngine.column(settings, "select conrelid::regclass || ' ' || pg_get_constraintdef(oid)"
-                        + " from pg_constraint where contype = 'p' and connamespace = 'public'::regnamespace"))
+        assertThat(TestEngine.column(
+                        settings,
+                        "select conrelid::regclass || ' ' || pg_get_constraintdef(oid)"
+                                + " from pg_constraint where contype = 'p' and connamespace = 'public'::regnamespace"))
                 .containsExactlyInAnyOrderElementsOf(FixedTables.ALL.stream()
                         .map(table -> table.name() + " PRIMARY KEY (" + String.join(", ", table.key()) + ")")
                         .toList());

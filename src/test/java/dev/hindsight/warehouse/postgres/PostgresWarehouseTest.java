@@ -31,7 +31,8 @@ import org.jooq.impl.DSL;
 import org.junit.jupiter.api.Test;
 
 class PostgresWarehouseTest {
-    private static final TableDefinition PEOPLE = Fixtures.table("people", Role.DIMENSION, "email nvarchar(99)", "age int");
+    private static final TableDefinition PEOPLE =
+            Fixtures.table("people", Role.DIMENSION, "email nvarchar(99)", "age int");
     private static final Object[] ADA = {1L, "ada@example.com", 36L};
 
     private final String url = TestEngine.POSTGRESQL.freshUrl(Path.of(""));
@@ -42,9 +43,11 @@ class PostgresWarehouseTest {
             fill(writer, PEOPLE, ADA);
             try (Warehouse reader = open(false)) {
                 fill(writer, PEOPLE, row(1L, "new", 37L), row(2L, "bo", 7L));
-                assertThatThrownBy(() -> rows(reader, reshaped(PEOPLE, "missing int"))).isInstanceOf(Failure.class);
+                assertThatThrownBy(() -> rows(reader, reshaped(PEOPLE, "missing int")))
+                        .isInstanceOf(Failure.class);
                 try (Stage copy = reader.stage(select(alias(reader, PEOPLE), PEOPLE))) {
-                    assertThat(rows(reader, Alias.of(copy.table(), "c"), PEOPLE)).containsExactly(ADA);
+                    assertThat(rows(reader, Alias.of(copy.table(), "c"), PEOPLE))
+                            .containsExactly(ADA);
                 }
             }
         }
@@ -66,15 +69,22 @@ class PostgresWarehouseTest {
         try (Warehouse warehouse = open(true)) {
             replace(warehouse, PEOPLE, () -> current(warehouse, PEOPLE), ADA);
         }
-        TestEngine.execute(url, "create role analyst", "grant select on people, people_current to analyst", "create schema mart",
+        TestEngine.execute(
+                url,
+                "create role analyst",
+                "grant select on people, people_current to analyst",
+                "create schema mart",
                 "create view mart.\"Ages\" with (security_barrier) as select id, age from people_current",
-                "grant select (age) on mart.\"Ages\" to analyst", "comment on view mart.\"Ages\" is 'It''s ours'",
+                "grant select (age) on mart.\"Ages\" to analyst",
+                "comment on view mart.\"Ages\" is 'It''s ours'",
                 "create materialized view oldest as select max(age) as age from mart.\"Ages\"",
-                "create index on oldest (age)", "alter materialized view oldest owner to analyst",
+                "create index on oldest (age)",
+                "alter materialized view oldest owner to analyst",
                 "alter default privileges grant select on tables to public");
-        String facts = "select concat_ws(' ', relname, relowner::regrole, coalesce(relacl, acldefault('r', relowner)), reloptions,"
-                + " obj_description(oid), (select string_agg(attacl::text, '') from pg_attribute where attrelid = c.oid))"
-                + " from pg_class c where relname in ('people', 'people_current', 'Ages', 'oldest', 'oldest_age_idx') order by 1";
+        String facts =
+                "select concat_ws(' ', relname, relowner::regrole, coalesce(relacl, acldefault('r', relowner)), reloptions,"
+                        + " obj_description(oid), (select string_agg(attacl::text, '') from pg_attribute where attrelid = c.oid))"
+                        + " from pg_class c where relname in ('people', 'people_current', 'Ages', 'oldest', 'oldest_age_idx') order by 1";
         List<String> before = TestEngine.column(url, facts);
 
         TableDefinition next = reshaped(PEOPLE, "age bigint");
@@ -90,11 +100,14 @@ class PostgresWarehouseTest {
     void aFactTablesForeignKeySurvivesAReplacementAndItsRowsAreNeverDeleted() {
         try (Warehouse warehouse = open(true)) {
             fill(warehouse, PEOPLE, ADA, row(2L, "bo", 7L));
-            TestEngine.execute(url, "create table sales (person bigint references people (id))", "insert into sales values (1)");
+            TestEngine.execute(
+                    url, "create table sales (person bigint references people (id))", "insert into sales values (1)");
             replace(warehouse, PEOPLE, () -> {}, row(1L, "new", 37L));
             assertMendable(() -> replace(warehouse, PEOPLE, () -> {}, row(2L, "bo", 7L)), "sales");
-            TestEngine.execute(url, "alter table sales drop constraint sales_person_fkey,"
-                    + " add foreign key (person) references people (id) on delete cascade");
+            TestEngine.execute(
+                    url,
+                    "alter table sales drop constraint sales_person_fkey,"
+                            + " add foreign key (person) references people (id) on delete cascade");
             assertMendable(() -> replace(warehouse, PEOPLE, () -> {}, row(2L, "bo", 7L)), "ON DELETE");
             assertThat(rows(warehouse, PEOPLE)).containsExactly(row(1L, "new", 37L));
         }
@@ -104,9 +117,15 @@ class PostgresWarehouseTest {
     @Test
     void aFewKeysAreFoundThroughTheIndexesThatFollowABigWrite() {
         try (Warehouse warehouse = open(true)) {
-            fill(warehouse, PEOPLE, LongStream.range(0, 20_000).mapToObj(n -> row(n, "p" + n, n)).toArray(Object[][]::new));
+            fill(
+                    warehouse,
+                    PEOPLE,
+                    LongStream.range(0, 20_000)
+                            .mapToObj(n -> row(n, "p" + n, n))
+                            .toArray(Object[][]::new));
         }
-        assertThat(TestEngine.column(url, "select indexname from pg_indexes where tablename = 'people'")).hasSize(2);
+        assertThat(TestEngine.column(url, "select indexname from pg_indexes where tablename = 'people'"))
+                .hasSize(2);
         TestEngine.execute(url, "create table keys as values ('p7'), (null)", "analyze keys");
         PostgresDialect sql = new PostgresDialect();
         String join = sql.render(sql.sameInJoin(DSL.field("people.email"), DSL.field("keys.column1")));
@@ -122,10 +141,13 @@ class PostgresWarehouseTest {
             fill(warehouse, archive, row(1L));
             assertThatThrownBy(() -> commit(warehouse, () -> {
                         write(warehouse, archive, row(2L));
-                        TestEngine.execute(url, "select pg_terminate_backend(pid, 10000) from pg_stat_activity"
-                                + " where datname = current_database() and application_name = 'Hindsight'");
+                        TestEngine.execute(
+                                url,
+                                "select pg_terminate_backend(pid, 10000) from pg_stat_activity"
+                                        + " where datname = current_database() and application_name = 'Hindsight'");
                     }))
-                    .isInstanceOfSatisfying(Failure.class, e -> assertThat(e.status()).isEqualTo(ExitStatus.FAILED))
+                    .isInstanceOfSatisfying(
+                            Failure.class, e -> assertThat(e.status()).isEqualTo(ExitStatus.FAILED))
                     .hasMessageContaining("not confirmed");
             assertThatThrownBy(() -> rows(warehouse, archive)).hasMessageContaining("not confirmed");
             try (Warehouse next = open(true)) {
@@ -160,7 +182,10 @@ class PostgresWarehouseTest {
     @Test
     void aWrongConnectionIsExplainedWithoutItsPassword() {
         String server = url.substring(0, url.lastIndexOf('/'));
-        TestEngine.execute(url, "create role guest login", "revoke create on schema public from public",
+        TestEngine.execute(
+                url,
+                "create role guest login",
+                "revoke create on schema public from public",
                 "create database latin encoding 'LATIN1' locale 'C' template template0");
         assertMendable(() -> open(server + "/absent?user=postgres&password=hunter2", true), "Create the database");
         assertMendable(() -> open(server + "/postgres?user=nobody&password=hunter2", true), "warehouse.user");
@@ -172,7 +197,8 @@ class PostgresWarehouseTest {
 
     private static void assertMendable(Runnable failing, String explanation) {
         assertThatThrownBy(failing::run)
-                .isInstanceOfSatisfying(Failure.class, e -> assertThat(e.status()).isEqualTo(ExitStatus.BAD_INPUT))
+                .isInstanceOfSatisfying(
+                        Failure.class, e -> assertThat(e.status()).isEqualTo(ExitStatus.BAD_INPUT))
                 .hasMessageContaining(explanation)
                 .hasMessageNotContaining("hunter2");
     }
