@@ -175,6 +175,31 @@
       <version>2.3.232</version>
       <scope>test</scope>
     </dependency>
+    <!-- Only for its T-SQL parser. -->
+    <dependency>
+      <groupId>org.pgcodekeeper</groupId>
+      <artifactId>pgcodekeeper-core</artifactId>
+      <version>13.1.0</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>com.clickhouse</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>org.jgrapht</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>org.lz4</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>org.slf4j</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
   </dependencies>
 
   <build>

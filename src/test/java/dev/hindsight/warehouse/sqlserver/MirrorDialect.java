@@ -1,0 +1,71 @@
+package dev.hindsight.warehouse.sqlserver;
+
+import dev.hindsight.cdc.SqlType;
+import dev.hindsight.warehouse.Dialect;
+import java.util.List;
+import org.jooq.Condition;
+import org.jooq.Field;
+import org.jooq.impl.CustomCondition;
+import org.jooq.impl.CustomField;
+import org.jooq.impl.SQLDataType;
+
+/** Expressions that read as one engine's SQL or as T-SQL, whichever is being written at the moment. */
+final class MirrorDialect implements Dialect {
+    private final Dialect real;
+    private final Dialect tsql = new SqlServerDialect();
+    private boolean inTsql;
+
+    MirrorDialect(Dialect real) {
+        this.real = real;
+    }
+
+    void asTsql(Runnable work) {
+        inTsql = true;
+        try {
+            work.run();
+        } finally {
+            inTsql = false;
+        }
+    }
+
+    @Override
+    public Field<Object> literal(Object value, SqlType type) {
+        return either(real.literal(value, type), tsql.literal(value, type));
+    }
+
+    @Override
+    public Field<Object> convert(Field<?> value, SqlType from, SqlType to) {
+        return either(real.convert(value, from, to), tsql.convert(value, from, to));
+    }
+
+    /** As many expressions as T-SQL needs. The real engine compares exactly, and gets the value for each. */
+    @Override
+    public List<Field<?>> exact(Field<?> value, SqlType type) {
+        return tsql.exact(value, type).stream().<Field<?>>map(part -> either(value, part)).toList();
+    }
+
+    @Override
+    public Condition same(Field<?> left, Field<?> right) {
+        return either(real.same(left, right), tsql.same(left, right));
+    }
+
+    @Override
+    public Condition sameInJoin(Field<?> left, Field<?> right) {
+        return either(real.sameInJoin(left, right), tsql.sameInJoin(left, right));
+    }
+
+    @Override
+    public Field<?> toMicroseconds(Field<?> value, SqlType type) {
+        return either(real.toMicroseconds(value, type), tsql.toMicroseconds(value, type));
+    }
+
+    private Field<Object> either(Field<?> forReal, Field<?> forTsql) {
+        return CustomField.of("either", SQLDataType.OTHER, context -> {
+            context.visit(inTsql ? forTsql : forReal);
+        });
+    }
+
+    private Condition either(Condition forReal, Condition forTsql) {
+        return CustomCondition.of(context -> context.visit(inTsql ? forTsql : forReal));
+    }
+}

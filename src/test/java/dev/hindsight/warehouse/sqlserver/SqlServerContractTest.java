@@ -1,0 +1,22 @@
+package dev.hindsight.warehouse.sqlserver;
+
+import dev.hindsight.config.WarehouseSettings;
+import dev.hindsight.warehouse.WarehouseContract;
+import java.nio.file.Path;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeAll;
+
+class SqlServerContractTest extends WarehouseContract {
+    @AutoClose
+    private static TestServer server;
+
+    @BeforeAll
+    static void findServer() {
+        server = new TestServer();
+    }
+
+    @Override
+    protected WarehouseSettings fresh(Path folder) {
+        return WarehouseSettings.of(server.freshUrl(), folder);
+    }
+}
