@@ -8,15 +8,15 @@ import org.junit.jupiter.api.BeforeAll;
 
 class SqlServerContractTest extends WarehouseContract {
     @AutoClose
-    private static TestServer server;
+    private static final TestServer SERVER = new TestServer();
 
     @BeforeAll
     static void findServer() {
-        server = new TestServer();
+        SERVER.find();
     }
 
     @Override
     protected WarehouseSettings fresh(Path folder) {
-        return WarehouseSettings.of(server.freshUrl(), folder);
+        return WarehouseSettings.of(SERVER.freshUrl(), folder);
     }
 }

@@ -19,11 +19,11 @@ final class TestServer implements AutoCloseable {
     /** One for the whole JVM. Testcontainers removes it afterwards. */
     private static MSSQLServerContainer container;
 
-    private final String adminUrl;
+    private String adminUrl;
     private final List<String> databases = new ArrayList<>();
 
     /** Skips the test if there is no server. */
-    TestServer() {
+    void find() {
         adminUrl = Stream.of(WAREHOUSE_URL, URL)
                 .map(System::getenv)
                 .filter(url -> url != null && !url.isBlank())

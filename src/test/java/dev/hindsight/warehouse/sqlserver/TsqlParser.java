@@ -56,7 +56,7 @@ final class TsqlParser {
 
     private static Optional<String> brokenRule(Node node) {
         return Optional.ofNullable(switch (node.rule()) {
-            case "expression" -> node.has("comparison_operator") ? "a condition as a value" : null;
+            case "expression" -> node.hasWord("=") ? "a condition as a value" : null;
             case "predicate" -> node.hasWord("distinct") ? "IS DISTINCT FROM" : null;
             case "with_expression" -> node.within("derived_table").findAny().isPresent() ? "WITH in a derived table" : null;
             case "case_expression" -> node.within("case_expression").count() >= DEEPEST_CASE ? "CASE nested too deep" : null;

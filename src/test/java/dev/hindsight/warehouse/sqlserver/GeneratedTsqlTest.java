@@ -1,0 +1,68 @@
+package dev.hindsight.warehouse.sqlserver;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.hindsight.cdc.SqlType;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** With no server at hand, a parser that others wrote judges what the commands would send. */
+class GeneratedTsqlTest {
+    @Test
+    void everyStatementOfEveryCommandIsTsql(@TempDir Path folder) throws IOException {
+        Workload.run(folder, "mirror:warehouse");
+        String script = Files.readString(folder.resolve("warehouse.sql"));
+        assertThat(script).contains("select * into [#", "create view", "update t set", "lag(", "first_value(", "collate");
+        assertTsql(List.of(script.split(MirrorEngine.SEPARATOR)));
+    }
+
+    @Test
+    void theChangelogIsTsql() throws IOException {
+        SqlServerDialect sql = new SqlServerDialect();
+        for (String file : List.of("format-1-tables.sql", "format-1-keys.sql")) {
+            String script = Files.readString(Path.of("warehouse-schema", file));
+            assertTsql(List.of(script.replaceAll("\\$\\{type\\.\\w+}", sql.typeName(SqlType.TEXT))));
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {
+        "select a from t limit 1",
+        "select a || b from t",
+        "select a from t where true",
+        "select a from t order by a nulls first",
+        "select a from t order by a fetch next 1 rows only",
+        "select a from t where (a, b) in (select 1, 2)",
+        "select (a = b) as c from t",
+        "select a from t where a is not distinct from b",
+        "select a from (select a from t order by a) as s",
+        "select a from (select max(a) from t) as s",
+        "select a from (with w as (select 1 as a) select a from w) as s",
+        "select count(*) from t group by cast(null as int)",
+        "select lag(a) over (partition by b) from t",
+        "select lag(a) over (order by 1) from t",
+        "select max(lag(a) over (order by a)) over (order by a) from t",
+        "select max((select 1)) from t",
+        "select greatest(a, b) from t",
+        "select cast(a as timestamp) from t"
+    })
+    void theParserRefusesWhatOnlyOtherEnginesTake(String statement) {
+        assertThat(TsqlParser.faults(statement)).isNotEmpty();
+    }
+
+    static void assertTsql(List<String> statements) {
+        assertThat(statements).isNotEmpty();
+        // Statements that differ only in their numbers are parsed once.
+        Map<String, String> shapes = new LinkedHashMap<>();
+        statements.forEach(statement -> shapes.put(statement.replaceAll("0x\\p{XDigit}+|\\d+", "0"), statement));
+        shapes.values().forEach(statement -> assertThat(TsqlParser.faults(statement)).as(statement).isEmpty());
+    }
+}

@@ -1,0 +1,126 @@
+package dev.hindsight.warehouse.sqlserver;
+
+import dev.hindsight.cli.Cli;
+import dev.hindsight.standin.StandIn;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** One table's life, chosen so that between them its commands take every branch that shapes a query. */
+final class Workload {
+    private static final String TABLE = "dbo.item";
+    private static final String BY_ID = """
+            source: dbo.item
+            dimension: dim_item
+            unknown_member: true
+            columns:
+              code: 2
+              note: 2
+              seen: 2
+              stamp: 1
+              size: 2
+              spare: 2
+              price: 1-current
+              first_price: { from: price, scd: 0 }
+              last_note: { from: note, scd: 1 }
+              old_code: { from: code, scd: 3 }
+            """;
+
+    private final StandIn source;
+    private final Cli cli;
+    private final List<String> printed = new ArrayList<>();
+
+    private Workload(StandIn source, Path folder, String warehouseUrl) {
+        this.source = source;
+        cli = new Cli(folder)
+                .setting("SOURCE", source.url())
+                .setting("WAREHOUSE", warehouseUrl)
+                .write("hindsight.yaml", """
+                        source:
+                          url: ${SOURCE}
+                          user: %s
+                          password: %s
+                          time_zone: UTC
+                        warehouse:
+                          url: ${WAREHOUSE}
+                        mappings: mappings
+                        """.formatted(StandIn.USER, StandIn.PASSWORD))
+                .write("mappings/by-id.yaml", BY_ID)
+                .write("mappings/by-code.yaml", "source: dbo.item\nkey: [code]\ndimension: dim_code\n");
+    }
+
+    /** Gives the rows that were printed, which are the same on every engine. */
+    static List<String> run(Path folder, String warehouseUrl) {
+        try (StandIn source = StandIn.start()) {
+            Workload workload = new Workload(source, folder, warehouseUrl);
+            workload.changes();
+            workload.gap();
+            workload.newColumns();
+            workload.otherCommands();
+            return workload.printed;
+        }
+    }
+
+    private void changes() {
+        source.setClock("2026-01-01T00:00:00");
+        source.createTable(TABLE, "id int primary key, code varchar(9), note nvarchar(max), seen datetime2(7),"
+                + " stamp datetimeoffset(3), size int, spare varbinary(4), price money");
+        insert(1, "a");
+        source.enable(TABLE);
+        insert(2, "A");
+        insert(3, "a ");
+        load();
+        insert(4, null);
+        source.commit(tx -> tx.update(TABLE, 1, "code", "swap").update(TABLE, 2, "code", "a").update(TABLE, 1, "code", "A"));
+        source.commit(tx -> tx.update(TABLE, 3, "price", "2.25"));
+        load();
+    }
+
+    private void gap() {
+        source.commit(tx -> tx.delete(TABLE, 2));
+        source.commit(tx -> tx.update(TABLE, 1, "note", "unseen"));
+        source.cleanup(source.heartbeat());
+        cli.run("load").expect(3);
+        load("--repair");
+    }
+
+    private void newColumns() {
+        source.alterColumn(TABLE, "size varchar(20)");
+        source.dropColumn(TABLE, "spare");
+        source.addColumn(TABLE, "spare bit");
+        source.commit(tx -> tx.update(TABLE, 1, "spare", "1"));
+        source.enable(TABLE, "item_v2");
+        source.commit(tx -> tx.update(TABLE, 3, "size", "large"));
+        load();
+        source.commit(tx -> tx.update(TABLE, 4, "size", "small"));
+        load();
+    }
+
+    private void otherCommands() {
+        cli.write("mappings/by-id.yaml", BY_ID.replace("size: 2", "size: 1"));
+        cli.run("rebuild", "dim_item").expect(0);
+        print("export", "dim_item");
+        cli.run("status").expect(0);
+    }
+
+    private void insert(int id, String code) {
+        source.commit(tx -> tx.insert(
+                TABLE, id, code, "note", "2026-01-02 03:04:05.1234561", "2026-01-02 03:04:05.250 +00:00", 7, "0x00", "1.50"));
+    }
+
+    private void load(String... options) {
+        cli.run(Stream.concat(Stream.of("load"), Stream.of(options)).toArray(String[]::new)).expect(0);
+        print("export", "dim_item");
+        print("export", "dim_code");
+    }
+
+    private void print(String... command) {
+        cli.run(Stream.concat(Stream.of(command), Stream.of("--format", "jsonl")).toArray(String[]::new))
+                .expect(0)
+                .out()
+                .lines()
+                .sorted()
+                .forEach(printed::add);
+    }
+}
