@@ -10,6 +10,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** The catalog, and changes of columns and indexes. All of it is in the user's default schema. */
 final class SqlServerTables {
@@ -18,6 +20,8 @@ final class SqlServerTables {
 
     private static final int INDEX_KEY_COLUMNS = 16;
     private static final String LOOKUP_INDEX = "hindsight_lookup_";
+    /** Babelfish's catalog adds to the end of an index's name. */
+    private static final Pattern OUR_LOOKUP = Pattern.compile(LOOKUP_INDEX + "\\p{XDigit}{8}");
 
     private final Session session;
     private final SqlServerDialect sql;
@@ -96,7 +100,9 @@ final class SqlServerTables {
 
     private List<String> lookupIndexes(String table) {
         return session.column("select name from sys.indexes where object_id = " + objectId(table)).stream()
-                .filter(name -> name != null && name.startsWith(LOOKUP_INDEX))
+                .map(OUR_LOOKUP::matcher)
+                .filter(Matcher::lookingAt)
+                .map(Matcher::group)
                 .toList();
     }
 

@@ -11,7 +11,6 @@ import dev.hindsight.warehouse.Sql;
 import dev.hindsight.warehouse.TableDefinition;
 import dev.hindsight.warehouse.Warehouse;
 import dev.hindsight.warehouse.jdbc.BulkWrite;
-import dev.hindsight.warehouse.jdbc.Changelog;
 import dev.hindsight.warehouse.jdbc.JdbcWarehouse;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -19,13 +18,11 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
-import liquibase.database.core.MSSQLDatabase;
 import org.jooq.Select;
 
 /** A warehouse in the user's default schema, on SQL Server 2016 or later. */
 public final class SqlServerWarehouse extends JdbcWarehouse {
     private static final SqlServerDialect SQL = new SqlServerDialect();
-    private static final Set<String> SYSTEM_DATABASES = Set.of("master", "model", "msdb", "tempdb");
 
     /** What counts, exact values and cancelled queries rest on, whatever the server's "user options" say. */
     private static final String OPTIONS = "set ansi_nulls on; set ansi_padding on; set ansi_warnings on; set ansi_null_dflt_on on;"
@@ -50,29 +47,27 @@ public final class SqlServerWarehouse extends JdbcWarehouse {
         return enter(SqlServerSession.connect(settings), writable, reporter).ready();
     }
 
+    /** Fails if this login lacks a permission that a load needs. It takes no lock and writes nothing. */
+    public static void checkRights(WarehouseSettings settings) {
+        try (SqlServerSession session = SqlServerSession.connect(settings)) {
+            Home.of(session).checkRights(session);
+        }
+    }
+
     /** Sets the session up and takes its lock. */
     static SqlServerWarehouse enter(SqlServerSession session, boolean writable, Reporter reporter) {
         try {
             session.execute(OPTIONS);
-            List<String> facts = session.rows("select db_name(), schema_name(), schema_id(),"
-                    + " (select snapshot_isolation_state from sys.databases where name = db_name())").get(0);
-            if (SYSTEM_DATABASES.contains(facts.get(0))) {
-                throw Failure.badInput(session.place() + " would be in the system database " + facts.get(0)
-                        + ". Add ;databaseName=NAME to warehouse.url.");
-            }
-            if (facts.get(1).isEmpty()) {
-                throw Failure.badInput(session.place() + " has no default schema for this user. Create the schema, and"
-                        + " name it with ALTER USER ... WITH DEFAULT_SCHEMA.");
-            }
-            ApplicationLocks locks = new ApplicationLocks(session, facts.get(2));
+            Home home = Home.of(session);
+            ApplicationLocks locks = new ApplicationLocks(session, home.schemaId());
             if (writable) {
                 locks.enterAsWriter();
-            } else if (facts.get(3).equals("1")) {
+            } else if (home.hasSnapshots()) {
                 takeSnapshot(session);
             } else {
                 locks.holdOffCommits();
             }
-            return new SqlServerWarehouse(session, writable, reporter, facts.get(1), locks);
+            return new SqlServerWarehouse(session, writable, reporter, home.schema(), locks);
         } catch (RuntimeException e) {
             session.close();
             throw e;
@@ -90,7 +85,7 @@ public final class SqlServerWarehouse extends JdbcWarehouse {
 
     @Override
     protected void migrate(int storedFormat) {
-        Changelog.apply(session, SQL, storedFormat, MSSQLDatabase::new);
+        ChangelogHistory.migrate(session, SQL, tables, storedFormat);
     }
 
     @Override

@@ -40,13 +40,17 @@ final class ScriptedServer {
     }
 
     SqlServerWarehouse open(boolean writable, Reporter reporter) {
+        return SqlServerWarehouse.enter(session(), writable, reporter);
+    }
+
+    SqlServerSession session() {
         Connection connection = proxy(Connection.class, (self, method, arguments) -> switch (method.getName()) {
             case "createStatement" -> statement();
             case "commit", "rollback" -> statements.add(method.getName());
             default -> null;
         });
         SqlServerUrl url = new SqlServerUrl("warehouse.url", "jdbc:sqlserver://scripted", List.of());
-        return SqlServerWarehouse.enter(new SqlServerSession(connection, url), writable, reporter);
+        return new SqlServerSession(connection, url);
     }
 
     private Statement statement() {

@@ -75,6 +75,12 @@ class SqlServerStatementsTest {
     }
 
     @Test
+    void everyMissingGrantIsNamedAtOnce() {
+        SqlServerSession session = server.answer("has_perms_by_name", "1,0,1,0,1").session();
+        assertFails(() -> Home.of(session).checkRights(session), ExitStatus.BAD_INPUT, "grant it CREATE VIEW, CONTROL ON SCHEMA::[dbo]:");
+    }
+
+    @Test
     void onlyLookupColumnsThatFitAKeyAreIndexed() {
         server.answer("sys.columns", "id,bigint,8,19,0", "a,nvarchar,-1,0,0", "b,nvarchar,1600,0,0", "c,nvarchar,200,0,0", "d,int,4,10,0");
         TableDefinition wide = reshaped(PEOPLE, "a nvarchar(max)", "b nvarchar(800)", "c nvarchar(100)", "d int");
@@ -85,11 +91,11 @@ class SqlServerStatementsTest {
     @Test
     void aWidenedColumnTakesOurConversionAndItsViewsAreBoundAnewInOrder() {
         server.answer("sys.columns", "id,bigint,8,19,0", "code,varbinary,4,0,0", "seen,datetime,8,23,3")
-                .answer("sys.indexes", "hindsight_key", "hindsight_lookup_0")
+                .answer("sys.indexes", "hindsight_key", "hindsight_lookup_0000002a")
                 .answer("in (object_id(N'[dbo].[people]'))", "7,mart,above", "8,dbo,below")
                 .answer("in (8)", "7,mart,above");
         fill(open(true), reshaped(PEOPLE, "code nvarchar(max)", "seen datetime2(7)"));
-        assertSent("drop index [hindsight_lookup_0]", "convert(nvarchar(max), [code], 1)", "alter column [code] nvarchar(max)",
+        assertSent("drop index [hindsight_lookup_0000002a]", "convert(nvarchar(max), [code], 1)", "alter column [code] nvarchar(max)",
                 "drop column [__widening]", "[seen] datetime2(3)", "[seen] datetime2(7)",
                 "sp_refreshview N'[dbo].[below]'", "sp_refreshview N'[mart].[above]'", "commit");
     }

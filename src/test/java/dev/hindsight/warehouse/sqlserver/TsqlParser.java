@@ -26,7 +26,7 @@ final class TsqlParser {
     private static final Set<String> ORDERED = Set.of("first_value", "last_value", "lag", "lead", "row_number", "rank", "dense_rank");
     /** The scalar functions known to be in SQL Server 2016. Add one after looking it up. */
     private static final Set<String> SCALARS = Set.of(
-            "abs", "cast", "coalesce", "convert", "datalength", "dateadd", "datepart", "db_name", "lower", "nullif",
+            "abs", "cast", "coalesce", "convert", "datalength", "dateadd", "datepart", "db_name", "has_perms_by_name", "lower", "nullif",
             "object_definition", "object_id", "object_name", "replace", "rtrim", "schema_id", "schema_name", "sign",
             "switchoffset", "type_name", "upper", "sys.dm_sql_referenced_entities");
 

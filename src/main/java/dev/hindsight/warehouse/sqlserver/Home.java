@@ -1,0 +1,53 @@
+package dev.hindsight.warehouse.sqlserver;
+
+import dev.hindsight.report.Failure;
+import dev.hindsight.warehouse.jdbc.Session;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * Where a login's tables go.
+ *
+ * @param hasSnapshots whether the database allows snapshot isolation
+ */
+record Home(String database, String schema, String schemaId, boolean hasSnapshots) {
+    private static final Set<String> SYSTEM_DATABASES = Set.of("master", "model", "msdb", "tempdb");
+
+    static Home of(Session session) {
+        List<String> facts = session.rows("select db_name(), schema_name(), schema_id(),"
+                + " (select snapshot_isolation_state from sys.databases where name = db_name())").get(0);
+        if (SYSTEM_DATABASES.contains(facts.get(0))) {
+            throw Failure.badInput(session.place() + " would be in the system database " + facts.get(0)
+                    + ". Add ;databaseName=NAME to warehouse.url.");
+        }
+        if (facts.get(1).isEmpty()) {
+            throw Failure.badInput(session.place() + " has no default schema for this user. Create the schema, and"
+                    + " name it with ALTER USER ... WITH DEFAULT_SCHEMA.");
+        }
+        return new Home(facts.get(0), facts.get(1), facts.get(2), facts.get(3).equals("1"));
+    }
+
+    /** Names every grant that a load needs and this user lacks. */
+    void checkRights(Session session) {
+        Map<String, String> tests = new LinkedHashMap<>();
+        for (String permission : List.of("CREATE TABLE", "CREATE VIEW", "VIEW DEFINITION")) {
+            tests.put(permission, has(permission, "DATABASE", TsqlText.name(database)));
+        }
+        tests.put("CONTROL ON SCHEMA::" + TsqlText.name(schema), has("CONTROL", "SCHEMA", TsqlText.name(schema)));
+        tests.put("SELECT ON sys.sql_expression_dependencies", has("SELECT", "OBJECT", "sys.sql_expression_dependencies"));
+        Iterator<String> answers = session.rows("select " + String.join(", ", tests.values())).get(0).iterator();
+        // NULL is a server that cannot tell.
+        List<String> missing = tests.keySet().stream().filter(grant -> answers.next().equals("0")).toList();
+        if (!missing.isEmpty()) {
+            throw Failure.badInput(session.place() + " lets this user do too little for a load. In " + database + ", grant it "
+                    + String.join(", ", missing) + ": see docs/sql-server-warehouse.md.");
+        }
+    }
+
+    private static String has(String permission, String kind, String securable) {
+        return "has_perms_by_name(" + TsqlText.text(securable) + ", N'" + kind + "', N'" + permission + "')";
+    }
+}
