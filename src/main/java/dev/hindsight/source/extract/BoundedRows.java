@@ -6,7 +6,9 @@ import org.apache.commons.io.input.ProxyReader;
 
 /** Stops a parser from filling the heap with one row, as it would after a quote that is never closed. */
 final class BoundedRows extends ProxyReader {
-    static final int MOST_CHARACTERS = 32_000_000;
+    /** Rows this long still load in the default heap. */
+    static final int MOST_CHARACTERS = 10_000_000;
+
 
     /** Every separator may become an object, so they have a limit of their own. Short rows are not searched. */
     private static final int MOST_SEPARATORS = 2_000_000;

@@ -10,6 +10,7 @@ import dev.hindsight.cdc.SqlType;
 import dev.hindsight.cdc.TableName;
 import dev.hindsight.cdc.TableShape;
 import dev.hindsight.cdc.ValueEncoder;
+import dev.hindsight.cdc.WarehouseNames;
 import dev.hindsight.report.Failure;
 import dev.hindsight.source.ColumnChoice;
 import dev.hindsight.source.DatabaseFacts;
@@ -48,7 +49,7 @@ final class ExportFeed implements Feed {
     }
 
     private Commits mappedCommits(Path path) {
-        return Commits.collect(path, found -> {
+        Commits mapped = Commits.collect(path, found -> {
             try (CsvFile file = CsvFile.open(path, reading, List.of(CommitColumns.LSN, CommitColumns.TIME))) {
                 int lsn = file.require(CommitColumns.LSN);
                 file.require(CommitColumns.TIME);
@@ -62,6 +63,10 @@ final class ExportFeed implements Feed {
                 }
             }
         });
+        if (mapped.last().isEmpty()) {
+            reading.warnings().accept(path + " has no rows, so no change is loaded from this export.");
+        }
+        return mapped;
     }
 
     private Commits joinedCommits() {
@@ -248,6 +253,12 @@ final class ExportFeed implements Feed {
         }
         int index = file.indexOf(column.name());
         if (index == CsvFile.ABSENT) {
+            // A repair would record every row as having lost its value, so this passes only where a drop cannot be ruled out.
+            String words = WarehouseNames.snakeCase(column.name());
+            if (folder.file(ExportFolder.DDL).isPresent() || file.header().names().stream().map(WarehouseNames::snakeCase).anyMatch(words::equals)) {
+                throw Failure.badInput(file.path() + ": the header has no column " + column.name() + ", which " + instance.name()
+                        + " captures and " + ExportFolder.DDL + " does not show as dropped. Export every column under its own name, or exclude this one in the mapping.");
+            }
             reading.warnings().accept(file.path() + " has no column " + column.name() + ", which is taken as dropped from the table and NULL in every row.");
         }
         return index;

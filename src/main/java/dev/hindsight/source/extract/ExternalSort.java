@@ -23,6 +23,7 @@ final class ExternalSort implements AutoCloseable {
     private final List<byte[]> held = new ArrayList<>();
     private final List<RowSpool> runs = new ArrayList<>();
     private long heldBytes;
+    private int largest;
 
     private record Head(byte[] item, Iterator<@Nullable Object[]> rest) {}
 
@@ -32,10 +33,12 @@ final class ExternalSort implements AutoCloseable {
 
     void add(byte[] item) {
         held.add(item);
+        largest = Math.max(largest, item.length);
         heldBytes += item.length + BYTES_BESIDE_EACH;
         if (heldBytes > memory) {
             spill();
-            if (runs.size() == MOST_RUNS) {
+            // A merge holds an item of every run.
+            if (runs.size() >= Math.max(2, Math.min(MOST_RUNS, memory / Math.max(1, largest)))) {
                 List<RowSpool> parts = List.copyOf(runs);
                 RowSpool whole = newRun();
                 merge(parts, merged -> whole.add(new Object[] {merged}));

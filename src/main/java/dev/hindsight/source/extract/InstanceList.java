@@ -49,6 +49,9 @@ final class InstanceList {
     }
 
     private static Entry entry(CsvFile file) {
+        if (file.written(file.indexOf(INSTANCE)).isBlank()) {
+            throw file.refusal("the row names no capture instance. Remove it.");
+        }
         Lsn start = file.parsed(file.indexOf("start_lsn"), Lsn::parse);
         CaptureInstance instance = new CaptureInstance(
                 file.written(file.indexOf(INSTANCE)),

@@ -93,6 +93,26 @@ class ExportsTest extends InExports {
     }
 
     @Test
+    void takesAColumnThatASnapshotLacksAsDroppedOnlyWhereNoDdlCanSay() {
+        write("lsn_time_mapping.csv", MAPPING);
+        write(CHANGES, ONE_INSERT);
+        write("dbo.t.csv", "id\n1\n");
+        assertThat(snapshot()).containsExactly("1 -");
+        assertThat(notes.lines).singleElement().asString().contains("no column name");
+
+        write("ddl_history.csv", "");
+        assertThatThrownBy(this::snapshot).hasMessageContainingAll("dbo.t.csv", "no column name", "does not show as dropped");
+    }
+
+    @Test
+    void warnsOfAMappingFileWithNoRows() {
+        write("lsn_time_mapping.csv", "start_lsn,tran_end_time\n");
+
+        assertThat(feeds().get(0).end()).isEmpty();
+        assertThat(notes.lines).singleElement().asString().contains("no change is loaded");
+    }
+
+    @Test
     void changesItsFingerprintOnlyWithFilesThatBearOnTheTable() {
         write(CHANGES, ONE_INSERT);
         Supplier<String> fingerprint = () -> feeds().get(0).fingerprint(List.of(instance(feeds().get(0))));
