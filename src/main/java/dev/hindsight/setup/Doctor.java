@@ -205,7 +205,7 @@ public final class Doctor {
             check(Check.TIME_ZONE, () -> List.of(ClockChecks.zone(settings.timeZone(), newest.database().timeZone(), null)));
             check(Check.RETENTION, () -> List.of(schedule().retention(newest.database().retention(), config.retention().orElse(null), false, List.of())));
             for (MappedTable table : tables) {
-                check(Check.TABLE, () -> TableChecks.inExport(table, newest));
+                check(Check.TABLE, () -> TableChecks.inExport(table, newest, status));
             }
         }
     }

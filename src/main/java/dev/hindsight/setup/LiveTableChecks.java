@@ -31,7 +31,7 @@ record LiveTableChecks(ServerSurvey survey, DbaScript script) {
             findings.add(instances.stream().anyMatch(instance -> instance.startLsn() != null)
                     ? Check.TABLE.ok("It is captured as " + names + ".")
                     : Check.TABLE.fault("Capture has not started for " + names + ". That can take five minutes after it is enabled."));
-            findings.addAll(new TableChecks(table, new KnownColumns(feed, instances)).keysAndColumns(script::grantChanges));
+            findings.addAll(new TableChecks(table, new KnownColumns(feed, instances), status).keysAndColumns(script::grantChanges));
             findings.addAll(grants(table, instances));
             position(table.name(), instances, status).ifPresent(findings::add);
         }

@@ -56,7 +56,7 @@ record MappingDraft(TableName table, String dimension, List<String> key, List<So
         List<String> sensitive = columns.stream().map(SourceColumn::name)
                 .filter(name -> !key.contains(name) && SENSITIVE.matcher(WarehouseNames.snakeCase(name)).find())
                 .toList();
-        lines.addAll(List.of("", "# The archive keeps every other captured column for good. Decide this before the first load.", "# exclude: " + Yaml.list(sensitive)));
+        lines.addAll(List.of("", "# The archive keeps every captured column for good, mapped or not. List those it must not before the first load.", "# exclude: " + Yaml.list(sensitive)));
         if (!uncaptured.isEmpty()) {
             lines.addAll(List.of("", "# CDC does not capture " + Yaml.list(uncaptured) + ". hindsight doctor has the statement that adds them."));
         }

@@ -7,6 +7,7 @@ import dev.hindsight.config.Mapping;
 import dev.hindsight.load.CaptureAdvice;
 import dev.hindsight.load.MappedTable;
 import dev.hindsight.load.TableIdentity;
+import dev.hindsight.operate.Status;
 import dev.hindsight.report.Suggestions;
 import dev.hindsight.setup.Finding.Check;
 import dev.hindsight.source.Feed;
@@ -14,15 +15,16 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** Whether a captured table has the key and the columns that its mappings need. */
-record TableChecks(MappedTable table, KnownColumns known) {
-    static List<Finding> inExport(MappedTable table, Feed export) {
+/** Whether a captured table has the key and the columns that its mappings need. {@code status} is null before the first load. */
+record TableChecks(MappedTable table, KnownColumns known, @Nullable Status status) {
+    static List<Finding> inExport(MappedTable table, Feed export, @Nullable Status status) {
         List<CaptureInstance> instances = export.instancesOf(table.name());
         if (instances.isEmpty()) {
             return List.of(Check.TABLE.fault(new TableIdentity(null, instances).missing(table, export).getMessage()).on(table.name()));
         }
-        TableChecks checks = new TableChecks(table, new KnownColumns(export, instances));
+        TableChecks checks = new TableChecks(table, new KnownColumns(export, instances), status);
         List<Finding> findings = new ArrayList<>(List.of(instances.stream().anyMatch(export::holdsChangesOf)
                 ? Check.TABLE.ok("The newest export has its changes.")
                 : Check.TABLE.fault("The newest export has no file " + instances.get(0).name() + "_CT.csv.")));
@@ -70,10 +72,13 @@ record TableChecks(MappedTable table, KnownColumns known) {
         Stream.concat(mapping.exclude().stream(), mapping.types().keySet().stream().sorted()).filter(name -> !has(ever, name)).forEach(name ->
                 findings.add(Check.COLUMNS.fault(mapping.file() + ": there is no column " + name + "." + Suggestions.didYouMean(name, ever))));
         List<String> captured = known.captured();
-        if (dimension != null) {
-            dimension.columns().stream().map(DimensionSettings.MappedColumn::from).filter(name -> !has(captured, name) || table.choice(null).excludes(name)).forEach(name ->
-                    findings.add(Check.COLUMNS.fault(mapping.file() + ": columns: " + name + " is not captured, or is excluded."
-                            + (has(ever, name) ? "" : Suggestions.didYouMean(name, captured)))));
+        boolean archived = status != null && status.tables().stream().anyMatch(loaded -> loaded.name().matches(table.name()));
+        for (DimensionSettings.MappedColumn column : dimension == null ? List.<DimensionSettings.MappedColumn>of() : dimension.columns()) {
+            String name = column.from();
+            if (!has(captured, name) || table.choice(null).excludes(name)) {
+                String message = mapping.file() + ": columns: " + name + " is not captured, or is excluded." + (has(ever, name) ? "" : Suggestions.didYouMean(name, captured));
+                findings.add(archived ? Check.COLUMNS.warning(message + " That is right only if the archive has it from before.") : Check.COLUMNS.fault(message));
+            }
         }
         return findings;
     }

@@ -3,15 +3,20 @@ package dev.hindsight.setup;
 import static dev.hindsight.standin.Catalog.row;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.hindsight.cdc.TableName;
 import dev.hindsight.operate.Run;
 import dev.hindsight.source.sqlserver.ServerSurvey;
 import dev.hindsight.standin.StandIn;
 import dev.hindsight.standin.tds.Tls;
 import dev.hindsight.warehouse.TestEngine;
+import dev.hindsight.warehouse.sqlserver.TsqlParser;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -74,6 +79,20 @@ class DoctorTest extends OnServer {
                 EXEC sys.sp_cdc_enable_table @source_schema = N'dbo', @source_name = N'customer', @capture_instance = N'dbo_customer_v2', @role_name = NULL, @supports_net_changes = 0;
                 GRANT SELECT ON cdc.[dbo_customer_v2_CT] TO [hindsight];
                 """);
+    }
+
+    @Test
+    void printsStatementsThatAnIndependentGrammarAccepts() {
+        DbaScript script = new DbaScript(new ServerSurvey.Login("Shop", "CORP\\o'brien]", "o'brien]", null));
+        TableName table = new TableName("a]'b", "c'; DROP TABLE d --");
+        List<String> statements = new ArrayList<>(List.of(DbaScript.enableDatabase(), DbaScript.enableUnlessTracked(table), DbaScript.job("add", "capture"),
+                DbaScript.runCaptureContinuously(), DbaScript.retain(Duration.ofDays(7)), script.grantServerState(), script.grantJobs()));
+        Stream.of(script.grantTable(table), script.grantChanges("e]"), script.grantCaptureOf(table)).forEach(statements::addAll);
+        Pattern quotedBatch = Pattern.compile("EXEC (?:\\(|\\w+\\.sys\\.sp_executesql )N'(.*)'\\)?;");
+        List<String> batches = statements.stream().map(quotedBatch::matcher).filter(Matcher::matches).map(batch -> batch.group(1).replace("''", "'")).toList();
+
+        assertThat(batches).hasSize(3);
+        assertThat(Stream.concat(statements.stream(), batches.stream()).flatMap(sql -> TsqlParser.faults(sql).stream())).isEmpty();
     }
 
     @Test

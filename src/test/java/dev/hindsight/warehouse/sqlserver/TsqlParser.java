@@ -20,7 +20,7 @@ import org.pgcodekeeper.core.parsers.antlr.ms.generated.TSQLLexer;
 import org.pgcodekeeper.core.parsers.antlr.ms.generated.TSQLParser;
 
 /** pgCodeKeeper's grammar of T-SQL, and the rules of SQL Server 2016 that the grammar leaves out. */
-final class TsqlParser {
+public final class TsqlParser {
     private static final int DEEPEST_CASE = 10;
     private static final Set<String> AGGREGATES = Set.of("count", "count_big", "max", "min", "sum", "avg");
     private static final Set<String> ORDERED = Set.of("first_value", "last_value", "lag", "lead", "row_number", "rank", "dense_rank");
@@ -28,12 +28,12 @@ final class TsqlParser {
     private static final Set<String> SCALARS = Set.of(
             "abs", "cast", "coalesce", "convert", "datalength", "dateadd", "datepart", "db_name", "has_perms_by_name", "lower", "nullif",
             "object_definition", "object_id", "object_name", "replace", "rtrim", "schema_id", "schema_name", "sign",
-            "switchoffset", "type_name", "upper", "sys.dm_sql_referenced_entities");
+            "quotename", "switchoffset", "type_name", "upper", "user_id", "sys.dm_sql_referenced_entities");
 
     private TsqlParser() {}
 
     /** What SQL Server would refuse in a batch. */
-    static List<String> faults(String batch) {
+    public static List<String> faults(String batch) {
         List<String> faults = new ArrayList<>();
         BaseErrorListener listener = new BaseErrorListener() {
             @Override
