@@ -44,6 +44,11 @@ final class Bookkeeping {
         return rows;
     }
 
+    /** Only a reader finds it so, between a load's commit and its bookkeeping. */
+    boolean lagsBehindJournal(TableDefinition fixed) {
+        return journal.unpublished(fixed.name()).isPresent();
+    }
+
     /** The row of {@link OurObject#TABLE} with this name, counting what the open transaction has put. */
     Optional<OurObject> object(String name) {
         List<@Nullable Object> key = List.of(name);

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.hindsight.report.Failure;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Objects;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.iceberg.spark.SparkCatalog;
@@ -69,8 +68,9 @@ final class Cluster {
                     .set("spark.executorEnv.SPARK_SCALA_VERSION", "2.13")
                     .set("spark.executorEnv.SPARK_LOCAL_IP", "127.0.0.1");
         } else if (!master.startsWith("local")) {
-            conf.set("spark.jars", Stream.of(jarOf(Cluster.class), jarOf(SparkCatalog.class), given.get("spark.jars"))
-                    .filter(Objects::nonNull).collect(Collectors.joining(",")));
+            Stream<String> ours = Stream.of(Cluster.class, SparkCatalog.class, org.jooq.Select.class, org.reactivestreams.Publisher.class)
+                    .map(Cluster::jarOf);
+            conf.set("spark.jars", Stream.concat(ours, Stream.ofNullable(given.get("spark.jars"))).collect(Collectors.joining(",")));
         }
         given.forEach((name, value) -> {
             if (!name.equals("spark.jars") || !conf.contains(name)) {

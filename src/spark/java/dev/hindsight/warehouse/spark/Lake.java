@@ -14,7 +14,6 @@ import java.util.function.LongSupplier;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.iceberg.CatalogUtil;
 import org.apache.iceberg.HasTableOperations;
-import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.Namespace;
@@ -118,7 +117,7 @@ final class Lake implements AutoCloseable {
         Schema schema = Layout.schema(definition.columns());
         try {
             catalog.buildTable(identifier(definition.name()), schema)
-                    .withPartitionSpec(PartitionSpec.unpartitioned())
+                    .withPartitionSpec(Layout.partitions(definition, schema))
                     .withSortOrder(Layout.order(definition, schema))
                     .withProperties(Layout.properties(definition))
                     .withProperty(Draft.COMMIT_NUMBER, "0")

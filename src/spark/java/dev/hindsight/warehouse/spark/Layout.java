@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.SortOrder;
 import org.apache.iceberg.TableProperties;
@@ -65,6 +66,12 @@ final class Layout {
             fields.add(Types.NestedField.optional(fields.size() + 1, column.name(), type(column.type())));
         }
         return new Schema(fields);
+    }
+
+    /** Settled rows, which are most of a long history, lie in a partition that loads leave out. */
+    static PartitionSpec partitions(TableDefinition table, Schema schema) {
+        TableDefinition.Settled settled = table.settled();
+        return settled == null ? PartitionSpec.unpartitioned() : PartitionSpec.builderFor(schema).identity(settled.column()).build();
     }
 
     /** Files that each cover a narrow range of these columns let a scan skip all the others. */

@@ -7,13 +7,9 @@ import java.util.HashSet;
 import java.util.Set;
 import java.util.TreeSet;
 import org.apache.iceberg.FileScanTask;
-import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.actions.BinPackRewriteFilePlanner;
-import org.apache.iceberg.actions.SizeBasedFileRewritePlanner;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.io.SupportsPrefixOperations;
-import org.apache.iceberg.spark.actions.SparkActions;
 
 /** The steps that remove from storage every file which holds a row that is no longer in its table. */
 final class Purge {
@@ -36,21 +32,6 @@ final class Purge {
                 }
             }
         }
-    }
-
-    /** Rewrites, on the executors, the data files in which replaced rows are only marked as deleted. */
-    void rewrite(Queries queries) {
-        Table table = draft.table();
-        if (table.currentSnapshot() == null
-                || "0".equals(table.currentSnapshot().summary().get(SnapshotSummary.TOTAL_DELETE_FILES_PROP))) {
-            return;
-        }
-        queries.tune(draft.storedRows());
-        SparkActions.get(queries.session())
-                .rewriteDataFiles(table)
-                .option(BinPackRewriteFilePlanner.DELETE_FILE_THRESHOLD, "1")
-                .option(SizeBasedFileRewritePlanner.MIN_FILE_SIZE_BYTES, "0")
-                .execute();
     }
 
     void deleteOldFiles() {

@@ -103,7 +103,9 @@ final class Queries implements AutoCloseable {
         }
         for (TableDefinition fixed : Bookkeeping.TABLES) {
             if (fixed.name().equals(name)) {
-                // The table itself may lag behind the journal.
+                if (!bookkeeping.lagsBehindJournal(fixed)) {
+                    return lake.get(name).storedRows();
+                }
                 List<@Nullable Object[]> rows = bookkeeping.read(fixed);
                 SparkStage.dataset(session(), fixed.columns(), rows).createOrReplaceTempView(SparkDialect.SQL.quote(name));
                 return rows.size();

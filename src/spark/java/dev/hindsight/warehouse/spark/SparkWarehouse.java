@@ -7,6 +7,7 @@ import dev.hindsight.cdc.SqlType;
 import dev.hindsight.report.Failure;
 import dev.hindsight.warehouse.Column;
 import dev.hindsight.warehouse.Dialect;
+import dev.hindsight.warehouse.Distributed;
 import dev.hindsight.warehouse.FixedTables;
 import dev.hindsight.warehouse.RowWriter;
 import dev.hindsight.warehouse.Rows;
@@ -14,14 +15,13 @@ import dev.hindsight.warehouse.Stage;
 import dev.hindsight.warehouse.TableDefinition;
 import dev.hindsight.warehouse.Warehouse;
 import dev.hindsight.warehouse.jdbc.JdbcWarehouse;
-import java.util.Arrays;
+import java.io.Serializable;
 import java.util.Comparator;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -31,7 +31,7 @@ import org.jooq.Select;
 import org.jspecify.annotations.Nullable;
 
 /** A warehouse of Iceberg tables. A transaction changes {@link Draft}s, which the {@link Journal} then commits as one. */
-final class SparkWarehouse implements Warehouse {
+final class SparkWarehouse implements Warehouse, Distributed {
     private final Troubles troubles;
     private final @Nullable WriterLock lock;
     private final Lake lake;
@@ -178,6 +178,12 @@ final class SparkWarehouse implements Warehouse {
         try {
             complete();
             lake.tidy();
+            if (writtenTable != null) {
+                Compaction compaction = new Compaction(lake.get(writtenTable), queries);
+                if (compaction.isDue()) {
+                    maintain(compaction::run);
+                }
+            }
         } catch (RuntimeException e) {
             broken = Failure.tryAgain("The warehouse committed, and then failed: " + troubles.describe(e)
                     + ". Nothing is lost. Run again, which finishes the bookkeeping.", e);
@@ -289,16 +295,21 @@ final class SparkWarehouse implements Warehouse {
 
     @Override
     public void purge(TableDefinition table) {
-        Optional<Purge> purge = call(() -> lake.find(table.name()).map(Purge::new));
-        if (purge.isPresent()) {
-            Work fencing = new Work();
-            fencing.mustFence = true;
-            transaction(fencing, () -> {
-                troubles.run(() -> purge.get().rewrite(queries));
-                return true;
-            });
-            troubles.run(purge.get()::deleteOldFiles);
-        }
+        call(() -> lake.find(table.name())).ifPresent(draft -> {
+            Purge purge = call(() -> new Purge(draft));
+            maintain(new Compaction(draft, queries)::dropDeadRows);
+            troubles.run(purge::deleteOldFiles);
+        });
+    }
+
+    /** Commits work that changes no row. It takes a journal entry in any case, which stops every other writer. */
+    private void maintain(Runnable step) {
+        Work fencing = new Work();
+        fencing.mustFence = true;
+        transaction(fencing, () -> {
+            troubles.run(step);
+            return true;
+        });
     }
 
     @Override
@@ -327,21 +338,12 @@ final class SparkWarehouse implements Warehouse {
     @Override
     public Rows query(Select<?> query, List<SqlType> types) {
         Iterator<Row> rows = call(() -> queries.sql(SQL.render(query)).toLocalIterator());
-        return new Rows() {
-            @Override
-            public @Nullable Object @Nullable [] next() {
-                if (!call(rows::hasNext)) {
-                    return null;
-                }
-                Row row = rows.next();
-                @Nullable Object[] values = new Object[types.size()];
-                Arrays.setAll(values, i -> Values.fromStored(row.get(i), types.get(i)));
-                return values;
-            }
+        return Shares.asOurs(() -> call(rows::hasNext) ? rows.next() : null, types);
+    }
 
-            @Override
-            public void close() {}
-        };
+    @Override
+    public <R extends Serializable> List<R> onShares(Select<?> query, List<SqlType> types, Task<R> task) {
+        return call(() -> Shares.run(queries.sql(SQL.render(query)), types, task));
     }
 
     @Override

@@ -4,6 +4,7 @@ import static dev.hindsight.warehouse.spark.SparkDialect.SQL;
 
 import dev.hindsight.cdc.SqlType;
 import dev.hindsight.report.Failure;
+import dev.hindsight.warehouse.Alias;
 import dev.hindsight.warehouse.Column;
 import dev.hindsight.warehouse.Stage;
 import dev.hindsight.warehouse.TableDefinition;
@@ -12,13 +13,12 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.iceberg.AppendFiles;
-import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableProperties;
-import java.util.Set;
 import org.apache.iceberg.UpdateSchema;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.TypeUtil;
@@ -129,7 +129,9 @@ final class TableChanges {
             queries.sql("insert into " + table + " (" + String.join(", ", names) + ") select " + String.join(", ", names) + " from " + stage);
             return;
         }
+        TableDefinition.Settled settled = definition.settled();
         queries.sql("merge into " + table + " t using " + stage + " s on " + SQL.matching("t", "s", definition.key())
+                + (settled == null ? "" : " and " + SQL.render(settled.excludes(Alias.of(SQL.table(definition.name()), "t"))))
                 + " when matched then update set "
                 + names.stream().map(name -> "t." + name + " = s." + name).collect(Collectors.joining(", "))
                 + " when not matched then insert (" + String.join(", ", names) + ") values ("
@@ -167,7 +169,7 @@ final class TableChanges {
         Set<String> ofLostColumns = old.properties().keySet().stream()
                 .filter(name -> name.startsWith(ofColumn) && schema.findField(name.substring(ofColumn.length())) == null)
                 .collect(Collectors.toSet());
-        TableMetadata replaced = old.buildReplacement(schema, PartitionSpec.unpartitioned(), Layout.order(definition, schema), old.location(), properties);
+        TableMetadata replaced = old.buildReplacement(schema, Layout.partitions(definition, schema), Layout.order(definition, schema), old.location(), properties);
         draft.commit(old, TableMetadata.buildFrom(replaced).removeProperties(ofLostColumns).build());
     }
 }

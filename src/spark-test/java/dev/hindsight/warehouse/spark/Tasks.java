@@ -1,0 +1,53 @@
+package dev.hindsight.warehouse.spark;
+
+import dev.hindsight.config.WarehouseSettings;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.TimeoutException;
+import org.apache.spark.SparkContext;
+import org.apache.spark.executor.TaskMetrics;
+import org.apache.spark.scheduler.SparkListener;
+import org.apache.spark.scheduler.SparkListenerTaskEnd;
+
+/** What Spark's tasks did during one piece of work, by executor. */
+final class Tasks extends SparkListener {
+    private final Map<String, Totals> byExecutor = new TreeMap<>();
+
+    /** @param resultBytes what was sent to the driver */
+    record Totals(long tasks, long cpuNanos, long rowsRead, long resultBytes) {
+        Totals plus(Totals other) {
+            return new Totals(tasks + other.tasks, cpuNanos + other.cpuNanos, rowsRead + other.rowsRead, resultBytes + other.resultBytes);
+        }
+    }
+
+    static Tasks of(String url, Runnable work) throws TimeoutException {
+        SparkContext context = Cluster.newSession(SparkSettings.of(WarehouseSettings.of(url, java.nio.file.Path.of("")))).sparkContext();
+        Tasks tasks = new Tasks();
+        context.listenerBus().waitUntilEmpty();
+        context.addSparkListener(tasks);
+        try {
+            work.run();
+            context.listenerBus().waitUntilEmpty();
+        } finally {
+            context.removeSparkListener(tasks);
+        }
+        return tasks;
+    }
+
+    @Override
+    public synchronized void onTaskEnd(SparkListenerTaskEnd end) {
+        TaskMetrics task = end.taskMetrics();
+        if (task != null) {
+            Totals one = new Totals(1, task.executorCpuTime(), task.inputMetrics().recordsRead(), task.resultSize());
+            byExecutor.merge(end.taskInfo().executorId(), one, Totals::plus);
+        }
+    }
+
+    synchronized Map<String, Totals> byExecutor() {
+        return new TreeMap<>(byExecutor);
+    }
+
+    synchronized Totals total() {
+        return byExecutor.values().stream().reduce(new Totals(0, 0, 0, 0), Totals::plus);
+    }
+}
