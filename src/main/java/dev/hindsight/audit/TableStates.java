@@ -74,7 +74,7 @@ final class TableStates {
         Timeline.Cut start = timeline.at(from);
         Timeline.Cut end = timeline.at(to);
         Timeline.Span span = timeline.between(start, end);
-        boolean backwards = start.row() > end.row();
+        boolean backwards = start.isAfter(end);
         Shape earlierShape = shapeAt(backwards ? end : start);
         Shape laterShape = shapeAt(backwards ? start : end);
         return new Answer<>(projection.columns(), action -> differences(span, earlierShape, laterShape, event -> action.accept(backwards

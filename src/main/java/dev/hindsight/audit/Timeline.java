@@ -1,7 +1,5 @@
 package dev.hindsight.audit;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.hindsight.archive.Archive;
 import dev.hindsight.archive.ArchiveLayout;
 import dev.hindsight.archive.ArchivedTable;
@@ -35,8 +33,22 @@ final class Timeline {
     private final Function<Alias, Condition> scope;
     private final Notices notices;
 
-    /** A moment, and the number of the last row that it includes. Initial rows are included whatever their numbers. */
-    record Cut(Moment moment, long row) {}
+    /**
+     * Where a moment lies.
+     *
+     * @param row the last row that it includes; initial rows are included whatever their numbers
+     * @param era how many restores came before it
+     */
+    record Cut(Moment moment, long row, int era) {
+        boolean isAfter(Cut other) {
+            if (era != other.era || row != other.row) {
+                return era > other.era || (era == other.era && row > other.row);
+            } else if (moment instanceof Moment.AtTime at && other.moment instanceof Moment.AtTime then) {
+                return at.time().isAfter(then.time());
+            }
+            return moment instanceof Moment.AtLsn at && other.moment instanceof Moment.AtLsn then && at.lsn().isAfter(then.lsn());
+        }
+    }
 
     /** The rows above one number and up to another, and whether the period reaches back before the first. */
     record Span(long after, long upTo, boolean beforeArchive) {
@@ -72,7 +84,7 @@ final class Timeline {
     Span of(Period period) {
         Cut from = period.from() == null ? null : cut(period.from().previous(), period.from());
         Cut to = period.to() == null ? null : cut(period.to(), period.to());
-        if (from != null && to != null && isReversed(from, to)) {
+        if (from != null && to != null && from.isAfter(to)) {
             throw Failure.badInput("The period starts at " + period.from() + ", after it ends at " + period.to() + ". Swap the two.");
         }
         noteUncovered(from, to);
@@ -83,20 +95,10 @@ final class Timeline {
 
     /** The rows between two moments, in either order. */
     Span between(Cut one, Cut other) {
-        Cut first = isReversed(one, other) ? other : one;
-        Cut last = isReversed(one, other) ? one : other;
+        Cut first = one.isAfter(other) ? other : one;
+        Cut last = one.isAfter(other) ? one : other;
         noteUncovered(first, last);
         return new Span(first.row(), last.row(), isBeforeArchive(first.moment()));
-    }
-
-    private boolean isReversed(Cut from, Cut to) {
-        if (from.row() != to.row()) {
-            return from.row() > to.row();
-        } else if (from.moment() instanceof Moment.AtTime start && to.moment() instanceof Moment.AtTime end) {
-            return start.time().isAfter(end.time());
-        }
-        return restores(table).isEmpty() && from.moment() instanceof Moment.AtLsn start
-                && to.moment() instanceof Moment.AtLsn end && start.lsn().isAfter(end.lsn());
     }
 
     /** The columns that the table had at a cut. DDL can fall between two rows, so their shapes only bound it. */
@@ -117,10 +119,18 @@ final class Timeline {
         return found;
     }
 
+    /** The moment that was named, which this one may lie just before, settles which era is meant. */
     private Cut cut(Moment moment, Moment named) {
-        return new Cut(moment, moment instanceof Moment.AtLsn at
-                ? lastRow(at.lsn(), ((Moment.AtLsn) named).lsn())
-                : lastRow(((Moment.AtTime) moment).time(), named));
+        List<Gap> restores = restores(table);
+        if (moment instanceof Moment.AtLsn at) {
+            int era = restores.isEmpty() ? 0 : eraOf(((Moment.AtLsn) named).lsn(), restores);
+            return new Cut(moment, lastRow(at.lsn(), era, restores), era);
+        }
+        long row = lastRow(((Moment.AtTime) moment).time(), named);
+        long era = restores.stream()
+                .filter(gap -> row >= gap.firstRow() || (row + 1 == gap.firstRow() && moment.isAfter(gap.afterLsn(), gap.afterTime())))
+                .count();
+        return new Cut(moment, row, (int) era);
     }
 
     /** A commit never counts as earlier than one before it in the log, so a time ends at the first that is later. */
@@ -138,9 +148,7 @@ final class Timeline {
     }
 
     /** Between two restores, LSNs only rise. */
-    private long lastRow(Lsn lsn, Lsn named) {
-        List<Gap> restores = restores(table);
-        int era = restores.isEmpty() ? 0 : eraOf(named, restores);
+    private long lastRow(Lsn lsn, int era, List<Gap> restores) {
         long first = era == 0 ? 1 : restores.get(era - 1).firstRow();
         long last = era == restores.size() ? table.position().lastRow() : restores.get(era).firstRow() - 1;
         Alias a = rows(table);
@@ -149,7 +157,7 @@ final class Timeline {
         return next == 0 ? last : next - 1;
     }
 
-    /** How many restores came before an LSN: those before its latest transaction or, failing one, the latest stretch around it. */
+    /** The era of an LSN's latest transaction or, if it has none, the latest era that passed it. */
     private int eraOf(Lsn lsn, List<Gap> restores) {
         List<Integer> around = IntStream.rangeClosed(0, restores.size())
                 .filter(era -> era == 0 || !lsn.isBefore(restores.get(era - 1).beforeLsn()))
@@ -194,7 +202,7 @@ final class Timeline {
             }
         }
         Position position = table.position();
-        if (Stream.of(from, to).anyMatch(cut -> cut != null && cut.row() == position.lastRow() && cut.moment().isAfter(position.lsn(), position.commitTime()))) {
+        if (Stream.of(from, to).anyMatch(cut -> cut != null && cut.era() == restores(table).size() && cut.moment().isAfter(position.lsn(), position.commitTime()))) {
             notices.afterArchive(table);
         }
     }
@@ -203,9 +211,9 @@ final class Timeline {
         Registration start = table.registration();
         if (moment instanceof Moment.AtTime && start.startTime() == null) {
             Alias a = rows(table);
-            Object first = requireNonNull(archive.warehouse()
+            Object first = archive.warehouse()
                     .first(DSL.select(DSL.min(a.get(ArchiveLayout.COMMIT_TIME)).as("earliest")).from(a.table()), List.of(SqlType.TIMESTAMP))
-                    .orElseThrow())[0];
+                    .orElseThrow()[0];
             return moment.isBefore(start.startLsn(), first instanceof LocalDateTime time ? time.toInstant(ZoneOffset.UTC) : table.position().commitTime());
         }
         return moment.isBefore(start.startLsn(), start.startTime());
@@ -218,16 +226,18 @@ final class Timeline {
                 || (start.startTime() != null && moment.equals(new Moment.AtTime(start.startTime()).previous()));
     }
 
-    // The rows settle which side of a gap a cut is on, unless it falls right where the gap does.
-    private static boolean isPast(Cut cut, Gap gap) {
-        return cut.row() >= gap.firstRow() - 1 && !cut.moment().isBefore(gap.beforeLsn(), gap.beforeTime())
-                && (cut.row() >= gap.firstRow() || gap.cause() != Gap.Cause.RESTORED || cut.moment().isAfter(gap.afterLsn(), gap.afterTime()))
-                || (cut.row() >= gap.firstRow() && gap.cause() == Gap.Cause.RESTORED);
+    private boolean isPast(Cut cut, Gap gap) {
+        boolean byMoment = !cut.moment().isBefore(gap.beforeLsn(), gap.beforeTime());
+        return cut.era() == eraAfter(gap) ? byMoment : cut.era() > eraAfter(gap);
     }
 
-    private static boolean isShortOf(Cut cut, Gap gap) {
-        boolean byMoment = !cut.moment().isAfter(gap.afterLsn(), gap.afterTime());
-        return gap.cause() == Gap.Cause.RESTORED ? cut.row() < gap.firstRow() - 1 || (cut.row() < gap.firstRow() && byMoment) : byMoment && cut.row() < gap.firstRow();
+    private boolean isShortOf(Cut cut, Gap gap) {
+        long era = eraAfter(gap) - (gap.cause() == Gap.Cause.RESTORED ? 1 : 0);
+        return cut.era() == era ? !cut.moment().isAfter(gap.afterLsn(), gap.afterTime()) : cut.era() < era;
+    }
+
+    private long eraAfter(Gap gap) {
+        return restores(table).stream().filter(restore -> restore.number() <= gap.number()).count();
     }
 
     private long[] numbers(Alias from, Condition where, Field<?>... aggregates) {
