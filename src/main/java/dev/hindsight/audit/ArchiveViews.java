@@ -68,7 +68,8 @@ public final class ArchiveViews {
                 views.put(name("states", table), () -> states(table));
             }
             // Every change of columns or types adds a shape.
-            String state = "shapes " + table.shapes().size() + ", key " + table.registration().key();
+            String state = "shapes " + table.shapes().size() + ", key "
+                    + table.registration().key();
             views.forEach((name, query) -> {
                 if (define(new Made(name, table.id(), state), known.get(name), query)) {
                     written.add(name);
@@ -81,7 +82,8 @@ public final class ArchiveViews {
     private boolean define(Made wanted, @Nullable Made known, Supplier<Select<?>> query) {
         boolean exists = warehouse.exists(wanted.name());
         if (exists && known == null) {
-            reporter.warn("The view " + wanted.name() + " was not made, because the warehouse already has something of that name."
+            reporter.warn("The view " + wanted.name()
+                    + " was not made, because the warehouse already has something of that name."
                     + " Rename that to get the view.");
         }
         if (exists && (known == null || known.equals(wanted))) {
@@ -94,8 +96,9 @@ public final class ArchiveViews {
                 return true;
             });
         } catch (Failure failure) {
-            reporter.warn("The view " + wanted.name() + " is " + (exists ? "out of date, and may lack values" : "missing")
-                    + ". The archive is not affected, and each load tries again. " + failure.getMessage());
+            reporter.warn(
+                    "The view " + wanted.name() + " is " + (exists ? "out of date, and may lack values" : "missing")
+                            + ". The archive is not affected, and each load tries again. " + failure.getMessage());
             return false;
         }
     }
@@ -112,22 +115,31 @@ public final class ArchiveViews {
         Map<String, Field<?>> fields = Sql.fields(a, List.of(ArchiveLayout.ROW, ArchiveLayout.TRANSACTION));
         fields.put(ArchiveLayout.LSN, dialect.convert(a.get(ArchiveLayout.LSN), SqlType.LSN, SqlType.TEXT));
         fields.put(ArchiveLayout.COMMIT_TIME, a.get(ArchiveLayout.COMMIT_TIME));
-        fields.put(EVENT, DSL.when(ArchiveLayout.isOf(a, Origin.CHANGE).not(), a.text(ArchiveLayout.ORIGIN))
-                .when(deletes, word(Event.Kind.DELETE))
-                .when(is(a, Operation.INSERT), word(Event.Kind.INSERT))
-                .otherwise(word(Event.Kind.UPDATE)));
+        fields.put(
+                EVENT,
+                DSL.when(ArchiveLayout.isOf(a, Origin.CHANGE).not(), a.text(ArchiveLayout.ORIGIN))
+                        .when(deletes, word(Event.Kind.DELETE))
+                        .when(is(a, Operation.INSERT), word(Event.Kind.INSERT))
+                        .otherwise(word(Event.Kind.UPDATE)));
         fields.put(ArchiveLayout.OPERATION, a.get(ArchiveLayout.OPERATION));
         for (HistoryColumn column : columns(table)) {
             Field<Object> value = Sql.untyped(column.parts(dialect, a).get(0));
             // A key stays on a delete, so that one condition finds a record's whole life.
-            boolean isKey = Projection.find(table.registration().key(), column.name()).isPresent();
+            boolean isKey =
+                    Projection.find(table.registration().key(), column.name()).isPresent();
             fields.put(name(column), isKey ? value : DSL.when(deletes.not(), value));
-            fields.put(name(column) + "__old", DSL.when(deletes, value).otherwise(Sql.untyped(column.parts(dialect, b).get(0))));
+            fields.put(
+                    name(column) + "__old",
+                    DSL.when(deletes, value)
+                            .otherwise(Sql.untyped(column.parts(dialect, b).get(0))));
         }
         return Sql.select(fields)
                 .from(a.table())
                 .leftJoin(b.table())
-                .on(b.number(ArchiveLayout.ROW).eq(a.number(ArchiveLayout.ROW).minus(Sql.ONE)), is(b, Operation.BEFORE_UPDATE))
+                .on(
+                        b.number(ArchiveLayout.ROW)
+                                .eq(a.number(ArchiveLayout.ROW).minus(Sql.ONE)),
+                        is(b, Operation.BEFORE_UPDATE))
                 .where(is(a, Operation.BEFORE_UPDATE).not());
     }
 
@@ -142,24 +154,34 @@ public final class ArchiveViews {
         Alias s = Alias.of(all, "s");
         Map<String, Field<?>> timed = Sql.fields(s, States.namesOf(all));
         // As in a dimension, a state never starts before the one that it follows.
-        timed.put(VALID_FROM, DSL.coalesce(
-                DSL.max(s.get(States.TIME)).over(DSL.partitionBy(s.all(key)).orderBy(s.get(States.STEP)).rowsUnboundedPreceding()),
-                dialect.literal(BEGINNING, SqlType.TIMESTAMP)));
+        timed.put(
+                VALID_FROM,
+                DSL.coalesce(
+                        DSL.max(s.get(States.TIME))
+                                .over(DSL.partitionBy(s.all(key))
+                                        .orderBy(s.get(States.STEP))
+                                        .rowsUnboundedPreceding()),
+                        dialect.literal(BEGINNING, SqlType.TIMESTAMP)));
 
         Alias t = Alias.of(Sql.select(timed).from(s.table()), "t");
         Map<String, Field<?>> ended = Sql.fields(t, List.copyOf(timed.keySet()));
-        ended.put(VALID_TO, DSL.coalesce(
-                DSL.lead(t.get(VALID_FROM)).over(DSL.partitionBy(t.all(key)).orderBy(t.get(States.STEP))),
-                dialect.literal(OPEN_END, SqlType.TIMESTAMP)));
+        ended.put(
+                VALID_TO,
+                DSL.coalesce(
+                        DSL.lead(t.get(VALID_FROM))
+                                .over(DSL.partitionBy(t.all(key)).orderBy(t.get(States.STEP))),
+                        dialect.literal(OPEN_END, SqlType.TIMESTAMP)));
 
         Alias e = Alias.of(Sql.select(ended).from(t.table()), "e");
         Map<String, Field<?>> fields = new LinkedHashMap<>();
         fields.put(ArchiveLayout.ROW, e.get(States.ROW));
         fields.put(ArchiveLayout.LSN, dialect.convert(e.get(States.LSN), SqlType.LSN, SqlType.TEXT));
-        fields.put(EVENT, DSL.when(e.number(States.KIND).eq(States.INITIAL), word(Event.Kind.INITIAL))
-                .when(e.number(States.KIND).eq(States.REPAIR), word(Event.Kind.REPAIR))
-                .when(e.get(States.BEFORE).isNull(), word(Event.Kind.INSERT))
-                .otherwise(word(Event.Kind.UPDATE)));
+        fields.put(
+                EVENT,
+                DSL.when(e.number(States.KIND).eq(States.INITIAL), word(Event.Kind.INITIAL))
+                        .when(e.number(States.KIND).eq(States.REPAIR), word(Event.Kind.REPAIR))
+                        .when(e.get(States.BEFORE).isNull(), word(Event.Kind.INSERT))
+                        .otherwise(word(Event.Kind.UPDATE)));
         fields.putAll(Sql.fields(e, List.of(VALID_FROM, VALID_TO)));
         for (int i = 0; i < columns.size(); i++) {
             fields.put(name(columns.get(i)), e.get(states.valueNames(i).get(0)));
@@ -168,7 +190,9 @@ public final class ArchiveViews {
     }
 
     private static List<HistoryColumn> columns(ArchivedTable table) {
-        return table.columnNames().stream().map(name -> table.column(name).orElseThrow()).toList();
+        return table.columnNames().stream()
+                .map(name -> table.column(name).orElseThrow())
+                .toList();
     }
 
     /** The first archive column to bear a source name keeps naming it. */

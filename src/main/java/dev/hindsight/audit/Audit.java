@@ -36,14 +36,21 @@ public final class Audit {
         ArchivedTable table = archive.table(name);
         Notices notices = new Notices(reader);
         Projection projection = new Projection(table, columns, notices);
-        RecordHistory history = new RecordHistory(archive, table, RecordKey.whole(table, key), period, projection, notices);
+        RecordHistory history =
+                new RecordHistory(archive, table, RecordKey.whole(table, key), period, projection, notices);
         return new Answer<>(projection.columns(), history::forEach);
     }
 
     /** Every change of the latest transaction that committed at an LSN or, if there is none, of the repairs there. */
     public Answer<Event> transaction(Lsn lsn, List<String> columns) {
-        List<String> known = archive.tables().stream().flatMap(table -> table.columnNames().stream()).toList();
-        columns.forEach(name -> Projection.find(known, name).orElseThrow(() -> Projection.unknown("The warehouse", name, known)));
+        List<String> known = archive.tables().stream()
+                .flatMap(table -> table.columnNames().stream())
+                .toList();
+        for (String name : columns) {
+            if (Projection.find(known, name).isEmpty()) {
+                throw Projection.unknown("The warehouse", name, known);
+            }
+        }
         TransactionEvents events = new TransactionEvents(archive, lsn, new Notices(reader));
         return new Answer<>(List.of(), action -> events.forEach(columns, action));
     }
@@ -61,7 +68,8 @@ public final class Audit {
     private TableStates states(TableName name, List<String> key, List<String> columns) {
         ArchivedTable table = archive.table(name);
         Notices notices = new Notices(reader);
-        return new TableStates(archive, table, RecordKey.leading(table, key), new Projection(table, columns, notices), notices);
+        return new TableStates(
+                archive, table, RecordKey.leading(table, key), new Projection(table, columns, notices), notices);
     }
 
     /** CDC's own rows, in the log's order. */
@@ -73,7 +81,8 @@ public final class Audit {
         Notices notices = new Notices(reader);
         Projection projection = new Projection(table, columns, notices);
         Timeline.Span span = new Timeline(archive, table, notices).of(period);
-        return new Answer<>(projection.columns(), new TableChanges(archive.warehouse(), table, span, mode, projection)::forEach);
+        return new Answer<>(
+                projection.columns(), new TableChanges(archive.warehouse(), table, span, mode, projection)::forEach);
     }
 
     /** The DDL of one table or of all, oldest first. A statement whose time is unknown is in any period of times. */
@@ -83,12 +92,17 @@ public final class Audit {
         tables.forEach(table -> new Timeline(archive, table, notices).of(period));
         List<Statement> statements = tables.stream()
                 .flatMap(table -> table.ddl().stream().map(ddl -> new Statement(table, ddl)))
-                .filter(statement -> period.includes(statement.ddl().lsn(), statement.ddl().commitTime()))
+                .filter(statement ->
+                        period.includes(statement.ddl().lsn(), statement.ddl().commitTime()))
                 .toList();
         // After a restore, LSNs no longer tell which came first.
-        boolean restored = tables.stream().flatMap(table -> table.gaps().stream()).anyMatch(gap -> gap.cause() == Gap.Cause.RESTORED);
+        boolean restored = tables.stream()
+                .flatMap(table -> table.gaps().stream())
+                .anyMatch(gap -> gap.cause() == Gap.Cause.RESTORED);
         Comparator<Ddl> byLsn = Comparator.comparing(Ddl::lsn);
         Comparator<Ddl> byTime = Comparator.comparing(ddl -> Objects.requireNonNullElse(ddl.commitTime(), Instant.MIN));
-        return statements.stream().sorted(Comparator.comparing(Statement::ddl, restored ? byTime.thenComparing(byLsn) : byLsn)).toList();
+        return statements.stream()
+                .sorted(Comparator.comparing(Statement::ddl, restored ? byTime.thenComparing(byLsn) : byLsn))
+                .toList();
     }
 }

@@ -17,7 +17,13 @@ import org.jspecify.annotations.Nullable;
  * @param stamp its transaction; null between two moments
  * @param changed for an insert, a delete or an initial row, every column that it has
  */
-public record Event(ArchivedTable table, @Nullable Stamp stamp, Kind kind, @Nullable Row before, @Nullable Row after, List<String> changed) {
+public record Event(
+        ArchivedTable table,
+        @Nullable Stamp stamp,
+        Kind kind,
+        @Nullable Row before,
+        @Nullable Row after,
+        List<String> changed) {
     /** What happened. */
     public enum Kind {
         INITIAL,

@@ -18,7 +18,12 @@ public final class Fields<T> {
     private Fields() {}
 
     public static Fields<Event> history(List<String> columns, Format format) {
-        return images(new Fields<Event>().stamp("lsn", Event::stamp, Stamp::lsn).stamp("commit_time", Event::stamp, Stamp::commitTime), columns, format);
+        return images(
+                new Fields<Event>()
+                        .stamp("lsn", Event::stamp, Stamp::lsn)
+                        .stamp("commit_time", Event::stamp, Stamp::commitTime),
+                columns,
+                format);
     }
 
     /** Its rows are of several tables, so in CSV too each is an object. */
@@ -90,21 +95,25 @@ public final class Fields<T> {
     }
 
     private Fields<T> stamp(String name, Function<T, @Nullable Stamp> stamp, Function<Stamp, @Nullable Object> part) {
-        return add(name, item -> Optional.ofNullable(stamp.apply(item)).map(part).orElse(null));
+        return add(
+                name, item -> Optional.ofNullable(stamp.apply(item)).map(part).orElse(null));
     }
 
     /** An object in JSON Lines. A spreadsheet or a terminal wants a column for each value. */
     private Fields<T> row(String name, Function<T, @Nullable Row> row, List<String> columns, Format format) {
         return format == Format.JSONL
-                ? add(name, item -> Optional.ofNullable(row.apply(item)).map(Row::asMap).orElse(null))
+                ? add(name, item -> Optional.ofNullable(row.apply(item))
+                        .map(Row::asMap)
+                        .orElse(null))
                 : spread(format == Format.CSV ? name + "." : "", row, columns, format);
     }
 
     private Fields<T> spread(String prefix, Function<T, @Nullable Row> rows, List<String> columns, Format format) {
-        IntStream.range(0, columns.size()).forEach(i -> add(prefix + columns.get(i), item -> {
-            Row row = rows.apply(item);
-            return row == null ? null : format == Format.TABLE ? row.shown(i) : row.values()[i];
-        }));
+        IntStream.range(0, columns.size())
+                .forEach(i -> add(prefix + columns.get(i), item -> {
+                    Row row = rows.apply(item);
+                    return row == null ? null : format == Format.TABLE ? row.shown(i) : row.values()[i];
+                }));
         return this;
     }
 }

@@ -71,12 +71,15 @@ final class ImageReader {
     /** Whether an archived row has one of the keys from {@link #keysOf}. */
     static Condition isAmong(Dialect dialect, ArchivedTable table, Alias row, Stage keys) {
         Alias k = Alias.of(keys.table(), "k");
-        return DSL.exists(DSL.selectOne().from(k.table())
-                .where(Sql.pairwise(k.all(table.key().names(dialect)), table.key().of(dialect, row), dialect::sameInJoin)));
+        return DSL.exists(DSL.selectOne()
+                .from(k.table())
+                .where(Sql.pairwise(
+                        k.all(table.key().names(dialect)), table.key().of(dialect, row), dialect::sameInJoin)));
     }
 
     private @Nullable Stage findDonors(Function<Alias, Condition> wanted) {
-        Stage keys = keysOf(stages, table, row -> wanted.apply(row).and(row.get(ArchiveLayout.UNRECORDED).isNotNull()));
+        Stage keys = keysOf(stages, table, row -> wanted.apply(row)
+                .and(row.get(ArchiveLayout.UNRECORDED).isNotNull()));
         if (keys.size() == 0) {
             return null;
         }
@@ -84,12 +87,20 @@ final class ImageReader {
         Map<String, Field<?>> fields = Sql.fields(a, List.of(ROW, ArchiveLayout.UNRECORDED));
         for (int i = 0; i < large.size(); i++) {
             HistoryColumn column = large.get(i);
-            Condition recorded = Sql.flag(column.listedIn(a.text(ArchiveLayout.UNRECORDED))).eq(Sql.ZERO).and(column.recorded(a.number(ArchiveLayout.SHAPE)));
-            fields.put("donor" + i, DSL.max(DSL.when(recorded, a.number(ROW)))
-                    .over(DSL.partitionBy(table.key().of(dialect, a)).orderBy(a.get(ROW)).rowsUnboundedPreceding()));
+            Condition recorded = Sql.flag(column.listedIn(a.text(ArchiveLayout.UNRECORDED)))
+                    .eq(Sql.ZERO)
+                    .and(column.recorded(a.number(ArchiveLayout.SHAPE)));
+            fields.put(
+                    "donor" + i,
+                    DSL.max(DSL.when(recorded, a.number(ROW)))
+                            .over(DSL.partitionBy(table.key().of(dialect, a))
+                                    .orderBy(a.get(ROW))
+                                    .rowsUnboundedPreceding()));
         }
         Alias d = Alias.of(Sql.select(fields).from(a.table()).where(isAmong(dialect, table, a, keys)), "d");
-        return stages.of(DSL.select(d.all(List.copyOf(fields.keySet()))).from(d.table()).where(d.get(ArchiveLayout.UNRECORDED).isNotNull()));
+        return stages.of(DSL.select(d.all(List.copyOf(fields.keySet())))
+                .from(d.table())
+                .where(d.get(ArchiveLayout.UNRECORDED).isNotNull()));
     }
 
     /** The rows that meet a condition, in the order of their numbers. */
@@ -97,7 +108,10 @@ final class ImageReader {
         Alias a = archive("a");
         Reading reading = new Reading(a.table());
         reading.add(a);
-        Select<?> query = DSL.select(reading.fields).from(reading.from).where(filter.apply(a)).orderBy(a.get(ROW));
+        Select<?> query = DSL.select(reading.fields)
+                .from(reading.from)
+                .where(filter.apply(a))
+                .orderBy(a.get(ROW));
         Sql.forEach(stages.warehouse(), query, reading.types, stored -> action.accept(requireNonNull(read(stored, 0))));
     }
 
@@ -116,15 +130,19 @@ final class ImageReader {
             reading.from = reading.from.leftJoin(a.table()).on(a.get(ROW).eq(picks.get(rowColumns.get(i))));
             reading.add(a);
         }
-        Sql.forEach(stages.warehouse(), DSL.select(reading.fields).from(reading.from).orderBy(picks.all(order)), reading.types, stored -> {
-            long[] numbers = new long[numberColumns.size()];
-            Arrays.setAll(numbers, i -> stored[i] instanceof Long number ? number : 0);
-            @Nullable ArchiveRow[] rows = new ArchiveRow[starts.length];
-            for (int i = 0; i < starts.length; i++) {
-                rows[i] = read(stored, starts[i]);
-            }
-            action.accept(numbers, rows);
-        });
+        Sql.forEach(
+                stages.warehouse(),
+                DSL.select(reading.fields).from(reading.from).orderBy(picks.all(order)),
+                reading.types,
+                stored -> {
+                    long[] numbers = new long[numberColumns.size()];
+                    Arrays.setAll(numbers, i -> stored[i] instanceof Long number ? number : 0);
+                    @Nullable ArchiveRow[] rows = new ArchiveRow[starts.length];
+                    for (int i = 0; i < starts.length; i++) {
+                        rows[i] = read(stored, starts[i]);
+                    }
+                    action.accept(numbers, rows);
+                });
     }
 
     /** A query as it is put together. */
@@ -177,7 +195,14 @@ final class ImageReader {
                 }
             }
         }
-        Image filled = new Image(image.operation(), image.seqval(), image.commandId(), image.mask(), image.shape(), image.values(), unrecorded);
+        Image filled = new Image(
+                image.operation(),
+                image.seqval(),
+                image.commandId(),
+                image.mask(),
+                image.shape(),
+                image.values(),
+                unrecorded);
         return new ArchiveRow(row.number(), row.transaction(), row.stamp(), filled, row.erasedChanges(), row.salt());
     }
 

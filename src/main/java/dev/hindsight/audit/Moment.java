@@ -32,13 +32,18 @@ public sealed interface Moment {
         private static AtTime parse(String text) {
             Matcher parts = ISO.matcher(text.toUpperCase(Locale.ROOT));
             if (!parts.matches()) {
-                throw new IllegalArgumentException("not a moment: write an LSN, as in 0x0000002A000001F00003, or a time, as in"
-                        + " 2026-03-31T08:05:00. It is UTC unless it ends in an offset such as +02:00");
+                throw new IllegalArgumentException(
+                        "not a moment: write an LSN, as in 0x0000002A000001F00003, or a time, as in"
+                                + " 2026-03-31T08:05:00. It is UTC unless it ends in an offset such as +02:00");
             }
             Instant time;
             try {
-                LocalTime clock = parts.group(2) == null ? LocalTime.MIDNIGHT : LocalTime.parse(parts.group(2).replace(',', '.'));
-                ZoneOffset offset = parts.group(3) == null ? ZoneOffset.UTC : ZoneOffset.of(parts.group(3).replace("UTC", "Z"));
+                LocalTime clock = parts.group(2) == null
+                        ? LocalTime.MIDNIGHT
+                        : LocalTime.parse(parts.group(2).replace(',', '.'));
+                ZoneOffset offset = parts.group(3) == null
+                        ? ZoneOffset.UTC
+                        : ZoneOffset.of(parts.group(3).replace("UTC", "Z"));
                 time = LocalDate.parse(parts.group(1)).atTime(clock).toInstant(offset);
             } catch (DateTimeException e) {
                 throw new IllegalArgumentException("there is no such day, time or offset as in " + text, e);
@@ -74,11 +79,15 @@ public sealed interface Moment {
 
     /** Whether this is before a commit. False if that takes its time, and that is unknown. */
     default boolean isBefore(Lsn commit, @Nullable Instant commitTime) {
-        return this instanceof AtLsn at ? at.lsn().isBefore(commit) : commitTime != null && ((AtTime) this).time().isBefore(commitTime);
+        return this instanceof AtLsn at
+                ? at.lsn().isBefore(commit)
+                : commitTime != null && ((AtTime) this).time().isBefore(commitTime);
     }
 
     /** Whether this is after a commit. True if that takes its time, and that is unknown. */
     default boolean isAfter(Lsn commit, @Nullable Instant commitTime) {
-        return this instanceof AtLsn at ? at.lsn().isAfter(commit) : commitTime == null || ((AtTime) this).time().isAfter(commitTime);
+        return this instanceof AtLsn at
+                ? at.lsn().isAfter(commit)
+                : commitTime == null || ((AtTime) this).time().isAfter(commitTime);
     }
 }

@@ -33,30 +33,50 @@ final class Notices {
     void gap(ArchivedTable table, Gap gap) {
         String after = commit(gap.afterLsn(), gap.afterTime());
         String before = commit(gap.beforeLsn(), gap.beforeTime());
-        String what = switch (gap.cause()) {
-            case CLEANUP -> "CDC cleanup took the changes after " + after + " and before " + before + ".";
-            case REENABLED -> "CDC was off, or started afresh, after " + after + " and before " + before + ".";
-            case RESTORED -> "The source was restored after " + after + ", undoing some earlier changes. History resumes at " + before + ".";
-        };
-        give(Notice.Kind.GAP, table, "this answer touches a gap. " + what
-                + (table.registration().key().isEmpty() ? "" : " Only the net effect is known, as a repair at the gap's end."));
+        String what =
+                switch (gap.cause()) {
+                    case CLEANUP -> "CDC cleanup took the changes after " + after + " and before " + before + ".";
+                    case REENABLED -> "CDC was off, or started afresh, after " + after + " and before " + before + ".";
+                    case RESTORED ->
+                        "The source was restored after " + after + ", undoing some earlier changes. History resumes at "
+                                + before + ".";
+                };
+        give(
+                Notice.Kind.GAP,
+                table,
+                "this answer touches a gap. " + what
+                        + (table.registration().key().isEmpty()
+                                ? ""
+                                : " Only the net effect is known, as a repair at the gap's end."));
     }
 
     void beforeArchive(ArchivedTable table) {
-        give(Notice.Kind.BEFORE_ARCHIVE, table, "this answer touches the time before the archive began, at "
-                + commit(table.registration().startLsn(), table.registration().startTime())
-                + ". Earlier changes are unknown: rows appear as they were then.");
+        give(
+                Notice.Kind.BEFORE_ARCHIVE,
+                table,
+                "this answer touches the time before the archive began, at "
+                        + commit(
+                                table.registration().startLsn(),
+                                table.registration().startTime())
+                        + ". Earlier changes are unknown: rows appear as they were then.");
     }
 
     void afterArchive(ArchivedTable table) {
-        give(Notice.Kind.AFTER_ARCHIVE, table, "the archive has only reached "
-                + commit(table.position().lsn(), table.position().commitTime()) + ". Later changes are not in this answer.");
+        give(
+                Notice.Kind.AFTER_ARCHIVE,
+                table,
+                "the archive has only reached "
+                        + commit(table.position().lsn(), table.position().commitTime())
+                        + ". Later changes are not in this answer.");
     }
 
     void ifNoSnapshot(ArchivedTable table) {
         if (!table.position().snapshotTaken()) {
-            give(Notice.Kind.NO_SNAPSHOT, table, "the table has had no snapshot, so rows from before the archive began are missing"
-                    + " unless they have changed since.");
+            give(
+                    Notice.Kind.NO_SNAPSHOT,
+                    table,
+                    "the table has had no snapshot, so rows from before the archive began are missing"
+                            + " unless they have changed since.");
         }
     }
 

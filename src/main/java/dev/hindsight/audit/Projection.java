@@ -8,7 +8,6 @@ import dev.hindsight.archive.Erasure;
 import dev.hindsight.archive.Image;
 import dev.hindsight.archive.KeyText;
 import dev.hindsight.archive.Shape;
-import dev.hindsight.archive.Shape.Slot;
 import dev.hindsight.archive.TypeChanges;
 import dev.hindsight.cdc.UpdateMask;
 import dev.hindsight.report.Failure;
@@ -40,20 +39,31 @@ final class Projection {
         this.table = table;
         this.notices = notices;
         List<String> all = table.columnNames();
-        chosen = typed.stream().map(name -> find(all, name).orElseThrow(() -> unknown(table.name().toString(), name, all))).toList();
-        columns = all.stream()
-                .filter(name -> chosen.isEmpty() || chosen.contains(name) || find(table.registration().key(), name).isPresent())
+        chosen = typed.stream()
+                .map(name ->
+                        find(all, name).orElseThrow(() -> unknown(table.name().toString(), name, all)))
                 .toList();
-        places = table.shapes().stream().map(shape -> columns.stream().mapToInt(shape::indexOf).toArray()).toArray(int[][]::new);
-        erasures = table.erasures().stream().collect(Collectors.groupingBy(Erasure::keyColumns, Collectors.groupingBy(Erasure::keyValues)));
+        columns = all.stream()
+                .filter(name -> chosen.isEmpty()
+                        || chosen.contains(name)
+                        || find(table.registration().key(), name).isPresent())
+                .toList();
+        places = table.shapes().stream()
+                .map(shape -> columns.stream().mapToInt(shape::indexOf).toArray())
+                .toArray(int[][]::new);
+        erasures = table.erasures().stream()
+                .collect(Collectors.groupingBy(Erasure::keyColumns, Collectors.groupingBy(Erasure::keyValues)));
     }
 
     static Optional<String> find(List<String> names, String typed) {
-        return names.stream().filter(name -> name.equalsIgnoreCase(typed) || name.equalsIgnoreCase(typed.strip())).findFirst();
+        return names.stream()
+                .filter(name -> name.equalsIgnoreCase(typed) || name.equalsIgnoreCase(typed.strip()))
+                .findFirst();
     }
 
     static Failure unknown(String place, String typed, List<String> known) {
-        return Failure.badInput(place + " has no archived column " + typed + "." + Suggestions.didYouMean(typed, known));
+        return Failure.badInput(
+                place + " has no archived column " + typed + "." + Suggestions.didYouMean(typed, known));
     }
 
     List<String> columns() {
@@ -93,7 +103,9 @@ final class Projection {
                 blanks[i] = Row.Blank.NOT_RECORDED;
             } else {
                 Object value = image.values()[places[image.shape().id() - 1][i]];
-                values[i] = value == null || held.number() >= wanted.number() ? value : TypeChanges.converted(value, wanted.type()).orElse(value);
+                values[i] = value == null || held.number() >= wanted.number()
+                        ? value
+                        : TypeChanges.converted(value, wanted.type()).orElse(value);
                 blanks[i] = value == null ? blank(image, held) : null;
             }
         }
@@ -119,26 +131,33 @@ final class Projection {
         ArchiveRow last = requireNonNull(added == null ? removed : added);
         Row before = removed == null ? null : row(removed);
         Row after = added == null ? null : row(added);
-        Event.Kind kind = switch (last.stamp().origin()) {
-            case INITIAL -> Event.Kind.INITIAL;
-            case REPAIR -> Event.Kind.REPAIR;
-            case CHANGE -> Event.Kind.of(before != null, after != null);
-        };
+        Event.Kind kind =
+                switch (last.stamp().origin()) {
+                    case INITIAL -> Event.Kind.INITIAL;
+                    case REPAIR -> Event.Kind.REPAIR;
+                    case CHANGE -> Event.Kind.of(before != null, after != null);
+                };
         Shape shape = last.image().shape();
         UpdateMask mask = last.image().mask();
-        List<String> changed = before == null || after == null ? captured(shape) : where(shape, (i, slot) -> {
-            if (before.blanks()[i] == null && after.blanks()[i] == null) {
-                return !Objects.deepEquals(before.values()[i], after.values()[i]);
-            }
-            return mask == null ? after.values()[i] != null || last.erasedChanges().contains(slot.number()) : mask.has(slot.ordinal());
-        });
+        List<String> changed = before == null || after == null
+                ? captured(shape)
+                : where(shape, (i, slot) -> {
+                    if (before.blanks()[i] == null && after.blanks()[i] == null) {
+                        return !Objects.deepEquals(before.values()[i], after.values()[i]);
+                    }
+                    return mask == null
+                            ? after.values()[i] != null || last.erasedChanges().contains(slot.number())
+                            : mask.has(slot.ordinal());
+                });
         return new Event(table, last.stamp(), kind, before, after, changed);
     }
 
     /** The columns in an update's mask, or else those that the event changed. */
     List<String> masked(Event event, ArchiveRow last) {
         UpdateMask mask = last.image().mask();
-        return mask == null || event.kind() != Event.Kind.UPDATE ? event.changed() : where(last.image().shape(), (i, slot) -> mask.has(slot.ordinal()));
+        return mask == null || event.kind() != Event.Kind.UPDATE
+                ? event.changed()
+                : where(last.image().shape(), (i, slot) -> mask.has(slot.ordinal()));
     }
 
     /**
@@ -153,8 +172,12 @@ final class Projection {
             Shape.Slot oldSlot = slot(earlierShape, i);
             if (later.blanks()[i] != null) {
                 return erasedChanges.stream().anyMatch(number -> table.root(number) == table.root(slot.number()));
-            } else if (old != null && oldSlot != null && oldSlot.number() != slot.number() && isSameColumn(oldSlot, slot)) {
-                return !TypeChanges.isConversion(TypeChanges.converted(old, slot.type()).orElse(old), value);
+            } else if (old != null
+                    && oldSlot != null
+                    && oldSlot.number() != slot.number()
+                    && isSameColumn(oldSlot, slot)) {
+                return !TypeChanges.isConversion(
+                        TypeChanges.converted(old, slot.type()).orElse(old), value);
             }
             boolean retyped = table.root(slot.number()) != slot.number();
             return !(retyped ? TypeChanges.isConversion(old, value) : Objects.deepEquals(old, value));

@@ -28,7 +28,13 @@ final class RecordHistory {
     private final Notices notices;
     private final Timeline.Span span;
 
-    RecordHistory(Archive archive, ArchivedTable table, RecordKey key, Period period, Projection projection, Notices notices) {
+    RecordHistory(
+            Archive archive,
+            ArchivedTable table,
+            RecordKey key,
+            Period period,
+            Projection projection,
+            Notices notices) {
         this.table = table;
         this.key = key;
         this.projection = projection;
@@ -43,22 +49,35 @@ final class RecordHistory {
 
     void forEach(Consumer<Event> action) {
         try (Stages stages = new Stages(warehouse)) {
-            Alias older = Alias.of(new Transitions(stages, table, table.rows(stages.dialect(), this::hasKey), table.key()).older(), "o");
-            long oldest = Sql.numbers(warehouse, DSL.select(DSL.min(older.number(Transitions.BEFORE)).as("oldest")).from(older.table()))[0];
+            Alias older = Alias.of(
+                    new Transitions(stages, table, table.rows(stages.dialect(), this::hasKey), table.key()).older(),
+                    "o");
+            long oldest = Sql.numbers(
+                    warehouse,
+                    DSL.select(DSL.min(older.number(Transitions.BEFORE)).as("oldest"))
+                            .from(older.table()))[0];
             ImageReader reader = new ImageReader(stages, table, this::hasKey);
             Life life = new Life(action);
             if (oldest > 0) {
                 // With no snapshot, a before image is what shows that the key is older than the archive.
-                reader.forEach(row -> row.number(ArchiveLayout.ROW).eq(DSL.inline(oldest)), row -> life.accept(null,
-                        new ArchiveRow(row.number(), 0, Stamp.INITIAL, row.image(), List.of(), row.salt())));
+                reader.forEach(
+                        row -> row.number(ArchiveLayout.ROW).eq(DSL.inline(oldest)),
+                        row -> life.accept(
+                                null,
+                                new ArchiveRow(row.number(), 0, Stamp.INITIAL, row.image(), List.of(), row.salt())));
             }
             Pairs pairs = new Pairs(life);
             reader.forEach(this::hasKey, pairs);
             pairs.flush();
             life.release();
             if (!life.seen) {
-                notices.give(Notice.Kind.NOT_FOUND, table, "the archive has no row with " + key + "."
-                        + (key.values().stream().anyMatch(String.class::isInstance) ? " Letter case and trailing spaces count." : ""));
+                notices.give(
+                        Notice.Kind.NOT_FOUND,
+                        table,
+                        "the archive has no row with " + key + "."
+                                + (key.values().stream().anyMatch(String.class::isInstance)
+                                        ? " Letter case and trailing spaces count."
+                                        : ""));
                 notices.ifNoSnapshot(table);
             }
         }

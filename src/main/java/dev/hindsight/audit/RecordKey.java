@@ -43,8 +43,9 @@ public record RecordKey(Key key, List<@Nullable Object> values) {
     /** The table's key, for a question that cannot do without. */
     static Key keyOf(ArchivedTable table) {
         if (table.registration().key().isEmpty()) {
-            throw Failure.badInput(table.name() + " has no key, so its rows cannot be followed through time. Name the columns that"
-                    + " identify a row as key in its mapping and load again, or use changes --mode all-with-old.");
+            throw Failure.badInput(
+                    table.name() + " has no key, so its rows cannot be followed through time. Name the columns that"
+                            + " identify a row as key in its mapping and load again, or use changes --mode all-with-old.");
         }
         return table.key();
     }
@@ -67,7 +68,8 @@ public record RecordKey(Key key, List<@Nullable Object> values) {
         try {
             return ValueText.parse(text, type);
         } catch (IllegalArgumentException e) {
-            throw Failure.badInput("The key column " + column.name() + " of " + table.name() + " cannot hold " + text + ": " + e.getMessage() + ".");
+            throw Failure.badInput("The key column " + column.name() + " of " + table.name() + " cannot hold " + text
+                    + ": " + e.getMessage() + ".");
         }
     }
 

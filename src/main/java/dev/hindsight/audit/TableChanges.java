@@ -27,12 +27,14 @@ import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
 /** CDC's own rows in a period, as its query functions would give them. Initial rows and repairs are not among them. */
-record TableChanges(Warehouse warehouse, ArchivedTable table, Timeline.Span span, ChangeMode mode, Projection projection) {
+record TableChanges(
+        Warehouse warehouse, ArchivedTable table, Timeline.Span span, ChangeMode mode, Projection projection) {
     private static final String EXISTED = "existed";
     private static final String SURVIVOR = "survivor";
     private static final String REMOVED = "removed";
     /** The row that a key's net change shows. */
     private static final String SHOWN = "shown";
+
     private static final String READ = "read_row";
 
     void forEach(Consumer<ChangeRow> action) {
@@ -59,7 +61,8 @@ record TableChanges(Warehouse warehouse, ArchivedTable table, Timeline.Span span
                 return;
             }
             if (mode == ChangeMode.ALL_WITH_OLD && event.kind() == Event.Kind.UPDATE) {
-                action.accept(new ChangeRow(last.stamp(), Operation.BEFORE_UPDATE.code(), changed, requireNonNull(event.before())));
+                action.accept(new ChangeRow(
+                        last.stamp(), Operation.BEFORE_UPDATE.code(), changed, requireNonNull(event.before())));
             }
             action.accept(new ChangeRow(last.stamp(), last.image().operation().code(), changed, event.row()));
         });
@@ -77,14 +80,23 @@ record TableChanges(Warehouse warehouse, ArchivedTable table, Timeline.Span span
         if (mode == ChangeMode.NET_WITH_MASK || projection.isNarrowed()) {
             Alias a = Alias.of(transitions.rows(), "a");
             fields.put(READ, a.get(ArchiveLayout.ROW));
-            picks = Sql.select(fields).from(n.table()).join(a.table()).on(transitions.sameKey(n.all(transitions.keyNames()), table.key().of(dialect, a)));
+            picks = Sql.select(fields)
+                    .from(n.table())
+                    .join(a.table())
+                    .on(transitions.sameKey(
+                            n.all(transitions.keyNames()), table.key().of(dialect, a)));
         } else {
             fields.put(READ, n.get(SHOWN));
             picks = Sql.select(fields).from(n.table());
         }
         Fold fold = new Fold(action);
-        reader.forEach(Alias.of(picks, "p"), List.of(SHOWN, EXISTED, SURVIVOR), List.of(READ), List.of(SHOWN, READ),
-                (numbers, rows) -> fold.add(numbers[0], operation(numbers[1] > 0, numbers[2] > 0), requireNonNull(rows[0])));
+        reader.forEach(
+                Alias.of(picks, "p"),
+                List.of(SHOWN, EXISTED, SURVIVOR),
+                List.of(READ),
+                List.of(SHOWN, READ),
+                (numbers, rows) ->
+                        fold.add(numbers[0], operation(numbers[1] > 0, numbers[2] > 0), requireNonNull(rows[0])));
         fold.flush();
     }
 
@@ -92,7 +104,9 @@ record TableChanges(Warehouse warehouse, ArchivedTable table, Timeline.Span span
         if (!survives) {
             return Operation.DELETE.code();
         }
-        return mode == ChangeMode.NET_WITH_MERGE ? ChangeRow.MERGE : (existed ? Operation.AFTER_UPDATE : Operation.INSERT).code();
+        return mode == ChangeMode.NET_WITH_MERGE
+                ? ChangeRow.MERGE
+                : (existed ? Operation.AFTER_UPDATE : Operation.INSERT).code();
     }
 
     /** The keys that existed before the period or after it. */
@@ -101,22 +115,33 @@ record TableChanges(Warehouse warehouse, ArchivedTable table, Timeline.Span span
         Alias o = Alias.of(transitions.older(), "o");
         Alias s = Alias.of(transitions.survivors(), "s");
         Alias a = Alias.of(transitions.rows(), "a");
-        Alias u = Alias.of(fact(key, o.all(key), EXISTED, Sql.ONE).from(o.table())
-                .unionAll(fact(key, s.all(key), SURVIVOR, s.get(Transitions.AFTER)).from(s.table()))
-                .unionAll(fact(key, table.key().of(warehouse.dialect(), a), REMOVED, a.get(ArchiveLayout.ROW)).from(a.table()).where(ArchiveLayout.adds(a).not())), "u");
+        Alias u = Alias.of(
+                fact(key, o.all(key), EXISTED, Sql.ONE)
+                        .from(o.table())
+                        .unionAll(fact(key, s.all(key), SURVIVOR, s.get(Transitions.AFTER))
+                                .from(s.table()))
+                        .unionAll(fact(key, table.key().of(warehouse.dialect(), a), REMOVED, a.get(ArchiveLayout.ROW))
+                                .from(a.table())
+                                .where(ArchiveLayout.adds(a).not())),
+                "u");
         Field<Long> existed = DSL.max(u.number(EXISTED));
         Field<Long> survivor = DSL.max(u.number(SURVIVOR));
         Map<String, Field<?>> fields = Sql.fields(u, key);
         fields.put(EXISTED, existed);
         fields.put(SURVIVOR, survivor);
         fields.put(SHOWN, DSL.when(survivor.gt(Sql.ZERO), survivor).otherwise(DSL.max(u.number(REMOVED))));
-        return Sql.select(fields).from(u.table()).groupBy(u.all(key)).having(existed.plus(survivor).gt(Sql.ZERO));
+        return Sql.select(fields)
+                .from(u.table())
+                .groupBy(u.all(key))
+                .having(existed.plus(survivor).gt(Sql.ZERO));
     }
 
-    private static org.jooq.SelectSelectStep<org.jooq.Record> fact(List<String> keyNames, List<Field<?>> key, String name, Field<?> value) {
+    private static org.jooq.SelectSelectStep<org.jooq.Record> fact(
+            List<String> keyNames, List<Field<?>> key, String name, Field<?> value) {
         Map<String, Field<?>> fields = new LinkedHashMap<>();
         Sql.putAll(fields, keyNames, key);
-        Stream.of(EXISTED, SURVIVOR, REMOVED).forEach(column -> fields.put(column, column.equals(name) ? value : Sql.ZERO));
+        Stream.of(EXISTED, SURVIVOR, REMOVED)
+                .forEach(column -> fields.put(column, column.equals(name) ? value : Sql.ZERO));
         return Sql.select(fields);
     }
 
@@ -124,8 +149,8 @@ record TableChanges(Warehouse warehouse, ArchivedTable table, Timeline.Span span
     private final class Fold {
         private final Consumer<ChangeRow> action;
         private final Set<String> touched = new HashSet<>();
-        private final Pairs pairs = new Pairs((removed, added) ->
-                touched.addAll(projection.masked(projection.event(removed, added), requireNonNull(added == null ? removed : added))));
+        private final Pairs pairs = new Pairs((removed, added) -> touched.addAll(
+                projection.masked(projection.event(removed, added), requireNonNull(added == null ? removed : added))));
         private long shownNumber;
         private int operation;
         private @Nullable ArchiveRow shown;
@@ -146,9 +171,14 @@ record TableChanges(Warehouse warehouse, ArchivedTable table, Timeline.Span span
 
         void flush() {
             pairs.flush();
-            List<String> changed = projection.columns().stream().filter(touched::contains).toList();
+            List<String> changed =
+                    projection.columns().stream().filter(touched::contains).toList();
             if (shown != null && projection.concerns(changed)) {
-                action.accept(new ChangeRow(shown.stamp(), operation, mode == ChangeMode.NET_WITH_MASK ? changed : null, projection.row(shown)));
+                action.accept(new ChangeRow(
+                        shown.stamp(),
+                        operation,
+                        mode == ChangeMode.NET_WITH_MASK ? changed : null,
+                        projection.row(shown)));
             }
             shown = null;
             touched.clear();

@@ -63,8 +63,13 @@ final class TableStates {
             try (Stages stages = new Stages(warehouse)) {
                 Function<Alias, Condition> wanted = row -> key.matches(dialect, row);
                 Alias states = Alias.of(states(stages, wanted).asOf(cut.row()), "p");
-                new ImageReader(stages, table, wanted).forEach(states, List.of(), List.of(States.ROW), keyNames,
-                        (numbers, rows) -> action.accept(projection.row(requireNonNull(rows[0]), shape)));
+                new ImageReader(stages, table, wanted)
+                        .forEach(
+                                states,
+                                List.of(),
+                                List.of(States.ROW),
+                                keyNames,
+                                (numbers, rows) -> action.accept(projection.row(requireNonNull(rows[0]), shape)));
             }
         });
     }
@@ -77,29 +82,51 @@ final class TableStates {
         boolean backwards = start.isAfter(end);
         Shape earlierShape = shapeAt(backwards ? end : start);
         Shape laterShape = shapeAt(backwards ? start : end);
-        return new Answer<>(projection.columns(), action -> differences(span, earlierShape, laterShape, event -> action.accept(backwards
-                ? new Event(table, null, Event.Kind.of(event.after() != null, event.before() != null), event.after(), event.before(), event.changed())
-                : event)));
+        return new Answer<>(
+                projection.columns(),
+                action -> differences(
+                        span,
+                        earlierShape,
+                        laterShape,
+                        event -> action.accept(
+                                backwards
+                                        ? new Event(
+                                                table,
+                                                null,
+                                                Event.Kind.of(event.after() != null, event.before() != null),
+                                                event.after(),
+                                                event.before(),
+                                                event.changed())
+                                        : event)));
     }
 
     private void differences(Timeline.Span span, Shape earlierShape, Shape laterShape, Consumer<Event> action) {
         try (Stages stages = new Stages(warehouse)) {
-            Stage touched = ImageReader.keysOf(stages, table, row -> span.includes(row).and(key.matches(dialect, row)));
+            Stage touched =
+                    ImageReader.keysOf(stages, table, row -> span.includes(row).and(key.matches(dialect, row)));
             Function<Alias, Condition> wanted = row -> ImageReader.isAmong(dialect, table, row, touched);
             Map<List<@Nullable String>, Set<Integer>> erasedChanges = erasedChanges(span);
-            Alias pairs = Alias.of(stages.of(pairs(states(stages, wanted), span)).table(), "p");
-            new ImageReader(stages, table, wanted).forEach(pairs, List.of(), List.of(EARLIER, LATER), keyNames, (numbers, rows) -> {
-                ArchiveRow earlier = rows[0];
-                ArchiveRow later = rows[1];
-                Row before = earlier == null ? null : projection.row(earlier, earlierShape);
-                Row after = later == null ? null : projection.row(later, laterShape);
-                List<String> changed = before == null || after == null
-                        ? projection.captured(before == null ? laterShape : earlierShape)
-                        : projection.differences(before, earlierShape, after, laterShape, erasedChanges.getOrDefault(keyText(requireNonNull(later)), Set.of()));
-                if (!changed.isEmpty() && projection.concerns(changed)) {
-                    action.accept(new Event(table, null, Event.Kind.of(before != null, after != null), before, after, changed));
-                }
-            });
+            Alias pairs =
+                    Alias.of(stages.of(pairs(states(stages, wanted), span)).table(), "p");
+            new ImageReader(stages, table, wanted)
+                    .forEach(pairs, List.of(), List.of(EARLIER, LATER), keyNames, (numbers, rows) -> {
+                        ArchiveRow earlier = rows[0];
+                        ArchiveRow later = rows[1];
+                        Row before = earlier == null ? null : projection.row(earlier, earlierShape);
+                        Row after = later == null ? null : projection.row(later, laterShape);
+                        List<String> changed = before == null || after == null
+                                ? projection.captured(before == null ? laterShape : earlierShape)
+                                : projection.differences(
+                                        before,
+                                        earlierShape,
+                                        after,
+                                        laterShape,
+                                        erasedChanges.getOrDefault(keyText(requireNonNull(later)), Set.of()));
+                        if (!changed.isEmpty() && projection.concerns(changed)) {
+                            action.accept(new Event(
+                                    table, null, Event.Kind.of(before != null, after != null), before, after, changed));
+                        }
+                    });
         }
     }
 
@@ -125,8 +152,13 @@ final class TableStates {
     private Map<List<@Nullable String>, Set<Integer>> erasedChanges(Timeline.Span span) {
         Map<List<@Nullable String>, Set<Integer>> changes = new HashMap<>();
         if (!table.erasures().isEmpty()) {
-            table.layout().forEach(warehouse, row -> span.includes(row).and(row.get(ArchiveLayout.ERASED_CHANGES).isNotNull()),
-                    row -> changes.computeIfAbsent(keyText(row), unused -> new HashSet<>()).addAll(row.erasedChanges()));
+            table.layout()
+                    .forEach(
+                            warehouse,
+                            row -> span.includes(row)
+                                    .and(row.get(ArchiveLayout.ERASED_CHANGES).isNotNull()),
+                            row -> changes.computeIfAbsent(keyText(row), unused -> new HashSet<>())
+                                    .addAll(row.erasedChanges()));
         }
         return changes;
     }
@@ -137,18 +169,28 @@ final class TableStates {
 
     private States states(Stages stages, Function<Alias, Condition> wanted) {
         Transitions transitions = new Transitions(stages, table, table.rows(dialect, wanted), table.key());
-        if (!table.registration().keyIsIndex() && transitions.firstCrowdedRow(false).isPresent()) {
-            notices.give(Notice.Kind.AMBIGUOUS_KEY, table, "several rows have shared a value of the mapping's key, "
-                    + String.join(", ", table.registration().key()) + ". This answer has one row for each value.");
+        if (!table.registration().keyIsIndex()
+                && transitions.firstCrowdedRow(false).isPresent()) {
+            notices.give(
+                    Notice.Kind.AMBIGUOUS_KEY,
+                    table,
+                    "several rows have shared a value of the mapping's key, "
+                            + String.join(", ", table.registration().key())
+                            + ". This answer has one row for each value.");
         }
         return new States(transitions, List.of());
     }
 
     private Shape shapeAt(Timeline.Cut cut) {
         Shape shape = timeline.shapeAt(cut);
-        List<String> absent = projection.columns().stream().filter(name -> shape.column(name).map(Shape.Slot::dropped).orElse(true)).toList();
+        List<String> absent = projection.columns().stream()
+                .filter(name -> shape.column(name).map(Shape.Slot::dropped).orElse(true))
+                .toList();
         if (!absent.isEmpty()) {
-            notices.give(Notice.Kind.COLUMNS, table, "not captured at " + cut.moment() + ", and so without values: " + String.join(", ", absent) + ".");
+            notices.give(
+                    Notice.Kind.COLUMNS,
+                    table,
+                    "not captured at " + cut.moment() + ", and so without values: " + String.join(", ", absent) + ".");
         }
         return shape;
     }

@@ -46,7 +46,9 @@ final class Timeline {
             } else if (moment instanceof Moment.AtTime at && other.moment instanceof Moment.AtTime then) {
                 return at.time().isAfter(then.time());
             }
-            return moment instanceof Moment.AtLsn at && other.moment instanceof Moment.AtLsn then && at.lsn().isAfter(then.lsn());
+            return moment instanceof Moment.AtLsn at
+                    && other.moment instanceof Moment.AtLsn then
+                    && at.lsn().isAfter(then.lsn());
         }
     }
 
@@ -85,12 +87,14 @@ final class Timeline {
         Cut from = period.from() == null ? null : cut(period.from().previous(), period.from());
         Cut to = period.to() == null ? null : cut(period.to(), period.to());
         if (from != null && to != null && from.isAfter(to)) {
-            throw Failure.badInput("The period starts at " + period.from() + ", after it ends at " + period.to() + ". Swap the two.");
+            throw Failure.badInput(
+                    "The period starts at " + period.from() + ", after it ends at " + period.to() + ". Swap the two.");
         }
         noteUncovered(from, to);
         // The bound itself, not the moment before it, is what was asked for.
         boolean beforeArchive = period.from() == null || isBeforeArchive(period.from());
-        return new Span(from == null ? 0 : from.row(), to == null ? table.position().lastRow() : to.row(), beforeArchive);
+        return new Span(
+                from == null ? 0 : from.row(), to == null ? table.position().lastRow() : to.row(), beforeArchive);
     }
 
     /** The rows between two moments, in either order. */
@@ -109,9 +113,14 @@ final class Timeline {
         Alias a = rows(table);
         Condition earlier = a.number(ArchiveLayout.ROW).le(DSL.inline(cut.row()));
         Field<Long> id = a.number(ArchiveLayout.SHAPE);
-        long[] bounds = numbers(a, a.get(ArchiveLayout.LSN).isNotNull(), DSL.max(DSL.when(earlier, id)), DSL.min(DSL.when(earlier.not(), id)));
+        long[] bounds = numbers(
+                a,
+                a.get(ArchiveLayout.LSN).isNotNull(),
+                DSL.max(DSL.when(earlier, id)),
+                DSL.min(DSL.when(earlier.not(), id)));
         Shape found = table.shape((int) Math.max(1, bounds[0]));
-        for (Shape shape : table.shapes().subList(found.id(), bounds[1] == 0 ? table.shapes().size() : Math.max(found.id(), (int) bounds[1]))) {
+        for (Shape shape : table.shapes()
+                .subList(found.id(), bounds[1] == 0 ? table.shapes().size() : Math.max(found.id(), (int) bounds[1]))) {
             if (shape.fromLsn() != null && !cut.moment().isBefore(shape.fromLsn(), shape.fromTime())) {
                 found = shape;
             }
@@ -128,7 +137,8 @@ final class Timeline {
         }
         long row = lastRow(((Moment.AtTime) moment).time(), named);
         long era = restores.stream()
-                .filter(gap -> row >= gap.firstRow() || (row + 1 == gap.firstRow() && moment.isAfter(gap.afterLsn(), gap.afterTime())))
+                .filter(gap -> row >= gap.firstRow()
+                        || (row + 1 == gap.firstRow() && moment.isAfter(gap.afterLsn(), gap.afterTime())))
                 .count();
         return new Cut(moment, row, (int) era);
     }
@@ -136,13 +146,23 @@ final class Timeline {
     /** A commit never counts as earlier than one before it in the log, so a time ends at the first that is later. */
     private long lastRow(Instant time, Moment named) {
         Alias a = rows(table);
-        Field<Object> limit = dialect().literal(LocalDateTime.ofInstant(time, ZoneOffset.UTC).truncatedTo(ChronoUnit.MICROS), SqlType.TIMESTAMP);
+        Field<Object> limit = dialect()
+                .literal(
+                        LocalDateTime.ofInstant(time, ZoneOffset.UTC).truncatedTo(ChronoUnit.MICROS),
+                        SqlType.TIMESTAMP);
         Field<Object> committed = a.get(ArchiveLayout.COMMIT_TIME);
         Field<Long> row = a.number(ArchiveLayout.ROW);
-        long[] found = numbers(a, scope.apply(a), DSL.min(DSL.when(committed.gt(limit), row)), DSL.max(DSL.when(committed.le(limit), row)));
+        long[] found = numbers(
+                a,
+                scope.apply(a),
+                DSL.min(DSL.when(committed.gt(limit), row)),
+                DSL.max(DSL.when(committed.le(limit), row)));
         if (found[0] > 0 && found[1] > found[0]) {
-            notices.give(Notice.Kind.AMBIGUOUS_MOMENT, table, "commit times step back across " + named + ". It is taken to lie before"
-                    + " the first commit with a later time. Give an LSN to be exact.");
+            notices.give(
+                    Notice.Kind.AMBIGUOUS_MOMENT,
+                    table,
+                    "commit times step back across " + named + ". It is taken to lie before"
+                            + " the first commit with a later time. Give an LSN to be exact.");
         }
         return found[0] == 0 ? table.position().lastRow() : found[0] - 1;
     }
@@ -150,9 +170,13 @@ final class Timeline {
     /** Between two restores, LSNs only rise. */
     private long lastRow(Lsn lsn, int era, List<Gap> restores) {
         long first = era == 0 ? 1 : restores.get(era - 1).firstRow();
-        long last = era == restores.size() ? table.position().lastRow() : restores.get(era).firstRow() - 1;
+        long last = era == restores.size()
+                ? table.position().lastRow()
+                : restores.get(era).firstRow() - 1;
         Alias a = rows(table);
-        Condition later = new Span(first - 1, last, false).includes(a).and(a.get(ArchiveLayout.LSN).gt(literal(lsn)));
+        Condition later = new Span(first - 1, last, false)
+                .includes(a)
+                .and(a.get(ArchiveLayout.LSN).gt(literal(lsn)));
         long next = numbers(a, later.and(scope.apply(a)), DSL.min(a.number(ArchiveLayout.ROW)))[0];
         return next == 0 ? last : next - 1;
     }
@@ -161,26 +185,40 @@ final class Timeline {
     private int eraOf(Lsn lsn, List<Gap> restores) {
         List<Integer> around = IntStream.rangeClosed(0, restores.size())
                 .filter(era -> era == 0 || !lsn.isBefore(restores.get(era - 1).beforeLsn()))
-                .filter(era -> !lsn.isAfter(era == restores.size() ? table.position().lsn() : restores.get(era).afterLsn()))
+                .filter(era -> !lsn.isAfter(
+                        era == restores.size()
+                                ? table.position().lsn()
+                                : restores.get(era).afterLsn()))
                 .boxed()
                 .toList();
         int era = around.isEmpty() ? restores.size() : around.get(around.size() - 1);
         if (around.size() > 1 && archive.tables().stream().noneMatch(other -> hasSinceItsRestore(other, lsn))) {
             long row = lastRowAt(table, lsn);
-            era = row == 0 ? era : (int) restores.stream().filter(gap -> gap.firstRow() <= row).count();
+            era = row == 0
+                    ? era
+                    : (int) restores.stream()
+                            .filter(gap -> gap.firstRow() <= row)
+                            .count();
         }
         if (era < restores.size() && (era > 0 || !lsn.isBefore(restores.get(0).beforeLsn()))) {
-            notices.give(Notice.Kind.AMBIGUOUS_MOMENT, table, lsn + " is from before the source was restored, which may have undone it.");
+            notices.give(
+                    Notice.Kind.AMBIGUOUS_MOMENT,
+                    table,
+                    lsn + " is from before the source was restored, which may have undone it.");
         } else if (around.size() > 1) {
-            notices.give(Notice.Kind.AMBIGUOUS_MOMENT, table, "the source was restored and passed " + lsn + " again. The latest is meant;"
-                    + " give a time for an earlier one.");
+            notices.give(
+                    Notice.Kind.AMBIGUOUS_MOMENT,
+                    table,
+                    "the source was restored and passed " + lsn + " again. The latest is meant;"
+                            + " give a time for an earlier one.");
         }
         return era;
     }
 
     private boolean hasSinceItsRestore(ArchivedTable other, Lsn lsn) {
         List<Gap> restores = restores(other);
-        return !restores.isEmpty() && lastRowAt(other, lsn) >= restores.get(restores.size() - 1).firstRow();
+        return !restores.isEmpty()
+                && lastRowAt(other, lsn) >= restores.get(restores.size() - 1).firstRow();
     }
 
     private long lastRowAt(ArchivedTable other, Lsn lsn) {
@@ -189,11 +227,14 @@ final class Timeline {
     }
 
     private static List<Gap> restores(ArchivedTable table) {
-        return table.gaps().stream().filter(gap -> gap.cause() == Gap.Cause.RESTORED).toList();
+        return table.gaps().stream()
+                .filter(gap -> gap.cause() == Gap.Cause.RESTORED)
+                .toList();
     }
 
     private void noteUncovered(@Nullable Cut from, @Nullable Cut to) {
-        if (Stream.of(from, to).anyMatch(cut -> cut != null && isBeforeArchive(cut.moment()) && !isJustBeforeArchive(cut.moment()))) {
+        if (Stream.of(from, to)
+                .anyMatch(cut -> cut != null && isBeforeArchive(cut.moment()) && !isJustBeforeArchive(cut.moment()))) {
             notices.beforeArchive(table);
         }
         for (Gap gap : table.gaps()) {
@@ -202,7 +243,10 @@ final class Timeline {
             }
         }
         Position position = table.position();
-        if (Stream.of(from, to).anyMatch(cut -> cut != null && cut.era() == restores(table).size() && cut.moment().isAfter(position.lsn(), position.commitTime()))) {
+        if (Stream.of(from, to)
+                .anyMatch(cut -> cut != null
+                        && cut.era() == restores(table).size()
+                        && cut.moment().isAfter(position.lsn(), position.commitTime()))) {
             notices.afterArchive(table);
         }
     }
@@ -212,9 +256,16 @@ final class Timeline {
         if (moment instanceof Moment.AtTime && start.startTime() == null) {
             Alias a = rows(table);
             Object first = archive.warehouse()
-                    .first(DSL.select(DSL.min(a.get(ArchiveLayout.COMMIT_TIME)).as("earliest")).from(a.table()), List.of(SqlType.TIMESTAMP))
+                    .first(
+                            DSL.select(DSL.min(a.get(ArchiveLayout.COMMIT_TIME)).as("earliest"))
+                                    .from(a.table()),
+                            List.of(SqlType.TIMESTAMP))
                     .orElseThrow()[0];
-            return moment.isBefore(start.startLsn(), first instanceof LocalDateTime time ? time.toInstant(ZoneOffset.UTC) : table.position().commitTime());
+            return moment.isBefore(
+                    start.startLsn(),
+                    first instanceof LocalDateTime time
+                            ? time.toInstant(ZoneOffset.UTC)
+                            : table.position().commitTime());
         }
         return moment.isBefore(start.startLsn(), start.startTime());
     }
@@ -237,12 +288,17 @@ final class Timeline {
     }
 
     private long eraAfter(Gap gap) {
-        return restores(table).stream().filter(restore -> restore.number() <= gap.number()).count();
+        return restores(table).stream()
+                .filter(restore -> restore.number() <= gap.number())
+                .count();
     }
 
     private long[] numbers(Alias from, Condition where, Field<?>... aggregates) {
-        List<Field<?>> named = IntStream.range(0, aggregates.length).<Field<?>>mapToObj(i -> aggregates[i].as("n" + i)).toList();
-        return Sql.numbers(archive.warehouse(), DSL.select(named).from(from.table()).where(where));
+        List<Field<?>> named = IntStream.range(0, aggregates.length)
+                .<Field<?>>mapToObj(i -> aggregates[i].as("n" + i))
+                .toList();
+        return Sql.numbers(
+                archive.warehouse(), DSL.select(named).from(from.table()).where(where));
     }
 
     private Alias rows(ArchivedTable of) {

@@ -46,10 +46,16 @@ final class TransactionEvents {
         if (found.isEmpty()) {
             notices.give(Notice.Kind.NOT_FOUND, "No archived transaction committed at " + lsn + ".");
         } else if (!changes.isEmpty()) {
-            found.stream().filter(Part::repair).forEach(part -> notices.give(Notice.Kind.REPAIR, part.table(),
-                    "a repair also bears this LSN. It is no part of the transaction; history shows it."));
+            found.stream()
+                    .filter(Part::repair)
+                    .forEach(part -> notices.give(
+                            Notice.Kind.REPAIR,
+                            part.table(),
+                            "a repair also bears this LSN. It is no part of the transaction; history shows it."));
         }
-        archive.tables().stream().filter(table -> parts.stream().noneMatch(part -> part.table().id() == table.id() && !part.repair())).forEach(this::noteIfUncovered);
+        archive.tables().stream()
+                .filter(table -> parts.stream().noneMatch(part -> part.table().id() == table.id() && !part.repair()))
+                .forEach(this::noteIfUncovered);
     }
 
     private void find(ArchivedTable table, List<Part> found) {
@@ -64,11 +70,15 @@ final class TransactionEvents {
                 .where(a.get(ArchiveLayout.LSN).eq(dialect.literal(lsn.bytes(), SqlType.LSN)))
                 .groupBy(a.get(ArchiveLayout.TRANSACTION))
                 .orderBy(a.get(ArchiveLayout.TRANSACTION));
-        Sql.forEach(archive.warehouse(), query, List.of(SqlType.BIGINT, SqlType.BIGINT, SqlType.TIMESTAMP, SqlType.BIGINT), row -> found.add(new Part(
-                table,
-                new Timeline.Span((Long) requireNonNull(row[0]) - 1, (Long) requireNonNull(row[1]), false),
-                (LocalDateTime) requireNonNull(row[2]),
-                Long.valueOf(1).equals(row[3]))));
+        Sql.forEach(
+                archive.warehouse(),
+                query,
+                List.of(SqlType.BIGINT, SqlType.BIGINT, SqlType.TIMESTAMP, SqlType.BIGINT),
+                row -> found.add(new Part(
+                        table,
+                        new Timeline.Span((Long) requireNonNull(row[0]) - 1, (Long) requireNonNull(row[1]), false),
+                        (LocalDateTime) requireNonNull(row[2]),
+                        Long.valueOf(1).equals(row[3]))));
     }
 
     /** Only a restore lets an LSN name two transactions, and their commit times tell them apart. */
@@ -76,7 +86,9 @@ final class TransactionEvents {
         if (changes.stream().allMatch(part -> restoresAfter(part) == 0)) {
             return changes;
         }
-        Part newest = Collections.max(changes, Comparator.comparingLong((Part part) -> -restoresAfter(part)).thenComparing(Part::commitTime));
+        Part newest = Collections.max(
+                changes,
+                Comparator.comparingLong((Part part) -> -restoresAfter(part)).thenComparing(Part::commitTime));
         Map<Integer, Part> kept = new LinkedHashMap<>();
         for (Part part : changes) {
             if (Duration.between(part.commitTime(), newest.commitTime()).abs().toSeconds() == 0) {
@@ -84,15 +96,22 @@ final class TransactionEvents {
             }
         }
         if (kept.size() < changes.size()) {
-            notices.give(Notice.Kind.AMBIGUOUS_MOMENT, "The source was restored, and several transactions have " + lsn + ". This is the latest.");
+            notices.give(
+                    Notice.Kind.AMBIGUOUS_MOMENT,
+                    "The source was restored, and several transactions have " + lsn + ". This is the latest.");
         } else if (restoresAfter(newest) > 0) {
-            notices.give(Notice.Kind.AMBIGUOUS_MOMENT, "This transaction is from before the source was restored, which may have undone it.");
+            notices.give(
+                    Notice.Kind.AMBIGUOUS_MOMENT,
+                    "This transaction is from before the source was restored, which may have undone it.");
         }
         return List.copyOf(kept.values());
     }
 
     private static long restoresAfter(Part part) {
-        return part.table().gaps().stream().filter(gap -> gap.cause() == Gap.Cause.RESTORED && gap.firstRow() > part.rows().upTo()).count();
+        return part.table().gaps().stream()
+                .filter(gap -> gap.cause() == Gap.Cause.RESTORED
+                        && gap.firstRow() > part.rows().upTo())
+                .count();
     }
 
     /** The transaction may have changed a table whose archive does not cover it. */
@@ -104,7 +123,8 @@ final class TransactionEvents {
         }
         boolean repaired = parts.stream().anyMatch(part -> part.table().id() == table.id());
         table.gaps().stream()
-                .filter(gap -> (lsn.isAfter(gap.afterLsn()) && lsn.isBefore(gap.beforeLsn())) || (repaired && lsn.equals(gap.beforeLsn())))
+                .filter(gap -> (lsn.isAfter(gap.afterLsn()) && lsn.isBefore(gap.beforeLsn()))
+                        || (repaired && lsn.equals(gap.beforeLsn())))
                 .forEach(gap -> notices.gap(table, gap));
     }
 
@@ -112,7 +132,9 @@ final class TransactionEvents {
     void forEach(List<String> columns, Consumer<Event> action) {
         for (Part part : parts) {
             ArchivedTable table = part.table();
-            List<String> own = columns.stream().filter(name -> Projection.find(table.columnNames(), name).isPresent()).toList();
+            List<String> own = columns.stream()
+                    .filter(name -> Projection.find(table.columnNames(), name).isPresent())
+                    .toList();
             if (own.isEmpty() && !columns.isEmpty()) {
                 continue;
             }

@@ -14,7 +14,8 @@ abstract class AuditCommand implements Subcommand {
     @Override
     public final ExitStatus run(Context context) {
         try (Warehouse warehouse = context.openWarehouseForReading()) {
-            Audit audit = new Audit(new Archive(warehouse), notice -> context.reporter().warn(notice.text()));
+            Audit audit = new Audit(
+                    new Archive(warehouse), notice -> context.reporter().warn(notice.text()));
             answer(audit, new AuditPrinter(context, format.get()));
         }
         return ExitStatus.DONE;

@@ -40,10 +40,18 @@ final class AuditOptions {
     }
 
     static final class Bounds {
-        @Option(names = "--from", paramLabel = "MOMENT", converter = ToMoment.class, description = "Start with the commits at this moment.")
+        @Option(
+                names = "--from",
+                paramLabel = "MOMENT",
+                converter = ToMoment.class,
+                description = "Start with the commits at this moment.")
         private @Nullable Moment from;
 
-        @Option(names = "--to", paramLabel = "MOMENT", converter = ToMoment.class, description = "End with the commits at this moment.")
+        @Option(
+                names = "--to",
+                paramLabel = "MOMENT",
+                converter = ToMoment.class,
+                description = "End with the commits at this moment.")
         private @Nullable Moment to;
 
         Period get() {
@@ -52,7 +60,11 @@ final class AuditOptions {
     }
 
     static final class Columns {
-        @Option(names = "--columns", paramLabel = "COLUMN", split = ",", description = "Only the key and these columns, and only changes to them.")
+        @Option(
+                names = "--columns",
+                paramLabel = "COLUMN",
+                split = ",",
+                description = "Only the key and these columns, and only changes to them.")
         private List<String> names = new ArrayList<>();
 
         List<String> get() {
@@ -61,7 +73,10 @@ final class AuditOptions {
     }
 
     static final class Keys {
-        @Option(names = "--key", paramLabel = "VALUE", description = "Only this key. Repeat it for each further column of the key.")
+        @Option(
+                names = "--key",
+                paramLabel = "VALUE",
+                description = "Only this key. Repeat it for each further column of the key.")
         private List<String> values = new ArrayList<>();
 
         List<String> get() {

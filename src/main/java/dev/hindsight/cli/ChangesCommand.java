@@ -11,12 +11,20 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "changes",
         description = "Show CDC's change rows, in one of SSIS's five modes.",
-        footer = {AuditOptions.MOMENTS, "%nExample:", "  hindsight changes dbo.orders --mode net --from 2026-03-03 --format jsonl"})
+        footer = {
+            AuditOptions.MOMENTS,
+            "%nExample:",
+            "  hindsight changes dbo.orders --mode net --from 2026-03-03 --format jsonl"
+        })
 final class ChangesCommand extends AuditCommand {
     @Parameters(paramLabel = "TABLE", description = "The source table.")
     private TableName table;
 
-    @Option(names = "--mode", paramLabel = "MODE", converter = AuditOptions.ToMode.class, description = "all (the default), all-with-old, net, net-with-mask or net-with-merge.")
+    @Option(
+            names = "--mode",
+            paramLabel = "MODE",
+            converter = AuditOptions.ToMode.class,
+            description = "all (the default), all-with-old, net, net-with-mask or net-with-merge.")
     private ChangeMode mode = ChangeMode.ALL;
 
     @Mixin

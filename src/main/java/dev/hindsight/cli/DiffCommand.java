@@ -10,15 +10,27 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "diff",
         description = "Show the rows that differ between two moments.",
-        footer = {AuditOptions.MOMENTS, "%nExample:", "  hindsight diff dbo.customer 2026-03-03 2026-03-04 --columns city"})
+        footer = {
+            AuditOptions.MOMENTS,
+            "%nExample:",
+            "  hindsight diff dbo.customer 2026-03-03 2026-03-04 --columns city"
+        })
 final class DiffCommand extends AuditCommand {
     @Parameters(index = "0", paramLabel = "TABLE", description = "The source table.")
     private TableName table;
 
-    @Parameters(index = "1", paramLabel = "FROM", converter = AuditOptions.ToMoment.class, description = "The MOMENT of the old values.")
+    @Parameters(
+            index = "1",
+            paramLabel = "FROM",
+            converter = AuditOptions.ToMoment.class,
+            description = "The MOMENT of the old values.")
     private Moment from;
 
-    @Parameters(index = "2", paramLabel = "TO", converter = AuditOptions.ToMoment.class, description = "The MOMENT of the new values.")
+    @Parameters(
+            index = "2",
+            paramLabel = "TO",
+            converter = AuditOptions.ToMoment.class,
+            description = "The MOMENT of the new values.")
     private Moment to;
 
     @Mixin

@@ -56,7 +56,8 @@ final class EventText implements AutoCloseable {
     private void transaction(Stamp stamp) {
         line("Committed  " + Text.readable(stamp.commitTime()) + "  " + stamp.lsn());
         if (stamp.beginTime() != null) {
-            line("Began      " + Text.of(stamp.beginTime()) + (stamp.beginLsn() == null ? "" : "  " + stamp.beginLsn()));
+            line("Began      " + Text.of(stamp.beginTime())
+                    + (stamp.beginLsn() == null ? "" : "  " + stamp.beginLsn()));
         }
         if (stamp.transactionId() != null) {
             line("Id         " + Text.of(stamp.transactionId()));
@@ -71,19 +72,26 @@ final class EventText implements AutoCloseable {
         }
         Stamp stamp = event.stamp();
         return switch (heading) {
-            case COMMIT -> stamp == null || stamp.lsn() == null
-                    ? kind + "  as the archive began"
-                    : kind + "  " + Text.readable(stamp.commitTime()) + "  " + stamp.lsn();
+            case COMMIT ->
+                stamp == null || stamp.lsn() == null
+                        ? kind + "  as the archive began"
+                        : kind + "  " + Text.readable(stamp.commitTime()) + "  " + stamp.lsn();
             case KEY -> kind + "  " + Text.readable(event.key());
-            case TRANSACTION -> kind + "  " + Text.neutralised(event.table().name().toString()) + "  " + Text.readable(event.key());
+            case TRANSACTION ->
+                kind + "  " + Text.neutralised(event.table().name().toString()) + "  " + Text.readable(event.key());
         };
     }
 
     private void changes(Row before, Row after, List<String> changed) {
-        int names = changed.stream().mapToInt(name -> Text.neutralised(name).length()).max().orElse(0);
+        int names = changed.stream()
+                .mapToInt(name -> Text.neutralised(name).length())
+                .max()
+                .orElse(0);
         for (String name : changed) {
             int column = after.columns().indexOf(name);
-            String label = INDENT + Text.neutralised(name) + " ".repeat(names - Text.neutralised(name).length() + 2);
+            String label = INDENT
+                    + Text.neutralised(name)
+                    + " ".repeat(names - Text.neutralised(name).length() + 2);
             String old = value(before, column);
             String now = value(after, column);
             boolean fits = label.length() + old.length() + now.length() + " -> ".length() <= width;
@@ -97,7 +105,8 @@ final class EventText implements AutoCloseable {
     /** A whole row, as few lines as fit. NULLs are only counted, since a wide table is often mostly those. */
     private void values(Event event) {
         Row row = event.row();
-        Set<String> inHeading = heading == Heading.COMMIT ? Set.of() : event.key().keySet();
+        Set<String> inHeading =
+                heading == Heading.COMMIT ? Set.of() : event.key().keySet();
         List<String> parts = new ArrayList<>();
         List<String> nulls = new ArrayList<>();
         for (int i = 0; i < row.columns().size(); i++) {
@@ -123,7 +132,8 @@ final class EventText implements AutoCloseable {
     /** Text that could be taken for nothing, or for part of this layout, is in quotes. */
     private static String value(Row row, int column) {
         String shown = Text.readable(row.shown(column));
-        boolean unclear = row.values()[column] instanceof String text && !shown.startsWith("\"")
+        boolean unclear = row.values()[column] instanceof String text
+                && !shown.startsWith("\"")
                 && (text.isEmpty() || text.startsWith("(") || text.contains("->") || text.contains("  "));
         return unclear ? '"' + shown + '"' : shown;
     }

@@ -10,7 +10,12 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "history",
         description = "Show every change of one row, oldest first.",
-        footer = {AuditOptions.MOMENTS, "%nExample:", "  hindsight history dbo.customer 3", "  hindsight history dbo.product 2 --columns price --from 2026-03-03"})
+        footer = {
+            AuditOptions.MOMENTS,
+            "%nExample:",
+            "  hindsight history dbo.customer 3",
+            "  hindsight history dbo.product 2 --columns price --from 2026-03-03"
+        })
 final class HistoryCommand extends AuditCommand {
     @Parameters(index = "0", paramLabel = "TABLE", description = "The source table.")
     private TableName table;

@@ -43,31 +43,41 @@ class AgreementPropertyTest extends Audited {
         List<Map<String, String>> held = new ArrayList<>(List.of(sourceRows()));
         for (int minute = 1; minute <= COMMITS; minute++) {
             String time = time(minute);
-            lsns.add(server.commit(tx -> IntStream.rangeClosed(0, random.nextInt(4)).forEach(i -> change(tx.at(time), random))));
+            lsns.add(server.commit(
+                    tx -> IntStream.rangeClosed(0, random.nextInt(4)).forEach(i -> change(tx.at(time), random))));
             held.add(sourceRows());
         }
         load();
 
         for (int at = 1; at <= COMMITS; at += 4) {
-            assertThat(project.column("select concat('[', id, ', ', stock, ', ', coalesce(note, 'null'), ']') from states_dbo_item"
-                    + " where _valid_from <= '%1$s:00' and '%1$s:00' < _valid_to".formatted(time(at))))
+            assertThat(project.column(
+                            "select concat('[', id, ', ', stock, ', ', coalesce(note, 'null'), ']') from states_dbo_item"
+                                    + " where _valid_from <= '%1$s:00' and '%1$s:00' < _valid_to".formatted(time(at))))
                     .containsExactlyInAnyOrderElementsOf(held.get(at).values());
         }
         try (Warehouse warehouse = project.openWarehouse()) {
             Audit audit = new Audit(new Archive(warehouse), notice -> {});
             for (int to = 2; to <= COMMITS; to += 2) {
                 int from = random.nextInt(to);
-                checkPeriod(audit, Moment.parse(lsns.get(from)), Moment.parse(lsns.get(from + 1)), Moment.parse(time(to)), held.get(from), held.get(to));
+                checkPeriod(
+                        audit,
+                        Moment.parse(lsns.get(from)),
+                        Moment.parse(lsns.get(from + 1)),
+                        Moment.parse(time(to)),
+                        held.get(from),
+                        held.get(to));
             }
             Map<String, String> replayed = new HashMap<>();
             for (int key = 1; key <= KEYS; key++) {
-                audit.history(NAME, List.of(String.valueOf(key)), Period.ALL, List.of()).forEach(event -> apply(event, replayed));
+                audit.history(NAME, List.of(String.valueOf(key)), Period.ALL, List.of())
+                        .forEach(event -> apply(event, replayed));
             }
             assertThat(replayed).isEqualTo(held.get(COMMITS));
         }
     }
 
-    private static void checkPeriod(Audit audit, Moment from, Moment next, Moment to, Map<String, String> before, Map<String, String> after) {
+    private static void checkPeriod(
+            Audit audit, Moment from, Moment next, Moment to, Map<String, String> before, Map<String, String> after) {
         Map<String, String> asOf = new HashMap<>();
         audit.asOf(NAME, to, List.of(), List.of()).forEach(row -> asOf.put(key(row), text(row)));
         assertThat(asOf).as("as of %s", to).isEqualTo(after);
@@ -77,16 +87,23 @@ class AgreementPropertyTest extends Audited {
         assertThat(patched).as("diff %s %s", from, to).isEqualTo(after);
 
         Map<String, String> netted = new HashMap<>(before);
-        audit.changes(NAME, ChangeMode.NET_WITH_MASK, new Period(next, to), List.of()).forEach(change -> {
-            String old = change.operation() == 1 ? netted.remove(key(change.row())) : netted.put(key(change.row()), text(change.row()));
-            assertThat(old == null).as("%s is an insert", text(change.row())).isEqualTo(change.operation() == 2);
-        });
+        audit.changes(NAME, ChangeMode.NET_WITH_MASK, new Period(next, to), List.of())
+                .forEach(change -> {
+                    String old = change.operation() == 1
+                            ? netted.remove(key(change.row()))
+                            : netted.put(key(change.row()), text(change.row()));
+                    assertThat(old == null)
+                            .as("%s is an insert", text(change.row()))
+                            .isEqualTo(change.operation() == 2);
+                });
         assertThat(netted).as("net %s %s", next, to).isEqualTo(after);
     }
 
     /** Each event must start from the row that the last one left. */
     private static void apply(Event event, Map<String, String> rows) {
-        assertThat(rows.remove(key(event.row()))).as("before %s", text(event.row())).isEqualTo(event.before() == null ? null : text(event.before()));
+        assertThat(rows.remove(key(event.row())))
+                .as("before %s", text(event.row()))
+                .isEqualTo(event.before() == null ? null : text(event.before()));
         if (event.after() != null) {
             rows.put(key(event.after()), text(event.after()));
         }
@@ -103,7 +120,9 @@ class AgreementPropertyTest extends Audited {
         }
         switch (random.nextInt(5)) {
             case 0 -> transaction.delete(ITEM, id);
-            case 1 -> transaction.update(ITEM, id, "stock", ++serial, "id", present.contains(String.valueOf(other)) ? id : other);
+            case 1 ->
+                transaction.update(
+                        ITEM, id, "stock", ++serial, "id", present.contains(String.valueOf(other)) ? id : other);
             case 2 -> transaction.deferredUpdate(ITEM, id, "stock", ++serial, "note", note);
             case 3 -> transaction.update(ITEM, id, "stock", ++serial, "note", note);
             default -> transaction.update(ITEM, id, "stock", ++serial);
@@ -111,7 +130,8 @@ class AgreementPropertyTest extends Audited {
     }
 
     private Map<String, String> sourceRows() {
-        return server.rows(ITEM).stream().collect(Collectors.toMap(row -> String.valueOf(row.get(0)), Object::toString));
+        return server.rows(ITEM).stream()
+                .collect(Collectors.toMap(row -> String.valueOf(row.get(0)), Object::toString));
     }
 
     private static String time(int minute) {

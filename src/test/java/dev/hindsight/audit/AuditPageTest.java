@@ -30,14 +30,22 @@ class AuditPageTest {
     @EnumSource(TestEngine.class)
     void thePageShowsRealOutput(TestEngine engine, @TempDir Path folder) throws IOException, SQLException {
         String url = engine.freshUrl(folder);
-        Cli cli = new Cli(folder).setting("COLUMNS", "120").write("hindsight.yaml", """
+        Cli cli = new Cli(folder)
+                .setting("COLUMNS", "120")
+                .write(
+                        "hindsight.yaml",
+                        """
                 source:
                   extracts: %s
                   time_zone: Europe/Berlin
                 warehouse:
                   url: %s
                 mappings: %s
-                """.formatted(Path.of("example/extracts").toAbsolutePath(), url, Path.of("mappings").toAbsolutePath()));
+                """
+                                .formatted(
+                                        Path.of("example/extracts").toAbsolutePath(),
+                                        url,
+                                        Path.of("mappings").toAbsolutePath()));
         cli.run("load").expect(0);
         String page = Files.readString(Path.of("docs/audit.md"));
 
@@ -54,7 +62,10 @@ class AuditPageTest {
             assertThat(rows(url, query.group(1)))
                     .as(query.group(1))
                     .isNotEmpty()
-                    .isEqualTo(query.group(2).lines().map(line -> line.strip().replaceAll(" *\\| *", "|")).toList());
+                    .isEqualTo(query.group(2)
+                            .lines()
+                            .map(line -> line.strip().replaceAll(" *\\| *", "|"))
+                            .toList());
         }
     }
 

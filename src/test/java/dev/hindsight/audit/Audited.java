@@ -40,7 +40,9 @@ abstract class Audited {
     }
 
     String warehouseUrl() {
-        return Config.read(folder.resolve("hindsight.yaml"), Map.of()).warehouse().url();
+        return Config.read(folder.resolve("hindsight.yaml"), Map.of())
+                .warehouse()
+                .url();
     }
 
     /** Runs a command whose arguments have no spaces. */
@@ -59,7 +61,9 @@ abstract class Audited {
     /** Each line of an answer as the values at some JSON pointers, with {@code -} for one that is not there. */
     static List<String> pick(Cli.Result answer, String pointers) {
         return answer.rows().stream()
-                .map(row -> Stream.of(pointers.split(" ")).map(pointer -> text(row.at("/" + pointer))).collect(Collectors.joining(" ")))
+                .map(row -> Stream.of(pointers.split(" "))
+                        .map(pointer -> text(row.at("/" + pointer)))
+                        .collect(Collectors.joining(" ")))
                 .toList();
     }
 

@@ -31,14 +31,25 @@ class CoverageTest extends Audited {
         run("load --repair").expect(0);
 
         Cli.Result history = ask("history item 1");
-        assertThat(pick(history, "event after/city")).containsExactly("insert Oslo", "repair Bergen", "update Bodø", "update Molde");
+        assertThat(pick(history, "event after/city"))
+                .containsExactly("insert Oslo", "repair Bergen", "update Bodø", "update Molde");
         assertThat(history.err()).contains("gap", low);
         assertThat(ask("changes item", "row/city")).containsExactly("Oslo", "Bodø", "Molde");
         assertThat(ask("transaction " + low, "event")).containsExactly("update");
-        for (String touching : List.of("as-of item " + lost, "as-of item 2026-03-03T13:00", "diff item " + first + " " + low, "changes item", "transaction " + lost, "ddl")) {
+        for (String touching : List.of(
+                "as-of item " + lost,
+                "as-of item 2026-03-03T13:00",
+                "diff item " + first + " " + low,
+                "changes item",
+                "transaction " + lost,
+                "ddl")) {
             assertThat(ask(touching).err()).as(touching).contains("gap");
         }
-        for (String clear : List.of("as-of item " + first, "as-of item " + low, "history item 1 --to " + first, "changes item --from 2026-03-03T14:30")) {
+        for (String clear : List.of(
+                "as-of item " + first,
+                "as-of item " + low,
+                "history item 1 --to " + first,
+                "changes item --from 2026-03-03T14:30")) {
             assertThat(ask(clear).err()).as(clear).isEmpty();
         }
     }
@@ -62,7 +73,8 @@ class CoverageTest extends Audited {
         assertThat(pick(undone, "city")).containsExactly("Bodø");
         assertThat(undone.err()).contains("restored");
         assertThat(ask("history item 1").err()).contains("gap", "restored");
-        assertThat(ask("diff item " + abandoned + " " + repeated, "before/city after/city")).containsExactly("Bodø Riga");
+        assertThat(ask("diff item " + abandoned + " " + repeated, "before/city after/city"))
+                .containsExactly("Bodø Riga");
         assertThat(ask("transaction " + abandoned).err()).contains("may have undone");
     }
 
@@ -80,7 +92,9 @@ class CoverageTest extends Audited {
         assertThat(ask("as-of item 2999-01-01").err()).contains("has only reached");
 
         load();
-        assertThat(ask("as-of item 2001-01-01", "id city")).as("a late snapshot is older than all").containsExactly("1 Oslo", "2 Bern");
+        assertThat(ask("as-of item 2001-01-01", "id city"))
+                .as("a late snapshot is older than all")
+                .containsExactly("1 Oslo", "2 Bern");
     }
 
     @Test

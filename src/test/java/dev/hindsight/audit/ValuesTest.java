@@ -14,9 +14,11 @@ class ValuesTest extends Audited {
     @EnumSource(TestEngine.class)
     void largeObjectsAreFilledFromEarlierRows(TestEngine engine) {
         use(engine);
-        server.createTable(ITEM, "id int primary key, stock int, note text, body nvarchar(max), seen datetimeoffset(7)");
+        server.createTable(
+                ITEM, "id int primary key, stock int, note text, body nvarchar(max), seen datetimeoffset(7)");
         server.enable(ITEM);
-        String first = server.commit(tx -> tx.insert(ITEM, 1, 1, "old", null, java.time.OffsetDateTime.parse("2026-01-02T03:04:05.1234567+05:30")));
+        String first = server.commit(tx -> tx.insert(
+                ITEM, 1, 1, "old", null, java.time.OffsetDateTime.parse("2026-01-02T03:04:05.1234567+05:30")));
         server.commit(tx -> tx.update(ITEM, 1, "note", "new"));
         String counted = server.commit(tx -> tx.update(ITEM, 1, "stock", 2));
         String deleted = server.commit(tx -> tx.delete(ITEM, 1));
@@ -24,10 +26,14 @@ class ValuesTest extends Audited {
 
         assertThat(ask("history item 1", "before/note after/note changed"))
                 .endsWith("old new [note]", "new new [stock]", "new - [id,stock,note,body,seen]");
-        assertThat(ask("transaction " + deleted, "before/note before/seen")).containsExactly("new 2026-01-02T03:04:05.1234567+05:30");
-        assertThat(ask("changes item --mode net --from " + deleted, "operation row/note")).containsExactly("1 new");
+        assertThat(ask("transaction " + deleted, "before/note before/seen"))
+                .containsExactly("new 2026-01-02T03:04:05.1234567+05:30");
+        assertThat(ask("changes item --mode net --from " + deleted, "operation row/note"))
+                .containsExactly("1 new");
         assertThat(ask("diff item " + first + " " + counted, "changed")).containsExactly("[stock,note]");
-        assertThat(run("as-of item " + counted).expect(0).out()).contains("NULL").doesNotContain("not recorded");
+        assertThat(run("as-of item " + counted).expect(0).out())
+                .contains("NULL")
+                .doesNotContain("not recorded");
     }
 
     @ParameterizedTest
@@ -44,7 +50,8 @@ class ValuesTest extends Audited {
         String dropped = server.dropColumn(ITEM, "fax");
         server.addColumn(ITEM, "fax int");
         server.enable(ITEM, "item_v2");
-        String last = server.commit(tx -> tx.update(ITEM, 1L, "zip", "LL61", "fax", 77).insert(ITEM, 5_000_000_000L, "0150", null));
+        String last = server.commit(
+                tx -> tx.update(ITEM, 1L, "zip", "LL61", "fax", 77).insert(ITEM, 5_000_000_000L, "0150", null));
         assertThat(load().err()).doesNotContain("The view");
 
         assertThat(ask("as-of item " + first + " --key 2").out()).isEqualTo("{\"id\":2,\"zip\":300,\"fax\":66}\n");
@@ -54,11 +61,16 @@ class ValuesTest extends Audited {
         assertThat(ask("diff item " + first + " " + dropped).out()).isEmpty();
         assertThat(ask("diff item " + dropped + " " + last, "event after/id after/fax changed"))
                 .containsExactly("update 1 77 [zip,fax]", "insert 5000000000 null [id,zip,fax]");
-        assertThat(ask("ddl item --from " + dropped, "command")).hasSize(2).first().asString().contains("DROP");
+        assertThat(ask("ddl item --from " + dropped, "command"))
+                .hasSize(2)
+                .first()
+                .asString()
+                .contains("DROP");
 
         assertThat(project.column("select concat(id, ' ', zip, ' ', fax) from states_dbo_item order by _row"))
                 .containsExactly("1 150 55", "2 300 66", "1 LL61 77", "5000000000 0150 ");
-        assertThat(project.column("select concat(zip__old, ' ', zip) from changes_dbo_item where _event = 'update'")).containsExactly("150 LL61");
+        assertThat(project.column("select concat(zip__old, ' ', zip) from changes_dbo_item where _event = 'update'"))
+                .containsExactly("150 LL61");
         assertThat(project.column("select max(id) from mine")).containsExactly("5000000000");
     }
 
@@ -84,7 +96,8 @@ class ValuesTest extends Audited {
         Cli.Result history = run("history item 1").expect(0);
         assertThat(history.out()).contains("email  (erased) -> (erased)").doesNotContain("ada@");
         assertThat(history.err()).contains("were erased");
-        assertThat(ask("diff item " + first + " " + last, "after/email changed")).containsExactly("null [email]");
+        assertThat(ask("diff item " + first + " " + last, "after/email changed"))
+                .containsExactly("null [email]");
         assertThat(ask("history item 2").err()).isEmpty();
     }
 }
