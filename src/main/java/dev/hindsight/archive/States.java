@@ -1,10 +1,13 @@
 package dev.hindsight.archive;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.hindsight.cdc.SqlType;
 import dev.hindsight.warehouse.Alias;
 import dev.hindsight.warehouse.Dialect;
 import dev.hindsight.warehouse.Sql;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
@@ -12,6 +15,7 @@ import java.util.stream.IntStream;
 import org.jooq.Condition;
 import org.jooq.Field;
 import org.jooq.Select;
+import org.jooq.Table;
 import org.jooq.TableLike;
 import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
@@ -80,17 +84,15 @@ public final class States {
 
     /** The state of each existing key once the archive had reached a row. Only the initial states are as of row 0. */
     public Select<?> asOf(long row) {
-        Alias steps = Alias.of(steps(null), "s");
-        Alias a = Alias.of(transitions.rows(), "a");
+        Select<?> recorded = asRecorded(null);
+        Alias r = Alias.of(recorded, "r");
         Alias last = Alias.of(
-                DSL.select(DSL.max(steps.number(STEP)).as(STEP))
-                        .from(steps.table())
-                        .join(a.table())
-                        .on(a.get(ArchiveLayout.ROW).eq(steps.get(ROW)))
-                        .where(steps.number(SINCE).le(DSL.inline(row)).or(ArchiveLayout.isOf(a, Origin.INITIAL)))
-                        .groupBy(steps.all(transitions.keyNames())),
+                DSL.select(DSL.max(r.number(STEP)).as(STEP))
+                        .from(r.table())
+                        .where(r.number(SINCE).le(DSL.inline(row)))
+                        .groupBy(r.all(transitions.keyNames())),
                 "l");
-        Select<?> all = all();
+        Select<?> all = filled(recorded, index -> true);
         Alias s = Alias.of(all, "s");
         return DSL.select(s.all(namesOf(all)))
                 .from(s.table())
@@ -105,27 +107,34 @@ public final class States {
      * @param continuing keys whose earlier states are known, and so get no initial one
      */
     public Select<org.jooq.Record> asRecorded(@Nullable TableLike<?> continuing) {
-        Alias s = Alias.of(steps(continuing), "s");
         Alias a = Alias.of(transitions.rows(), "a");
+        Map<String, Field<?>> plain = step(transitions.plainFields(a));
+        // Saying so outright lets an engine join on the row's number.
+        plain.put(STEP, a.get(ArchiveLayout.ROW));
+        plain.put(ROW, a.get(ArchiveLayout.ROW));
+        Select<org.jooq.Record> states = withValues(plain, a, a.table()).where(transitions.endsPlainTransition(a));
+        return transitions.kept(otherSteps(continuing))
+                .map(steps -> Alias.of(steps, "s"))
+                .map(s -> withValues(Sql.fields(s, List.copyOf(plain.keySet())), a, s.table().join(a.table()).on(a.get(ArchiveLayout.ROW).eq(s.get(ROW)))))
+                .<Select<org.jooq.Record>>map(states::unionAll)
+                .orElse(states);
+    }
+
+    /** Adds to steps what their archive rows say. */
+    private org.jooq.SelectJoinStep<org.jooq.Record> withValues(Map<String, Field<?>> steps, Alias a, Table<?> from) {
         Alias b = Alias.of(transitions.rows(), "b");
-        Condition initial = s.number(STEP).lt(Sql.ZERO).or(ArchiveLayout.isOf(a, Origin.INITIAL));
-        Map<String, Field<?>> fields = Sql.fields(s, transitions.keyNames());
-        fields.putAll(Sql.fields(s, List.of(STEP, ROW, BEFORE, LIVE)));
-        fields.put(SINCE, DSL.when(initial, Sql.ZERO).otherwise(s.number(SINCE)));
-        fields.put(
-                KIND,
-                DSL.when(initial, INITIAL)
-                        .when(ArchiveLayout.isOf(a, Origin.REPAIR), REPAIR)
-                        .otherwise(CHANGE));
-        fields.put(LSN, DSL.when(s.number(STEP).gt(Sql.ZERO), a.get(ArchiveLayout.LSN)));
-        fields.put(TIME, DSL.when(s.number(STEP).gt(Sql.ZERO), a.get(ArchiveLayout.COMMIT_TIME)));
+        Field<Long> step = number(steps, STEP);
+        Field<Long> before = number(steps, BEFORE);
+        Condition initial = step.lt(Sql.ZERO).or(ArchiveLayout.isOf(a, Origin.INITIAL));
+        Map<String, Field<?>> fields = new LinkedHashMap<>(steps);
+        fields.put(SINCE, DSL.when(initial, Sql.ZERO).otherwise(number(steps, SINCE)));
+        fields.put(KIND, DSL.when(initial, INITIAL).when(ArchiveLayout.isOf(a, Origin.REPAIR), REPAIR).otherwise(CHANGE));
+        fields.put(LSN, DSL.when(step.gt(Sql.ZERO), a.get(ArchiveLayout.LSN)));
+        fields.put(TIME, DSL.when(step.gt(Sql.ZERO), a.get(ArchiveLayout.COMMIT_TIME)));
         fields.put(SHAPE, a.get(ArchiveLayout.SHAPE));
         fields.put(ERASED_CHANGES, a.get(ArchiveLayout.ERASED_CHANGES));
         // After several changes in one transaction, an unchanged NULL may come from the one before: it is a value.
-        Condition onlyChange = s.get(BEFORE)
-                .isNull()
-                .and(initial)
-                .or(s.number(BEFORE).eq(s.number(ROW).minus(Sql.ONE)));
+        Condition onlyChange = before.isNull().and(initial).or(before.eq(number(steps, ROW).minus(Sql.ONE)));
         for (int i = 0; i < columns.size(); i++) {
             HistoryColumn column = columns.get(i);
             Sql.putAll(fields, valueNames(i), column.parts(dialect, a));
@@ -133,21 +142,18 @@ public final class States {
                 fields.put(unrecorded(i), Sql.flag(onlyChange.and(column.listedIn(a.text(ArchiveLayout.UNRECORDED)))));
             }
             if (column.wasRetyped()) {
-                Condition known = s.get(BEFORE)
-                        .isNotNull()
-                        .and(Sql.flag(column.listedIn(b.text(ArchiveLayout.UNRECORDED)))
-                                .eq(Sql.ZERO));
+                Condition known = before.isNotNull().and(Sql.flag(column.listedIn(b.text(ArchiveLayout.UNRECORDED))).eq(Sql.ZERO));
                 Condition same = column.exactParts().same(dialect, column.parts(dialect, a), column.parts(dialect, b));
                 fields.put(moved(i), DSL.when(known, Sql.flag(same.not())));
             }
         }
-        var joined = Sql.select(fields)
-                .from(s.table())
-                .join(a.table())
-                .on(a.get(ArchiveLayout.ROW).eq(s.get(ROW)));
-        return columns.stream().anyMatch(HistoryColumn::wasRetyped)
-                ? joined.leftJoin(b.table()).on(b.get(ArchiveLayout.ROW).eq(s.get(BEFORE)))
-                : joined;
+        return Sql.select(fields).from(columns.stream().anyMatch(HistoryColumn::wasRetyped)
+                ? from.leftJoin(b.table()).on(b.number(ArchiveLayout.ROW).eq(before))
+                : from);
+    }
+
+    private static Field<Long> number(Map<String, Field<?>> fields, String name) {
+        return requireNonNull(fields.get(name)).coerce(Long.class);
     }
 
     /** Gives each unrecorded large object, among the chosen columns that pass a test, its previous state's value. */
@@ -208,17 +214,23 @@ public final class States {
         return query.getSelect().stream().map(Field::getName).toList();
     }
 
-    private Select<?> steps(@Nullable TableLike<?> continuing) {
-        List<String> key = transitions.keyNames();
-        Alias t = Alias.of(transitions.select(), "t");
-        Field<Long> row = DSL.coalesce(t.number(Transitions.AFTER), t.number(BEFORE));
-        Map<String, Field<?>> changed = Sql.fields(t, key);
-        changed.put(STEP, row);
-        changed.put(ROW, row);
-        changed.put(BEFORE, t.get(BEFORE));
-        changed.put(SINCE, t.get(Transitions.TRANSACTION));
-        changed.put(LIVE, Sql.flag(t.get(Transitions.AFTER).isNotNull()));
+    /** The key, then where a transition leaves it. */
+    private Map<String, Field<?>> step(Map<String, Field<?>> transition) {
+        Field<Long> after = number(transition, Transitions.AFTER);
+        Field<Long> row = DSL.coalesce(after, number(transition, BEFORE));
+        Map<String, Field<?>> step = new LinkedHashMap<>(transition);
+        step.keySet().retainAll(transitions.keyNames());
+        step.put(STEP, row);
+        step.put(ROW, row);
+        step.put(BEFORE, number(transition, BEFORE));
+        step.put(SINCE, number(transition, Transitions.TRANSACTION));
+        step.put(LIVE, Sql.flag(after.isNotNull()));
+        return step;
+    }
 
+    /** The steps that no single row tells: initial ones, and those of transitions that are not plain. */
+    private Select<?> otherSteps(@Nullable TableLike<?> continuing) {
+        List<String> key = transitions.keyNames();
         Alias o = Alias.of(transitions.older(), "o");
         Map<String, Field<?>> initial = Sql.fields(o, key);
         initial.put(STEP, o.number(BEFORE).neg());
@@ -231,8 +243,10 @@ public final class States {
             Alias c = Alias.of(continuing, "c");
             unknown = DSL.notExists(DSL.selectOne().from(c.table()).where(transitions.sameKey(c.all(key), o.all(key))));
         }
-        return Sql.select(changed)
-                .from(t.table())
-                .unionAll(Sql.select(initial).from(o.table()).where(unknown));
+        Select<org.jooq.Record> initials = Sql.select(initial).from(o.table()).where(unknown);
+        return transitions.unusual().<Select<org.jooq.Record>>map(unusual -> {
+            Alias t = Alias.of(unusual, "t");
+            return initials.unionAll(Sql.select(step(Sql.fields(t, namesOf(unusual)))).from(t.table()));
+        }).orElse(initials);
     }
 }

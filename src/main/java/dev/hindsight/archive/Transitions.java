@@ -2,13 +2,16 @@ package dev.hindsight.archive;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.hindsight.cdc.Operation;
 import dev.hindsight.warehouse.Alias;
 import dev.hindsight.warehouse.Dialect;
 import dev.hindsight.warehouse.Sql;
+import dev.hindsight.warehouse.Stage;
 import dev.hindsight.warehouse.Stages;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -22,6 +25,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * What each transaction did to each key: the image that it found and the one that it left. What happened in between
  * cancels out. A transaction that left no trace on a key has no row here.
+ *
+ * <p>Nearly all are plain: one insert, delete or update, whose last row tells everything. Only the rest are stored.
  */
 public final class Transitions {
     /** The number of the transaction's first archive row. */
@@ -43,7 +48,10 @@ public final class Transitions {
     private final TableLike<?> rows;
     private final Key key;
     private final List<String> keyNames;
-    private final TableLike<?> touches;
+
+    /** The keys and transactions that are not plain; null if there are none. */
+    private final @Nullable TableLike<?> touches;
+
     private final boolean nullKeys;
     private final @Nullable TableLike<?> untangled;
 
@@ -55,15 +63,12 @@ public final class Transitions {
         this.key = key;
         dialect = stages.dialect();
         keyNames = key.names(dialect);
-        touches = stages.of(touches()).table();
-        Alias t = Alias.of(touches, "t");
-        Condition nullKey = DSL.or(t.all(keyNames).stream().map(Field::isNull).toList());
-        long[] found = Sql.numbers(
-                stages.warehouse(),
-                DSL.select(
-                                DSL.max(t.number(TANGLE)).as("tangles"),
-                                DSL.max(Sql.flag(nullKey)).as("nulls"))
-                        .from(t.table()));
+        Stage unusual = stages.of(touches(true));
+        touches = unusual.size() == 0 ? null : unusual.table();
+        Alias t = Alias.of(unusual.table(), "t");
+        long[] found = touches == null
+                ? new long[2]
+                : Sql.numbers(stages.warehouse(), DSL.select(DSL.max(t.number(TANGLE)).as("tangles"), DSL.max(Sql.flag(hasNullKey(t))).as("nulls")).from(t.table()));
         nullKeys = found[1] > 0;
         untangled = found[0] > 0 ? stages.of(untangle()).table() : null;
     }
@@ -76,7 +81,7 @@ public final class Transitions {
         rows = dialect.table(table.registration().archiveTable());
         key = table.key();
         keyNames = key.names(dialect);
-        touches = touches();
+        touches = touches(false);
         nullKeys = !table.registration().keyIsIndex();
         untangled = untangle();
     }
@@ -100,18 +105,59 @@ public final class Transitions {
 
     /** The key, {@link #TRANSACTION}, {@link #BEFORE} and {@link #AFTER}. */
     public Select<?> select() {
-        List<String> columns = Stream.concat(keyNames.stream(), Stream.of(TRANSACTION, BEFORE, AFTER))
-                .toList();
+        Alias a = Alias.of(rows, "p");
+        Select<org.jooq.Record> plain = Sql.select(plainFields(a)).from(a.table()).where(endsPlainTransition(a));
+        return unusual().<Select<org.jooq.Record>>map(plain::unionAll).orElse(plain);
+    }
+
+    /** Whether an archived row is the last of a plain transition. */
+    Condition endsPlainTransition(Alias row) {
+        Condition ends = is(row, Operation.BEFORE_UPDATE).not();
+        if (touches == null) {
+            return ends;
+        }
+        Alias t = Alias.of(touches, "unusual");
+        return ends.andNotExists(DSL.selectOne().from(t.table())
+                .where(t.get(TRANSACTION).eq(row.get(ArchiveLayout.TRANSACTION)), sameKey(t.all(keyNames), key.of(dialect, row))));
+    }
+
+    /** The columns of {@link #select}, from such a row. */
+    Map<String, Field<?>> plainFields(Alias row) {
+        Field<Long> number = row.number(ArchiveLayout.ROW);
+        Map<String, Field<?>> fields = new LinkedHashMap<>();
+        Sql.putAll(fields, keyNames, key.of(dialect, row));
+        fields.put(TRANSACTION, row.get(ArchiveLayout.TRANSACTION));
+        fields.put(BEFORE, DSL.when(is(row, Operation.AFTER_UPDATE), number.minus(Sql.ONE)).when(is(row, Operation.DELETE), number));
+        fields.put(AFTER, DSL.when(ArchiveLayout.adds(row), number));
+        return fields;
+    }
+
+    /** The part of {@link #select} that is not plain. */
+    Optional<Select<org.jooq.Record>> unusual() {
+        if (touches == null) {
+            return Optional.empty();
+        }
+        List<String> columns = Stream.concat(keyNames.stream(), Stream.of(TRANSACTION, BEFORE, AFTER)).toList();
         Alias t = Alias.of(touches, "t");
-        var plain = DSL.select(t.all(columns)).from(t.table());
+        Select<org.jooq.Record> simple = Sql.select(Sql.fields(t, columns)).from(t.table()).where(t.number(TANGLE).eq(Sql.ZERO));
         if (untangled == null) {
-            return plain;
+            return Optional.of(simple);
         }
         Alias u = Alias.of(untangled, "u");
-        return plain.where(t.number(TANGLE).eq(Sql.ZERO))
-                .unionAll(DSL.select(u.all(columns))
-                        .from(u.table())
-                        .where(u.get(BEFORE).isNotNull().or(u.get(AFTER).isNotNull())));
+        return Optional.of(simple.unionAll(Sql.select(Sql.fields(u, columns)).from(u.table()).where(u.get(BEFORE).isNotNull().or(u.get(AFTER).isNotNull()))));
+    }
+
+    /** A query's rows, worked out once unless these are a view's transitions. Empty if there are known to be none. */
+    Optional<TableLike<?>> kept(Select<?> query) {
+        return stages == null ? Optional.of(query) : Optional.of(stages.of(query)).filter(stage -> stage.size() > 0).map(Stage::table);
+    }
+
+    private static Condition is(Alias row, Operation operation) {
+        return row.number(ArchiveLayout.OPERATION).eq(DSL.inline((long) operation.code()));
+    }
+
+    private Condition hasNullKey(Alias row) {
+        return DSL.or(row.all(keyNames).stream().map(Field::isNull).toList());
     }
 
     /** Whether two keys are the same, where one of them is among these transitions'. */
@@ -175,6 +221,7 @@ public final class Transitions {
         Map<String, Field<?>> fields = new LinkedHashMap<>();
         Sql.putAll(fields, keyNames, key.of(dialect, a));
         fields.put(TRANSACTION, a.get(ArchiveLayout.TRANSACTION));
+        fields.put("operation", a.get(ArchiveLayout.OPERATION));
         fields.put("added", DSL.when(ArchiveLayout.adds(a), a.get(ArchiveLayout.ROW)));
         fields.put("removed", DSL.when(ArchiveLayout.adds(a).not(), a.get(ArchiveLayout.ROW)));
         if (!table.erasures().isEmpty()) {
@@ -192,8 +239,8 @@ public final class Transitions {
         return Stream.concat(keyNames.stream(), Stream.of(TRANSACTION)).toList();
     }
 
-    /** Nearly every key has one insert, delete or update in a transaction. Only the rest need their images compared. */
-    private Select<?> touches() {
+    /** Those with more than one added or removed image, or an addition first, are tangled: their images are compared. */
+    private Select<?> touches(boolean withNullKeys) {
         Alias k = keyed(List.of());
         Field<Long> firstAdded = DSL.min(k.number("added"));
         Field<Long> lastAdded = DSL.max(k.number("added"));
@@ -208,7 +255,12 @@ public final class Transitions {
                                 firstAdded.lt(lastAdded).or(firstRemoved.lt(DSL.max(k.number("removed")))),
                                 STARTS_BY_REMOVING)
                         .otherwise(Sql.ZERO));
-        return Sql.select(fields).from(k.table()).groupBy(k.all(groupNames()));
+        Field<Long> lowest = DSL.min(k.number("operation"));
+        Field<Long> beforeUpdate = DSL.inline((long) Operation.BEFORE_UPDATE.code());
+        Condition plain = DSL.count().eq(DSL.inline(1)).and(lowest.lt(beforeUpdate))
+                .or(DSL.count().eq(DSL.inline(2)).and(lowest.eq(beforeUpdate)).and(lastAdded.eq(firstRemoved.plus(Sql.ONE))));
+        return Sql.select(fields).from(k.table()).groupBy(k.all(groupNames()))
+                .having(Sql.flag(plain).eq(Sql.ZERO).or(withNullKeys ? hasNullKey(k) : DSL.noCondition()));
     }
 
     private Select<?> untangle() {
@@ -241,7 +293,7 @@ public final class Transitions {
                 .flatMap(column -> column.exactParts().exact(dialect, column.parts(dialect, a)).stream())
                 .toList();
         Alias k = keyed(image);
-        Alias t = Alias.of(touches, "t");
+        Alias t = Alias.of(requireNonNull(touches), "t");
         Map<String, Field<?>> fields = Sql.fields(k, groupNames());
         fields.put(TANGLE, DSL.max(t.number(TANGLE)));
         fields.put("net", DSL.count(k.get("added")).minus(DSL.count(k.get("removed"))));

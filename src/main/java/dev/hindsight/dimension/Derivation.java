@@ -44,12 +44,10 @@ final class Derivation {
         transitions.firstCrowdedRow(layout.hasEnforcedKey()).ifPresent(this::refuse);
         Events events = new Events(layout, transitions);
         touched = afterRow == 0 ? null : stages.of(events.versionsTouched());
-        versions = new Versions(
-                layout,
-                events,
-                stages.of(events.select(touched == null ? null : touched.table()))
-                        .table(),
-                dialect);
+        Select<?> all = events.select(touched == null ? null : touched.table());
+        // The rules read the events more than once. Straight from the archive, that is cheaper than storing them.
+        boolean straight = touched == null && layout.members().stream().noneMatch(member -> member.source().isLargeObject() || member.source().wasRetyped());
+        versions = new Versions(layout, events, straight ? all : stages.of(all).table(), dialect);
         if (!layout.hasEnforcedKey()) {
             long doubled = Sql.numbers(stages.warehouse(), versions.firstDoubledRow())[0];
             if (doubled > 0) {

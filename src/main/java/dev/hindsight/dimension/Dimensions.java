@@ -20,6 +20,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.jooq.Select;
+import org.jooq.TableLike;
 import org.jooq.impl.DSL;
 
 /** The dimensions of one warehouse. Each is a function of the archive and its settings, up to its own mark. */
@@ -111,14 +112,21 @@ public final class Dimensions {
             refuseToBreakViews(existing, layout);
         }
         try (Stages stages = new Stages(warehouse)) {
-            Stage rows = stages.of(whole(stages, layout));
-            RebuildCounts counts = RebuildCounts.of(stages, layout, existing, rows);
+            Select<?> rows = whole(stages, layout);
+            TableLike<?> before = existing == null ? null : stages.of(surrogateKeys(warehouse.dialect().table(existing.name()), existing.housekeeping("surrogate_key"))).table();
             if (!dryRun) {
-                Alias r = Alias.of(rows.table(), "r");
-                replace(layout, DSL.select(r.all(Sql.names(layout.columns()))).from(r.table()));
+                replace(layout, rows);
             }
-            return counts;
+            TableLike<?> after = dryRun
+                    ? stages.of(surrogateKeys(rows, layout.surrogateKey())).table()
+                    : surrogateKeys(warehouse.dialect().table(layout.settings().name()), layout.surrogateKey());
+            return RebuildCounts.of(stages, layout, before, existing == null ? 0 : existing.lastRow(), after);
         }
+    }
+
+    private static Select<?> surrogateKeys(TableLike<?> versions, String column) {
+        Alias v = Alias.of(versions, "v");
+        return DSL.select(v.get(column).as(RebuildCounts.KEY)).from(v.table()).where(v.number(column).gt(Sql.ZERO));
     }
 
     /**

@@ -4,9 +4,10 @@ import dev.hindsight.archive.ArchiveLayout;
 import dev.hindsight.warehouse.Alias;
 import dev.hindsight.warehouse.Dialect;
 import dev.hindsight.warehouse.Sql;
-import dev.hindsight.warehouse.Stage;
 import dev.hindsight.warehouse.Stages;
 import org.jooq.Field;
+import org.jooq.Select;
+import org.jooq.TableLike;
 import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
@@ -18,49 +19,45 @@ import org.jspecify.annotations.Nullable;
  * @param versions in the rebuilt dimension, which also takes in rows archived since the last load of it
  */
 public record RebuildCounts(long stayed, long split, long merged, long versions) {
-    /** Compares the surrogate keys of a dimension with those of its new rows. */
-    static RebuildCounts of(Stages stages, DimensionLayout layout, @Nullable Dimension old, Stage rows) {
-        long versions = rows.size() - (layout.settings().unknownMember() ? 1 : 0);
-        if (old == null) {
-            return new RebuildCounts(0, 0, 0, versions);
+    static final String KEY = "version_key";
+
+    /**
+     * Compares two sets of surrogate keys, each in a column {@link #KEY}.
+     *
+     * @param mark the last archive row that the old versions show
+     */
+    static RebuildCounts of(Stages stages, DimensionLayout layout, @Nullable TableLike<?> oldKeys, long mark, TableLike<?> newKeys) {
+        Alias after = Alias.of(newKeys, "n");
+        Field<Long> newKey = after.number(KEY);
+        if (oldKeys == null) {
+            return new RebuildCounts(0, 0, 0, Sql.numbers(stages.warehouse(), DSL.select(DSL.count().as("versions")).from(after.table()))[0]);
         }
-        Dialect dialect = stages.dialect();
-        Alias a = Alias.of(layout.table().rows(dialect, 0, old.lastRow()), "a");
-        Alias before = Alias.of(dialect.table(old.name()), "o");
-        Alias after = Alias.of(rows.table(), "n");
+        Alias before = Alias.of(oldKeys, "o");
+        Field<Long> oldKey = before.number(KEY);
+        long[] counts = Sql.numbers(stages.warehouse(), DSL.select(
+                        DSL.count(oldKey).as("olds"),
+                        DSL.count(newKey).as("news"),
+                        DSL.sum(Sql.flag(newKey.isNull())).as("merged"),
+                        DSL.sum(Sql.flag(oldKey.isNull().and(newKey.le(DSL.inline(mark))))).as("opened"))
+                .from(before.table()).fullJoin(after.table()).on(oldKey.eq(newKey)));
+        long split = counts[3] == 0 ? 0 : Sql.numbers(stages.warehouse(), splitVersions(stages.dialect(), layout, before, mark, after))[0];
+        return new RebuildCounts(counts[0] - split - counts[2], split, counts[2], counts[1]);
+    }
+
+    /** A new version opens within the old one of its business key that last opened. One that also merges counts as merged. */
+    private static Select<?> splitVersions(Dialect dialect, DimensionLayout layout, Alias before, long mark, Alias after) {
+        Alias a = Alias.of(layout.table().rows(dialect, 0, mark), "a");
         Field<Long> row = a.number(ArchiveLayout.ROW);
-        Field<Long> oldKey = before.number(old.housekeeping("surrogate_key"));
-        Field<Long> newKey = after.number(layout.surrogateKey());
+        Field<Long> oldKey = before.number(KEY);
+        Field<Long> newKey = after.number(KEY);
         var history = DSL.partitionBy(layout.key().of(dialect, a)).orderBy(row).rowsUnboundedPreceding();
-        Alias v = Alias.of(
-                DSL.select(
-                                oldKey.as("old_key"),
-                                newKey.as("new_key"),
-                                DSL.max(oldKey).over(history).as("within"))
-                        .from(a.table())
-                        .leftJoin(before.table())
-                        .on(oldKey.eq(row))
-                        .leftJoin(after.table())
-                        .on(newKey.eq(row))
-                        .where(oldKey.isNotNull().or(newKey.isNotNull())),
-                "v");
-        Alias each = Alias.of(
-                DSL.select(
-                                DSL.max(Sql.flag(v.get("new_key").isNull())).as("merges"),
-                                DSL.max(Sql.flag(v.get("old_key").isNull())).as("splits"))
-                        .from(v.table())
-                        .where(v.get("within").isNotNull())
-                        .groupBy(v.get("within")),
-                "w");
-        long[] counts = Sql.numbers(
-                stages.warehouse(),
-                DSL.select(
-                                DSL.sum(Sql.flag(each.has("merges").not().andNot(each.has("splits"))))
-                                        .as("stayed"),
-                                DSL.sum(Sql.flag(each.has("splits").andNot(each.has("merges"))))
-                                        .as("split"),
-                                DSL.sum(each.number("merges")).as("merged"))
-                        .from(each.table()));
-        return new RebuildCounts(counts[0], counts[1], counts[2], versions);
+        Alias v = Alias.of(DSL.select(oldKey.as("old_key"), newKey.as("new_key"), DSL.max(oldKey).over(history).as("host"))
+                .from(a.table())
+                .leftJoin(before.table()).on(oldKey.eq(row))
+                .leftJoin(after.table()).on(newKey.eq(row))
+                .where(oldKey.isNotNull().or(newKey.isNotNull())), "v");
+        Alias split = Alias.of(DSL.select(v.get("host")).from(v.table()).where(v.get("host").isNotNull()).groupBy(v.get("host"))
+                .having(DSL.count().gt(DSL.inline(1)), DSL.count().eq(DSL.count(v.get("new_key")))), "w");
+        return DSL.select(DSL.count().as("split")).from(split.table());
     }
 }
