@@ -34,7 +34,7 @@ public record ErasurePreview(ErasedKey key, long rows, Map<String, Long> values,
     /** Fails if there is no such key, or the reason would keep one of the values. */
     public static ErasurePreview of(Warehouse warehouse, ErasureRequest request) {
         ArchivedTable table = request.table();
-        ErasedKey[] key = {request.typedKey()};
+        ErasedKey[] key = new ErasedKey[1];
         Map<String, Long> values = new LinkedHashMap<>();
         request.columnNames().forEach(column -> values.put(column, 0L));
         long[] rows = {0};
@@ -48,7 +48,7 @@ public record ErasurePreview(ErasedKey key, long rows, Map<String, Long> values,
             }
         });
         if (rows[0] == 0) {
-            throw Failure.badInput("The archive of " + table.name() + " has no row with " + key[0]
+            throw Failure.badInput("The archive of " + table.name() + " has no row with " + request.key()
                     + ", so nothing was erased. Letter case and trailing spaces count. If the row is new, load first.");
         }
         Set<String> erased = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);

@@ -3,28 +3,23 @@ package dev.hindsight.audit.evidence;
 import dev.hindsight.archive.Archive;
 import dev.hindsight.archive.ArchivedTable;
 import dev.hindsight.archive.HistoryColumn;
-import dev.hindsight.archive.KeyText;
+import dev.hindsight.audit.RecordKey;
 import dev.hindsight.cdc.TableName;
-import dev.hindsight.cdc.ValueText;
 import dev.hindsight.dimension.Dimension;
 import dev.hindsight.dimension.Dimensions;
-import dev.hindsight.output.Text;
 import dev.hindsight.report.Failure;
 import dev.hindsight.report.Suggestions;
 import dev.hindsight.warehouse.Alias;
 import dev.hindsight.warehouse.Dialect;
-import java.util.ArrayList;
 import java.util.List;
 import org.jooq.Condition;
-import org.jspecify.annotations.Nullable;
 
 /**
  * What is to be erased, checked against the archive.
  *
  * @param dimensions those that the table feeds
- * @param key one value for each column of the table's key
  */
-public record ErasureRequest(ArchivedTable table, List<Dimension> dimensions, List<@Nullable Object> key, List<HistoryColumn> columns, String reason) {
+public record ErasureRequest(ArchivedTable table, List<Dimension> dimensions, RecordKey key, List<HistoryColumn> columns, String reason) {
     /** From what a person typed. */
     public static ErasureRequest of(Archive archive, TableName source, List<String> key, List<String> columns, String reason) {
         ArchivedTable table = archive.table(source);
@@ -45,7 +40,7 @@ public record ErasureRequest(ArchivedTable table, List<Dimension> dimensions, Li
             dimensions.forEach(dimension -> refuseKey(column, dimension.settings().key(), "the business key of " + dimension.name()));
             table.erasures().forEach(earlier -> refuseKey(column, earlier.keyColumns(), "the key of erasure " + earlier.number()));
         }
-        return new ErasureRequest(table, dimensions, values(table, key), erased, reason);
+        return new ErasureRequest(table, dimensions, RecordKey.whole(table, key), erased, reason);
     }
 
     private static HistoryColumn column(ArchivedTable table, String name) {
@@ -59,35 +54,11 @@ public record ErasureRequest(ArchivedTable table, List<Dimension> dimensions, Li
         }
     }
 
-    private static List<@Nullable Object> values(ArchivedTable table, List<String> typed) {
-        List<HistoryColumn> columns = table.key().columns();
-        if (columns.isEmpty()) {
-            throw Failure.badInput(table.name() + " has no key to find rows by. Give its mapping one, as in key: [id], and load first.");
-        }
-        if (typed.size() != columns.size()) {
-            throw Failure.badInput("The key of " + table.name() + " is " + String.join(", ", table.key().sourceNames()) + ". Give "
-                    + Text.count(columns.size(), "value") + ", not " + typed.size() + ".");
-        }
-        List<@Nullable Object> values = new ArrayList<>();
-        for (int i = 0; i < typed.size(); i++) {
-            try {
-                values.add(ValueText.parse(typed.get(i), columns.get(i).type()));
-            } catch (IllegalArgumentException e) {
-                throw Failure.badInput("The key's " + columns.get(i).name() + " cannot be " + typed.get(i) + ": " + e.getMessage() + ".");
-            }
-        }
-        return values;
-    }
-
     public List<String> columnNames() {
         return columns.stream().map(HistoryColumn::name).toList();
     }
 
     Condition matches(Dialect dialect, Alias row) {
-        return table.key().is(dialect, row, key);
-    }
-
-    ErasedKey typedKey() {
-        return new ErasedKey(table.registration().key(), key.stream().map(KeyText::of).toList());
+        return key.matches(dialect, row);
     }
 }
