@@ -12,8 +12,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** The first load of a table that already has rows. */
 class FirstLoadTest extends LiveLoads {
-    private static final String SCANS = "sys.dm_cdc_log_scan_sessions";
-
     @BeforeEach
     void enableOnThreeRows() {
         server.commit(tx -> tx.insert(CUSTOMER, 1, "Oslo").insert(CUSTOMER, 2, "Bern").insert(CUSTOMER, 3, "Rome"));

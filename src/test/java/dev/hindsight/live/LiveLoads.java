@@ -20,6 +20,7 @@ abstract class LiveLoads {
     static final String CUSTOMER = "dbo.customer";
     static final String INSTANCE = "dbo_customer";
     static final String CHANGES = "cdc.dbo_customer_CT";
+    static final String SCANS = "sys.dm_cdc_log_scan_sessions";
 
     final StandIn server = StandIn.start();
     Loader loader;

@@ -22,6 +22,8 @@ final class RandomLife {
     final List<String> story = new ArrayList<>();
     /** The transactions that CDC recorded since the last restore. */
     final List<String> commits = new ArrayList<>();
+    /** Set by whatever can lose changes. */
+    volatile boolean risky;
 
     private final StandIn server;
     private final Random random;
@@ -29,7 +31,6 @@ final class RandomLife {
     private List<String> captured = new ArrayList<>();
     private List<String> instances = new ArrayList<>();
     private int serial;
-    private boolean risky;
 
     RandomLife(StandIn server, Random random) {
         this.server = server;
@@ -158,13 +159,6 @@ final class RandomLife {
         instances = new ArrayList<>(moment.instances());
         commits.clear();
         risky = true;
-    }
-
-    /** Whether anything that can lose changes has happened since this was last asked. */
-    boolean riskedAGap() {
-        boolean answer = risky;
-        risky = false;
-        return answer;
     }
 
     /** The columns that the table has and its newest instance captures. */

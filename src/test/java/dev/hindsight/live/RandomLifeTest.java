@@ -43,13 +43,23 @@ class RandomLifeTest extends LiveLoads {
         List<String> archived = List.of();
         for (int load = 0; load < LOADS; load++) {
             RandomLife.Moment earlier = life.now();
+            boolean lagging = random.nextInt(3) == 0;
+            if (lagging) {
+                life.story.add("capture lags");
+                server.pauseCapture();
+                server.faults().atStatement(2, SCANS).run(server::resumeCapture);
+            }
             IntStream.range(0, random.nextInt(7)).forEach(step -> life.step());
             Fault fault = disturb(life, random);
-            catchUp(life);
+            int status = load(life, random.nextBoolean()).status();
             server.faults().clear();
-            if (fault.fired() > 0) {
+            server.resumeCapture();
+            boolean disturbed = lagging || fault.fired() > 0;
+            assertThat(status).isIn(disturbed ? List.of(0, 1, 3) : List.of(0, 3));
+            if (disturbed || status != 0) {
                 catchUp(life);
             }
+            life.risky = false;
             List<String> now = loader.archive("concat(_row, _origin, _operation, ' ', _lsn, _salt, ' ', id, ' ', city)");
             assertThat(now.stream().limit(archived.size())).as("what was archived").isEqualTo(archived);
             archived = now;
@@ -72,19 +82,23 @@ class RandomLifeTest extends LiveLoads {
         return switch (random.nextInt(4)) {
             case 0 -> moment.cutConnection();
             case 1 -> moment.run(life::cleanup);
+            case 2 -> moment.run(life::step);
             default -> moment.run(life::write);
         };
     }
 
     private void catchUp(RandomLife life) {
-        life.story.add("load");
-        Cli.Result result = loader.load();
-        if (result.status() == 3) {
-            life.story.add("repair: " + result.err());
-            result = loader.load("--repair");
-            assertThat(life.riskedAGap()).as("there was cause for alarm").isTrue();
-        }
-        result.expect(0);
+        Cli.Result result = load(life, false);
+        (result.status() == 3 ? load(life, true) : result).expect(0);
+    }
+
+    private Cli.Result load(RandomLife life, boolean repair) {
+        life.story.add(repair ? "load --repair" : "load");
+        Cli.Result result = repair ? loader.load("--repair") : loader.load();
+        life.story.add("  exit " + result.status() + " " + result.err().lines().filter(line -> line.startsWith("error")).toList());
+        assertThat(result.err()).doesNotContain("Exception");
+        assertThat(life.risky || result.status() != 3).as("there was cause for alarm").isTrue();
+        return result;
     }
 
     private void checkDimension(RandomLife life) {
