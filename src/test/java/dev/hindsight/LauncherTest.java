@@ -31,7 +31,7 @@ class LauncherTest {
             """;
     private static final String JAVA =
             """
-            case $1 in -XX:ArchiveClassesAtExit=*) echo classes >"${1#*=}"; echo noise; echo noise >&2; exit ;; esac
+            case $1 in -XX:ArchiveClassesAtExit=*) echo $$ >"${1#*=}"; echo noise; echo noise >&2; exit ;; esac
             printf '%s\\n' "pid $$" "in $(pwd -P)" "$@"
             exit "${JAVA_EXIT:-0}"
             """;

@@ -98,7 +98,7 @@ final class LoadPrinter {
 
     private void section(List<String> columns, List<Map<String, @Nullable Object>> rows) {
         if (!rows.isEmpty()) {
-            context.printRows(format, columns, rows.stream().map(row -> values(row, columns)).toList());
+            context.printRows(format, columns, rows.stream().<@Nullable Object[]>map(row -> values(row, columns)).toList());
             context.println("");
         }
     }

@@ -90,7 +90,8 @@ public final class Main {
 
     /** Runs a command in this process and returns its exit status. */
     public static int run(Invocation invocation, String... args) {
-        ConsoleReporter reporter = new ConsoleReporter(invocation.err(), invocation.terminal(), System::nanoTime);
+        boolean drawsBars = invocation.terminal() && !"dumb".equals(invocation.environment().get("TERM"));
+        ConsoleReporter reporter = new ConsoleReporter(invocation.err(), drawsBars, System::nanoTime);
         try {
             return dispatch(invocation, reporter, args).code();
         } catch (StandardOutput.ClosedPipe readerLeft) {

@@ -68,6 +68,20 @@ class MainTest {
     }
 
     @Test
+    void progressIsABarOnATerminalAndGivesWayToMessages() throws InterruptedException {
+        ByteArrayOutputStream err = new ByteArrayOutputStream();
+        ConsoleReporter reporter = new ConsoleReporter(err, true, () -> 0);
+
+        reporter.progress("dbo.customer", 5000);
+        for (int wait = 0; wait < 600 && !err.toString(StandardCharsets.UTF_8).contains("5000"); wait++) {
+            Thread.sleep(50);
+        }
+        reporter.warn("look here");
+
+        assertThat(err.toString(StandardCharsets.UTF_8)).containsPattern("\rdbo.customer.*5000").containsPattern("[\r\n]warning: look here\\R$");
+    }
+
+    @Test
     void followingRepeatsAMessageOnceAnHour() {
         ByteArrayOutputStream err = new ByteArrayOutputStream();
         AtomicReference<Instant> now = new AtomicReference<>(Instant.EPOCH);

@@ -17,9 +17,12 @@ import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** A source of one small table, whose exports a test adds one at a time. Each inserts one customer. */
+/** A source of one small table, whose exports a test adds one at a time. Each holds one more change. */
 final class Exports {
     static final String MAPPING = "source: dbo.customer\ndimension: dim_customer\ncolumns:\n  city: 2\n";
     static final Reporter SILENT = new Reporter() {
@@ -36,7 +39,7 @@ final class Exports {
 
     private final List<String> commits = new ArrayList<>();
     private final List<String> changes = new ArrayList<>();
-    private final StringBuilder customers = new StringBuilder("id,city\n");
+    private final Map<Integer, String> customers = new TreeMap<>();
     private final Path folder;
     private int lowWatermark = 1;
 
@@ -52,6 +55,15 @@ final class Exports {
         return this;
     }
 
+    /** Commits a move of an existing customer, and exports it. */
+    Exports move(int id, String from, String to) {
+        String lsn = lsn(commits.size() + 1);
+        commits.add(lsn + "," + TIME.format(Instant.now()) + "\n");
+        changes.add("%1$s,%1$s,3,0x02,%2$d,%3$s\n%1$s,%1$s,4,0x02,%2$d,%4$s\n".formatted(lsn, id, from, to));
+        customers.put(id, to);
+        return export();
+    }
+
     static String lsn(int number) {
         return String.format(Locale.ROOT, "0x0000002A%08X0001", number);
     }
@@ -61,16 +73,20 @@ final class Exports {
     }
 
     Exports add(String city, Duration age) {
-        int id = commit(city, age);
+        commit(city, age);
+        return export();
+    }
+
+    private Exports export() {
         // Moved in whole, as a poll may be looking.
         Cli draft = new Cli(folder.resolve("draft"));
         draft.write("dbo_customer_CT.csv", "__$start_lsn,__$seqval,__$operation,__$update_mask,id,city\n" + retained(changes))
                 .write("lsn_time_mapping.csv", "start_lsn,tran_end_time\n" + retained(commits))
-                .write("dbo.customer.csv", customers.toString())
+                .write("dbo.customer.csv", customers.entrySet().stream().map(row -> row.getKey() + "," + row.getValue() + "\n").collect(Collectors.joining("", "id,city\n", "")))
                 .write("change_tables.csv", "source_schema,source_table,capture_instance,start_lsn,index_column_list\n"
                         + "dbo,customer,dbo_customer," + lsn(lowWatermark) + ",[id]\n");
         try {
-            Files.move(folder.resolve("draft"), Files.createDirectories(folder.resolve("extracts")).resolve("export-" + id));
+            Files.move(folder.resolve("draft"), Files.createDirectories(folder.resolve("extracts")).resolve("export-" + commits.size()));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -87,7 +103,7 @@ final class Exports {
         int id = commits.size() + 1;
         commits.add(lsn(id) + "," + TIME.format(Instant.now().minus(age)) + "\n");
         changes.add(lsn(id) + "," + lsn(id) + ",2,0x03," + id + "," + city + "\n");
-        customers.append(id).append(',').append(city).append('\n');
+        customers.put(id, city);
         return id;
     }
 

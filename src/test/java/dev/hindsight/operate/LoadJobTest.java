@@ -4,11 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.hindsight.cli.Cli;
+import dev.hindsight.warehouse.TestEngine;
 import java.nio.file.Path;
 import java.time.Duration;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 class LoadJobTest {
     @TempDir
@@ -56,6 +59,7 @@ class LoadJobTest {
         source.add("Bergen").load(0, "--archive-only");
         assertThat(source.cities()).containsExactly("Oslo");
         assertThat(source.cli.run("status").out()).contains("dim_customer is 1 row behind");
+        assertThat(source.cli.run("export", "dim_customer").expect(0).err()).contains("dim_customer is 1 row behind");
         JsonNode built = source.load(0);
         assertThat(built.get("rows_archived").asInt()).isZero();
         assertThat(built.get("versions_written").asInt()).isEqualTo(1);
@@ -76,6 +80,7 @@ class LoadJobTest {
         assertThat(source.lose("Bergen").add("Bodø").load(3).at("/errors/0").asText()).contains("--repair");
         assertThat(source.cli.run("status").expect(0).out()).contains("history at risk", "--repair");
         source.load(0, "--repair");
+        assertThat(source.cli.run("export", "dim_customer").expect(0).err()).contains("dbo.customer has 1 gap");
 
         source.cli.write("hindsight.yaml", "source:\n  url: ${UNSET}\n");
         JsonNode table = source.cli.run("status", "--format", "jsonl").expect(0).rows().get(0);
@@ -109,16 +114,41 @@ class LoadJobTest {
     }
 
     @Test
-    void aChangedMappingIsRebuiltOnRecord() {
-        source.add("Oslo").load(0);
-        source.cli.write("mappings/customer.yaml", Exports.MAPPING + "  town: { from: city, scd: 1 }\n");
+    void theSummaryAsCsvHasARowForEachTableAndDimension() {
+        source.add("Oslo").move(1, "Oslo", "Bergen");
+
+        assertThat(source.cli.run("load", "--format", "csv").expect(0).out().lines()).satisfiesExactly(
+                header -> assertThat(header).startsWith("run_id,table,dimension,exit_status,initial,insert,update,"),
+                table -> assertThat(table).startsWith("1,dbo.customer,,0,0,1,1,0,0,0,," + Exports.lsn(2)),
+                dimension -> assertThat(dimension).startsWith("1,dbo.customer,dim_customer,0,,,,,,,2,"));
+    }
+
+    @ParameterizedTest
+    @EnumSource(TestEngine.class)
+    void aChangedMappingIsRebuiltOnRecordWithoutTheSource(TestEngine engine) {
+        String warehouse = "warehouse: { url: '" + engine.freshUrl(folder) + "' }\n";
+        source.configure(warehouse).add("Oslo").add("Bodø").move(1, "Oslo", "Bergen").load(0);
+        source.cli.write("mappings/customer.yaml", Exports.MAPPING.replace("city: 2", "city: 1"));
         assertThat(source.load(2).at("/errors/0").asText()).contains("rebuild");
+        source.cli.write("hindsight.yaml", warehouse);
+
+        assertThat(source.cli.run("rebuild", "dim_customer", "--dry-run").expect(0).out())
+                .contains("would have 2 versions", "2 would stay, 0 would split and 1 would merge", "dim_customer_keys");
+        assertThat(source.cities()).containsExactly("Oslo", "Bergen", "Bodø");
+        assertThat(source.cli.run("rebuild", "DIM_CUSTOMER", "--format", "jsonl").expect(0).out()).isEqualTo("""
+                {"dimension":"dim_customer","dry_run":false,"stayed":2,"split":0,"merged":1,"versions":2}
+                """);
+
+        assertThat(source.cities()).containsExactly("Bergen", "Bodø");
+        assertThat(source.runs()).extracting(run -> run.get("command").asText() + " " + run.get("versions_written"))
+                .containsExactly("rebuild dim_customer 2", "load 0", "load 3");
+    }
+
+    @Test
+    void rebuildNamesAMistypedDimensionOrItsBrokenMapping() {
         assertThat(source.cli.run("rebuild", "dim_custmer").expect(2).err()).contains("Did you mean dim_customer?");
-        assertThat(source.cli.run("rebuild", "dim_customer", "--dry-run").expect(0).out()).contains("1 version");
-        assertThat(source.cli.run("export", "dim_customer", "--format", "csv").out()).doesNotContain("town");
-        source.cli.run("rebuild", "dim_customer").expect(0);
-        assertThat(source.cli.run("export", "dim_customer", "--format", "csv").out()).contains("town");
-        assertThat(source.runs().get(0).get("command").asText()).isEqualTo("rebuild dim_customer");
-        source.load(0);
+
+        source.cli.write("mappings/customer.yaml", Exports.MAPPING + "  town: 9\n");
+        assertThat(source.cli.run("rebuild", "dim_customer").expect(2).err()).contains("columns.town: 9 is not a type");
     }
 }
