@@ -12,9 +12,31 @@ public record ColumnDdl(List<String> added, List<String> dropped, boolean switch
 
     /** T-SQL needs no semicolon, so these words end the statement before them. */
     private static final Set<String> STATEMENTS = Set.of(
-            "ALTER", "BACKUP", "BEGIN", "COMMIT", "CREATE", "DBCC", "DECLARE", "DELETE", "DENY", "DROP", "EXEC",
-            "EXECUTE", "FETCH", "GRANT", "IF", "INSERT", "MERGE", "PRINT", "RAISERROR", "REVOKE", "SELECT", "SET",
-            "TRUNCATE", "UPDATE", "WHILE");
+            "ALTER",
+            "BACKUP",
+            "BEGIN",
+            "COMMIT",
+            "CREATE",
+            "DBCC",
+            "DECLARE",
+            "DELETE",
+            "DENY",
+            "DROP",
+            "EXEC",
+            "EXECUTE",
+            "FETCH",
+            "GRANT",
+            "IF",
+            "INSERT",
+            "MERGE",
+            "PRINT",
+            "RAISERROR",
+            "REVOKE",
+            "SELECT",
+            "SET",
+            "TRUNCATE",
+            "UPDATE",
+            "WHILE");
 
     private static final Set<String> BEFORE_NO_STATEMENT = Set.of("ON", "DELETE", "UPDATE", "COLUMN", "CONSTRAINT");
 

@@ -11,7 +11,8 @@ public record Lsn(int high, long low) implements Comparable<Lsn> {
 
     private static final int BYTES = 10;
     private static final int HIGH_MASK = 0xFFFF;
-    private static final Pattern COLON_FORM = Pattern.compile("(\\p{XDigit}{1,8}):(\\p{XDigit}{1,8}):(\\p{XDigit}{1,4})");
+    private static final Pattern COLON_FORM =
+            Pattern.compile("(\\p{XDigit}{1,8}):(\\p{XDigit}{1,8}):(\\p{XDigit}{1,4})");
 
     public Lsn {
         if ((high & ~HIGH_MASK) != 0) {

@@ -31,12 +31,13 @@ final class NumberText {
                 throw doesNotFit(type);
             }
         }
-        boolean fits = switch (type.kind()) {
-            case TINYINT -> value >= 0 && value <= 255;
-            case SMALLINT -> value == (short) value;
-            case INT -> value == (int) value;
-            default -> true;
-        };
+        boolean fits =
+                switch (type.kind()) {
+                    case TINYINT -> value >= 0 && value <= 255;
+                    case SMALLINT -> value == (short) value;
+                    case INT -> value == (int) value;
+                    default -> true;
+                };
         if (!fits) {
             throw doesNotFit(type);
         }

@@ -125,14 +125,15 @@ public record SqlType(Kind kind, int size, int scale) {
         return Arrays.stream(Kind.values())
                 .filter(kind -> kind.name().equals(upper))
                 .findFirst()
-                .orElseThrow(() -> new IllegalArgumentException(
-                        upper.toLowerCase(Locale.ROOT) + " is not a SQL Server type"));
+                .orElseThrow(() ->
+                        new IllegalArgumentException(upper.toLowerCase(Locale.ROOT) + " is not a SQL Server type"));
     }
 
     private static SqlType of(Kind kind, int size, int scale) {
         return switch (kind) {
             case DECIMAL -> {
-                require(size >= 1 && size <= MOST_DIGITS && scale >= 0 && scale <= size,
+                require(
+                        size >= 1 && size <= MOST_DIGITS && scale >= 0 && scale <= size,
                         "a decimal has 1 to 38 digits, and no more after the point");
                 yield new SqlType(kind, size, scale);
             }
@@ -171,7 +172,10 @@ public record SqlType(Kind kind, int size, int scale) {
         if (name.equals("float")) {
             return of(size >= 1 && size <= 24 ? "real" : "float", 0, 0);
         }
-        return of(name, size, name.contains("time") ? size : parts.group(3) == null ? 0 : Integer.parseInt(parts.group(3)));
+        return of(
+                name,
+                size,
+                name.contains("time") ? size : parts.group(3) == null ? 0 : Integer.parseInt(parts.group(3)));
     }
 
     public Family family() {

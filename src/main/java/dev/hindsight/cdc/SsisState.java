@@ -43,12 +43,13 @@ public final class SsisState {
         boolean loading = name.equals("ILSTART") || name.equals("ILEND");
         String lsn = loading ? values.get("IR") : values.getOrDefault("CS", values.get("IR"));
         if (lsn == null) {
-            throw new IllegalArgumentException(
-                    "the SSIS CDC state " + name + " holds no position: it has no " + (loading ? "IR" : "CS") + " value");
+            throw new IllegalArgumentException("the SSIS CDC state " + name + " holds no position: it has no "
+                    + (loading ? "IR" : "CS") + " value");
         }
         Matcher digits = LSN.matcher(lsn);
         if (!digits.matches()) {
-            throw new IllegalArgumentException("the position in the SSIS CDC state is not an LSN of up to 20 hex digits");
+            throw new IllegalArgumentException(
+                    "the position in the SSIS CDC state is not an LSN of up to 20 hex digits");
         }
         return Lsn.parse("0".repeat(LSN_DIGITS - digits.group(1).length()) + digits.group(1));
     }

@@ -16,6 +16,8 @@ public record TableShape(List<SourceColumn> columns, List<String> excluded) {
     }
 
     public Optional<SourceColumn> column(String name) {
-        return columns.stream().filter(column -> column.name().equalsIgnoreCase(name)).findFirst();
+        return columns.stream()
+                .filter(column -> column.name().equalsIgnoreCase(name))
+                .findFirst();
     }
 }

@@ -11,7 +11,9 @@ import java.util.regex.Pattern;
 
 /** Reads one date or time for {@link ValueText}, left to right. Several times faster than the JDK's formatters. */
 final class TimeText {
-    private static final int[] TENS = {1, 10, 100, 1_000, 10_000, 100_000, 1_000_000, 10_000_000, 100_000_000, 1_000_000_000};
+    private static final int[] TENS = {
+        1, 10, 100, 1_000, 10_000, 100_000, 1_000_000, 10_000_000, 100_000_000, 1_000_000_000
+    };
     private static final int NANO_DIGITS = 9;
     private static final int NANOS_PER_MILLI = 1_000_000;
     private static final Pattern YEAR_LAST = Pattern.compile("\\d{1,2}[/-]\\d{1,2}[/-]\\d{2,4}\\b.*");

@@ -21,21 +21,22 @@ public final class ValueDecoder {
         return switch (tag) {
             case ValueEncoder.NULL -> null;
             case ValueEncoder.BOOLEAN -> bytes.get() == 1;
-            case ValueEncoder.INTEGER -> type.family() == SqlType.Family.DECIMAL
-                    ? BigDecimal.valueOf(bytes.getLong()).setScale(type.scale())
-                    : (Object) bytes.getLong();
+            case ValueEncoder.INTEGER ->
+                type.family() == SqlType.Family.DECIMAL
+                        ? BigDecimal.valueOf(bytes.getLong()).setScale(type.scale())
+                        : (Object) bytes.getLong();
             case ValueEncoder.DECIMAL -> {
                 int scale = bytes.getInt();
                 yield new BigDecimal(new BigInteger(binary(bytes)), scale).setScale(type.scale());
             }
-            case ValueEncoder.FLOATING -> type.family() == SqlType.Family.REAL
-                    ? (Object) (float) bytes.getDouble()
-                    : (Object) bytes.getDouble();
+            case ValueEncoder.FLOATING ->
+                type.family() == SqlType.Family.REAL ? (Object) (float) bytes.getDouble() : (Object) bytes.getDouble();
             case ValueEncoder.DATE -> LocalDate.ofEpochDay(bytes.getLong());
             case ValueEncoder.TIME -> LocalTime.ofNanoOfDay(bytes.getLong());
             case ValueEncoder.TIMESTAMP -> LocalDateTime.ofEpochSecond(bytes.getLong(), bytes.getInt(), ZoneOffset.UTC);
-            case ValueEncoder.OFFSET_TIMESTAMP -> Instant.ofEpochSecond(bytes.getLong(), bytes.getInt())
-                    .atOffset(ZoneOffset.ofTotalSeconds(bytes.getInt()));
+            case ValueEncoder.OFFSET_TIMESTAMP ->
+                Instant.ofEpochSecond(bytes.getLong(), bytes.getInt())
+                        .atOffset(ZoneOffset.ofTotalSeconds(bytes.getInt()));
             case ValueEncoder.GUID -> new UUID(bytes.getLong(), bytes.getLong());
             case ValueEncoder.TEXT -> text(bytes);
             case ValueEncoder.BINARY -> binary(bytes);

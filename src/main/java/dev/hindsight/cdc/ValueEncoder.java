@@ -69,7 +69,10 @@ public final class ValueEncoder {
         } else if (value instanceof LocalTime time) {
             tag(TIME, 0).putLong(time.toNanoOfDay());
         } else if (value instanceof OffsetDateTime time) {
-            tag(OFFSET_TIMESTAMP, 0).putLong(time.toEpochSecond()).putInt(time.getNano()).putInt(time.getOffset().getTotalSeconds());
+            tag(OFFSET_TIMESTAMP, 0)
+                    .putLong(time.toEpochSecond())
+                    .putInt(time.getNano())
+                    .putInt(time.getOffset().getTotalSeconds());
         } else if (value instanceof UUID guid) {
             tag(GUID, 0).putLong(guid.getMostSignificantBits()).putLong(guid.getLeastSignificantBits());
         } else {
@@ -83,7 +86,10 @@ public final class ValueEncoder {
             tag(INTEGER, 0).putLong(stripped.longValueExact());
         } else {
             byte[] digits = stripped.unscaledValue().toByteArray();
-            tag(DECIMAL, digits.length).putInt(stripped.scale()).putInt(digits.length).put(digits);
+            tag(DECIMAL, digits.length)
+                    .putInt(stripped.scale())
+                    .putInt(digits.length)
+                    .put(digits);
         }
     }
 

@@ -66,7 +66,8 @@ public final class ValueText {
     }
 
     private static UUID guid(String given) {
-        String text = given.length() == GUID_LENGTH ? given : BRACES.matcher(given).replaceFirst("$1");
+        String text =
+                given.length() == GUID_LENGTH ? given : BRACES.matcher(given).replaceFirst("$1");
         // UUID.fromString also takes short groups and signs.
         boolean valid = text.length() == GUID_LENGTH;
         for (int i = 0; valid && i < GUID_LENGTH; i++) {

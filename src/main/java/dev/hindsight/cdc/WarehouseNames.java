@@ -7,18 +7,33 @@ import java.util.regex.Pattern;
 
 /** How source names become warehouse names. */
 public final class WarehouseNames {
-    private static final Pattern WORD_START = Pattern.compile("(?<=[\\p{Ll}\\p{N}])(?=\\p{Lu})|(?<=\\p{Lu})(?=\\p{Lu}\\p{Ll})");
+    private static final Pattern WORD_START =
+            Pattern.compile("(?<=[\\p{Ll}\\p{N}])(?=\\p{Lu})|(?<=\\p{Lu})(?=\\p{Lu}\\p{Ll})");
     private static final Pattern SEPARATORS = Pattern.compile("[^\\p{L}\\p{M}\\p{N}]+");
 
     /** PostgreSQL keeps these for columns of its own, quoted or not. Names are the same on every engine. */
     private static final Map<String, String> RESERVED = Map.of(
-            "xmin", "x_min", "xmax", "x_max", "cmin", "c_min", "cmax", "c_max", "ctid", "ct_id", "tableoid", "table_oid");
+            "xmin",
+            "x_min",
+            "xmax",
+            "x_max",
+            "cmin",
+            "c_min",
+            "cmax",
+            "c_max",
+            "ctid",
+            "ct_id",
+            "tableoid",
+            "table_oid");
 
     private WarehouseNames() {}
 
     /** Lower snake case: {@code CustomerID} becomes {@code customer_id}. No result starts with or doubles "_". */
     public static String snakeCase(String name) {
-        String words = SEPARATORS.matcher(WORD_START.matcher(name).replaceAll(" ")).replaceAll(" ").strip();
+        String words = SEPARATORS
+                .matcher(WORD_START.matcher(name).replaceAll(" "))
+                .replaceAll(" ")
+                .strip();
         String snake = words.isEmpty() ? "column" : words.replace(' ', '_').toLowerCase(Locale.ROOT);
         return RESERVED.getOrDefault(snake, snake);
     }

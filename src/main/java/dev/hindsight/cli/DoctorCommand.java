@@ -31,7 +31,11 @@ final class DoctorCommand implements Subcommand {
     private static final int INDENT = 25;
     private static final int NARROWEST_MESSAGE = 40;
 
-    @Option(names = "--interval", paramLabel = "TIME", description = "The planned time between loads, as in 12h. By default the recorded runs say, or it is a day.")
+    @Option(
+            names = "--interval",
+            paramLabel = "TIME",
+            description =
+                    "The planned time between loads, as in 12h. By default the recorded runs say, or it is a day.")
     private @Nullable Duration interval;
 
     @Option(names = "--sql", description = "Print only the T-SQL.")
@@ -48,11 +52,16 @@ final class DoctorCommand implements Subcommand {
         Doctor.Report report = new Doctor(context.config(), interval, context.reporter()).examine();
         if (sqlOnly) {
             printScript(context, report);
-            report.findings().stream().filter(finding -> finding.verdict() == Verdict.FAULT).forEach(fault -> context.reporter().warn(sentence(fault)));
+            report.findings().stream()
+                    .filter(finding -> finding.verdict() == Verdict.FAULT)
+                    .forEach(fault -> context.reporter().warn(sentence(fault)));
         } else if (format.get() == Format.TABLE) {
             printForPeople(context, report);
         } else {
-            context.printRows(format.get(), FIELDS, report.findings().stream().map(DoctorCommand::row).toList());
+            context.printRows(
+                    format.get(),
+                    FIELDS,
+                    report.findings().stream().map(DoctorCommand::row).toList());
         }
         return report.count(Verdict.FAULT) > 0 ? ExitStatus.FAULT_FOUND : ExitStatus.DONE;
     }
@@ -64,7 +73,8 @@ final class DoctorCommand implements Subcommand {
             context.println(String.format(Locale.ROOT, "%-9s%-16s", verdict, word(finding.check()))
                     + WordUtils.wrap(sentence(finding), width, "\n" + " ".repeat(INDENT), false));
         }
-        context.println("\nFaults: " + report.count(Verdict.FAULT) + ". Warnings: " + report.count(Verdict.WARNING) + ". Unknown: " + report.count(Verdict.UNKNOWN) + ".");
+        context.println("\nFaults: " + report.count(Verdict.FAULT) + ". Warnings: " + report.count(Verdict.WARNING)
+                + ". Unknown: " + report.count(Verdict.UNKNOWN) + ".");
         if (!report.script().isEmpty()) {
             context.println("\nFor the DBA to review and run (doctor --sql prints only this):\n\n");
             printScript(context, report);
@@ -86,6 +96,12 @@ final class DoctorCommand implements Subcommand {
 
     private static @Nullable Object[] row(Finding finding) {
         TableName table = finding.table();
-        return new @Nullable Object[] {word(finding.check()), table == null ? null : table.toString(), word(finding.verdict()), finding.message(), finding.statements()};
+        return new @Nullable Object[] {
+            word(finding.check()),
+            table == null ? null : table.toString(),
+            word(finding.verdict()),
+            finding.message(),
+            finding.statements()
+        };
     }
 }

@@ -32,8 +32,11 @@ final class ExtractCommand implements Subcommand {
     @Parameters(paramLabel = "FOLDER", description = "Where exports are kept.")
     private Path folder = Path.of("");
 
-    @Option(names = "--snapshot", negatable = true,
-            description = "Save every table's rows too, or none's. By default they are saved unless the changes run on from FOLDER's newest export.")
+    @Option(
+            names = "--snapshot",
+            negatable = true,
+            description =
+                    "Save every table's rows too, or none's. By default they are saved unless the changes run on from FOLDER's newest export.")
     private @Nullable Boolean snapshot;
 
     @Mixin
@@ -43,23 +46,35 @@ final class ExtractCommand implements Subcommand {
     public ExitStatus run(Context context) {
         Config config = context.config();
         if (!(config.source() instanceof SourceSettings.Server server)) {
-            throw Failure.badInput(config.file() + ": extract reads a live server, and source has extracts. Name a configuration with source.url, using -c FILE.");
+            throw Failure.badInput(
+                    config.file()
+                            + ": extract reads a live server, and source has extracts. Name a configuration with source.url, using -c FILE.");
         }
         Mappings mappings = config.mappings();
         mappings.faults().forEach(context::report);
-        DatabaseFacts configured = new DatabaseFacts(null, false, server.timeZone(), config.retention().orElse(null));
-        Extract.Snapshots snapshots = snapshot == null ? Extract.Snapshots.NEEDED : snapshot ? Extract.Snapshots.ALL : Extract.Snapshots.NONE;
+        DatabaseFacts configured = new DatabaseFacts(
+                null, false, server.timeZone(), config.retention().orElse(null));
+        Extract.Snapshots snapshots =
+                snapshot == null ? Extract.Snapshots.NEEDED : snapshot ? Extract.Snapshots.ALL : Extract.Snapshots.NONE;
         Extract.Result result;
         try (Source source = context.openSource()) {
-            result = new Extract(source.feeds().get(0), context.reporter()).into(context.resolve(folder), MappedTable.of(mappings, List.of()), snapshots, configured);
+            result = new Extract(source.feeds().get(0), context.reporter())
+                    .into(context.resolve(folder), MappedTable.of(mappings, List.of()), snapshots, configured);
         }
         result.faults().forEach(context::report);
         if (result.folder() != null) {
             String export = result.folder().toString();
-            context.printRows(format.get(), FIELDS, result.tables().stream()
-                    .map(table -> new @Nullable Object[] {export, table.table().toString(), table.changeRows(), table.snapshotRows()})
-                    .toList());
+            context.printRows(
+                    format.get(),
+                    FIELDS,
+                    result.tables().stream()
+                            .map(table -> new @Nullable Object[] {
+                                export, table.table().toString(), table.changeRows(), table.snapshotRows()
+                            })
+                            .toList());
         }
-        return Stream.concat(mappings.faults().stream(), result.faults().stream()).map(Failure::status).reduce(ExitStatus.DONE, ExitStatus::orWorse);
+        return Stream.concat(mappings.faults().stream(), result.faults().stream())
+                .map(Failure::status)
+                .reduce(ExitStatus.DONE, ExitStatus::orWorse);
     }
 }

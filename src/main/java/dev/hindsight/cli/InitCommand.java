@@ -27,19 +27,32 @@ import picocli.CommandLine.Parameters;
         })
 final class InitCommand implements Subcommand {
     /** All are taken, so that no message repeats the pieces of a URL that the shell split. */
-    @Parameters(arity = "0..*", paramLabel = "[SOURCE]", hideParamSyntax = true, description = "A JDBC URL of SQL Server, or a folder of exports.")
+    @Parameters(
+            arity = "0..*",
+            paramLabel = "[SOURCE]",
+            hideParamSyntax = true,
+            description = "A JDBC URL of SQL Server, or a folder of exports.")
     private List<String> sources = new ArrayList<>();
 
     @Option(names = "--warehouse", paramLabel = "URL", description = "The warehouse; by default a DuckDB file.")
     private @Nullable String warehouse;
 
-    @Option(names = "--time-zone", paramLabel = "ZONE", description = "The zone of the server's clock, where the source cannot name it.")
+    @Option(
+            names = "--time-zone",
+            paramLabel = "ZONE",
+            description = "The zone of the server's clock, where the source cannot name it.")
     private @Nullable String timeZone;
 
-    @Option(names = "--encoding", paramLabel = "NAME", description = "Of exports that are not UTF-8, such as windows-1252.")
+    @Option(
+            names = "--encoding",
+            paramLabel = "NAME",
+            description = "Of exports that are not UTF-8, such as windows-1252.")
     private @Nullable String encoding;
 
-    @Option(names = "--table", paramLabel = "TABLE", description = "Map only this table, even before it is captured. May be repeated.")
+    @Option(
+            names = "--table",
+            paramLabel = "TABLE",
+            description = "Map only this table, even before it is captured. May be repeated.")
     private List<TableName> tables = new ArrayList<>();
 
     @Override
@@ -51,9 +64,13 @@ final class InitCommand implements Subcommand {
         List<Init.Written> written = new Init(context.configFile(), here, context.environment(), context.reporter())
                 .run(new Init.Request(sources.isEmpty() ? null : sources.get(0), warehouse, zone(), encoding, tables));
         for (Init.Written file : written) {
-            context.println("Wrote " + (file.file().startsWith(here) ? here.relativize(file.file()) : file.file()) + ": " + Text.neutralised(file.about()));
+            context.println("Wrote " + (file.file().startsWith(here) ? here.relativize(file.file()) : file.file())
+                    + ": " + Text.neutralised(file.about()));
         }
-        context.println(written.isEmpty() ? "There is nothing to add." : "Look the mappings over, then run hindsight doctor and hindsight load.");
+        context.println(
+                written.isEmpty()
+                        ? "There is nothing to add."
+                        : "Look the mappings over, then run hindsight doctor and hindsight load.");
         return ExitStatus.DONE;
     }
 

@@ -44,12 +44,16 @@ final class ConfigDraft {
             extracts = here.resolve(source).normalize();
         } else {
             // It is not repeated, as it may be a connection string of another kind.
-            throw Failure.badInput("SOURCE is neither a folder of exports nor a JDBC URL of SQL Server. Write a URL in single quotes, as in"
-                    + " 'jdbc:sqlserver://db.example.com:1433;databaseName=Shop;user=hindsight'.");
+            throw Failure.badInput(
+                    "SOURCE is neither a folder of exports nor a JDBC URL of SQL Server. Write a URL in single quotes, as in"
+                            + " 'jdbc:sqlserver://db.example.com:1433;databaseName=Shop;user=hindsight'.");
         }
-        urls.put(WAREHOUSE, ConnectionString.of(Objects.requireNonNullElse(request.warehouse(), DEFAULT_WAREHOUSE), "--warehouse"));
+        urls.put(
+                WAREHOUSE,
+                ConnectionString.of(Objects.requireNonNullElse(request.warehouse(), DEFAULT_WAREHOUSE), "--warehouse"));
         if (!requireNonNull(urls.get(WAREHOUSE)).url().matches("(?s)(?:jdbc|spark):.*|\\$\\{\\w++}")) {
-            throw Failure.badInput("--warehouse takes a URL such as jdbc:postgresql://host/database or " + DEFAULT_WAREHOUSE + ".");
+            throw Failure.badInput(
+                    "--warehouse takes a URL such as jdbc:postgresql://host/database or " + DEFAULT_WAREHOUSE + ".");
         }
     }
 
@@ -89,7 +93,8 @@ final class ConfigDraft {
 
     /** Several configurations may share a folder. */
     private String passwordFile(String section) {
-        return SECRETS + "/" + String.valueOf(file.getFileName()).replaceFirst("\\.[^.]*+$", "") + "-" + section + ".password";
+        return SECRETS + "/" + String.valueOf(file.getFileName()).replaceFirst("\\.[^.]*+$", "") + "-" + section
+                + ".password";
     }
 
     /** {@code reported} is the zone that the source names itself. */
@@ -98,7 +103,9 @@ final class ConfigDraft {
     }
 
     private String text(@Nullable ZoneId reported, boolean passwordsInFiles) {
-        List<String> lines = new ArrayList<>(List.of("# Where changes come from, and where history goes. docs/configuration.md has every setting.", "source:"));
+        List<String> lines = new ArrayList<>(List.of(
+                "# Where changes come from, and where history goes. docs/configuration.md has every setting.",
+                "source:"));
         if (extracts == null) {
             lines.addAll(connection(SOURCE, passwordsInFiles));
         } else {
@@ -107,9 +114,10 @@ final class ConfigDraft {
                 lines.add("  encoding: " + Yaml.text(request.encoding()));
             }
         }
-        lines.add(request.timeZone() != null
-                ? "  time_zone: " + Yaml.text(request.timeZone().getId()) + "  # of the server's clock"
-                : "  # time_zone: " + reported + "  # of the server's clock; the source says so itself");
+        lines.add(
+                request.timeZone() != null
+                        ? "  time_zone: " + Yaml.text(request.timeZone().getId()) + "  # of the server's clock"
+                        : "  # time_zone: " + reported + "  # of the server's clock; the source says so itself");
         lines.add("  # on_gap: repair  # mend a gap that CDC cleanup has made, instead of stopping");
         lines.add("warehouse:");
         lines.addAll(connection(WAREHOUSE, passwordsInFiles));
@@ -121,16 +129,20 @@ final class ConfigDraft {
         ConnectionString given = requireNonNull(urls.get(section));
         String url = "  url: " + Yaml.text(given.url());
         if (given.password() != null && passwordsInFiles) {
-            return List.of(url, "  password_file: " + Yaml.text(passwordFile(section).replace("${", "$${")));
+            return List.of(
+                    url, "  password_file: " + Yaml.text(passwordFile(section).replace("${", "$${")));
         }
-        boolean inVariable = given.password() != null || (environment.containsKey(passwordVariable(section)) && !given.url().startsWith("jdbc:duckdb:"));
+        boolean inVariable = given.password() != null
+                || (environment.containsKey(passwordVariable(section))
+                        && !given.url().startsWith("jdbc:duckdb:"));
         return inVariable ? List.of(url, "  password: ${" + passwordVariable(section) + "}") : List.of(url);
     }
 
     /** Relative if it lies below the configuration, so that the two can move together. */
     private String path(Path folder) {
         Path home = requireNonNull(file.getParent());
-        String path = folder.equals(home) ? "." : (folder.startsWith(home) ? home.relativize(folder) : folder).toString();
+        String path =
+                folder.equals(home) ? "." : (folder.startsWith(home) ? home.relativize(folder) : folder).toString();
         return Yaml.text(path.replace("${", "$${"));
     }
 }

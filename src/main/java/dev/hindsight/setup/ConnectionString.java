@@ -11,7 +11,8 @@ import org.jspecify.annotations.Nullable;
 /** A JDBC URL as it was typed, with its password taken out. One written as {@code ${NAME}} is no secret, and stays. */
 record ConnectionString(String url, @Nullable String password) {
     /** SQL Server's {@code ;name=value}, where braces guard a value. */
-    private static final Pattern PROPERTY = Pattern.compile(";\\s*+(?<name>[^;=]*+)=\\s*+(?:\\{(?<braced>(?:[^}]|}})*+)}\\s*+|(?<bare>[^;]*+))");
+    private static final Pattern PROPERTY =
+            Pattern.compile(";\\s*+(?<name>[^;=]*+)=\\s*+(?:\\{(?<braced>(?:[^}]|}})*+)}\\s*+|(?<bare>[^;]*+))");
 
     private static final Pattern PARAMETER = Pattern.compile("(?<=[?&])(?<name>[^&=]*+)=(?<bare>[^&]*+)&?");
     private static final Pattern SECRET_NAME = Pattern.compile("(?i).*(?:password|pwd|secret|token)");
@@ -22,7 +23,8 @@ record ConnectionString(String url, @Nullable String password) {
     static ConnectionString of(String typed, String place) {
         String url = typed.strip();
         if (LOGIN_BEFORE_HOST.matcher(url).find()) {
-            throw Failure.badInput(place + ": a JDBC URL has no login before its host. Give user and password as properties after it.");
+            throw Failure.badInput(place
+                    + ": a JDBC URL has no login before its host. Give user and password as properties after it.");
         }
         boolean sqlServer = url.regionMatches(true, 0, "jdbc:sqlserver:", 0, "jdbc:sqlserver:".length());
         Matcher property = (sqlServer ? PROPERTY : PARAMETER).matcher(url);
@@ -31,12 +33,16 @@ record ConnectionString(String url, @Nullable String password) {
         while (property.find()) {
             String name = property.group("name").strip();
             String value = valueOf(property);
-            if (!SECRET_NAME.matcher(name).matches() || value.isEmpty() || VARIABLE.matcher(value).matches()) {
+            if (!SECRET_NAME.matcher(name).matches()
+                    || value.isEmpty()
+                    || VARIABLE.matcher(value).matches()) {
                 continue;
             }
             if (!name.equalsIgnoreCase("password")) {
-                throw Failure.badInput(place + ": " + name + " is a secret, and would be written to the configuration. Put it in an environment"
-                        + " variable, and write " + name + "=${NAME} in the URL, in single quotes so that the shell leaves it.");
+                throw Failure.badInput(place + ": " + name
+                        + " is a secret, and would be written to the configuration. Put it in an environment"
+                        + " variable, and write " + name
+                        + "=${NAME} in the URL, in single quotes so that the shell leaves it.");
             }
             password = sqlServer ? value : decoded(value, place);
             property.appendReplacement(kept, "");
@@ -55,7 +61,9 @@ record ConnectionString(String url, @Nullable String password) {
     }
 
     private static String valueOf(Matcher property) {
-        return property.group("bare") == null ? property.group("braced").replace("}}", "}") : property.group("bare").strip();
+        return property.group("bare") == null
+                ? property.group("braced").replace("}}", "}")
+                : property.group("bare").strip();
     }
 
     private static String decoded(String value, String place) {

@@ -37,13 +37,14 @@ record DbaScript(ServerSurvey.Login login) {
 
     /** Hindsight reads no net changes, whose index would slow capture. */
     static String enableTable(TableName table, String instance) {
-        return "EXEC sys.sp_cdc_enable_table @source_schema = " + text(table.schema()) + ", @source_name = " + text(table.table())
-                + ", @capture_instance = " + text(instance) + ", @role_name = NULL, @supports_net_changes = 0;";
+        return "EXEC sys.sp_cdc_enable_table @source_schema = " + text(table.schema()) + ", @source_name = "
+                + text(table.table()) + ", @capture_instance = " + text(instance)
+                + ", @role_name = NULL, @supports_net_changes = 0;";
     }
 
     static String enableUnlessTracked(TableName table) {
-        return "IF NOT EXISTS (SELECT 1 FROM sys.tables WHERE object_id = OBJECT_ID(" + text(name(table)) + ") AND is_tracked_by_cdc = 1) "
-                + enableTable(table, instanceFor(table));
+        return "IF NOT EXISTS (SELECT 1 FROM sys.tables WHERE object_id = OBJECT_ID(" + text(name(table))
+                + ") AND is_tracked_by_cdc = 1) " + enableTable(table, instanceFor(table));
     }
 
     static String job(String action, String type) {
@@ -60,7 +61,9 @@ record DbaScript(ServerSurvey.Login login) {
 
     /** Nothing can be granted to the database's owner, who needs nothing. */
     List<String> grant(String permission) {
-        return login.user().equals("dbo") ? List.of() : List.of("GRANT " + permission + " TO " + name(login.user()) + ";");
+        return login.user().equals("dbo")
+                ? List.of()
+                : List.of("GRANT " + permission + " TO " + name(login.user()) + ";");
     }
 
     List<String> grantTable(TableName table) {
@@ -75,9 +78,11 @@ record DbaScript(ServerSurvey.Login login) {
     List<String> grantCaptureOf(TableName table) {
         String user = "QUOTENAME(" + text(login.user()) + ")";
         String each = "N'GRANT SELECT ON cdc.' + QUOTENAME(capture_instance + N'_CT') + N' TO ' + " + user
-                + " + N';' + COALESCE(N'ALTER ROLE ' + QUOTENAME(role_name) + N' ADD MEMBER ' + " + user + " + N';', N'')";
+                + " + N';' + COALESCE(N'ALTER ROLE ' + QUOTENAME(role_name) + N' ADD MEMBER ' + " + user
+                + " + N';', N'')";
         String batch = "DECLARE @grants nvarchar(max) = N''; SELECT @grants += " + each
-                + " FROM cdc.change_tables WHERE source_object_id = OBJECT_ID(" + text(name(table)) + "); EXEC (@grants);";
+                + " FROM cdc.change_tables WHERE source_object_id = OBJECT_ID(" + text(name(table))
+                + "); EXEC (@grants);";
         return login.user().equals("dbo") ? List.of() : List.of("EXEC (" + text(batch) + ");");
     }
 
@@ -87,8 +92,9 @@ record DbaScript(ServerSurvey.Login login) {
     }
 
     String grantJobs() {
-        String batch = "IF USER_ID(" + text(login.login()) + ") IS NULL CREATE USER " + name(login.login()) + " FOR LOGIN " + name(login.login())
-                + "; GRANT SELECT ON dbo.cdc_jobs TO " + name(login.login()) + ";";
+        String batch =
+                "IF USER_ID(" + text(login.login()) + ") IS NULL CREATE USER " + name(login.login()) + " FOR LOGIN "
+                        + name(login.login()) + "; GRANT SELECT ON dbo.cdc_jobs TO " + name(login.login()) + ";";
         return "EXEC msdb.sys.sp_executesql " + text(batch) + ";";
     }
 }

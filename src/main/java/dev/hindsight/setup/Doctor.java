@@ -50,7 +50,9 @@ public final class Doctor {
     /** {@code database} is the one that the statements are for; null if no server was reached. */
     public record Report(List<Finding> findings, @Nullable String database) {
         public long count(Finding.Verdict verdict) {
-            return findings.stream().filter(finding -> finding.verdict() == verdict).count();
+            return findings.stream()
+                    .filter(finding -> finding.verdict() == verdict)
+                    .count();
         }
 
         /** The statements that mend faults and warnings, and then, as comments, those that only let the login see more. */
@@ -70,7 +72,10 @@ public final class Doctor {
         }
 
         private Set<String> statements(Predicate<Finding> wanted) {
-            return findings.stream().filter(wanted).flatMap(finding -> finding.statements().stream()).collect(Collectors.toCollection(LinkedHashSet::new));
+            return findings.stream()
+                    .filter(wanted)
+                    .flatMap(finding -> finding.statements().stream())
+                    .collect(Collectors.toCollection(LinkedHashSet::new));
         }
     }
 
@@ -90,9 +95,11 @@ public final class Doctor {
     }
 
     public Report examine() {
-        List<MappedTable> tables = attempt(Check.CONFIGURATION, this::mappedTables).orElse(List.of());
+        List<MappedTable> tables =
+                attempt(Check.CONFIGURATION, this::mappedTables).orElse(List.of());
         attempt(Check.CONFIGURATION, () -> List.of(config.afterLoad(), config.afterLoadTimeout(), config.metrics()));
-        attempt(Check.CONFIGURATION, config::warehouse).ifPresent(settings -> check(Check.WAREHOUSE, () -> List.of(warehouse(settings))));
+        attempt(Check.CONFIGURATION, config::warehouse)
+                .ifPresent(settings -> check(Check.WAREHOUSE, () -> List.of(warehouse(settings))));
         SourceSettings source = attempt(Check.CONFIGURATION, config::source).orElse(null);
         if (source instanceof SourceSettings.Server server) {
             server(server, tables);
@@ -104,13 +111,15 @@ public final class Doctor {
                 findings.add(check.unknown("Not checked, because of a fault above."));
             }
         }
-        return new Report(findings.stream().sorted(Comparator.comparing(Finding::check)).toList(), database);
+        return new Report(
+                findings.stream().sorted(Comparator.comparing(Finding::check)).toList(), database);
     }
 
     private boolean applies(Check check, @Nullable SourceSettings source) {
         return switch (check) {
             case POSITION -> false;
-            case TLS, EDITION, DATABASE, AGENT, CAPTURE, CAPTURE_ERRORS, GRANTS -> !(source instanceof SourceSettings.Extracts);
+            case TLS, EDITION, DATABASE, AGENT, CAPTURE, CAPTURE_ERRORS, GRANTS ->
+                !(source instanceof SourceSettings.Extracts);
             default -> true;
         };
     }
@@ -159,25 +168,40 @@ public final class Doctor {
                     Source source = Sources.open(settings, notesOnly)) {
                 ServerSurvey.Login login = survey.login();
                 database = login.database();
-                findings.add(Check.CONNECTION.ok("Connected to " + login.database() + " on " + survey + " as " + login.login() + "."));
+                findings.add(Check.CONNECTION.ok(
+                        "Connected to " + login.database() + " on " + survey + " as " + login.login() + "."));
                 connected(settings, survey, new DbaScript(login), source, tables);
                 return login;
             }
         });
     }
 
-    private void connected(SourceSettings.Server settings, ServerSurvey survey, DbaScript script, Source source, List<MappedTable> tables) {
+    private void connected(
+            SourceSettings.Server settings,
+            ServerSurvey survey,
+            DbaScript script,
+            Source source,
+            List<MappedTable> tables) {
         DatabaseFacts facts = survey.facts();
         ServerChecks server = new ServerChecks(survey, script);
         Finding cdc = server.database();
         findings.addAll(List.of(server.edition(), cdc, server.agent()));
         findings.addAll(server.login(facts));
         findings.add(ClockChecks.zone(settings.timeZone(), facts.timeZone(), survey.clock()));
-        check(Check.RETENTION, () -> List.of(schedule().retention(facts.retention(), config.retention().orElse(null), server.lacksCleanupJob(), server.grantsForJobs())));
+        check(
+                Check.RETENTION,
+                () -> List.of(schedule()
+                        .retention(
+                                facts.retention(),
+                                config.retention().orElse(null),
+                                server.lacksCleanupJob(),
+                                server.grantsForJobs())));
         if (DbaScript.isSystemDatabase(script.login().database())) {
             return;
         }
-        Feed feed = cdc.verdict() == Finding.Verdict.FAULT ? null : attempt(Check.DATABASE, () -> source.feeds().get(0)).orElse(null);
+        Feed feed = cdc.verdict() == Finding.Verdict.FAULT
+                ? null
+                : attempt(Check.DATABASE, () -> source.feeds().get(0)).orElse(null);
         if (feed != null) {
             ZoneId zone = settings.timeZone() == null ? facts.timeZone() : settings.timeZone();
             check(Check.CAPTURE, () -> new CaptureChecks(survey, script, feed, zone).all());
@@ -195,15 +219,33 @@ public final class Doctor {
                 return;
             }
             if (feeds.isEmpty()) {
-                findings.add(Check.CONNECTION.fault(settings.folder() + " holds no export. docs/extracts.md lists an export's files."));
+                findings.add(Check.CONNECTION.fault(
+                        settings.folder() + " holds no export. docs/extracts.md lists an export's files."));
                 return;
             }
             Feed newest = feeds.get(feeds.size() - 1);
-            check(Check.CONNECTION, () -> List.of(Check.CONNECTION.ok("There are " + feeds.size() + " export(s). The newest, " + newest.exportName().orElseThrow()
-                    + ", reaches " + newest.end().map(end -> end.lsn() + " (" + end.time() + ")").orElse("no commit") + ".")));
-            findings.add(Check.CAPTURE.unknown("Exports do not show the server's edition, Agent, capture job or grants. Run doctor where the server can be reached."));
-            check(Check.TIME_ZONE, () -> List.of(ClockChecks.zone(settings.timeZone(), newest.database().timeZone(), null)));
-            check(Check.RETENTION, () -> List.of(schedule().retention(newest.database().retention(), config.retention().orElse(null), false, List.of())));
+            check(
+                    Check.CONNECTION,
+                    () -> List.of(Check.CONNECTION.ok("There are " + feeds.size() + " export(s). The newest, "
+                            + newest.exportName().orElseThrow() + ", reaches "
+                            + newest.end()
+                                    .map(end -> end.lsn() + " (" + end.time() + ")")
+                                    .orElse("no commit") + ".")));
+            findings.add(
+                    Check.CAPTURE.unknown(
+                            "Exports do not show the server's edition, Agent, capture job or grants. Run doctor where the server can be reached."));
+            check(
+                    Check.TIME_ZONE,
+                    () -> List.of(ClockChecks.zone(
+                            settings.timeZone(), newest.database().timeZone(), null)));
+            check(
+                    Check.RETENTION,
+                    () -> List.of(schedule()
+                            .retention(
+                                    newest.database().retention(),
+                                    config.retention().orElse(null),
+                                    false,
+                                    List.of())));
             for (MappedTable table : tables) {
                 check(Check.TABLE, () -> TableChecks.inExport(table, newest, status));
             }

@@ -30,7 +30,9 @@ final class EarlierExport {
     private final Feed live;
 
     EarlierExport(Path folder, Feed live) {
-        exports = new ExtractSource(new SourceSettings.Extracts(folder, StandardCharsets.UTF_8, null, null, false), SILENT).feeds();
+        exports = new ExtractSource(
+                        new SourceSettings.Extracts(folder, StandardCharsets.UTF_8, null, null, false), SILENT)
+                .feeds();
         this.live = live;
     }
 
@@ -39,11 +41,17 @@ final class EarlierExport {
         try {
             Feed earlier = exports.isEmpty() ? null : exports.get(exports.size() - 1);
             Commit end = earlier == null ? null : earlier.end().orElse(null);
-            return earlier != null && end != null
-                    && Objects.equals(earlier.database().identity(), live.database().identity())
+            return earlier != null
+                    && end != null
+                    && Objects.equals(
+                            earlier.database().identity(), live.database().identity())
                     && areSame(earlier.instancesOf(instances.get(0).table()), instances)
-                    && instances.stream().noneMatch(instance -> requireNonNull(instance.startLsn()).isAfter(end.lsn().next()))
-                    && live.commitFrom(end.lsn()).filter(commit -> commit.lsn().equals(end.lsn()) && commit.time().equals(end.time())).isPresent();
+                    && instances.stream().noneMatch(instance -> requireNonNull(instance.startLsn())
+                            .isAfter(end.lsn().next()))
+                    && live.commitFrom(end.lsn())
+                            .filter(commit -> commit.lsn().equals(end.lsn())
+                                    && commit.time().equals(end.time()))
+                            .isPresent();
         } catch (Failure unreadable) {
             // A snapshot that was not needed does no harm.
             return false;
@@ -55,6 +63,8 @@ final class EarlierExport {
     }
 
     private static Set<String> identities(List<CaptureInstance> instances) {
-        return instances.stream().map(instance -> instance.objectId() + " " + instance.created() + " " + instance.name()).collect(Collectors.toSet());
+        return instances.stream()
+                .map(instance -> instance.objectId() + " " + instance.created() + " " + instance.name())
+                .collect(Collectors.toSet());
     }
 }

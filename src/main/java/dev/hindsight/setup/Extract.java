@@ -42,6 +42,7 @@ public final class Extract {
 
     /** The range of {@code datetime}. */
     private static final LocalDateTime EARLIEST = LocalDateTime.of(1753, 1, 1, 0, 0);
+
     private static final LocalDateTime LATEST = LocalDateTime.of(9999, 12, 31, 0, 0);
 
     private final Feed feed;
@@ -63,7 +64,8 @@ public final class Extract {
     public record Result(@Nullable Path folder, List<Exported> tables, List<Failure> faults) {}
 
     /** A table on its way: its instances when it began, and the rows of its snapshot. */
-    private record Begun(MappedTable table, List<CaptureInstance> instances, List<TableShape> shapes, @Nullable Long snapshotRows) {}
+    private record Begun(
+            MappedTable table, List<CaptureInstance> instances, List<TableShape> shapes, @Nullable Long snapshotRows) {}
 
     public Extract(Feed feed, Reporter reporter) {
         this.feed = feed;
@@ -75,8 +77,15 @@ public final class Extract {
         try (ExportWriter export = ExportWriter.begin(folder, Instant.now())) {
             Lsn beforeScans = end();
             EarlierExport earlier = new EarlierExport(folder, feed);
-            List<Begun> begun = each(tables, table -> begin(export, table,
-                    instances -> snapshots == Snapshots.ALL || (snapshots == Snapshots.NEEDED && hasKey(table, instances) && !earlier.leadsInto(instances))));
+            List<Begun> begun = each(
+                    tables,
+                    table -> begin(
+                            export,
+                            table,
+                            instances -> snapshots == Snapshots.ALL
+                                    || (snapshots == Snapshots.NEEDED
+                                            && hasKey(table, instances)
+                                            && !earlier.leadsInto(instances))));
             if (begun.stream().anyMatch(table -> table.snapshotRows() != null)) {
                 feed.awaitCapture();
             }
@@ -94,7 +103,9 @@ public final class Extract {
             }
             export.catalog(feed, listed);
             DatabaseFacts facts = feed.database();
-            export.database(new DatabaseFacts(facts.identity(), facts.secondary(),
+            export.database(new DatabaseFacts(
+                    facts.identity(),
+                    facts.secondary(),
                     configured.timeZone() == null ? facts.timeZone() : configured.timeZone(),
                     facts.retention() == null ? configured.retention() : facts.retention()));
             return new Result(export.finish(), exported, faults);
@@ -102,8 +113,11 @@ public final class Extract {
     }
 
     private Lsn end() {
-        return feed.end().map(Commit::lsn).orElseThrow(() -> Failure.tryAgain(
-                "CDC capture has not run in this database. That can take five minutes after it is enabled. If it lasts, run doctor.", null));
+        return feed.end()
+                .map(Commit::lsn)
+                .orElseThrow(() -> Failure.tryAgain(
+                        "CDC capture has not run in this database. That can take five minutes after it is enabled. If it lasts, run doctor.",
+                        null));
     }
 
     private <T, R> List<R> each(List<T> tables, Function<T, R> step) {
@@ -119,17 +133,20 @@ public final class Extract {
     }
 
     /** A table that fails leaves no file, so a load finds it missing, and takes it up again from a later export. */
-    private static <R> R wholly(ExportWriter export, MappedTable table, List<CaptureInstance> instances, Supplier<R> work) {
+    private static <R> R wholly(
+            ExportWriter export, MappedTable table, List<CaptureInstance> instances, Supplier<R> work) {
         try {
             return work.get();
         } catch (Failure failure) {
             export.discard(instances);
-            throw new Failure(failure.status(), table.name() + " is left out of the export: " + failure.getMessage(), failure);
+            throw new Failure(
+                    failure.status(), table.name() + " is left out of the export: " + failure.getMessage(), failure);
         }
     }
 
     private static boolean hasKey(MappedTable table, List<CaptureInstance> instances) {
-        return instances.stream().anyMatch(instance -> !instance.key().isEmpty()) || table.mappings().stream().anyMatch(mapping -> !mapping.key().isEmpty());
+        return instances.stream().anyMatch(instance -> !instance.key().isEmpty())
+                || table.mappings().stream().anyMatch(mapping -> !mapping.key().isEmpty());
     }
 
     private Begun begin(ExportWriter export, MappedTable table, Predicate<List<CaptureInstance>> needsSnapshot) {
@@ -137,7 +154,11 @@ public final class Extract {
         List<TableShape> shapes = shapesOf(table, instances);
         return wholly(export, table, instances, () -> {
             requireKnownExclusions(table, instances);
-            return new Begun(table, instances, shapes, needsSnapshot.test(instances) ? snapshot(export, instances.get(0), shapes) : null);
+            return new Begun(
+                    table,
+                    instances,
+                    shapes,
+                    needsSnapshot.test(instances) ? snapshot(export, instances.get(0), shapes) : null);
         });
     }
 
@@ -148,18 +169,24 @@ public final class Extract {
             throw new TableIdentity(null, all).missing(table, feed);
         }
         List<CaptureInstance> started = all.stream()
-                .filter(instance -> instance.startLsn() != null && !instance.startLsn().isAfter(end()))
+                .filter(instance ->
+                        instance.startLsn() != null && !instance.startLsn().isAfter(end()))
                 .sorted(Comparator.comparing(CaptureInstance::created, Comparator.nullsLast(Comparator.reverseOrder())))
                 .toList();
         if (started.isEmpty()) {
-            throw Failure.tryAgain(table.name() + " is left out of the export: capture has not started for " + all.get(0).name()
-                    + ". That can take five minutes after it is enabled. If it lasts, run doctor.", null);
+            throw Failure.tryAgain(
+                    table.name() + " is left out of the export: capture has not started for "
+                            + all.get(0).name()
+                            + ". That can take five minutes after it is enabled. If it lasts, run doctor.",
+                    null);
         }
         return started;
     }
 
     private List<TableShape> shapesOf(MappedTable table, List<CaptureInstance> instances) {
-        return instances.stream().map(instance -> feed.shape(instance, table.choice(null))).toList();
+        return instances.stream()
+                .map(instance -> feed.shape(instance, table.choice(null)))
+                .toList();
     }
 
     /** A mistyped exclusion would write to a file what was meant never to leave the server. */
@@ -168,7 +195,8 @@ public final class Extract {
         for (Mapping mapping : table.mappings()) {
             for (String column : mapping.exclude()) {
                 if (known.stream().noneMatch(column::equalsIgnoreCase)) {
-                    throw Failure.badInput(mapping.file() + ": exclude: there is no column " + column + "." + Suggestions.didYouMean(column, known));
+                    throw Failure.badInput(mapping.file() + ": exclude: there is no column " + column + "."
+                            + Suggestions.didYouMean(column, known));
                 }
             }
         }
@@ -177,9 +205,13 @@ public final class Extract {
     /** One file serves both instances. Of two columns with one name, the older has been dropped. */
     private Long snapshot(ExportWriter export, CaptureInstance newest, List<TableShape> shapes) {
         Map<String, SourceColumn> columns = new LinkedHashMap<>();
-        shapes.forEach(shape -> shape.columns().forEach(column -> columns.putIfAbsent(column.name().toLowerCase(Locale.ROOT), column)));
+        shapes.forEach(shape -> shape.columns()
+                .forEach(column -> columns.putIfAbsent(column.name().toLowerCase(Locale.ROOT), column)));
         TableShape all = new TableShape(List.copyOf(columns.values()), List.of());
-        return feed.retrying(() -> export.snapshot(newest.table(), all, rows -> feed.scan(newest, all, Set.of(), counting("Snapshot of " + newest.table(), rows))));
+        return feed.retrying(() -> export.snapshot(
+                newest.table(),
+                all,
+                rows -> feed.scan(newest, all, Set.of(), this.<@Nullable Object[]>counting("Snapshot of " + newest.table(), rows))));
     }
 
     private Exported finish(ExportWriter export, Begun begun, Lsn beforeScans, List<CaptureInstance> listed) {
@@ -194,7 +226,8 @@ public final class Extract {
             for (int i = 0; i < instances.size(); i++) {
                 Changes changes = changes(export, now.get(i), begun.shapes().get(i));
                 if (begun.snapshotRows() != null && low(changes.instance()).isAfter(beforeScans.next())) {
-                    throw Failure.tryAgain("CDC cleanup took changes that were made during its snapshot. Run extract again.", null);
+                    throw Failure.tryAgain(
+                            "CDC cleanup took changes that were made during its snapshot. Run extract again.", null);
                 }
                 instances.set(i, changes.instance());
                 rows += changes.rows();
@@ -212,7 +245,10 @@ public final class Extract {
         for (int restart = 0; restart < MOST_RESTARTS; restart++) {
             CaptureInstance reading = instance;
             try {
-                long rows = feed.retrying(() -> export.changes(reading, shape, file -> readAll(reading, shape, counting("Exporting " + reading.table(), file))));
+                long rows = feed.retrying(() -> export.changes(
+                        reading,
+                        shape,
+                        file -> readAll(reading, shape, counting("Exporting " + reading.table(), file))));
                 instance = recheck(reading);
                 if (low(instance).equals(low(reading))) {
                     return new Changes(instance, rows);
@@ -224,7 +260,8 @@ public final class Extract {
                 }
             }
         }
-        throw Failure.tryAgain("CDC cleanup keeps taking changes while they are read. Run extract again when it has finished.", null);
+        throw Failure.tryAgain(
+                "CDC cleanup keeps taking changes while they are read. Run extract again when it has finished.", null);
     }
 
     private void readAll(CaptureInstance instance, TableShape shape, Consumer<Change> changes) {
@@ -238,7 +275,8 @@ public final class Extract {
     private CaptureInstance recheck(CaptureInstance instance) {
         return feed.recheck(instance)
                 .filter(now -> now.startLsn() != null && EarlierExport.areSame(List.of(now), List.of(instance)))
-                .orElseThrow(() -> Failure.tryAgain(instance.name() + " was disabled while it was read. Run extract again.", null));
+                .orElseThrow(() -> Failure.tryAgain(
+                        instance.name() + " was disabled while it was read. Run extract again.", null));
     }
 
     private static Lsn low(CaptureInstance instance) {

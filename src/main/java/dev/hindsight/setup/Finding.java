@@ -10,10 +10,26 @@ import org.jspecify.annotations.Nullable;
  * @param table null if it concerns them all
  * @param statements T-SQL for a DBA, to be run in the source database
  */
-public record Finding(Check check, @Nullable TableName table, Verdict verdict, String message, List<String> statements) {
+public record Finding(
+        Check check, @Nullable TableName table, Verdict verdict, String message, List<String> statements) {
     /** In the order in which they are reported, and in which their statements can run. */
     public enum Check {
-        CONFIGURATION, CONNECTION, TLS, EDITION, DATABASE, TABLE, AGENT, CAPTURE, CAPTURE_ERRORS, RETENTION, POSITION, KEY, COLUMNS, GRANTS, TIME_ZONE, WAREHOUSE;
+        CONFIGURATION,
+        CONNECTION,
+        TLS,
+        EDITION,
+        DATABASE,
+        TABLE,
+        AGENT,
+        CAPTURE,
+        CAPTURE_ERRORS,
+        RETENTION,
+        POSITION,
+        KEY,
+        COLUMNS,
+        GRANTS,
+        TIME_ZONE,
+        WAREHOUSE;
 
         Finding ok(String message) {
             return found(Verdict.OK, message, List.of());

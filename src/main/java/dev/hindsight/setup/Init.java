@@ -54,7 +54,12 @@ public final class Init {
      * @param source a JDBC URL or a folder; null for the one that the configuration has
      * @param tables empty for every captured table
      */
-    public record Request(@Nullable String source, @Nullable String warehouse, @Nullable ZoneId timeZone, @Nullable String encoding, List<TableName> tables) {
+    public record Request(
+            @Nullable String source,
+            @Nullable String warehouse,
+            @Nullable ZoneId timeZone,
+            @Nullable String encoding,
+            List<TableName> tables) {
         @Override
         public String toString() {
             return "a request to init";
@@ -76,10 +81,12 @@ public final class Init {
 
     public List<Written> run(Request request) {
         boolean fresh = Files.notExists(file, LinkOption.NOFOLLOW_LINKS);
-        ConfigDraft draft = request.source() == null ? null : new ConfigDraft(file, here, request.source(), request, environment);
+        ConfigDraft draft =
+                request.source() == null ? null : new ConfigDraft(file, here, request.source(), request, environment);
         if (fresh && draft == null) {
-            throw Failure.badInput(file + " does not exist, so init needs a SOURCE: a folder of exports, or a URL such as"
-                    + " 'jdbc:sqlserver://db.example.com;databaseName=Shop;user=hindsight'.");
+            throw Failure.badInput(
+                    file + " does not exist, so init needs a SOURCE: a folder of exports, or a URL such as"
+                            + " 'jdbc:sqlserver://db.example.com;databaseName=Shop;user=hindsight'.");
         }
         Config config = fresh ? requireNonNull(draft).config() : Config.read(file, environment);
         if (!fresh) {
@@ -89,16 +96,24 @@ public final class Init {
         try (Source source = Sources.open(config.source(), reporter)) {
             Look look = look(config.source(), source);
             if (fresh && request.timeZone() == null && look.zone() == null) {
-                throw Failure.badInput("Commit times are in the server's local time, and the source cannot name its zone. Run init again with"
-                        + " --time-zone and an IANA name, such as Europe/Berlin or UTC. Nothing was written.");
+                throw Failure.badInput(
+                        "Commit times are in the server's local time, and the source cannot name its zone. Run init again with"
+                                + " --time-zone and an IANA name, such as Europe/Berlin or UTC. Nothing was written.");
             }
-            Map<Path, MappingDraft> mappings = draftMappings(config.mappingsFolder(), look.feed(), request.tables(), existing);
+            Map<Path, MappingDraft> mappings =
+                    draftMappings(config.mappingsFolder(), look.feed(), request.tables(), existing);
             List<Written> written = fresh ? writeConfig(requireNonNull(draft), look.zone()) : new ArrayList<>();
-            mappings.forEach((path, mapping) -> written.add(create(path, mapping.text(),
-                    mapping.table() + (mapping.hasDimension() ? " as " + mapping.dimension() : ", archive only: no key is known"))));
+            mappings.forEach((path, mapping) -> written.add(create(
+                    path,
+                    mapping.text(),
+                    mapping.table()
+                            + (mapping.hasDimension()
+                                    ? " as " + mapping.dimension()
+                                    : ", archive only: no key is known"))));
             if (mappings.isEmpty() && existing.isEmpty()) {
-                reporter.warn("The source shows no captured table. Name those you want, as in hindsight init --table dbo.customer."
-                        + " Then hindsight doctor prints the statements that a DBA needs to capture them.");
+                reporter.warn(
+                        "The source shows no captured table. Name those you want, as in hindsight init --table dbo.customer."
+                                + " Then hindsight doctor prints the statements that a DBA needs to capture them.");
             }
             return written;
         }
@@ -109,10 +124,16 @@ public final class Init {
         boolean agrees = draft == null
                 ? request.warehouse() == null && request.timeZone() == null && request.encoding() == null
                 : placeOf(draft.config().source()).equals(placeOf(config.source()))
-                        && (request.timeZone() == null || request.timeZone().equals(config.source().timeZone()))
-                        && (request.warehouse() == null || draft.config().warehouse().url().equals(config.warehouse().url()));
+                        && (request.timeZone() == null
+                                || request.timeZone().equals(config.source().timeZone()))
+                        && (request.warehouse() == null
+                                || draft.config()
+                                        .warehouse()
+                                        .url()
+                                        .equals(config.warehouse().url()));
         if (!agrees) {
-            throw Failure.badInput(file + " exists, and init overwrites nothing. To change its settings, edit it; to start afresh, use another folder."
+            throw Failure.badInput(file
+                    + " exists, and init overwrites nothing. To change its settings, edit it; to start afresh, use another folder."
                     + " hindsight init alone drafts the mappings that it lacks.");
         }
     }
@@ -129,7 +150,8 @@ public final class Init {
         }
         Mappings mappings = config.mappings();
         if (!mappings.faults().isEmpty()) {
-            throw Failure.badInput(mappings.faults().get(0).getMessage() + " Until then init cannot tell which tables are mapped.");
+            throw Failure.badInput(
+                    mappings.faults().get(0).getMessage() + " Until then init cannot tell which tables are mapped.");
         }
         return mappings.usable();
     }
@@ -143,27 +165,46 @@ public final class Init {
         if (settings instanceof SourceSettings.Server server) {
             try (ServerSurvey survey = new ServerSurvey(server, reporter)) {
                 if (DbaScript.isSystemDatabase(survey.login().database())) {
-                    throw Failure.badInput("The URL leads to a system database, which cannot have CDC. Add ;databaseName=NAME to it.");
+                    throw Failure.badInput(
+                            "The URL leads to a system database, which cannot have CDC. Add ;databaseName=NAME to it.");
                 }
                 if (survey.isCdcEnabled().equals(Optional.of(false))) {
-                    reporter.warn("CDC is not enabled in this database. hindsight doctor prints the statements that a DBA needs.");
+                    reporter.warn(
+                            "CDC is not enabled in this database. hindsight doctor prints the statements that a DBA needs.");
                     return new Look(null, survey.facts().timeZone());
                 }
             }
         }
         List<Feed> feeds = source.feeds();
         if (feeds.isEmpty()) {
-            throw Failure.badInput("There is no export to draft mappings from. docs/extracts.md lists an export's files.");
+            throw Failure.badInput(
+                    "There is no export to draft mappings from. docs/extracts.md lists an export's files.");
         }
         Feed newest = feeds.get(feeds.size() - 1);
-        return new Look(newest, feeds.stream().allMatch(feed -> feed.database().timeZone() != null) ? newest.database().timeZone() : null);
+        return new Look(
+                newest,
+                feeds.stream().allMatch(feed -> feed.database().timeZone() != null)
+                        ? newest.database().timeZone()
+                        : null);
     }
 
-    private Map<Path, MappingDraft> draftMappings(Path folder, @Nullable Feed feed, List<TableName> named, List<Mapping> existing) {
-        List<TableName> captured = feed == null ? List.of() : feed.instances().stream().filter(feed::holdsChangesOf).map(CaptureInstance::table).distinct()
-                .sorted(Comparator.comparing(TableName::toString)).toList();
-        List<TableName> mapped = existing.stream().map(Mapping::source).collect(Collectors.toCollection(ArrayList::new));
-        Set<String> dimensions = existing.stream().map(Mapping::dimension).filter(Objects::nonNull).map(DimensionSettings::name).collect(Collectors.toCollection(HashSet::new));
+    private Map<Path, MappingDraft> draftMappings(
+            Path folder, @Nullable Feed feed, List<TableName> named, List<Mapping> existing) {
+        List<TableName> captured = feed == null
+                ? List.of()
+                : feed.instances().stream()
+                        .filter(feed::holdsChangesOf)
+                        .map(CaptureInstance::table)
+                        .distinct()
+                        .sorted(Comparator.comparing(TableName::toString))
+                        .toList();
+        List<TableName> mapped =
+                existing.stream().map(Mapping::source).collect(Collectors.toCollection(ArrayList::new));
+        Set<String> dimensions = existing.stream()
+                .map(Mapping::dimension)
+                .filter(Objects::nonNull)
+                .map(DimensionSettings::name)
+                .collect(Collectors.toCollection(HashSet::new));
         Map<Path, MappingDraft> drafts = new LinkedHashMap<>();
         for (TableName table : named.isEmpty() ? captured : named) {
             if (mapped.stream().anyMatch(table::matches)) {
@@ -171,27 +212,35 @@ public final class Init {
             }
             mapped.add(table);
             List<CaptureInstance> instances = feed == null ? List.of() : feed.instancesOf(table);
-            String stem = unusedStem(folder, instances.isEmpty() ? table : instances.get(0).table(), dimensions);
+            String stem = unusedStem(
+                    folder, instances.isEmpty() ? table : instances.get(0).table(), dimensions);
             if (feed != null && instances.isEmpty()) {
                 reporter.warn("The source shows no capture instance for " + table + "; see hindsight doctor."
-                        + Suggestions.didYouMean(table.toString(), captured.stream().map(TableName::toString).toList()));
+                        + Suggestions.didYouMean(
+                                table.toString(),
+                                captured.stream().map(TableName::toString).toList()));
             }
-            drafts.put(folder.resolve(stem + ".yaml"), feed == null || instances.isEmpty()
-                    ? MappingDraft.beforeCapture(table, "dim_" + stem)
-                    : MappingDraft.of(new KnownColumns(feed, instances), "dim_" + stem));
+            drafts.put(
+                    folder.resolve(stem + ".yaml"),
+                    feed == null || instances.isEmpty()
+                            ? MappingDraft.beforeCapture(table, "dim_" + stem)
+                            : MappingDraft.of(new KnownColumns(feed, instances), "dim_" + stem));
         }
         return drafts;
     }
 
     /** A name for a file and, after {@code dim_}, for a dimension and its view, which it then reserves. */
     private static String unusedStem(Path folder, TableName table, Set<String> dimensions) {
-        String words = WarehouseNames.snakeCase(table.schema().equalsIgnoreCase("dbo") ? table.table() : table.schema() + " " + table.table());
+        String words = WarehouseNames.snakeCase(
+                table.schema().equalsIgnoreCase("dbo") ? table.table() : table.schema() + " " + table.table());
         String wanted = WarehouseNames.shortened(words, LONGEST_STEM).replaceFirst("_$", "");
         for (int number = 1; ; number++) {
             String stem = number == 1 ? wanted : wanted + "_" + number;
             String name = "dim_" + stem;
-            if (!Files.exists(folder.resolve(stem + ".yaml")) && !dimensions.contains(name + "_current")
-                    && !dimensions.contains(name.replaceFirst("_current$", "")) && dimensions.add(name)) {
+            if (!Files.exists(folder.resolve(stem + ".yaml"))
+                    && !dimensions.contains(name + "_current")
+                    && !dimensions.contains(name.replaceFirst("_current$", ""))
+                    && dimensions.add(name)) {
                 return stem;
             }
         }
@@ -209,14 +258,17 @@ public final class Init {
         if (!passwords.isEmpty() && Files.notExists(secrets.resolve(".gitignore"))) {
             create(secrets.resolve(".gitignore"), "*\n", "");
         }
-        passwords.forEach((path, password) -> written.add(create(path, password + "\n", "the password from the URL", ownerOnly())));
+        passwords.forEach((path, password) ->
+                written.add(create(path, password + "\n", "the password from the URL", ownerOnly())));
         written.add(create(file, draft.text(reported), "the configuration"));
         return written;
     }
 
     private FileAttribute<?>[] ownerOnly() {
         return file.getFileSystem().supportedFileAttributeViews().contains("posix")
-                ? new FileAttribute<?>[] {PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------"))}
+                ? new FileAttribute<?>[] {
+                    PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------"))
+                }
                 : new FileAttribute<?>[0];
     }
 

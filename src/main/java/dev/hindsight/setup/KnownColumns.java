@@ -14,18 +14,26 @@ import java.util.stream.Stream;
 /** What a feed shows of a table's columns, across its capture instances. There is at least one. */
 record KnownColumns(Feed feed, List<CaptureInstance> instances) {
     CaptureInstance newest() {
-        return instances.stream().max(Comparator.comparing(CaptureInstance::created, Comparator.nullsFirst(Comparator.naturalOrder()))).orElseThrow();
+        return instances.stream()
+                .max(Comparator.comparing(CaptureInstance::created, Comparator.nullsFirst(Comparator.naturalOrder())))
+                .orElseThrow();
     }
 
     /** The newest instance's columns that get values: not computed, and not dropped since. */
     List<SourceColumn> recorded() {
         Set<String> dropped = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
         statements(newest()).forEach(ddl -> dropped.addAll(ddl.dropped()));
-        return feed.shape(newest(), ColumnChoice.ALL).columns().stream().filter(column -> !column.computed() && !dropped.contains(column.name())).toList();
+        return feed.shape(newest(), ColumnChoice.ALL).columns().stream()
+                .filter(column -> !column.computed() && !dropped.contains(column.name()))
+                .toList();
     }
 
     List<String> captured() {
-        return instances.stream().flatMap(instance -> feed.shape(instance, ColumnChoice.ALL).columns().stream()).map(SourceColumn::name).distinct().toList();
+        return instances.stream()
+                .flatMap(instance -> feed.shape(instance, ColumnChoice.ALL).columns().stream())
+                .map(SourceColumn::name)
+                .distinct()
+                .toList();
     }
 
     /** The table's columns that the newest instance lacks. Where the table cannot be seen, its DDL shows those added since. */
@@ -42,8 +50,13 @@ record KnownColumns(Feed feed, List<CaptureInstance> instances) {
 
     /** Every name that the table is known to have or to have had. */
     List<String> ever() {
-        Stream<String> inDdl = instances.stream().flatMap(this::statements).flatMap(ddl -> Stream.concat(ddl.added().stream(), ddl.dropped().stream()));
-        return Stream.of(captured().stream(), uncaptured().stream(), inDdl).flatMap(names -> names).distinct().toList();
+        Stream<String> inDdl = instances.stream()
+                .flatMap(this::statements)
+                .flatMap(ddl -> Stream.concat(ddl.added().stream(), ddl.dropped().stream()));
+        return Stream.of(captured().stream(), uncaptured().stream(), inDdl)
+                .flatMap(names -> names)
+                .distinct()
+                .toList();
     }
 
     private Stream<ColumnDdl> statements(CaptureInstance instance) {

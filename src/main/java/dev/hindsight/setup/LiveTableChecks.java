@@ -28,10 +28,13 @@ record LiveTableChecks(ServerSurvey survey, DbaScript script) {
             findings.add(withoutInstance(table.name(), feed));
         } else {
             String names = instances.stream().map(CaptureInstance::name).collect(Collectors.joining(" and "));
-            findings.add(instances.stream().anyMatch(instance -> instance.startLsn() != null)
-                    ? Check.TABLE.ok("It is captured as " + names + ".")
-                    : Check.TABLE.fault("Capture has not started for " + names + ". That can take five minutes after it is enabled."));
-            findings.addAll(new TableChecks(table, new KnownColumns(feed, instances), status).keysAndColumns(script::grantChanges));
+            findings.add(
+                    instances.stream().anyMatch(instance -> instance.startLsn() != null)
+                            ? Check.TABLE.ok("It is captured as " + names + ".")
+                            : Check.TABLE.fault("Capture has not started for " + names
+                                    + ". That can take five minutes after it is enabled."));
+            findings.addAll(new TableChecks(table, new KnownColumns(feed, instances), status)
+                    .keysAndColumns(script::grantChanges));
             findings.addAll(grants(table, instances));
             position(table.name(), instances, status).ifPresent(findings::add);
         }
@@ -42,36 +45,73 @@ record LiveTableChecks(ServerSurvey survey, DbaScript script) {
         Optional<Boolean> tracked = survey.isTracked(table);
         if (tracked.equals(Optional.of(false))) {
             String instance = DbaScript.instanceFor(table);
-            return Check.TABLE.fault("CDC is not enabled on it.", joined(List.of(DbaScript.enableTable(table, instance)), script.grantTable(table), script.grantChanges(instance)));
+            return Check.TABLE.fault(
+                    "CDC is not enabled on it.",
+                    joined(
+                            List.of(DbaScript.enableTable(table, instance)),
+                            script.grantTable(table),
+                            script.grantChanges(instance)));
         }
         if (tracked.isPresent()) {
-            return Check.GRANTS.fault("It is captured, but the login lacks SELECT on a captured column, or is not in the gating role.",
+            return Check.GRANTS.fault(
+                    "It is captured, but the login lacks SELECT on a captured column, or is not in the gating role.",
                     joined(script.grantTable(table), script.grantCaptureOf(table)));
         }
-        List<String> others = feed == null ? List.of() : feed.instances().stream().map(instance -> instance.table().toString()).toList();
-        return Check.TABLE.fault("There is no such table, or the login has no right to it." + Suggestions.didYouMean(table.toString(), others),
-                joined(List.of(DbaScript.enableUnlessTracked(table)), script.grantTable(table), script.grantCaptureOf(table)));
+        List<String> others = feed == null
+                ? List.of()
+                : feed.instances().stream()
+                        .map(instance -> instance.table().toString())
+                        .toList();
+        return Check.TABLE.fault(
+                "There is no such table, or the login has no right to it."
+                        + Suggestions.didYouMean(table.toString(), others),
+                joined(
+                        List.of(DbaScript.enableUnlessTracked(table)),
+                        script.grantTable(table),
+                        script.grantCaptureOf(table)));
     }
 
     private List<Finding> grants(MappedTable table, List<CaptureInstance> instances) {
-        List<String> denied = instances.stream().filter(instance -> !survey.mayReadChangeTable(instance)).map(CaptureInstance::name).toList();
+        List<String> denied = instances.stream()
+                .filter(instance -> !survey.mayReadChangeTable(instance))
+                .map(CaptureInstance::name)
+                .toList();
         Finding changes = denied.isEmpty()
                 ? Check.GRANTS.ok("The login may read the table and its changes.")
-                : Check.GRANTS.warning("The login may not read the change table, so changes come through the all-changes function, which is slower and has no command ids.",
-                        denied.stream().flatMap(name -> script.grantChanges(name).stream()).toArray(String[]::new));
-        List<String> masked = survey.maskedColumns(instances.get(0)).stream().filter(name -> !table.choice(null).excludes(name)).toList();
+                : Check.GRANTS.warning(
+                        "The login may not read the change table, so changes come through the all-changes function, which is slower and has no command ids.",
+                        denied.stream()
+                                .flatMap(name -> script.grantChanges(name).stream())
+                                .toArray(String[]::new));
+        List<String> masked = survey.maskedColumns(instances.get(0)).stream()
+                .filter(name -> !table.choice(null).excludes(name))
+                .toList();
         return masked.isEmpty()
                 ? List.of(changes)
-                : List.of(changes, Check.GRANTS.warning("Dynamic data masking covers " + String.join(", ", masked) + ", so masks may be archived in place of values."
-                        + " List that under exclude, or have UNMASK granted.", joined(script.grant("UNMASK"))));
+                : List.of(
+                        changes,
+                        Check.GRANTS.warning(
+                                "Dynamic data masking covers " + String.join(", ", masked)
+                                        + ", so masks may be archived in place of values."
+                                        + " List that under exclude, or have UNMASK granted.",
+                                joined(script.grant("UNMASK"))));
     }
 
-    private static Optional<Finding> position(TableName table, List<CaptureInstance> instances, @Nullable Status status) {
-        Optional<Lsn> low = instances.stream().map(CaptureInstance::startLsn).filter(Objects::nonNull).min(Comparator.naturalOrder());
-        return Stream.ofNullable(status).flatMap(known -> known.tables().stream()).filter(archived -> archived.name().matches(table)).findFirst()
-                .flatMap(archived -> low.map(oldest -> oldest.isAfter(archived.position().next())
-                        ? Check.POSITION.fault("There is a gap: the archive has reached " + archived.position() + ", and CDC now starts at " + oldest + ". Run load --repair.")
-                        : Check.POSITION.ok("CDC cleanup has not passed the archive's position.")));
+    private static Optional<Finding> position(
+            TableName table, List<CaptureInstance> instances, @Nullable Status status) {
+        Optional<Lsn> low = instances.stream()
+                .map(CaptureInstance::startLsn)
+                .filter(Objects::nonNull)
+                .min(Comparator.naturalOrder());
+        return Stream.ofNullable(status)
+                .flatMap(known -> known.tables().stream())
+                .filter(archived -> archived.name().matches(table))
+                .findFirst()
+                .flatMap(archived ->
+                        low.map(oldest -> oldest.isAfter(archived.position().next())
+                                ? Check.POSITION.fault("There is a gap: the archive has reached " + archived.position()
+                                        + ", and CDC now starts at " + oldest + ". Run load --repair.")
+                                : Check.POSITION.ok("CDC cleanup has not passed the archive's position.")));
     }
 
     @SafeVarargs

@@ -20,16 +20,30 @@ import java.util.stream.Collectors;
  * @param columns those that get values; empty before the table is captured
  * @param captured every name, also of computed and dropped columns
  */
-record MappingDraft(TableName table, String dimension, List<String> key, List<SourceColumn> columns, List<String> captured, List<String> uncaptured) {
-    private static final Pattern SENSITIVE = Pattern.compile("(?:^|_)(?:password|passwd|pwd|secret|token|salt|ssn|cvv|card_number)(?:_|$)");
+record MappingDraft(
+        TableName table,
+        String dimension,
+        List<String> key,
+        List<SourceColumn> columns,
+        List<String> captured,
+        List<String> uncaptured) {
+    private static final Pattern SENSITIVE =
+            Pattern.compile("(?:^|_)(?:password|passwd|pwd|secret|token|salt|ssn|cvv|card_number)(?:_|$)");
     private static final SqlType ROWVERSION = SqlType.parse("rowversion");
     private static final int LONGEST_NAME = 63;
 
     static MappingDraft of(KnownColumns known, String dimension) {
         CaptureInstance instance = known.newest();
         List<SourceColumn> columns = known.recorded();
-        boolean recorded = instance.key().stream().allMatch(name -> columns.stream().map(SourceColumn::name).anyMatch(name::equalsIgnoreCase));
-        return new MappingDraft(instance.table(), dimension, recorded ? instance.key() : List.of(), columns, known.captured(), known.uncaptured());
+        boolean recorded = instance.key().stream()
+                .allMatch(name -> columns.stream().map(SourceColumn::name).anyMatch(name::equalsIgnoreCase));
+        return new MappingDraft(
+                instance.table(),
+                dimension,
+                recorded ? instance.key() : List.of(),
+                columns,
+                known.captured(),
+                known.uncaptured());
     }
 
     static MappingDraft beforeCapture(TableName table, String dimension) {
@@ -37,28 +51,48 @@ record MappingDraft(TableName table, String dimension, List<String> key, List<So
     }
 
     boolean hasDimension() {
-        return columns.isEmpty() || (!key.isEmpty() && key.stream().map(MappingDraft::warehouseName).distinct().count() == key.size());
+        return columns.isEmpty()
+                || (!key.isEmpty()
+                        && key.stream()
+                                        .map(MappingDraft::warehouseName)
+                                        .distinct()
+                                        .count()
+                                == key.size());
     }
 
     String text() {
         List<String> lines = new ArrayList<>(List.of("source: " + Yaml.text(table.toString())));
         if (columns.isEmpty()) {
-            lines.addAll(List.of("# key: [id]  # by default the primary key", "dimension: " + Yaml.text(dimension) + "  # leave out to archive only"));
+            lines.addAll(List.of(
+                    "# key: [id]  # by default the primary key",
+                    "dimension: " + Yaml.text(dimension) + "  # leave out to archive only"));
         } else if (hasDimension()) {
-            lines.addAll(List.of("key: " + Yaml.list(key), "dimension: " + Yaml.text(dimension) + "  # leave out to archive only"));
+            lines.addAll(List.of(
+                    "key: " + Yaml.list(key), "dimension: " + Yaml.text(dimension) + "  # leave out to archive only"));
         } else {
-            lines.addAll(List.of("", "# No usable key is known, so the table is only archived. For a dimension, name columns that are unique together.",
-                    "# key: " + Yaml.list(List.of(columns.get(0).name())), "# dimension: " + Yaml.text(dimension)));
+            lines.addAll(List.of(
+                    "",
+                    "# No usable key is known, so the table is only archived. For a dimension, name columns that are unique together.",
+                    "# key: " + Yaml.list(List.of(columns.get(0).name())),
+                    "# dimension: " + Yaml.text(dimension)));
         }
         addRenames(lines);
         addColumns(lines);
         addTypes(lines);
-        List<String> sensitive = columns.stream().map(SourceColumn::name)
-                .filter(name -> !key.contains(name) && SENSITIVE.matcher(WarehouseNames.snakeCase(name)).find())
+        List<String> sensitive = columns.stream()
+                .map(SourceColumn::name)
+                .filter(name -> !key.contains(name)
+                        && SENSITIVE.matcher(WarehouseNames.snakeCase(name)).find())
                 .toList();
-        lines.addAll(List.of("", "# The archive keeps every captured column for good, mapped or not. List those it must not before the first load.", "# exclude: " + Yaml.list(sensitive)));
+        lines.addAll(List.of(
+                "",
+                "# The archive keeps every captured column for good, mapped or not. List those it must not before the first load.",
+                "# exclude: " + Yaml.list(sensitive)));
         if (!uncaptured.isEmpty()) {
-            lines.addAll(List.of("", "# CDC does not capture " + Yaml.list(uncaptured) + ". hindsight doctor has the statement that adds them."));
+            lines.addAll(List.of(
+                    "",
+                    "# CDC does not capture " + Yaml.list(uncaptured)
+                            + ". hindsight doctor has the statement that adds them."));
         }
         return String.join("\n", lines) + "\n";
     }
@@ -73,7 +107,8 @@ record MappingDraft(TableName table, String dimension, List<String> key, List<So
 
     private void addRenames(List<String> lines) {
         Set<String> taken = warehouseNames();
-        List<String> clashing = DimensionSettings.HOUSEKEEPING.stream().filter(taken::contains).toList();
+        List<String> clashing =
+                DimensionSettings.HOUSEKEEPING.stream().filter(taken::contains).toList();
         if (!clashing.isEmpty()) {
             String off = hasDimension() ? "" : "# ";
             lines.addAll(List.of("", "# The table has columns with the names of a dimension's own.", off + "rename:"));
@@ -82,25 +117,35 @@ record MappingDraft(TableName table, String dimension, List<String> key, List<So
     }
 
     private void addColumns(List<String> lines) {
-        Set<String> taken = key.stream().map(MappingDraft::warehouseName).collect(Collectors.toCollection(HashSet::new));
+        Set<String> taken =
+                key.stream().map(MappingDraft::warehouseName).collect(Collectors.toCollection(HashSet::new));
         Set<String> all = warehouseNames();
         List<String> entries = new ArrayList<>();
         for (SourceColumn column : columns) {
             if (key.stream().noneMatch(column.name()::equalsIgnoreCase)) {
                 String usual = warehouseName(column.name());
-                String name = taken.add(usual) ? column.name() : unused(WarehouseNames.shortened(usual, LONGEST_NAME - 5), all);
+                String name = taken.add(usual)
+                        ? column.name()
+                        : unused(WarehouseNames.shortened(usual, LONGEST_NAME - 5), all);
                 // A bare "exclude" would be taken for the setting, wrongly indented.
-                String entry = Yaml.text(name) + (name.equals(column.name()) && !name.equals("exclude") ? ": 2" : ": { from: " + Yaml.text(column.name()) + ", scd: 2 }");
+                String entry = Yaml.text(name)
+                        + (name.equals(column.name()) && !name.equals("exclude")
+                                ? ": 2"
+                                : ": { from: " + Yaml.text(column.name()) + ", scd: 2 }");
                 entries.add("  " + entry + "  # " + (column.type().equals(SqlType.UNTYPED) ? "text" : column.type())
-                        + (column.type().equals(ROWVERSION) ? "; a rowversion changes with every update, so leave it out" : ""));
+                        + (column.type().equals(ROWVERSION)
+                                ? "; a rowversion changes with every update, so leave it out"
+                                : ""));
             }
         }
         if (entries.isEmpty()) {
             return;
         }
         boolean listed = warehouseNames().size() < captured.size() && hasDimension();
-        lines.addAll(List.of("",
-                listed ? "# The columns are listed because some need other names in the warehouse. Add later ones here."
+        lines.addAll(List.of(
+                "",
+                listed
+                        ? "# The columns are listed because some need other names in the warehouse. Add later ones here."
                         : "# Every captured column, later ones too, is type 2. To choose, remove the # from columns and those you want.",
                 "#   2: a change opens a version      1: the latest value, in all versions      0: the first value",
                 "#   1-current: the last value of each version      3: the value before the latest change",
@@ -109,9 +154,14 @@ record MappingDraft(TableName table, String dimension, List<String> key, List<So
     }
 
     private void addTypes(List<String> lines) {
-        List<SourceColumn> untyped = columns.stream().filter(column -> column.type().equals(SqlType.UNTYPED)).toList();
+        List<SourceColumn> untyped = columns.stream()
+                .filter(column -> column.type().equals(SqlType.UNTYPED))
+                .toList();
         if (!untyped.isEmpty()) {
-            lines.addAll(List.of("", "# The export has no captured_columns.csv, so each column is text unless it has a SQL Server type here.", "# types:"));
+            lines.addAll(List.of(
+                    "",
+                    "# The export has no captured_columns.csv, so each column is text unless it has a SQL Server type here.",
+                    "# types:"));
             untyped.forEach(column -> lines.add("#   " + Yaml.text(column.name()) + ": nvarchar(4000)"));
         }
     }

@@ -43,27 +43,38 @@ record Schedule(Duration usual, Duration longest, String basis) {
         }
         Duration longest = Collections.max(gaps);
         List<Duration> closed = gaps.stream().skip(1).sorted().toList();
-        return new Schedule(closed.get(closed.size() / 2), longest, "the last loads were up to " + Text.of(longest) + " apart");
+        return new Schedule(
+                closed.get(closed.size() / 2), longest, "the last loads were up to " + Text.of(longest) + " apart");
     }
 
     /** {@code grants} would let the login see the retention. */
-    Finding retention(@Nullable Duration reported, @Nullable Duration configured, boolean noCleanup, List<String> grants) {
+    Finding retention(
+            @Nullable Duration reported, @Nullable Duration configured, boolean noCleanup, List<String> grants) {
         if (noCleanup) {
-            return Check.RETENTION.warning("There is no cleanup job, so the change tables grow for ever, unless something else trims them.", DbaScript.job("add", "cleanup"));
+            return Check.RETENTION.warning(
+                    "There is no cleanup job, so the change tables grow for ever, unless something else trims them.",
+                    DbaScript.job("add", "cleanup"));
         }
         Duration kept = reported == null ? configured : reported;
-        Duration wanted = Collections.min(List.of(MOST_RETENTION, Collections.max(List.of(SERVER_DEFAULT, longest.multipliedBy(GAPS_TO_COVER)))));
+        Duration wanted = Collections.min(
+                List.of(MOST_RETENTION, Collections.max(List.of(SERVER_DEFAULT, longest.multipliedBy(GAPS_TO_COVER)))));
         if (kept == null) {
-            return Check.RETENTION.unknown("How long CDC keeps changes cannot be seen. SQL Server's default is 3 days, and " + basis
-                    + ". Ask the DBA, and set source.retention.", grants.toArray(String[]::new));
+            return Check.RETENTION.unknown(
+                    "How long CDC keeps changes cannot be seen. SQL Server's default is 3 days, and " + basis
+                            + ". Ask the DBA, and set source.retention.",
+                    grants.toArray(String[]::new));
         }
-        String facts = "CDC keeps changes for " + Text.of(kept) + (reported == null ? ", if source.retention is right," : ",") + " and " + basis + ".";
+        String facts = "CDC keeps changes for " + Text.of(kept)
+                + (reported == null ? ", if source.retention is right," : ",") + " and " + basis + ".";
         if (kept.compareTo(usual) <= 0) {
-            return Check.RETENTION.fault(facts + " Changes will be lost. Load more often, or keep them longer.", DbaScript.retain(wanted));
+            return Check.RETENTION.fault(
+                    facts + " Changes will be lost. Load more often, or keep them longer.", DbaScript.retain(wanted));
         }
         if (kept.compareTo(longest.multipliedBy(2)) <= 0) {
             return Check.RETENTION.warning(facts + " One failed load could lose changes.", DbaScript.retain(wanted));
         }
-        return reported == null ? Check.RETENTION.unknown(facts, grants.toArray(String[]::new)) : Check.RETENTION.ok(facts);
+        return reported == null
+                ? Check.RETENTION.unknown(facts, grants.toArray(String[]::new))
+                : Check.RETENTION.ok(facts);
     }
 }

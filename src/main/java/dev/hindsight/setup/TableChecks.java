@@ -22,14 +22,22 @@ record TableChecks(MappedTable table, KnownColumns known, @Nullable Status statu
     static List<Finding> inExport(MappedTable table, Feed export, @Nullable Status status) {
         List<CaptureInstance> instances = export.instancesOf(table.name());
         if (instances.isEmpty()) {
-            return List.of(Check.TABLE.fault(new TableIdentity(null, instances).missing(table, export).getMessage()).on(table.name()));
+            return List.of(Check.TABLE
+                    .fault(new TableIdentity(null, instances)
+                            .missing(table, export)
+                            .getMessage())
+                    .on(table.name()));
         }
         TableChecks checks = new TableChecks(table, new KnownColumns(export, instances), status);
-        List<Finding> findings = new ArrayList<>(List.of(instances.stream().anyMatch(export::holdsChangesOf)
-                ? Check.TABLE.ok("The newest export has its changes.")
-                : Check.TABLE.fault("The newest export has no file " + instances.get(0).name() + "_CT.csv.")));
+        List<Finding> findings = new ArrayList<>(List.of(
+                instances.stream().anyMatch(export::holdsChangesOf)
+                        ? Check.TABLE.ok("The newest export has its changes.")
+                        : Check.TABLE.fault("The newest export has no file "
+                                + instances.get(0).name() + "_CT.csv.")));
         if (checks.known.newest().startLsn() == null) {
-            findings.add(Check.TABLE.warning("The export gives no low watermark, so a gap between exports cannot be told. Add change_tables.csv to each."));
+            findings.add(
+                    Check.TABLE.warning(
+                            "The export gives no low watermark, so a gap between exports cannot be told. Add change_tables.csv to each."));
         }
         findings.addAll(checks.keysAndColumns(instance -> List.of()));
         return findings.stream().map(finding -> finding.on(table.name())).toList();
@@ -49,35 +57,55 @@ record TableChecks(MappedTable table, KnownColumns known, @Nullable Status statu
         List<String> key = mapping.key().isEmpty() ? index : mapping.key();
         if (key.isEmpty()) {
             return mapping.dimension() == null
-                    ? Check.KEY.warning("No key is known, so only its changes are archived: no first snapshot, and no repair after a gap. Name one under key in " + mapping.file() + ".")
-                    : Check.KEY.fault(mapping.file() + ": the dimension needs a key, and the source names none. Add one, as in key: [id], or leave dimension out.");
+                    ? Check.KEY.warning(
+                            "No key is known, so only its changes are archived: no first snapshot, and no repair after a gap. Name one under key in "
+                                    + mapping.file() + ".")
+                    : Check.KEY.fault(
+                            mapping.file()
+                                    + ": the dimension needs a key, and the source names none. Add one, as in key: [id], or leave dimension out.");
         }
-        List<String> recorded = known.recorded().stream().map(SourceColumn::name).filter(name -> !table.choice(null).excludes(name)).toList();
+        List<String> recorded = known.recorded().stream()
+                .map(SourceColumn::name)
+                .filter(name -> !table.choice(null).excludes(name))
+                .toList();
         for (String column : key) {
             if (!has(recorded, column)) {
-                return Check.KEY.fault(mapping.file() + ": the key's column " + column + " is not captured, or is computed, dropped or excluded."
+                return Check.KEY.fault(mapping.file() + ": the key's column " + column
+                        + " is not captured, or is computed, dropped or excluded."
                         + (has(known.captured(), column) ? "" : Suggestions.didYouMean(column, recorded)));
             }
         }
         String named = "The key is " + String.join(", ", key);
         return !index.isEmpty() && index.stream().allMatch(column -> has(key, column))
                 ? Check.KEY.ok(named + ", which the server keeps unique.")
-                : Check.KEY.unknown(named + ", which is not CDC's index. If two rows share it after a commit, the dimension stops.");
+                : Check.KEY.unknown(named
+                        + ", which is not CDC's index. If two rows share it after a commit, the dimension stops.");
     }
 
     private List<Finding> unknownNames(Mapping mapping) {
         DimensionSettings dimension = mapping.dimension();
         List<String> ever = known.ever();
         List<Finding> findings = new ArrayList<>();
-        Stream.concat(mapping.exclude().stream(), mapping.types().keySet().stream().sorted()).filter(name -> !has(ever, name)).forEach(name ->
-                findings.add(Check.COLUMNS.fault(mapping.file() + ": there is no column " + name + "." + Suggestions.didYouMean(name, ever))));
+        Stream.concat(
+                        mapping.exclude().stream(),
+                        mapping.types().keySet().stream().sorted())
+                .filter(name -> !has(ever, name))
+                .forEach(name -> findings.add(Check.COLUMNS.fault(
+                        mapping.file() + ": there is no column " + name + "." + Suggestions.didYouMean(name, ever))));
         List<String> captured = known.captured();
-        boolean archived = status != null && status.tables().stream().anyMatch(loaded -> loaded.name().matches(table.name()));
-        for (DimensionSettings.MappedColumn column : dimension == null ? List.<DimensionSettings.MappedColumn>of() : dimension.columns()) {
+        boolean archived = status != null
+                && status.tables().stream().anyMatch(loaded -> loaded.name().matches(table.name()));
+        for (DimensionSettings.MappedColumn column :
+                dimension == null ? List.<DimensionSettings.MappedColumn>of() : dimension.columns()) {
             String name = column.from();
             if (!has(captured, name) || table.choice(null).excludes(name)) {
-                String message = mapping.file() + ": columns: " + name + " is not captured, or is excluded." + (has(ever, name) ? "" : Suggestions.didYouMean(name, captured));
-                findings.add(archived ? Check.COLUMNS.warning(message + " That is right only if the archive has it from before.") : Check.COLUMNS.fault(message));
+                String message = mapping.file() + ": columns: " + name + " is not captured, or is excluded."
+                        + (has(ever, name) ? "" : Suggestions.didYouMean(name, captured));
+                findings.add(
+                        archived
+                                ? Check.COLUMNS.warning(
+                                        message + " That is right only if the archive has it from before.")
+                                : Check.COLUMNS.fault(message));
             }
         }
         return findings;
@@ -85,19 +113,25 @@ record TableChecks(MappedTable table, KnownColumns known, @Nullable Status statu
 
     private Finding uncaptured(Function<String, List<String>> grants) {
         CaptureInstance newest = known.newest();
-        List<String> missing = known.uncaptured().stream().filter(name -> !table.choice(null).excludes(name)).toList();
+        List<String> missing = known.uncaptured().stream()
+                .filter(name -> !table.choice(null).excludes(name))
+                .toList();
         if (missing.isEmpty()) {
             return known.feed().uncapturedColumns(newest).isPresent()
                     ? Check.COLUMNS.ok("Every column is captured, or excluded.")
                     : Check.COLUMNS.unknown("The table's own columns cannot be seen, so some may not be captured.");
         }
-        String message = newest.name() + " does not capture " + String.join(", ", missing) + ", so no history of that is kept. List it under exclude, or have";
+        String message = newest.name() + " does not capture " + String.join(", ", missing)
+                + ", so no history of that is kept. List it under exclude, or have";
         if (known.instances().size() > 1) {
-            return Check.COLUMNS.warning(message + " the older instance dropped once a load has said that it may be, and run doctor again.");
+            return Check.COLUMNS.warning(
+                    message + " the older instance dropped once a load has said that it may be, and run doctor again.");
         }
         String next = CaptureAdvice.nextName(newest.name());
-        return Check.COLUMNS.warning(message + " a second instance added; loads move to it by themselves.",
-                Stream.concat(Stream.of(DbaScript.enableTable(newest.table(), next)), grants.apply(next).stream()).toArray(String[]::new));
+        return Check.COLUMNS.warning(
+                message + " a second instance added; loads move to it by themselves.",
+                Stream.concat(Stream.of(DbaScript.enableTable(newest.table(), next)), grants.apply(next).stream())
+                        .toArray(String[]::new));
     }
 
     private static boolean has(List<String> names, String name) {

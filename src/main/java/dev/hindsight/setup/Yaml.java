@@ -19,7 +19,9 @@ final class Yaml {
             return "'" + text.replace("'", "''") + "'";
         }
         return text.codePoints()
-                .mapToObj(point -> isVisible(point) && point != '"' && point != '\\' ? Character.toString(point) : String.format(Locale.ROOT, "\\U%08X", point))
+                .mapToObj(point -> isVisible(point) && point != '"' && point != '\\'
+                        ? Character.toString(point)
+                        : String.format(Locale.ROOT, "\\U%08X", point))
                 .collect(Collectors.joining("", "\"", "\""));
     }
 
@@ -29,7 +31,12 @@ final class Yaml {
 
     private static boolean isVisible(int point) {
         return switch (Character.getType(point)) {
-            case Character.CONTROL, Character.FORMAT, Character.SURROGATE, Character.UNASSIGNED, Character.LINE_SEPARATOR, Character.PARAGRAPH_SEPARATOR -> false;
+            case Character.CONTROL,
+                    Character.FORMAT,
+                    Character.SURROGATE,
+                    Character.UNASSIGNED,
+                    Character.LINE_SEPARATOR,
+                    Character.PARAGRAPH_SEPARATOR -> false;
             default -> point == ' ' || !Character.isSpaceChar(point);
         };
     }

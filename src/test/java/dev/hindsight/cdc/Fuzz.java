@@ -12,8 +12,45 @@ import java.util.function.Function;
 final class Fuzz {
     private static final int ROUNDS = 10_000;
     private static final List<String> PIECES = List.of(
-            "0", "1", "9", "F", "x", "0x", ":", "-", "+", ".", ",", "/", " ", "T", "Z", "e", "(", ")", "[", "]", "\"", "'", "/*", "*/", "--", ";",
-            "\n", "\0", "\uD800", "٣", "１", "İ", "\u00A0", "max", "99999999999999999999", " PM", "NULL", "{", "}");
+            "0",
+            "1",
+            "9",
+            "F",
+            "x",
+            "0x",
+            ":",
+            "-",
+            "+",
+            ".",
+            ",",
+            "/",
+            " ",
+            "T",
+            "Z",
+            "e",
+            "(",
+            ")",
+            "[",
+            "]",
+            "\"",
+            "'",
+            "/*",
+            "*/",
+            "--",
+            ";",
+            "\n",
+            "\0",
+            "\uD800",
+            "٣",
+            "１",
+            "İ",
+            "\u00A0",
+            "max",
+            "99999999999999999999",
+            " PM",
+            "NULL",
+            "{",
+            "}");
 
     private Fuzz() {}
 
@@ -26,7 +63,11 @@ final class Fuzz {
                 value = parser.apply(text);
             } catch (IllegalArgumentException refusal) {
                 // A subclass, such as NumberFormatException, is the JDK's own, and quotes the value.
-                assertThat(refusal).as(text).isExactlyInstanceOf(IllegalArgumentException.class).message().isNotBlank();
+                assertThat(refusal)
+                        .as(text)
+                        .isExactlyInstanceOf(IllegalArgumentException.class)
+                        .message()
+                        .isNotBlank();
                 refused[0]++;
                 return;
             }

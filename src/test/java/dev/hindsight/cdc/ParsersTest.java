@@ -10,7 +10,10 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class ParsersTest {
     @ParameterizedTest
-    @CsvSource(delimiter = '|', textBlock = """
+    @CsvSource(
+            delimiter = '|',
+            textBlock =
+                    """
             datetime          | 2026-03-02 08:00:00.0066667   | 2026-03-02T08:00:00.007
             datetime          | 2.3.2026 1:02:03 PM           | 2026-03-02T13:02:03
             datetime2(7)      | 1582-10-10 12:00:00.1234567   | 1582-10-10T12:00:00.1234567
@@ -28,7 +31,10 @@ class ParsersTest {
     }
 
     @ParameterizedTest
-    @CsvSource(delimiter = '|', textBlock = """
+    @CsvSource(
+            delimiter = '|',
+            textBlock =
+                    """
             date         | 01/02/2026              | either way round
             datetime     | 2026-03-02 08:00        | lost its seconds
             datetime     | 05:00.0                 | only minutes and seconds
@@ -43,7 +49,9 @@ class ParsersTest {
             float        | NaN                     | not a number
             """)
     void refusesAValueThatIsAmbiguousOrWouldBeRounded(String type, String text, String cause) {
-        assertThatThrownBy(() -> ValueText.parse(text, SqlType.parse(type))).hasMessageContaining(cause).hasMessageNotContaining(text);
+        assertThatThrownBy(() -> ValueText.parse(text, SqlType.parse(type)))
+                .hasMessageContaining(cause)
+                .hasMessageNotContaining(text);
     }
 
     @ParameterizedTest
@@ -58,7 +66,11 @@ class ParsersTest {
     }
 
     @ParameterizedTest
-    @CsvSource(delimiter = '|', quoteCharacter = '~', textBlock = """
+    @CsvSource(
+            delimiter = '|',
+            quoteCharacter = '~',
+            textBlock =
+                    """
             ALTER TABLE t ADD a decimal(10,2) DEFAULT 1, [b]]c] int, CONSTRAINT k UNIQUE (a) | [a, b]c] | []
             ALTER TABLE t ADD a int REFERENCES u ON DELETE SET NULL, b int UPDATE t SET a=1, c=2 | [a, b] | []
             alter table dbo.t drop constraint k, column if exists a, "b"                     | []       | [a, b]

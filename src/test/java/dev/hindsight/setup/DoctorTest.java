@@ -33,16 +33,24 @@ class DoctorTest extends OnServer {
 
     /** Every finding that is not "ok", as its verdict, check, message and statements. The stand-in's URL turns TLS off. */
     private List<String> troubles(int status, String... options) {
-        String[] command = Stream.concat(Stream.of("doctor", "--format", "jsonl"), Stream.of(options)).toArray(String[]::new);
+        String[] command = Stream.concat(Stream.of("doctor", "--format", "jsonl"), Stream.of(options))
+                .toArray(String[]::new);
         return cli.run(command).expect(status).rows().stream()
-                .filter(row -> !row.get("verdict").asText().equals("ok") && !row.get("check").asText().equals("tls"))
-                .map(row -> row.get("verdict").asText() + " " + row.get("check").asText() + ": " + row.get("message").asText()
-                        + row.get("statements").valueStream().map(sql -> " " + sql.asText()).collect(Collectors.joining()))
+                .filter(row -> !row.get("verdict").asText().equals("ok")
+                        && !row.get("check").asText().equals("tls"))
+                .map(row -> row.get("verdict").asText() + " " + row.get("check").asText() + ": "
+                        + row.get("message").asText()
+                        + row.get("statements")
+                                .valueStream()
+                                .map(sql -> " " + sql.asText())
+                                .collect(Collectors.joining()))
                 .toList();
     }
 
     private static List<String> verdicts(List<String> troubles) {
-        return troubles.stream().map(line -> line.substring(0, line.indexOf(':'))).toList();
+        return troubles.stream()
+                .map(line -> line.substring(0, line.indexOf(':')))
+                .toList();
     }
 
     @Test
@@ -50,7 +58,8 @@ class DoctorTest extends OnServer {
         assertThat(troubles(0)).isEmpty();
 
         assertThat(folder.toFile().list()).containsExactlyInAnyOrder("hindsight.yaml", "mappings");
-        assertThat(server.statements()).allMatch(sql -> sql.matches("(?si) ?(SELECT|SET|EXEC sys.sp_cdc_(help|get)_|EXEC sp_unprepare).*"));
+        assertThat(server.statements())
+                .allMatch(sql -> sql.matches("(?si) ?(SELECT|SET|EXEC sys.sp_cdc_(help|get)_|EXEC sp_unprepare).*"));
     }
 
     @Test
@@ -65,11 +74,26 @@ class DoctorTest extends OnServer {
         server.pauseCapture();
         server.setClock("2026-03-02T10:00");
         configure("time_zone: Europe/Berlin");
-        cli.write("mappings/a.yaml", "source: dbo.o'k]").write("mappings/b.yaml", "source: log\ndimension: dim_log").write("mappings/c.yaml", "source: [");
+        cli.write("mappings/a.yaml", "source: dbo.o'k]")
+                .write("mappings/b.yaml", "source: log\ndimension: dim_log")
+                .write("mappings/c.yaml", "source: [");
 
-        assertThat(verdicts(troubles(4))).containsExactly("fault configuration", "fault table", "fault agent", "fault capture", "fault capture_errors",
-                "fault retention", "fault key", "warning columns", "fault time_zone");
-        assertThat(cli.run("doctor").expect(4).out()).contains("FAULT    agent", "Faults: 8. Warnings: 2. Unknown: 0.").doesNotContain(StandIn.PASSWORD).endsWith("""
+        assertThat(verdicts(troubles(4)))
+                .containsExactly(
+                        "fault configuration",
+                        "fault table",
+                        "fault agent",
+                        "fault capture",
+                        "fault capture_errors",
+                        "fault retention",
+                        "fault key",
+                        "warning columns",
+                        "fault time_zone");
+        assertThat(cli.run("doctor").expect(4).out())
+                .contains("FAULT    agent", "Faults: 8. Warnings: 2. Unknown: 0.")
+                .doesNotContain(StandIn.PASSWORD)
+                .endsWith(
+                        """
                 USE [Shop];
                 EXEC sys.sp_cdc_enable_table @source_schema = N'dbo', @source_name = N'o''k]', @capture_instance = N'dbo_o''k]', @role_name = NULL, @supports_net_changes = 0;
                 GRANT SELECT ON [dbo].[o'k]]] TO [hindsight];
@@ -85,22 +109,44 @@ class DoctorTest extends OnServer {
     void printsStatementsThatAnIndependentGrammarAccepts() {
         DbaScript script = new DbaScript(new ServerSurvey.Login("Shop", "CORP\\o'brien]", "o'brien]", null));
         TableName table = new TableName("a]'b", "c'; DROP TABLE d --");
-        List<String> statements = new ArrayList<>(List.of(DbaScript.enableDatabase(), DbaScript.enableUnlessTracked(table), DbaScript.job("add", "capture"),
-                DbaScript.runCaptureContinuously(), DbaScript.retain(Duration.ofDays(7)), script.grantServerState(), script.grantJobs()));
-        Stream.of(script.grantTable(table), script.grantChanges("e]"), script.grantCaptureOf(table)).forEach(statements::addAll);
+        List<String> statements = new ArrayList<>(List.of(
+                DbaScript.enableDatabase(),
+                DbaScript.enableUnlessTracked(table),
+                DbaScript.job("add", "capture"),
+                DbaScript.runCaptureContinuously(),
+                DbaScript.retain(Duration.ofDays(7)),
+                script.grantServerState(),
+                script.grantJobs()));
+        Stream.of(script.grantTable(table), script.grantChanges("e]"), script.grantCaptureOf(table))
+                .forEach(statements::addAll);
         Pattern quotedBatch = Pattern.compile("EXEC (?:\\(|\\w+\\.sys\\.sp_executesql )N'(.*)'\\)?;");
-        List<String> batches = statements.stream().map(quotedBatch::matcher).filter(Matcher::matches).map(batch -> batch.group(1).replace("''", "'")).toList();
+        List<String> batches = statements.stream()
+                .map(quotedBatch::matcher)
+                .filter(Matcher::matches)
+                .map(batch -> batch.group(1).replace("''", "'"))
+                .toList();
 
         assertThat(batches).hasSize(3);
-        assertThat(Stream.concat(statements.stream(), batches.stream()).flatMap(sql -> TsqlParser.faults(sql).stream())).isEmpty();
+        assertThat(Stream.concat(statements.stream(), batches.stream()).flatMap(sql -> TsqlParser.faults(sql).stream()))
+                .isEmpty();
     }
 
     @Test
     void callsWhatTheLoginMayNotSeeUnknown() {
-        server.login(StandIn.USER, StandIn.PASSWORD).denyChangeTables().deny("sys.dm_server_services").deny("sys.sp_cdc_help_jobs")
-                .deny("sys.dm_cdc_errors").deny("sys.database_recovery_status");
+        server.login(StandIn.USER, StandIn.PASSWORD)
+                .denyChangeTables()
+                .deny("sys.dm_server_services")
+                .deny("sys.sp_cdc_help_jobs")
+                .deny("sys.dm_cdc_errors")
+                .deny("sys.database_recovery_status");
 
-        assertThat(verdicts(troubles(0))).containsExactly("unknown agent", "unknown capture_errors", "unknown retention", "unknown grants", "warning grants");
+        assertThat(verdicts(troubles(0)))
+                .containsExactly(
+                        "unknown agent",
+                        "unknown capture_errors",
+                        "unknown retention",
+                        "unknown grants",
+                        "warning grants");
         assertThat(cli.run("doctor", "--sql").out().lines().filter(line -> !line.startsWith("--")))
                 .containsExactly("USE [Shop];", "GRANT SELECT ON cdc.[dbo_customer_CT] TO [hindsight];");
     }
@@ -110,7 +156,11 @@ class DoctorTest extends OnServer {
         server.login(StandIn.USER, StandIn.PASSWORD).deny(CUSTOMER);
 
         assertThat(troubles(4)).anySatisfy(trouble -> assertThat(trouble)
-                .contains("fault table: There is no such table, or the login has no right", "IF NOT EXISTS", "GRANT SELECT ON [dbo].[customer]", "ADD MEMBER"));
+                .contains(
+                        "fault table: There is no such table, or the login has no right",
+                        "IF NOT EXISTS",
+                        "GRANT SELECT ON [dbo].[customer]",
+                        "ADD MEMBER"));
     }
 
     @Test
@@ -118,16 +168,19 @@ class DoctorTest extends OnServer {
         server.catalog().function("IS_MEMBER", "int", (session, role) -> "db_owner".equals(role.get(0)) ? 1 : 0);
         server.mask(CUSTOMER, "city");
 
-        assertThat(troubles(0)).satisfiesExactly(
-                trouble -> assertThat(trouble).contains("warning grants", "db_owner"),
-                trouble -> assertThat(trouble).contains("masking covers city", "GRANT UNMASK TO [hindsight];"));
+        assertThat(troubles(0))
+                .satisfiesExactly(
+                        trouble -> assertThat(trouble).contains("warning grants", "db_owner"),
+                        trouble -> assertThat(trouble).contains("masking covers city", "GRANT UNMASK TO [hindsight];"));
     }
 
     @Test
     void goesOnWithoutAConnection() {
         server.login(StandIn.USER, "another");
 
-        assertThat(verdicts(troubles(4))).startsWith("fault connection", "unknown edition", "unknown database").doesNotContain("unknown warehouse");
+        assertThat(verdicts(troubles(4)))
+                .startsWith("fault connection", "unknown edition", "unknown database")
+                .doesNotContain("unknown warehouse");
     }
 
     @Test
@@ -137,7 +190,10 @@ class DoctorTest extends OnServer {
         assertThat(troubles(0)).singleElement().asString().contains("warning capture", "It is behind");
 
         server.pauseCapture();
-        assertThat(troubles(4)).singleElement().asString().contains("no capture job", "sp_cdc_add_job @job_type = N'capture'");
+        assertThat(troubles(4))
+                .singleElement()
+                .asString()
+                .contains("no capture job", "sp_cdc_add_job @job_type = N'capture'");
     }
 
     @Test
@@ -149,15 +205,23 @@ class DoctorTest extends OnServer {
 
     @Test
     void holdsRetentionAgainstThePlannedInterval() {
-        assertThat(troubles(0, "--interval", "2d")).singleElement().asString().contains("One failed load", "@retention = 8640;");
-        assertThat(troubles(4, "--interval", "7d")).singleElement().asString().contains("Changes will be lost", "@retention = 30240;");
+        assertThat(troubles(0, "--interval", "2d"))
+                .singleElement()
+                .asString()
+                .contains("One failed load", "@retention = 8640;");
+        assertThat(troubles(4, "--interval", "7d"))
+                .singleElement()
+                .asString()
+                .contains("Changes will be lost", "@retention = 30240;");
     }
 
     @Test
     void holdsRetentionAgainstTheRecordedRuns() {
         Instant now = Instant.parse("2026-03-29T00:00:00Z");
-        List<Run> weekly = IntStream.of(1, 8, 15).mapToObj(days -> now.minus(Duration.ofDays(days)))
-                .map(time -> new Run(1, "load", time, time, 0, 0, 0, null, null, null, false, null)).toList();
+        List<Run> weekly = IntStream.of(1, 8, 15)
+                .mapToObj(days -> now.minus(Duration.ofDays(days)))
+                .map(time -> new Run(1, "load", time, time, 0, 0, 0, null, null, null, false, null))
+                .toList();
 
         Finding finding = Schedule.of(null, weekly, now).retention(Duration.ofDays(3), null, false, List.of());
 
@@ -176,9 +240,12 @@ class DoctorTest extends OnServer {
 
     @Test
     void checksTheNamesInAMapping() {
-        cli.write("mappings/customer.yaml", "source: customer\nkey: [ide]\ndimension: d\ncolumns: {cty: 2}\nexclude: [PasswordHsh]");
+        cli.write(
+                "mappings/customer.yaml",
+                "source: customer\nkey: [ide]\ndimension: d\ncolumns: {cty: 2}\nexclude: [PasswordHsh]");
 
-        assertThat(String.join("\n", troubles(4))).contains("Did you mean id?", "Did you mean city?", "Did you mean PasswordHash?");
+        assertThat(String.join("\n", troubles(4)))
+                .contains("Did you mean id?", "Did you mean city?", "Did you mean PasswordHash?");
     }
 
     @Test
@@ -194,7 +261,10 @@ class DoctorTest extends OnServer {
         TestEngine.execute(url, "create role doctored login", "revoke create on schema public from public");
         configure("\nwarehouse:\n  url: " + url.replace("user=postgres", "user=doctored"));
 
-        assertThat(troubles(4)).singleElement().asString().contains("fault warehouse", "GRANT CREATE ON SCHEMA public TO doctored;");
+        assertThat(troubles(4))
+                .singleElement()
+                .asString()
+                .contains("fault warehouse", "GRANT CREATE ON SCHEMA public TO doctored;");
     }
 
     @Test
@@ -225,6 +295,8 @@ class DoctorTest extends OnServer {
         "6, SQL Azure, 10.0.1, , UNKNOWN"
     })
     void knowsWhichEditionsHaveCdc(int engine, String name, String version, String tier, Finding.Verdict verdict) {
-        assertThat(ServerChecks.edition(new ServerSurvey.Edition(engine, name, version, tier)).verdict()).isEqualTo(verdict);
+        assertThat(ServerChecks.edition(new ServerSurvey.Edition(engine, name, version, tier))
+                        .verdict())
+                .isEqualTo(verdict);
     }
 }

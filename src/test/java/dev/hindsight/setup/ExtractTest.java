@@ -39,15 +39,23 @@ class ExtractTest extends OnServer {
     void configureBothSides() {
         configure();
         apart = new Cli(folder.resolve("apart"))
-                .write("hindsight.yaml", "source:\n  extracts: ../out\n  encoding: windows-1252\n  null_text: ''\nmappings: ../mappings\n");
+                .write(
+                        "hindsight.yaml",
+                        "source:\n  extracts: ../out\n  encoding: windows-1252\n  null_text: ''\nmappings: ../mappings\n");
     }
 
     private JsonNode extract(String... options) {
-        return cli.run(Stream.concat(Stream.of("extract", "out", "--format", "jsonl"), Stream.of(options)).toArray(String[]::new)).expect(0).rows().get(0);
+        return cli.run(Stream.concat(Stream.of("extract", "out", "--format", "jsonl"), Stream.of(options))
+                        .toArray(String[]::new))
+                .expect(0)
+                .rows()
+                .get(0);
     }
 
     private Feed newestExport() {
-        Source exports = new ExtractSource(new SourceSettings.Extracts(folder.resolve("out"), StandardCharsets.ISO_8859_1, "", null, false), new Notes());
+        Source exports = new ExtractSource(
+                new SourceSettings.Extracts(folder.resolve("out"), StandardCharsets.ISO_8859_1, "", null, false),
+                new Notes());
         return exports.feeds().get(exports.feeds().size() - 1);
     }
 
@@ -73,19 +81,42 @@ class ExtractTest extends OnServer {
         apart.run("load", "--repair").expect(0);
 
         assertThat(snapshots).containsExactly(true, false, true, true);
-        assertThat(apart.run("export", "dim_customer", "--format", "jsonl").expect(0).out())
+        assertThat(apart.run("export", "dim_customer", "--format", "jsonl")
+                        .expect(0)
+                        .out())
                 .contains("\"closed_by\":\"repair\"", "\"tier\":7")
-                .isEqualTo(cli.run("export", "dim_customer", "--format", "jsonl").out());
+                .isEqualTo(
+                        cli.run("export", "dim_customer", "--format", "jsonl").out());
     }
 
     @Test
     void keepsEveryTypeAndAwkwardTextExactly() {
-        List<TypeSamples.Sample> samples = new ArrayList<>(TypeSamples.ALL.stream().filter(sample -> !sample.type().contains("variant")).toList());
-        Stream.of("NULL", "", " a ", "\"q\",\r\n", "=1+1", "-2+cmd|x", "+47 22 33", "\0", "\uD800", "0x0041", "(1 row affected)")
+        List<TypeSamples.Sample> samples = new ArrayList<>(TypeSamples.ALL.stream()
+                .filter(sample -> !sample.type().contains("variant"))
+                .toList());
+        Stream.of(
+                        "NULL",
+                        "",
+                        " a ",
+                        "\"q\",\r\n",
+                        "=1+1",
+                        "-2+cmd|x",
+                        "+47 22 33",
+                        "\0",
+                        "\uD800",
+                        "0x0041",
+                        "(1 row affected)")
                 .forEach(text -> samples.add(new TypeSamples.Sample("nvarchar(20)", text, text)));
-        server.createTable("dbo.[a/b]", IntStream.range(0, samples.size()).mapToObj(i -> "[ c" + i + "] " + samples.get(i).type()).collect(Collectors.joining(", ", "", ", id int primary key")));
+        server.createTable(
+                "dbo.[a/b]",
+                IntStream.range(0, samples.size())
+                        .mapToObj(i -> "[ c" + i + "] " + samples.get(i).type())
+                        .collect(Collectors.joining(", ", "", ", id int primary key")));
         server.enable("dbo.[a/b]");
-        server.commit(tx -> tx.insert("dbo.[a/b]", Stream.concat(samples.stream().map(TypeSamples.Sample::written), Stream.of(1)).toArray()));
+        server.commit(tx -> tx.insert(
+                "dbo.[a/b]",
+                Stream.concat(samples.stream().map(TypeSamples.Sample::written), Stream.of(1))
+                        .toArray()));
         cli.write("mappings/customer.yaml", "source: dbo.a/b");
 
         Path written = Path.of(extract().get("export").asText());
@@ -96,9 +127,13 @@ class ExtractTest extends OnServer {
         List<Object[]> rows = new ArrayList<>();
         export.read(instance, shape, Lsn.ZERO, export.end().orElseThrow().lsn(), change -> rows.add(change.values()));
         export.scan(instance, shape, Set.of(), rows::add);
-        Object[] expected = Stream.concat(samples.stream().map(TypeSamples.Sample::read), Stream.of(1L)).toArray();
+        Object[] expected = Stream.concat(samples.stream().map(TypeSamples.Sample::read), Stream.of(1L))
+                .toArray();
         assertThat(rows).containsExactly(expected, expected);
-        assertThat(written.resolve("dbo.a%2Fb.csv")).content(StandardCharsets.UTF_8).contains("+47 22 33").doesNotContain("=1+1", "cmd|");
+        assertThat(written.resolve("dbo.a%2Fb.csv"))
+                .content(StandardCharsets.UTF_8)
+                .contains("+47 22 33")
+                .doesNotContain("=1+1", "cmd|");
         assertThat(export.database().retention()).isEqualTo(Duration.ofDays(3));
     }
 
@@ -112,7 +147,10 @@ class ExtractTest extends OnServer {
         Path export = Path.of(extract().get("export").asText());
 
         assertThat(server.statements()).noneMatch(sql -> sql.contains("PasswordHash"));
-        assertThat(Files.readString(export.resolve("dbo_customer_CT.csv")) + Files.readString(export.resolve("dbo.customer.csv"))).contains("Köln").doesNotContain("hash-");
+        assertThat(Files.readString(export.resolve("dbo_customer_CT.csv"))
+                        + Files.readString(export.resolve("dbo.customer.csv")))
+                .contains("Köln")
+                .doesNotContain("hash-");
     }
 
     @Test
@@ -139,13 +177,16 @@ class ExtractTest extends OnServer {
 
     @Test
     void includesAChangeMadeDuringTheSnapshot() {
-        Faults.Fault write = server.faults().afterRows(1, CUSTOMER).run(() -> server.commit(tx -> tx.update(CUSTOMER, 2, "city", "Bonn")));
+        Faults.Fault write = server.faults()
+                .afterRows(1, CUSTOMER)
+                .run(() -> server.commit(tx -> tx.update(CUSTOMER, 2, "city", "Bonn")));
 
         extract();
         apart.run("load").expect(0);
 
         assertThat(write.fired()).isOne();
-        assertThat(cities(apart)).containsExactly("1 Oslo initial", "1 Bergen update", "2 Köln insert", "2 Bonn update");
+        assertThat(cities(apart))
+                .containsExactly("1 Oslo initial", "1 Bergen update", "2 Köln insert", "2 Bonn update");
     }
 
     @Test

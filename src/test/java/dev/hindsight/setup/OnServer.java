@@ -43,23 +43,40 @@ abstract class OnServer {
     }
 
     void agent(int status) {
-        server.catalog().view("sys.dm_server_services", "servicename nvarchar(256), status int, filename nvarchar(256)",
-                session -> Stream.of(row("SQL Server (MSSQLSERVER)", 4, "C:\\sqlservr.exe"), row("Agent SQL Server", status, "C:\\SQLAGENT.EXE")));
+        server.catalog()
+                .view(
+                        "sys.dm_server_services",
+                        "servicename nvarchar(256), status int, filename nvarchar(256)",
+                        session -> Stream.of(
+                                row("SQL Server (MSSQLSERVER)", 4, "C:\\sqlservr.exe"),
+                                row("Agent SQL Server", status, "C:\\SQLAGENT.EXE")));
     }
 
     @SafeVarargs
     final void jobs(List<Object>... jobs) {
-        server.catalog().procedure("sys.sp_cdc_help_jobs", "job_type nvarchar(20), continuous bit, retention bigint", (session, none) -> Stream.of(jobs));
+        server.catalog()
+                .procedure(
+                        "sys.sp_cdc_help_jobs",
+                        "job_type nvarchar(20), continuous bit, retention bigint",
+                        (session, none) -> Stream.of(jobs));
     }
 
     @SafeVarargs
     final void captureErrors(List<Object>... errors) {
-        server.catalog().view("sys.dm_cdc_errors", "entry_time datetime, error_number int, error_message nvarchar(1024)", session -> Stream.of(errors));
+        server.catalog()
+                .view(
+                        "sys.dm_cdc_errors",
+                        "entry_time datetime, error_number int, error_message nvarchar(1024)",
+                        session -> Stream.of(errors));
     }
 
     void turnCdcOff() {
         server.disable("dbo_customer");
-        server.catalog().view("sys.databases", "name sysname, is_cdc_enabled bit", session -> Stream.of(row(StandIn.DATABASE, false)));
+        server.catalog()
+                .view(
+                        "sys.databases",
+                        "name sysname, is_cdc_enabled bit",
+                        session -> Stream.of(row(StandIn.DATABASE, false)));
     }
 
     String urlWithLogin() {
@@ -68,7 +85,10 @@ abstract class OnServer {
 
     /** Writes hindsight.yaml, with further lines under source, and a mapping for the customers. */
     void configure(String... settings) {
-        cli.write("hindsight.yaml", "source:\n  url: " + urlWithLogin() + Stream.of(settings).map(line -> "\n  " + line).collect(Collectors.joining()))
+        cli.write(
+                        "hindsight.yaml",
+                        "source:\n  url: " + urlWithLogin()
+                                + Stream.of(settings).map(line -> "\n  " + line).collect(Collectors.joining()))
                 .write("mappings/customer.yaml", "source: dbo.customer\ndimension: dim_customer\n");
     }
 
@@ -78,7 +98,8 @@ abstract class OnServer {
 
     static List<String> cities(Cli of) {
         return of.run("export", "dim_customer", "--format", "jsonl").expect(0).rows().stream()
-                .map(row -> row.get("id") + " " + row.get("city").asText() + " " + row.get("opened_by").asText())
+                .map(row -> row.get("id") + " " + row.get("city").asText() + " "
+                        + row.get("opened_by").asText())
                 .toList();
     }
 }

@@ -9,7 +9,6 @@ final class BoundedRows extends ProxyReader {
     /** Rows this long still load in the default heap. */
     static final int MOST_CHARACTERS = 10_000_000;
 
-
     /** Every separator may become an object, so they have a limit of their own. Short rows are not searched. */
     private static final int MOST_SEPARATORS = 2_000_000;
 

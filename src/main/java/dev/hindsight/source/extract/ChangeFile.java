@@ -25,7 +25,8 @@ final class ChangeFile implements AutoCloseable {
     static final String COMMAND_ID = "__$command_id";
 
     /** What PowerShell adds to the rows of Invoke-Sqlcmd. */
-    private static final List<String> DATA_ROW_PROPERTIES = List.of("RowError", "RowState", "Table", "ItemArray", "HasErrors");
+    private static final List<String> DATA_ROW_PROPERTIES =
+            List.of("RowError", "RowState", "Table", "ItemArray", "HasErrors");
 
     private static final int NET_CHANGE = 5;
 
@@ -72,20 +73,26 @@ final class ChangeFile implements AutoCloseable {
 
     void read(TableShape shape, Lsn after, Lsn upTo, Commits commits, Consumer<ChangeRow> rows) {
         RowValues values = new RowValues(file, reading, shape, this::indexOf);
-        CommitColumns joined = CommitColumns.of(file, name -> shape.column(name).isPresent() || shape.excluded().stream().anyMatch(name::equalsIgnoreCase));
+        CommitColumns joined = CommitColumns.of(
+                file,
+                name -> shape.column(name).isPresent()
+                        || shape.excluded().stream().anyMatch(name::equalsIgnoreCase));
         ParsedColumn<Lsn> seqval = new ParsedColumn<>(file, file.indexOf(SEQVAL), Lsn::parse);
-        ParsedColumn<Integer> commandId = new ParsedColumn<>(file, file.indexOf(COMMAND_ID), text -> ((Long) ValueText.parse(text, SqlType.INT)).intValue());
+        ParsedColumn<Integer> commandId = new ParsedColumn<>(
+                file, file.indexOf(COMMAND_ID), text -> ((Long) ValueText.parse(text, SqlType.INT)).intValue());
         ParsedColumn<Operation> operation = new ParsedColumn<>(file, file.indexOf(OPERATION), ChangeFile::operation);
-        ParsedColumn<UpdateMask> mask = new ParsedColumn<>(file, file.indexOf(MASK), text -> UpdateMask.of((byte[]) ValueText.parse(text, SqlType.LSN)));
+        ParsedColumn<UpdateMask> mask = new ParsedColumn<>(
+                file, file.indexOf(MASK), text -> UpdateMask.of((byte[]) ValueText.parse(text, SqlType.LSN)));
         Commit commit = null;
         while (next()) {
             if (lsn.isAfter(after) && !lsn.isAfter(upTo)) {
                 if (commit == null || !commit.lsn().equals(lsn)) {
-                    commit = commits.from(lsn).filter(found -> found.lsn().equals(lsn)).orElseGet(() -> ownCommit(joined));
+                    commit = commits.from(lsn)
+                            .filter(found -> found.lsn().equals(lsn))
+                            .orElseGet(() -> ownCommit(joined));
                 }
                 Change change = new Change(
-                        commit,
-                        seqval.value(), commandId.value(), operation.required(), mask.value(), values.read());
+                        commit, seqval.value(), commandId.value(), operation.required(), mask.value(), values.read());
                 rows.accept(new ChangeRow(change, file.line()));
             }
         }
@@ -111,8 +118,9 @@ final class ChangeFile implements AutoCloseable {
     private Commit ownCommit(CommitColumns joined) {
         Commit commit = joined.read(file, lsn);
         if (commit == null) {
-            throw file.refusal("the change at LSN " + lsn + " has no commit time. Export all of cdc.lsn_time_mapping as "
-                    + ExportFolder.COMMITS + ", or join its " + CommitColumns.TIME + " to the changes.");
+            throw file.refusal(
+                    "the change at LSN " + lsn + " has no commit time. Export all of cdc.lsn_time_mapping as "
+                            + ExportFolder.COMMITS + ", or join its " + CommitColumns.TIME + " to the changes.");
         }
         return commit;
     }
@@ -120,7 +128,8 @@ final class ChangeFile implements AutoCloseable {
     private static Operation operation(String text) {
         long code = (Long) ValueText.parse(text, SqlType.INT);
         if (code == NET_CHANGE) {
-            throw new IllegalArgumentException("operation 5 comes from the net-changes function, which drops history: export the change table");
+            throw new IllegalArgumentException(
+                    "operation 5 comes from the net-changes function, which drops history: export the change table");
         }
         return Operation.of(code);
     }

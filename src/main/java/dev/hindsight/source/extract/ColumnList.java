@@ -28,9 +28,12 @@ final class ColumnList {
             int instance = file.require(InstanceList.INSTANCE);
             while (file.next()) {
                 Entry entry = entry(file);
-                Entry earlier = byInstance.computeIfAbsent(file.written(instance), unused -> new TreeMap<>()).put(entry.ordinal, entry);
+                Entry earlier = byInstance
+                        .computeIfAbsent(file.written(instance), unused -> new TreeMap<>())
+                        .put(entry.ordinal, entry);
                 if (earlier != null && !earlier.equals(entry)) {
-                    throw file.refusal("two columns of " + file.written(instance) + " have ordinal " + entry.ordinal + ". Export the file again.");
+                    throw file.refusal("two columns of " + file.written(instance) + " have ordinal " + entry.ordinal
+                            + ". Export the file again.");
                 }
             }
         }
@@ -39,7 +42,9 @@ final class ColumnList {
     private static Entry entry(CsvFile file) {
         int ordinal = figure(file, 0, "column_ordinal");
         if (ordinal < 1 || ordinal > Header.MOST_COLUMNS) {
-            throw file.refusal(file.require("column_ordinal"), "an ordinal is 1 to " + Header.MOST_COLUMNS + ": export the file again");
+            throw file.refusal(
+                    file.require("column_ordinal"),
+                    "an ordinal is 1 to " + Header.MOST_COLUMNS + ": export the file again");
         }
         String type = file.written(file.require("data_type")).strip().toLowerCase(Locale.ROOT);
         return new Entry(
@@ -48,7 +53,9 @@ final class ColumnList {
                 ordinal,
                 type,
                 figure(file, figure(file, 0, "numeric_precision"), "character_maximum_length"),
-                type.contains("time") ? figure(file, MOST_FRACTION_DIGITS, "datetime_precision") : figure(file, 0, "numeric_scale"),
+                type.contains("time")
+                        ? figure(file, MOST_FRACTION_DIGITS, "datetime_precision")
+                        : figure(file, 0, "numeric_scale"),
                 file.flag(file.indexOf("is_computed")));
     }
 
@@ -58,7 +65,9 @@ final class ColumnList {
     }
 
     List<String> namesOf(String instance) {
-        return byInstance.getOrDefault(instance, Map.of()).values().stream().map(Entry::name).toList();
+        return byInstance.getOrDefault(instance, Map.of()).values().stream()
+                .map(Entry::name)
+                .toList();
     }
 
     TableShape shape(String instance, ColumnChoice choice) {
@@ -69,9 +78,11 @@ final class ColumnList {
         }
         List<SourceColumn> columns = entries.values().stream()
                 .filter(entry -> !choice.excludes(entry.name))
-                .map(entry -> new SourceColumn(entry.name, entry.id, entry.ordinal, typeOf(entry, choice), entry.computed))
+                .map(entry ->
+                        new SourceColumn(entry.name, entry.id, entry.ordinal, typeOf(entry, choice), entry.computed))
                 .toList();
-        return new TableShape(columns, namesOf(instance).stream().filter(choice::excludes).toList());
+        return new TableShape(
+                columns, namesOf(instance).stream().filter(choice::excludes).toList());
     }
 
     private SqlType typeOf(Entry entry, ColumnChoice choice) {

@@ -17,11 +17,16 @@ record CommitColumns(int time, int beginTime, int beginLsn, int transactionId) {
     /** {@code captured} says which names belong to the source table instead. */
     static CommitColumns of(CsvFile file, Predicate<String> captured) {
         Function<String, Integer> indexOf = name -> captured.test(name) ? CsvFile.ABSENT : file.indexOf(name);
-        return new CommitColumns(indexOf.apply(TIME), indexOf.apply("tran_begin_time"), indexOf.apply("tran_begin_lsn"), indexOf.apply("tran_id"));
+        return new CommitColumns(
+                indexOf.apply(TIME),
+                indexOf.apply("tran_begin_time"),
+                indexOf.apply("tran_begin_lsn"),
+                indexOf.apply("tran_id"));
     }
 
     /** Null if the row has no commit time. */
-    @Nullable Commit read(CsvFile file, Lsn lsn) {
+    @Nullable
+    Commit read(CsvFile file, Lsn lsn) {
         LocalDateTime committed = file.time(time);
         if (committed == null) {
             return null;

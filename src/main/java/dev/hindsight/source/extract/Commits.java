@@ -42,8 +42,11 @@ final class Commits {
     /** Collects the commits that {@code reader} gives, in any order. {@code place} is named if two of them disagree. */
     static Commits collect(Path place, Consumer<Consumer<Commit>> reader) {
         try (ExternalSort sort = new ExternalSort(ExternalSort.USUAL_MEMORY);
-                FileChannel file = FileChannel.open(Files.createTempFile("hindsight-", ".commits"),
-                        StandardOpenOption.READ, StandardOpenOption.WRITE, StandardOpenOption.DELETE_ON_CLOSE)) {
+                FileChannel file = FileChannel.open(
+                        Files.createTempFile("hindsight-", ".commits"),
+                        StandardOpenOption.READ,
+                        StandardOpenOption.WRITE,
+                        StandardOpenOption.DELETE_ON_CLOSE)) {
             reader.accept(commit -> sort.add(encode(commit)));
             OutputStream out = new BufferedOutputStream(Channels.newOutputStream(file), 1 << 16);
             sort.drain(new Distinct(place, out));
@@ -129,7 +132,8 @@ final class Commits {
     }
 
     static byte[] encode(Commit commit) {
-        ByteBuffer record = ByteBuffer.allocate(RECORD).put(commit.lsn().bytes()).putLong(millisOf(commit.time()));
+        ByteBuffer record =
+                ByteBuffer.allocate(RECORD).put(commit.lsn().bytes()).putLong(millisOf(commit.time()));
         LocalDateTime beginTime = commit.beginTime();
         record.putLong(beginTime == null ? NO_TIME : millisOf(beginTime));
         Lsn beginLsn = commit.beginLsn();
@@ -167,6 +171,7 @@ final class Commits {
     }
 
     private static LocalDateTime timeOf(long millis) {
-        return LocalDateTime.ofEpochSecond(Math.floorDiv(millis, 1000), Math.floorMod(millis, 1000) * 1_000_000, ZoneOffset.UTC);
+        return LocalDateTime.ofEpochSecond(
+                Math.floorDiv(millis, 1000), Math.floorMod(millis, 1000) * 1_000_000, ZoneOffset.UTC);
     }
 }

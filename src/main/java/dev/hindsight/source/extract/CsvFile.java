@@ -30,8 +30,10 @@ final class CsvFile implements AutoCloseable {
     static final int ABSENT = -1;
 
     private static final SqlType DATETIME = SqlType.parse("datetime");
-    private static final Pattern ROW_COUNT = Pattern.compile("\\(\\D{0,40}(\\d{1,18})\\D{1,40}\\)|(\\d{1,18}) rows copied\\.");
-    private static final Pattern COMPLETION_TIME = Pattern.compile("[\\p{L}' ]{4,40}: \\d{4}-\\d\\d-\\d\\dT[\\d:.+-]++");
+    private static final Pattern ROW_COUNT =
+            Pattern.compile("\\(\\D{0,40}(\\d{1,18})\\D{1,40}\\)|(\\d{1,18}) rows copied\\.");
+    private static final Pattern COMPLETION_TIME =
+            Pattern.compile("[\\p{L}' ]{4,40}: \\d{4}-\\d\\d-\\d\\dT[\\d:.+-]++");
 
     private final Path path;
     private final String nullText;
@@ -51,7 +53,9 @@ final class CsvFile implements AutoCloseable {
         this.header = header;
         List<String> names = header.names();
         IntStream.range(0, names.size()).forEach(i -> indexes.put(names.get(i), i));
-        unnamed = IntStream.range(0, names.size()).filter(i -> names.get(i).isEmpty()).toArray();
+        unnamed = IntStream.range(0, names.size())
+                .filter(i -> names.get(i).isEmpty())
+                .toArray();
         sizeAtStart = Files.size(path);
         hexFields = indexOf(HexFields.COLUMN);
         anyTextIsData = isExact();
@@ -108,14 +112,15 @@ final class CsvFile implements AutoCloseable {
 
     int require(String column) {
         if (indexOf(column) == ABSENT) {
-            throw Failure.badInput(path + ": the header has no column " + column + ". Export the query's whole result.");
+            throw Failure.badInput(
+                    path + ": the header has no column " + column + ". Export the query's whole result.");
         }
         return indexOf(column);
     }
 
     /** Moves to the next row, if there is one. */
     boolean next() {
-        for (String[] record = nextRecord(); record != null; record = nextRecord()) {
+        for (@Nullable String[] record = nextRecord(); record != null; record = nextRecord()) {
             fields = record;
             if (!isDecoration()) {
                 checkShape();
@@ -133,12 +138,14 @@ final class CsvFile implements AutoCloseable {
             fields = mend.apply(fields);
         }
         if (fields.length != columns) {
-            throw refusal("the row has " + fields.length + " fields and the header " + columns + ". The file is cut short, or a"
+            throw refusal("the row has " + fields.length + " fields and the header " + columns
+                    + ". The file is cut short, or a"
                     + " value holds a separator or line break and is not quoted. Export it again, with quoting on.");
         }
         for (int index : unnamed) {
             if (!isEmpty(index)) {
-                throw refusal("field " + (index + 1) + " holds a value, but the header gives it no name. Name the column, or leave it out.");
+                throw refusal("field " + (index + 1)
+                        + " holds a value, but the header gives it no name. Name the column, or leave it out.");
             }
         }
     }
@@ -151,8 +158,10 @@ final class CsvFile implements AutoCloseable {
             }
             return record;
         } catch (BoundedRows.TooLong e) {
-            throw refusal("the row is past the limit of " + BoundedRows.MOST_CHARACTERS + " characters or " + Header.MOST_COLUMNS
-                    + " columns. Look for a quote that is not closed, or leave the large column out of the export and exclude it.");
+            throw refusal(
+                    "the row is past the limit of " + BoundedRows.MOST_CHARACTERS + " characters or "
+                            + Header.MOST_COLUMNS
+                            + " columns. Look for a quote that is not closed, or leave the large column out of the export and exclude it.");
         } catch (CSVException e) {
             throw refusal("a field starts with a quote and does not end with one. The file is cut short, or was saved"
                     + " without quoting. Export it again, with quoting on.");
@@ -167,7 +176,8 @@ final class CsvFile implements AutoCloseable {
     private boolean isDecoration() {
         String first = written(0);
         if (fields.length == header.names().size() && (anyTextIsData || (fields.length > 1 && !isEmpty(1)))) {
-            return (!anyTextIsData || header.sqlcmd()) && (isHeaderAgain(first) || (fields.length == 1 && isNotice(first)));
+            return (!anyTextIsData || header.sqlcmd())
+                    && (isHeaderAgain(first) || (fields.length == 1 && isNotice(first)));
         }
         return IntStream.range(1, fields.length).allMatch(this::isEmpty) && (isNotice(first) || isHeaderAgain(first));
     }
@@ -178,21 +188,26 @@ final class CsvFile implements AutoCloseable {
             return false;
         }
         if (header.sqlcmd() && first.charAt(0) == '-') {
-            return IntStream.range(0, fields.length).allMatch(i -> written(i).equals("-".repeat(names.get(i).length())));
+            return IntStream.range(0, fields.length)
+                    .allMatch(i -> written(i).equals("-".repeat(names.get(i).length())));
         }
         // An appended file brings its byte order mark along.
-        return first.endsWith(names.get(0)) && first.length() <= names.get(0).length() + 1
+        return first.endsWith(names.get(0))
+                && first.length() <= names.get(0).length() + 1
                 && IntStream.range(1, fields.length).allMatch(i -> written(i).equals(names.get(i)));
     }
 
     private boolean isNotice(String text) {
         Matcher count = ROW_COUNT.matcher(text.strip());
         if (!count.matches()) {
-            return text.isBlank() || text.equals("\u001A") || COMPLETION_TIME.matcher(text).matches();
+            return text.isBlank()
+                    || text.equals("\u001A")
+                    || COMPLETION_TIME.matcher(text).matches();
         }
         long stated = Long.parseLong(count.group(1) == null ? count.group(2) : count.group(1));
         if (stated != rowsOfResult) {
-            throw refusal("this line counts " + stated + " rows, but " + rowsOfResult + " stand above it. Export the file again.");
+            throw refusal("this line counts " + stated + " rows, but " + rowsOfResult
+                    + " stand above it. Export the file again.");
         }
         rowsOfResult = 0;
         return true;
@@ -209,12 +224,14 @@ final class CsvFile implements AutoCloseable {
     }
 
     /** The field of a text column. */
-    @Nullable String text(int index) {
+    @Nullable
+    String text(int index) {
         return index == ABSENT ? null : fields[index];
     }
 
     /** The field of a metadata or non-text column, where neither the empty string nor "null" can be a value. */
-    @Nullable String token(int index) {
+    @Nullable
+    String token(int index) {
         String text = text(index);
         if (text == null) {
             return null;
@@ -244,11 +261,13 @@ final class CsvFile implements AutoCloseable {
         return value;
     }
 
-    @Nullable LocalDateTime time(int index) {
+    @Nullable
+    LocalDateTime time(int index) {
         return parsed(index, text -> (LocalDateTime) ValueText.parse(text, DATETIME));
     }
 
-    @Nullable Long number(int index) {
+    @Nullable
+    Long number(int index) {
         return parsed(index, text -> (Long) ValueText.parse(text, SqlType.BIGINT));
     }
 
@@ -269,7 +288,8 @@ final class CsvFile implements AutoCloseable {
     }
 
     Failure refusal(int index, String cause) {
-        return Failure.badInput(path + ", line " + line() + ", column " + header.names().get(index) + ": " + cause + ".");
+        return Failure.badInput(
+                path + ", line " + line() + ", column " + header.names().get(index) + ": " + cause + ".");
     }
 
     static Failure refusal(Path file, long line, String cause) {
@@ -277,7 +297,8 @@ final class CsvFile implements AutoCloseable {
     }
 
     static Failure undecodable(String place, Charset encoding) {
-        return Failure.badInput(place + "the text is not " + encoding + ". Set source.encoding, as in windows-1252, or save the file as UTF-8.");
+        return Failure.badInput(place + "the text is not " + encoding
+                + ". Set source.encoding, as in windows-1252, or save the file as UTF-8.");
     }
 
     /** A decoder reads ahead of the parser, so the line is found by decoding again. */

@@ -23,7 +23,8 @@ final class DdlHistory {
     static Map<String, List<DdlStatement>> read(Path path, Reading reading) {
         Map<String, List<DdlStatement>> statements = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
         // PowerShell saves a result with no rows as an empty file, and this result usually has none.
-        Optional<CsvFile> opened = CsvFile.openUnlessEmpty(path, reading, List.of(COMMAND, "ddl_lsn", InstanceList.INSTANCE));
+        Optional<CsvFile> opened =
+                CsvFile.openUnlessEmpty(path, reading, List.of(COMMAND, "ddl_lsn", InstanceList.INSTANCE));
         if (opened.isEmpty()) {
             return statements;
         }
@@ -33,8 +34,12 @@ final class DdlHistory {
             int lsn = file.require("ddl_lsn");
             file.mendWith(fields -> withCommandJoined(fields, command, file.header(), file.nullText()));
             while (file.next()) {
-                statements.computeIfAbsent(file.written(instance), unused -> new ArrayList<>())
-                        .add(new DdlStatement(file.required(lsn, Lsn::parse), file.time(file.indexOf("ddl_time")), file.written(command)));
+                statements
+                        .computeIfAbsent(file.written(instance), unused -> new ArrayList<>())
+                        .add(new DdlStatement(
+                                file.required(lsn, Lsn::parse),
+                                file.time(file.indexOf("ddl_time")),
+                                file.written(command)));
             }
         }
         statements.values().forEach(list -> list.sort(Comparator.comparing(DdlStatement::lsn)));
@@ -42,10 +47,14 @@ final class DdlHistory {
     }
 
     /** The command is the only free text, so separators that were not quoted belong to it. */
-    private static @Nullable String[] withCommandJoined(@Nullable String[] fields, int command, Header header, String nullText) {
+    private static @Nullable String[] withCommandJoined(
+            @Nullable String[] fields, int command, Header header, String nullText) {
         List<@Nullable String> row = new ArrayList<>(Arrays.asList(fields));
-        List<@Nullable String> pieces = row.subList(command, command + 1 + fields.length - header.names().size());
-        String whole = pieces.stream().map(piece -> piece == null ? nullText : piece).collect(Collectors.joining(header.separator()));
+        List<@Nullable String> pieces = row.subList(
+                command, command + 1 + fields.length - header.names().size());
+        String whole = pieces.stream()
+                .map(piece -> piece == null ? nullText : piece)
+                .collect(Collectors.joining(header.separator()));
         pieces.clear();
         pieces.add(whole);
         return row.toArray(new String[0]);

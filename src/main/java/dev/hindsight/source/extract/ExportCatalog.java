@@ -33,8 +33,12 @@ final class ExportCatalog {
         this.reading = reading;
         listed = new Once<>(() -> folder.file(ExportFolder.INSTANCES).map(path -> InstanceList.read(path, reading)));
         columns = new Once<>(() -> folder.file(ExportFolder.COLUMNS).map(path -> new ColumnList(path, reading)));
-        ddl = new Once<>(() -> folder.file(ExportFolder.DDL).map(path -> DdlHistory.read(path, reading)).orElse(Map.of()));
-        database = new Once<>(() -> folder.file(ExportFolder.DATABASE).map(path -> readDatabase(path, reading)).orElse(DatabaseFacts.UNKNOWN));
+        ddl = new Once<>(() -> folder.file(ExportFolder.DDL)
+                .map(path -> DdlHistory.read(path, reading))
+                .orElse(Map.of()));
+        database = new Once<>(() -> folder.file(ExportFolder.DATABASE)
+                .map(path -> readDatabase(path, reading))
+                .orElse(DatabaseFacts.UNKNOWN));
     }
 
     private static DatabaseFacts readDatabase(Path path, Reading reading) {
@@ -45,7 +49,9 @@ final class ExportCatalog {
                             file.token(file.indexOf("identity")),
                             file.flag(file.indexOf("is_secondary")),
                             file.parsed(file.indexOf("time_zone"), ExportCatalog::zone),
-                            file.parsed(file.indexOf("retention_minutes"), text -> Duration.ofMinutes((Long) ValueText.parse(text, SqlType.INT))));
+                            file.parsed(
+                                    file.indexOf("retention_minutes"),
+                                    text -> Duration.ofMinutes((Long) ValueText.parse(text, SqlType.INT))));
         }
     }
 
@@ -63,13 +69,19 @@ final class ExportCatalog {
 
     List<CaptureInstance> instances() {
         return listed.get()
-                .map(entries -> entries.values().stream().map(InstanceList.Entry::instance).toList())
-                .orElseGet(() -> folder.instancesWithChangeFiles().stream().map(name -> unlisted(name, tableOf(name))).toList());
+                .map(entries -> entries.values().stream()
+                        .map(InstanceList.Entry::instance)
+                        .toList())
+                .orElseGet(() -> folder.instancesWithChangeFiles().stream()
+                        .map(name -> unlisted(name, tableOf(name)))
+                        .toList());
     }
 
     List<CaptureInstance> instancesOf(TableName table) {
         if (listed.get().isPresent()) {
-            return instances().stream().filter(instance -> instance.table().matches(table)).toList();
+            return instances().stream()
+                    .filter(instance -> instance.table().matches(table))
+                    .toList();
         }
         String usual = table.schema() + "_" + table.table();
         int split = table.schema().length();
@@ -81,7 +93,9 @@ final class ExportCatalog {
 
     private static TableName tableOf(String instance) {
         int split = instance.indexOf('_');
-        return split < 1 ? new TableName("dbo", instance) : new TableName(instance.substring(0, split), instance.substring(split + 1));
+        return split < 1
+                ? new TableName("dbo", instance)
+                : new TableName(instance.substring(0, split), instance.substring(split + 1));
     }
 
     private static CaptureInstance unlisted(String name, TableName table) {
@@ -108,9 +122,9 @@ final class ExportCatalog {
 
     /** The captured columns by ordinal; empty if no catalog file names them. */
     List<String> capturedNames(String instance) {
-        return columns.get()
-                .map(list -> list.namesOf(instance))
-                .orElseGet(() -> entryOf(instance).map(InstanceList.Entry::captured).orElse(List.of()));
+        return columns.get().map(list -> list.namesOf(instance)).orElseGet(() -> entryOf(instance)
+                .map(InstanceList.Entry::captured)
+                .orElse(List.of()));
     }
 
     TableShape shape(String instance, ColumnChoice choice) {
@@ -136,7 +150,8 @@ final class ExportCatalog {
 
     Path changeFile(String instance) {
         return folder.changes(instance)
-                .orElseThrow(() -> Failure.badInput(folder.path() + " has no file " + ExportFolder.changeFileName(instance)
-                        + ". Save SELECT * FROM cdc." + instance + "_CT under that name, with its header even if it has no rows."));
+                .orElseThrow(() -> Failure.badInput(folder.path() + " has no file "
+                        + ExportFolder.changeFileName(instance) + ". Save SELECT * FROM cdc." + instance
+                        + "_CT under that name, with its header even if it has no rows."));
     }
 }

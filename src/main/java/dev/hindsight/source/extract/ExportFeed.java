@@ -45,7 +45,8 @@ final class ExportFeed implements Feed {
         this.folder = folder;
         this.reading = reading;
         catalog = new ExportCatalog(folder, reading);
-        commits = new Once<>(() -> folder.file(ExportFolder.COMMITS).map(this::mappedCommits).orElseGet(this::joinedCommits));
+        commits = new Once<>(
+                () -> folder.file(ExportFolder.COMMITS).map(this::mappedCommits).orElseGet(this::joinedCommits));
     }
 
     private Commits mappedCommits(Path path) {
@@ -57,7 +58,8 @@ final class ExportFeed implements Feed {
                 while (file.next()) {
                     Commit commit = columns.read(file, file.required(lsn, Lsn::parse));
                     if (commit == null) {
-                        throw file.refusal("LSN " + file.required(lsn, Lsn::parse) + " has no commit time. Export the file again.");
+                        throw file.refusal("LSN " + file.required(lsn, Lsn::parse)
+                                + " has no commit time. Export the file again.");
                     }
                     found.accept(commit);
                 }
@@ -89,7 +91,8 @@ final class ExportFeed implements Feed {
 
     @Override
     public Optional<String> exportName() {
-        return Optional.of(String.valueOf(folder.path().toAbsolutePath().normalize().getFileName()));
+        return Optional.of(
+                String.valueOf(folder.path().toAbsolutePath().normalize().getFileName()));
     }
 
     @Override
@@ -143,7 +146,9 @@ final class ExportFeed implements Feed {
     @Override
     public List<DdlStatement> ddl(CaptureInstance instance) {
         Lsn end = end().map(Commit::lsn).orElse(Lsn.ZERO);
-        return catalog.ddl(instance.name()).stream().filter(statement -> !statement.lsn().isAfter(end)).toList();
+        return catalog.ddl(instance.name()).stream()
+                .filter(statement -> !statement.lsn().isAfter(end))
+                .toList();
     }
 
     @Override
@@ -196,8 +201,9 @@ final class ExportFeed implements Feed {
                 .filter(name -> known.stream().map(String::strip).noneMatch(name::equalsIgnoreCase))
                 .toList();
         if (!unlisted.isEmpty()) {
-            reading.warnings().accept(path + ": the export's catalog does not list " + String.join(", ", unlisted)
-                    + " as captured, so that is not archived.");
+            reading.warnings()
+                    .accept(path + ": the export's catalog does not list " + String.join(", ", unlisted)
+                            + " as captured, so that is not archived.");
         }
     }
 
@@ -223,10 +229,12 @@ final class ExportFeed implements Feed {
     }
 
     @Override
-    public void scan(CaptureInstance instance, TableShape shape, Set<String> dropped, Consumer<@Nullable Object[]> rows) {
+    public void scan(
+            CaptureInstance instance, TableShape shape, Set<String> dropped, Consumer<@Nullable Object[]> rows) {
         Path path = folder.snapshot(instance.table())
-                .orElseThrow(() -> Failure.badInput(folder.path() + " has no file " + ExportFolder.snapshotFileName(instance.table())
-                        + ". Save the table's rows under that name."));
+                .orElseThrow(() -> Failure.badInput(
+                        folder.path() + " has no file " + ExportFolder.snapshotFileName(instance.table())
+                                + ". Save the table's rows under that name."));
         try (CsvFile file = CsvFile.open(path, reading, namesOf(shape))) {
             RowValues values = new RowValues(file, reading, shape, column -> {
                 if (column.computed() || dropped.stream().anyMatch(column.name()::equalsIgnoreCase)) {
@@ -244,7 +252,8 @@ final class ExportFeed implements Feed {
     }
 
     private static List<String> namesOf(TableShape shape) {
-        return Stream.concat(shape.columns().stream().map(SourceColumn::name), shape.excluded().stream()).toList();
+        return Stream.concat(shape.columns().stream().map(SourceColumn::name), shape.excluded().stream())
+                .toList();
     }
 
     private int snapshotIndexOf(SourceColumn column, CsvFile file, CaptureInstance instance) {
@@ -253,13 +262,21 @@ final class ExportFeed implements Feed {
         }
         int index = file.indexOf(column.name());
         if (index == CsvFile.ABSENT) {
-            // A repair would record every row as having lost its value, so this passes only where a drop cannot be ruled out.
+            // A repair would record every row as having lost its value, so this passes only where a drop cannot be
+            // ruled out.
             String words = WarehouseNames.snakeCase(column.name());
-            if (folder.file(ExportFolder.DDL).isPresent() || file.header().names().stream().map(WarehouseNames::snakeCase).anyMatch(words::equals)) {
-                throw Failure.badInput(file.path() + ": the header has no column " + column.name() + ", which " + instance.name()
-                        + " captures and " + ExportFolder.DDL + " does not show as dropped. Export every column under its own name, or exclude this one in the mapping.");
+            if (folder.file(ExportFolder.DDL).isPresent()
+                    || file.header().names().stream()
+                            .map(WarehouseNames::snakeCase)
+                            .anyMatch(words::equals)) {
+                throw Failure.badInput(
+                        file.path() + ": the header has no column " + column.name() + ", which " + instance.name()
+                                + " captures and " + ExportFolder.DDL
+                                + " does not show as dropped. Export every column under its own name, or exclude this one in the mapping.");
             }
-            reading.warnings().accept(file.path() + " has no column " + column.name() + ", which is taken as dropped from the table and NULL in every row.");
+            reading.warnings()
+                    .accept(file.path() + " has no column " + column.name()
+                            + ", which is taken as dropped from the table and NULL in every row.");
         }
         return index;
     }

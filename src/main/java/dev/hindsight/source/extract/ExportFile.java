@@ -24,7 +24,11 @@ import org.jspecify.annotations.Nullable;
 final class ExportFile {
     static final String NULL = "NULL";
 
-    private static final CSVFormat FORMAT = CSVFormat.RFC4180.builder().setNullString(NULL).setQuoteMode(QuoteMode.ALL_NON_NULL).get();
+    private static final CSVFormat FORMAT = CSVFormat.RFC4180
+            .builder()
+            .setNullString(NULL)
+            .setQuoteMode(QuoteMode.ALL_NON_NULL)
+            .get();
 
     private final CSVPrinter printer;
     private long rows;
@@ -35,12 +39,18 @@ final class ExportFile {
 
     /** Replaces the file with the rows that {@code filler} adds, has it on disk, and counts them. */
     static long write(Path path, List<String> names, Consumer<ExportFile> filler) {
-        try (FileChannel channel = FileChannel.open(path, StandardOpenOption.CREATE, StandardOpenOption.WRITE, StandardOpenOption.TRUNCATE_EXISTING);
-                BufferedWriter text = new BufferedWriter(Channels.newWriter(channel, StandardCharsets.UTF_8), 1 << 16)) {
+        try (FileChannel channel = FileChannel.open(
+                        path,
+                        StandardOpenOption.CREATE,
+                        StandardOpenOption.WRITE,
+                        StandardOpenOption.TRUNCATE_EXISTING);
+                BufferedWriter text =
+                        new BufferedWriter(Channels.newWriter(channel, StandardCharsets.UTF_8), 1 << 16)) {
             // The byte order mark outranks source.encoding.
             text.write('\uFEFF');
             ExportFile file = new ExportFile(new CSVPrinter(text, FORMAT));
-            file.printer.printRecord(Stream.concat(names.stream(), Stream.of(HexFields.COLUMN)).toList());
+            file.printer.printRecord(
+                    Stream.concat(names.stream(), Stream.of(HexFields.COLUMN)).toList());
             filler.accept(file);
             text.flush();
             channel.force(true);
@@ -64,8 +74,9 @@ final class ExportFile {
             characters += field == null ? 0 : field.length() + quotesIn(field);
         }
         if (characters > BoundedRows.MOST_CHARACTERS) {
-            throw Failure.badInput("a row has more than " + BoundedRows.MOST_CHARACTERS
-                    + " characters, which is the limit of an export. Exclude its large column in the mapping, or load from the server.");
+            throw Failure.badInput(
+                    "a row has more than " + BoundedRows.MOST_CHARACTERS
+                            + " characters, which is the limit of an export. Exclude its large column in the mapping, or load from the server.");
         }
         fields.add(hex.toString());
         try {
@@ -77,6 +88,8 @@ final class ExportFile {
     }
 
     private static long quotesIn(String field) {
-        return field.indexOf('"') < 0 ? 0 : field.chars().filter(unit -> unit == '"').count();
+        return field.indexOf('"') < 0
+                ? 0
+                : field.chars().filter(unit -> unit == '"').count();
     }
 }

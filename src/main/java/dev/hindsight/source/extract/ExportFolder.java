@@ -59,7 +59,9 @@ final class ExportFolder {
                 if (Files.isDirectory(entry)) {
                     folder.subfolders.add(entry);
                 } else {
-                    folder.files.computeIfAbsent(name, unused -> new ArrayList<>()).add(entry);
+                    folder.files
+                            .computeIfAbsent(name, unused -> new ArrayList<>())
+                            .add(entry);
                 }
             }
         } catch (IOException e) {
@@ -77,7 +79,11 @@ final class ExportFolder {
     }
 
     private static String portable(String name) {
-        return NOT_IN_FILE_NAMES.matcher(name).replaceAll(unit -> "%" + HexFormat.of().withUpperCase().toHexDigits((byte) unit.group().charAt(0)));
+        return NOT_IN_FILE_NAMES
+                .matcher(name)
+                .replaceAll(unit -> "%"
+                        + HexFormat.of().withUpperCase().toHexDigits((byte)
+                                unit.group().charAt(0)));
     }
 
     Path path() {
@@ -89,7 +95,9 @@ final class ExportFolder {
     }
 
     boolean isExport() {
-        return files.containsKey(COMMITS) || files.containsKey(INSTANCES) || !instancesWithChangeFiles().isEmpty();
+        return files.containsKey(COMMITS)
+                || files.containsKey(INSTANCES)
+                || !instancesWithChangeFiles().isEmpty();
     }
 
     List<String> instancesWithChangeFiles() {
@@ -129,7 +137,8 @@ final class ExportFolder {
             file(name).ifPresent(file -> summary.append(name.toLowerCase(Locale.ROOT))
                     .append(checksums.computeIfAbsent(file, ExportFolder::checksum)));
         }
-        return UUID.nameUUIDFromBytes(summary.toString().getBytes(StandardCharsets.UTF_8)).toString();
+        return UUID.nameUUIDFromBytes(summary.toString().getBytes(StandardCharsets.UTF_8))
+                .toString();
     }
 
     /** Two CRCs give 64 bits at the speed of the disk. They notice a changed file; sealing is the archive's job. */

@@ -31,7 +31,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes an export. It has a hidden name until it is whole, so that no load reads part of one. */
 public final class ExportWriter implements AutoCloseable {
-    private static final DateTimeFormatter NAME = DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HHmmss'Z'", Locale.ROOT).withZone(ZoneOffset.UTC);
+    private static final DateTimeFormatter NAME =
+            DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HHmmss'Z'", Locale.ROOT).withZone(ZoneOffset.UTC);
     private static final List<String> OF_INSTANCE = List.of("source_schema", "source_table", InstanceList.INSTANCE);
 
     private final Path hidden;
@@ -45,14 +46,17 @@ public final class ExportWriter implements AutoCloseable {
     /** Begins an export in a subfolder that is named after the time. */
     public static ExportWriter begin(Path folder, Instant now) {
         try {
-            if (Files.isRegularFile(folder) || ExportFolder.list(Files.createDirectories(folder)).isExport()) {
-                throw Failure.badInput(folder + " is a file, or is itself an export. Name a folder to keep exports in.");
+            if (Files.isRegularFile(folder)
+                    || ExportFolder.list(Files.createDirectories(folder)).isExport()) {
+                throw Failure.badInput(
+                        folder + " is a file, or is itself an export. Name a folder to keep exports in.");
             }
             for (int attempt = 1; ; attempt++) {
                 String name = NAME.format(now) + (attempt == 1 ? "" : "-" + attempt);
                 try {
                     if (!Files.exists(folder.resolve(name))) {
-                        return new ExportWriter(Files.createDirectory(folder.resolve("." + name)), folder.resolve(name));
+                        return new ExportWriter(
+                                Files.createDirectory(folder.resolve("." + name)), folder.resolve(name));
                     }
                 } catch (FileAlreadyExistsException taken) {
                     // Another extract began in the same second.
@@ -65,29 +69,72 @@ public final class ExportWriter implements AutoCloseable {
 
     public void database(DatabaseFacts facts) {
         Duration retention = facts.retention();
-        write(ExportFolder.DATABASE, List.of("identity", "is_secondary", "time_zone", "retention_minutes"), file ->
-                file.add(facts.identity(), facts.secondary(), facts.timeZone(), retention == null ? null : Long.valueOf(retention.toMinutes())));
+        write(
+                ExportFolder.DATABASE,
+                List.of("identity", "is_secondary", "time_zone", "retention_minutes"),
+                file -> file.add(
+                        facts.identity(),
+                        facts.secondary(),
+                        facts.timeZone(),
+                        retention == null ? null : Long.valueOf(retention.toMinutes())));
     }
 
     /** Lists the instances, with their columns and DDL. */
     public void catalog(Feed feed, List<CaptureInstance> instances) {
-        write(ExportFolder.INSTANCES,
-                joined(OF_INSTANCE, List.of("object_id", "source_object_id", "start_lsn", "create_date", "index_column_list", InstanceList.UNCAPTURED)),
-                file -> instances.forEach(each -> addOf(each, file, each.objectId(), each.sourceObjectId(), each.startLsn(), each.created(),
-                        InstanceList.list(each.key()), feed.uncapturedColumns(each).map(InstanceList::list).orElse(null))));
-        write(ExportFolder.COLUMNS,
-                joined(OF_INSTANCE, List.of("column_name", "column_id", "column_ordinal", "data_type", "character_maximum_length",
-                        "numeric_precision", "numeric_scale", "datetime_precision", "is_computed")),
-                file -> instances.forEach(each -> feed.shape(each, ColumnChoice.ALL).columns().forEach(column -> addColumn(each, column, file))));
-        write(ExportFolder.DDL, joined(OF_INSTANCE, List.of("ddl_command", "ddl_lsn", "ddl_time")),
-                file -> instances.forEach(each -> feed.ddl(each).forEach(ddl -> addOf(each, file, ddl.command(), ddl.lsn(), ddl.time()))));
+        write(
+                ExportFolder.INSTANCES,
+                joined(
+                        OF_INSTANCE,
+                        List.of(
+                                "object_id",
+                                "source_object_id",
+                                "start_lsn",
+                                "create_date",
+                                "index_column_list",
+                                InstanceList.UNCAPTURED)),
+                file -> instances.forEach(each -> addOf(
+                        each,
+                        file,
+                        each.objectId(),
+                        each.sourceObjectId(),
+                        each.startLsn(),
+                        each.created(),
+                        InstanceList.list(each.key()),
+                        feed.uncapturedColumns(each).map(InstanceList::list).orElse(null))));
+        write(
+                ExportFolder.COLUMNS,
+                joined(
+                        OF_INSTANCE,
+                        List.of(
+                                "column_name",
+                                "column_id",
+                                "column_ordinal",
+                                "data_type",
+                                "character_maximum_length",
+                                "numeric_precision",
+                                "numeric_scale",
+                                "datetime_precision",
+                                "is_computed")),
+                file -> instances.forEach(each ->
+                        feed.shape(each, ColumnChoice.ALL).columns().forEach(column -> addColumn(each, column, file))));
+        write(
+                ExportFolder.DDL,
+                joined(OF_INSTANCE, List.of("ddl_command", "ddl_lsn", "ddl_time")),
+                file -> instances.forEach(each ->
+                        feed.ddl(each).forEach(ddl -> addOf(each, file, ddl.command(), ddl.lsn(), ddl.time()))));
     }
 
     private static void addColumn(CaptureInstance instance, SourceColumn column, ExportFile file) {
         SqlType type = column.type();
         boolean decimal = type.family() == SqlType.Family.DECIMAL;
         String name = type.kind().name().toLowerCase(Locale.ROOT);
-        addOf(instance, file, column.name(), column.columnId(), column.ordinal(), name,
+        addOf(
+                instance,
+                file,
+                column.name(),
+                column.columnId(),
+                column.ordinal(),
+                name,
                 decimal || type.size() == 0 ? null : type.size(),
                 decimal ? type.size() : null,
                 decimal ? type.scale() : null,
@@ -96,19 +143,37 @@ public final class ExportWriter implements AutoCloseable {
     }
 
     private static void addOf(CaptureInstance instance, ExportFile file, @Nullable Object... rest) {
-        file.add(joined(new @Nullable Object[] {instance.table().schema(), instance.table().table(), instance.name()}, rest));
+        file.add(joined(
+                new @Nullable Object[] {
+                    instance.table().schema(), instance.table().table(), instance.name()
+                },
+                rest));
     }
 
     public void commits(Consumer<Consumer<Commit>> reader) {
-        write(ExportFolder.COMMITS, CommitColumns.NAMES, file -> reader.accept(
-                commit -> file.add(commit.lsn(), commit.beginTime(), commit.time(), commit.transactionId(), commit.beginLsn())));
+        write(
+                ExportFolder.COMMITS,
+                CommitColumns.NAMES,
+                file -> reader.accept(commit -> file.add(
+                        commit.lsn(), commit.beginTime(), commit.time(), commit.transactionId(), commit.beginLsn())));
     }
 
     /** Writes an instance's change file anew, and counts its rows. */
     public long changes(CaptureInstance instance, TableShape shape, Consumer<Consumer<Change>> reader) {
-        List<String> metadata = List.of(ChangeFile.LSN, ChangeFile.SEQVAL, ChangeFile.OPERATION, ChangeFile.MASK, ChangeFile.COMMAND_ID);
-        return write(ExportFolder.changeFileName(instance.name()), joined(metadata, names(shape)), file -> reader.accept(change -> file.add(joined(
-                new @Nullable Object[] {change.commit().lsn(), change.seqval(), change.operation().code(), change.mask(), change.commandId()}, change.values()))));
+        List<String> metadata = List.of(
+                ChangeFile.LSN, ChangeFile.SEQVAL, ChangeFile.OPERATION, ChangeFile.MASK, ChangeFile.COMMAND_ID);
+        return write(
+                ExportFolder.changeFileName(instance.name()),
+                joined(metadata, names(shape)),
+                file -> reader.accept(change -> file.add(joined(
+                        new @Nullable Object[] {
+                            change.commit().lsn(),
+                            change.seqval(),
+                            change.operation().code(),
+                            change.mask(),
+                            change.commandId()
+                        },
+                        change.values()))));
     }
 
     /** Writes a table's snapshot anew, and counts its rows. */

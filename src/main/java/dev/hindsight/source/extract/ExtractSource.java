@@ -31,7 +31,8 @@ public final class ExtractSource implements Source {
     public List<Feed> feeds() {
         Path folder = settings.folder();
         if (!Files.isDirectory(folder)) {
-            throw Failure.badInput("source.extracts: " + folder + " is not a folder. Name the folder that holds the exports.");
+            throw Failure.badInput(
+                    "source.extracts: " + folder + " is not a folder. Name the folder that holds the exports.");
         }
         ExportFolder top = ExportFolder.list(folder);
         List<ExportFolder> below = top.subfolders().stream()
@@ -39,8 +40,10 @@ public final class ExtractSource implements Source {
                 .map(ExportFolder::list)
                 .toList();
         if (top.isExport()) {
-            below.stream().filter(ExportFolder::isExport).forEach(ignored -> warnOnce(ignored.path() + " is not read, because "
-                    + folder + " holds an export's files itself. To load both, move those files into a subfolder."));
+            below.stream()
+                    .filter(ExportFolder::isExport)
+                    .forEach(ignored -> warnOnce(ignored.path() + " is not read, because " + folder
+                            + " holds an export's files itself. To load both, move those files into a subfolder."));
             return List.of(feedOf(top));
         }
         List<Feed> feeds = new ArrayList<>();

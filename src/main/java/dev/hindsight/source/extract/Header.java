@@ -59,7 +59,8 @@ record Header(Charset encoding, String separator, List<String> names, int lines,
         expected.forEach(name -> wanted.add(name.strip()));
         try (BOMInputStream bytes = open(file)) {
             Charset encoding = bytes.hasBOM() ? Charset.forName(bytes.getBOMCharsetName()) : configured;
-            BufferedReader text = new BufferedReader(new BoundedReader(new InputStreamReader(bytes, encoding), MOST_CHARACTERS));
+            BufferedReader text =
+                    new BufferedReader(new BoundedReader(new InputStreamReader(bytes, encoding), MOST_CHARACTERS));
             boolean blank = true;
             String line = text.readLine();
             for (int number = 1; line != null && number <= MOST_LINES_ABOVE + 1; number++) {
@@ -67,7 +68,8 @@ record Header(Charset encoding, String separator, List<String> names, int lines,
                 boolean underlined = next != null && UNDERLINE.matcher(next).matches();
                 Optional<String> separator = separatorOf(line, wanted);
                 if (separator.isPresent()) {
-                    return Optional.of(checked(file, encoding, separator.get(), line, number, underlined ? next : null));
+                    return Optional.of(
+                            checked(file, encoding, separator.get(), line, number, underlined ? next : null));
                 }
                 if (underlined && line.contains(" ") && requireNonNull(next).contains("- -")) {
                     throw padded(file);
@@ -78,8 +80,9 @@ record Header(Charset encoding, String separator, List<String> names, int lines,
             if (blank && line == null) {
                 return Optional.empty();
             }
-            throw Failure.badInput(file + ": there is no header with the column " + expected.get(0) + " in its first lines, read as "
-                    + encoding + ". Save the result with its column names, or set source.encoding.");
+            throw Failure.badInput(
+                    file + ": there is no header with the column " + expected.get(0) + " in its first lines, read as "
+                            + encoding + ". Save the result with its column names, or set source.encoding.");
         }
     }
 
@@ -95,8 +98,13 @@ record Header(Charset encoding, String separator, List<String> names, int lines,
         for (String candidate : candidates) {
             if (best == null || line.contains(candidate)) {
                 List<String> names = split(line, candidate);
-                long known = names.stream().map(String::strip).filter(wanted::contains).distinct().count();
-                long score = known * MOST_CHARACTERS + names.stream().filter(name -> !name.isEmpty()).count() * candidate.length();
+                long known = names.stream()
+                        .map(String::strip)
+                        .filter(wanted::contains)
+                        .distinct()
+                        .count();
+                long score = known * MOST_CHARACTERS
+                        + names.stream().filter(name -> !name.isEmpty()).count() * candidate.length();
                 if (known > 0 && score > bestScore) {
                     best = candidate;
                     bestScore = score;
@@ -107,19 +115,28 @@ record Header(Charset encoding, String separator, List<String> names, int lines,
     }
 
     private static List<String> split(String line, String separator) {
-        CSVFormat format = CSVFormat.RFC4180.builder().setDelimiter(separator).setLenientEof(true).setTrailingData(true).get();
+        CSVFormat format = CSVFormat.RFC4180
+                .builder()
+                .setDelimiter(separator)
+                .setLenientEof(true)
+                .setTrailingData(true)
+                .get();
         try (CSVParser parser = CSVParser.parse(line, format)) {
-            return line.isEmpty() ? List.of() : Arrays.asList(parser.iterator().next().values());
+            return line.isEmpty()
+                    ? List.of()
+                    : Arrays.asList(parser.iterator().next().values());
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
     }
 
-    private static Header checked(Path file, Charset encoding, String separator, String line, int number, @Nullable String dashes) {
+    private static Header checked(
+            Path file, Charset encoding, String separator, String line, int number, @Nullable String dashes) {
         List<String> written = split(line, separator);
         String place = file + ", line " + number + ": ";
         if (written.size() > MOST_COLUMNS) {
-            throw Failure.badInput(place + "the header has more than " + MOST_COLUMNS + " columns, which is the limit. Save one query's result to each file.");
+            throw Failure.badInput(place + "the header has more than " + MOST_COLUMNS
+                    + " columns, which is the limit. Save one query's result to each file.");
         }
         if (line.indexOf('\uFFFD') >= 0) {
             throw CsvFile.undecodable(place, encoding);
@@ -134,7 +151,8 @@ record Header(Charset encoding, String separator, List<String> names, int lines,
         Set<String> seen = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
         for (String name : names) {
             if (!name.isEmpty() && !seen.add(name)) {
-                throw Failure.badInput(place + "the header has two columns named " + name + ". Select each column once.");
+                throw Failure.badInput(
+                        place + "the header has two columns named " + name + ". Select each column once.");
             }
         }
         boolean spaced = names.size() > 1 && written.stream().skip(1).allMatch(name -> name.startsWith(" "));
@@ -142,7 +160,8 @@ record Header(Charset encoding, String separator, List<String> names, int lines,
     }
 
     private static Failure padded(Path file) {
-        return Failure.badInput(file + ": the columns are padded or separated with spaces, so a value's own spaces cannot be told"
-                + " from padding. Export it again; for sqlcmd, add -W -s \"|\".");
+        return Failure.badInput(
+                file + ": the columns are padded or separated with spaces, so a value's own spaces cannot be told"
+                        + " from padding. Export it again; for sqlcmd, add -W -s \"|\".");
     }
 }

@@ -32,7 +32,8 @@ final class InstanceList {
     /** The entries by instance name, in any letter case. */
     static Map<String, Entry> read(Path path, Reading reading) {
         Map<String, Entry> entries = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-        try (CsvFile file = CsvFile.open(path, reading, List.of(INSTANCE, "source_schema", "source_table", "start_lsn"))) {
+        try (CsvFile file =
+                CsvFile.open(path, reading, List.of(INSTANCE, "source_schema", "source_table", "start_lsn"))) {
             file.require(INSTANCE);
             file.require("source_schema");
             file.require("source_table");
@@ -41,7 +42,8 @@ final class InstanceList {
                 Entry entry = entry(file);
                 Entry earlier = entries.put(entry.instance.name(), entry);
                 if (earlier != null && !earlier.equals(entry)) {
-                    throw file.refusal("capture instance " + entry.instance.name() + " is listed twice, differently. Export the file again.");
+                    throw file.refusal("capture instance " + entry.instance.name()
+                            + " is listed twice, differently. Export the file again.");
                 }
             }
         }
@@ -62,7 +64,10 @@ final class InstanceList {
                 Lsn.ZERO.equals(start) ? null : start,
                 names(file.token(file.indexOf("index_column_list"))));
         String uncaptured = file.text(file.indexOf(UNCAPTURED));
-        return new Entry(instance, names(file.token(file.indexOf("captured_column_list"))), uncaptured == null ? null : names(uncaptured));
+        return new Entry(
+                instance,
+                names(file.token(file.indexOf("captured_column_list"))),
+                uncaptured == null ? null : names(uncaptured));
     }
 
     /** A list such as {@code [a], [b]} falls apart in a comma-separated file that was saved without quoting. */
@@ -81,8 +86,12 @@ final class InstanceList {
     private static List<String> names(@Nullable String list) {
         return list == null
                 ? List.of()
-                : LISTED_NAME.matcher(list).results()
-                        .map(name -> name.group(1) == null ? name.group(2).strip() : name.group(1).replace("]]", "]"))
+                : LISTED_NAME
+                        .matcher(list)
+                        .results()
+                        .map(name -> name.group(1) == null
+                                ? name.group(2).strip()
+                                : name.group(1).replace("]]", "]"))
                         .toList();
     }
 

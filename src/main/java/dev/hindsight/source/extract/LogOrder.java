@@ -32,7 +32,8 @@ final class LogOrder implements Consumer<ChangeRow> {
         this.changes = changes;
     }
 
-    @Nullable ChangeRow previous() {
+    @Nullable
+    ChangeRow previous() {
         return previous;
     }
 
@@ -72,10 +73,15 @@ final class LogOrder implements Consumer<ChangeRow> {
         }
         Change change = row.change();
         // Only the command id makes a position unique, so without it rows that differ may share one.
-        if (order == 0 && change.seqval() != null
-                && (change.commandId() != null || Arrays.deepEquals(before.change().values(), change.values()))) {
-            throw CsvFile.refusal(file, row.line(), "the change at LSN " + row.lsn() + " stands on line " + before.line()
-                    + " too, and would be archived twice. Export each row once.");
+        if (order == 0
+                && change.seqval() != null
+                && (change.commandId() != null
+                        || Arrays.deepEquals(before.change().values(), change.values()))) {
+            throw CsvFile.refusal(
+                    file,
+                    row.line(),
+                    "the change at LSN " + row.lsn() + " stands on line " + before.line()
+                            + " too, and would be archived twice. Export each row once.");
         }
     }
 
@@ -89,8 +95,13 @@ final class LogOrder implements Consumer<ChangeRow> {
         if (!sorted) {
             return new NeedsSorting();
         }
-        String missing = row.change().operation() == Operation.BEFORE_UPDATE ? "after image (operation 4)" : "before image (operation 3)";
-        return CsvFile.refusal(file, row.line(), "the update at LSN " + row.lsn() + " is half a pair: it has no " + missing
-                + ". Export the whole change table, or the all-changes function with N'all update old'.");
+        String missing = row.change().operation() == Operation.BEFORE_UPDATE
+                ? "after image (operation 4)"
+                : "before image (operation 3)";
+        return CsvFile.refusal(
+                file,
+                row.line(),
+                "the update at LSN " + row.lsn() + " is half a pair: it has no " + missing
+                        + ". Export the whole change table, or the all-changes function with N'all update old'.");
     }
 }

@@ -19,7 +19,8 @@ final class ParsedColumn<T> {
     }
 
     /** The value in the file's current row. */
-    @Nullable T value() {
+    @Nullable
+    T value() {
         String text = file.text(index);
         if (!Objects.equals(text, lastText)) {
             lastValue = file.parsed(index, parser);

@@ -26,7 +26,8 @@ final class Records implements Closeable {
     private long line;
 
     Records(InputStream bytes, Header header, String nullText) throws IOException {
-        lines = new BufferedReader(new InputStreamReader(bytes, header.encoding().newDecoder()));
+        lines = new BufferedReader(
+                new InputStreamReader(bytes, header.encoding().newDecoder()));
         linesAbove = header.lines();
         text = new BoundedRows(lines, header.separator().charAt(0));
         CSVFormat format = CSVFormat.RFC4180
@@ -42,7 +43,8 @@ final class Records implements Closeable {
     }
 
     /** Null at the end. */
-    @Nullable String @Nullable [] next() throws IOException {
+    @Nullable
+    String @Nullable [] next() throws IOException {
         for (int i = 0; !started && i < linesAbove; i++) {
             lines.readLine();
         }

@@ -28,12 +28,15 @@ final class RowValues {
     RowValues(CsvFile file, Reading reading, TableShape shape, Function<SourceColumn, Integer> indexOf) {
         this.file = file;
         this.reading = reading;
-        columns = shape.columns().stream().map(column -> new Column(file, column.type(), indexOf.apply(column))).toArray(Column[]::new);
+        columns = shape.columns().stream()
+                .map(column -> new Column(file, column.type(), indexOf.apply(column)))
+                .toArray(Column[]::new);
         cutLength = file.isExact() ? -1 : file.header().sqlcmd() ? SQLCMD_CUT : SSMS_CUT;
         bcp = file.nullText().isEmpty();
     }
 
-    @Nullable Object[] read() {
+    @Nullable
+    Object[] read() {
         @Nullable Object[] values = new Object[columns.length];
         for (int i = 0; i < values.length; i++) {
             values[i] = valueOf(columns[i]);
@@ -47,9 +50,11 @@ final class RowValues {
             return null;
         }
         if (text.length() == cutLength && (column.type.isLargeObject() || column.type.equals(SqlType.UNTYPED))) {
-            reading.warnings().accept(file.path() + ": column " + file.header().names().get(column.index) + " has a value of exactly "
-                    + cutLength + " characters, where " + (cutLength == SQLCMD_CUT ? "sqlcmd" : "SSMS")
-                    + " cuts long values. If it was cut, export with a tool that keeps it whole.");
+            reading.warnings()
+                    .accept(file.path() + ": column " + file.header().names().get(column.index)
+                            + " has a value of exactly "
+                            + cutLength + " characters, where " + (cutLength == SQLCMD_CUT ? "sqlcmd" : "SSMS")
+                            + " cuts long values. If it was cut, export with a tool that keeps it whole.");
         }
         // With an empty field for NULL, bcp writes an empty value as one NUL.
         boolean empty = bcp && text.equals("\0");

@@ -39,19 +39,24 @@ public final class ServerSurvey implements AutoCloseable {
 
     /** Fails if there is no connection. */
     public Login login() {
-        return queries.list(DOING, "SELECT DB_NAME(), SUSER_SNAME(), USER_NAME(), CASE WHEN IS_SRVROLEMEMBER('sysadmin') = 1 THEN 'sysadmin'"
-                        + " WHEN IS_MEMBER('db_owner') = 1 THEN 'db_owner' WHEN IS_MEMBER('db_datawriter') = 1 THEN 'db_datawriter' END",
-                row -> new Login(row.getString(1), row.getString(2), row.getString(3), row.getString(4))).get(0);
+        return queries.list(
+                        DOING,
+                        "SELECT DB_NAME(), SUSER_SNAME(), USER_NAME(), CASE WHEN IS_SRVROLEMEMBER('sysadmin') = 1 THEN 'sysadmin'"
+                                + " WHEN IS_MEMBER('db_owner') = 1 THEN 'db_owner' WHEN IS_MEMBER('db_datawriter') = 1 THEN 'db_datawriter' END",
+                        row -> new Login(row.getString(1), row.getString(2), row.getString(3), row.getString(4)))
+                .get(0);
     }
 
     public Optional<Edition> edition() {
-        return first("SELECT CAST(SERVERPROPERTY('EngineEdition') AS int), CAST(SERVERPROPERTY('Edition') AS nvarchar(128)),"
+        return first(
+                "SELECT CAST(SERVERPROPERTY('EngineEdition') AS int), CAST(SERVERPROPERTY('Edition') AS nvarchar(128)),"
                         + " CAST(SERVERPROPERTY('ProductVersion') AS nvarchar(128)), CAST(DATABASEPROPERTYEX(DB_NAME(), 'ServiceObjective') AS nvarchar(128))",
                 row -> new Edition(row.getInt(1), row.getString(2), row.getString(3), row.getString(4)));
     }
 
     public Clock clock() {
-        return queries.list(DOING, "SELECT GETDATE(), GETUTCDATE()", row -> new Clock(time(row, 1), time(row, 2))).get(0);
+        return queries.list(DOING, "SELECT GETDATE(), GETUTCDATE()", row -> new Clock(time(row, 1), time(row, 2)))
+                .get(0);
     }
 
     /** The zone and the retention can be known before CDC is on. */
@@ -65,48 +70,66 @@ public final class ServerSurvey implements AutoCloseable {
 
     /** Empty also if there is no such table, which looks the same as one that the login has no right to. */
     public Optional<Boolean> isTracked(TableName table) {
-        return first("SELECT t.is_tracked_by_cdc FROM sys.tables t JOIN sys.schemas s ON s.schema_id = t.schema_id WHERE s.name = ? AND t.name = ?",
-                row -> row.getBoolean(1), table.schema(), table.table());
+        return first(
+                "SELECT t.is_tracked_by_cdc FROM sys.tables t JOIN sys.schemas s ON s.schema_id = t.schema_id WHERE s.name = ? AND t.name = ?",
+                row -> row.getBoolean(1),
+                table.schema(),
+                table.table());
     }
 
     /** The service's name is translated, and its program's is not. */
     public Optional<Boolean> isAgentRunning() {
-        return first("SELECT status FROM sys.dm_server_services WHERE status IS NOT NULL AND (UPPER(filename) LIKE '%SQLAGENT%' OR servicename LIKE 'SQL Server Agent%')",
+        return first(
+                "SELECT status FROM sys.dm_server_services WHERE status IS NOT NULL AND (UPPER(filename) LIKE '%SQLAGENT%' OR servicename LIKE 'SQL Server Agent%')",
                 row -> row.getInt(1) == SERVICE_RUNNING);
     }
 
     public Optional<List<Job>> jobs() {
-        return Stream.of("EXEC sys.sp_cdc_help_jobs", "SELECT job_type, continuous FROM cdc.cdc_jobs",
+        return Stream.of(
+                        "EXEC sys.sp_cdc_help_jobs",
+                        "SELECT job_type, continuous FROM cdc.cdc_jobs",
                         "SELECT job_type, continuous FROM msdb.dbo.cdc_jobs WHERE database_id = DB_ID()")
-                .flatMap(sql -> queries.ifAnswered(DOING, sql, row -> new Job(row.getString("job_type"), row.getBoolean("continuous"))).stream())
+                .flatMap(sql -> queries
+                        .ifAnswered(DOING, sql, row -> new Job(row.getString("job_type"), row.getBoolean("continuous")))
+                        .stream())
                 .findFirst();
     }
 
     /** When the capture job last finished a scan of the log, in the server's time. */
     public Optional<LocalDateTime> lastScan() {
-        return first("SELECT TOP 1 end_time FROM sys.dm_cdc_log_scan_sessions WHERE session_id > 0 AND end_time IS NOT NULL AND error_count = 0"
-                + " ORDER BY end_time DESC", row -> time(row, 1));
+        return first(
+                "SELECT TOP 1 end_time FROM sys.dm_cdc_log_scan_sessions WHERE session_id > 0 AND end_time IS NOT NULL AND error_count = 0"
+                        + " ORDER BY end_time DESC",
+                row -> time(row, 1));
     }
 
     /** The newest first. */
     public Optional<List<CaptureError>> captureErrors() {
-        return queries.ifAnswered(DOING, "SELECT TOP 20 entry_time, error_number, error_message FROM sys.dm_cdc_errors ORDER BY entry_time DESC",
+        return queries.ifAnswered(
+                DOING,
+                "SELECT TOP 20 entry_time, error_number, error_message FROM sys.dm_cdc_errors ORDER BY entry_time DESC",
                 row -> new CaptureError(time(row, 1), row.getInt(2), String.valueOf(row.getString(3))));
     }
 
     public boolean mayReadChangeTable(CaptureInstance instance) {
-        return queries.ifAnswered(DOING, "SELECT TOP 1 1 FROM cdc." + Tsql.quote(instance.name() + "_CT"), row -> true).isPresent();
+        return queries.ifAnswered(DOING, "SELECT TOP 1 1 FROM cdc." + Tsql.quote(instance.name() + "_CT"), row -> true)
+                .isPresent();
     }
 
     /** The table's columns that have a dynamic mask; none if the login may unmask the whole database, or the server is too old to mask. */
     public List<String> maskedColumns(CaptureInstance instance) {
-        return queries.ifAnswered(DOING, "SELECT c.name FROM sys.masked_columns m JOIN sys.columns c ON c.object_id = m.object_id AND c.column_id = m.column_id WHERE m.object_id = ? AND m.is_masked = 1"
-                        + " AND HAS_PERMS_BY_NAME(DB_NAME(), 'DATABASE', 'UNMASK') = 0",
-                row -> row.getString(1), Catalog.tableId(instance)).orElse(List.of());
+        return queries.ifAnswered(
+                        DOING,
+                        "SELECT c.name FROM sys.masked_columns m JOIN sys.columns c ON c.object_id = m.object_id AND c.column_id = m.column_id WHERE m.object_id = ? AND m.is_masked = 1"
+                                + " AND HAS_PERMS_BY_NAME(DB_NAME(), 'DATABASE', 'UNMASK') = 0",
+                        row -> row.getString(1),
+                        Catalog.tableId(instance))
+                .orElse(List.of());
     }
 
     private <T> Optional<T> first(String sql, Queries.RowMapper<T> mapper, Object... parameters) {
-        return queries.ifAnswered(DOING, sql, mapper, parameters).flatMap(rows -> rows.stream().findFirst());
+        return queries.ifAnswered(DOING, sql, mapper, parameters)
+                .flatMap(rows -> rows.stream().findFirst());
     }
 
     private static LocalDateTime time(ResultSet row, int column) throws SQLException {

@@ -20,7 +20,8 @@ import org.junit.jupiter.api.Test;
 /** The folders and the files beside the changes. */
 class ExportsTest extends InExports {
     private static final String ONE_INSERT = HEADER + "@1,@1,2,1,a\n";
-    private static final String INSTANCES = "source_schema,source_table,capture_instance,object_id,start_lsn,index_column_list,captured_column_list\n";
+    private static final String INSTANCES =
+            "source_schema,source_table,capture_instance,object_id,start_lsn,index_column_list,captured_column_list\n";
 
     @Test
     void takesSubfoldersInNameOrderAndSaysWhatItSkips() {
@@ -41,20 +42,26 @@ class ExportsTest extends InExports {
 
         assertThat(changes()).containsExactly("1 2 1");
         assertThat(feed.end().orElseThrow().time()).isEqualTo("2026-03-02T08:00:05");
-        assertThatThrownBy(() -> feed.shape(feed.instancesOf(TableName.parse("v")).get(0), choice)).hasMessageContaining("dbo_v_CT.csv, line 2");
+        assertThatThrownBy(
+                        () -> feed.shape(feed.instancesOf(TableName.parse("v")).get(0), choice))
+                .hasMessageContaining("dbo_v_CT.csv, line 2");
     }
 
     @Test
     void takesInstancesKeysTypesAndDdlFromTheCatalogEvenUnquoted() {
         write("lsn_time_mapping.csv", MAPPING);
         write("change_tables.csv", INSTANCES + "dbo,t,second,7,@1,[id], [a]]b],[id], [a]]b], [secret]\n");
-        write("captured_columns.csv", """
+        write(
+                "captured_columns.csv",
+                """
                 capture_instance,column_name,column_id,column_ordinal,data_type,character_maximum_length,numeric_precision,numeric_scale
                 second,secret,9,3,varchar,-1,NULL,NULL
                 second,a]b,4,2,numeric,NULL,5,2
                 second,id,1,1,bigint,NULL,19,0
                 """);
-        write("ddl_history.csv", "capture_instance,ddl_command,ddl_lsn\nsecond,ALTER TABLE t ADD c decimal(5,2), d int,@2\nsecond,ALTER TABLE t ADD later int,@4\n");
+        write(
+                "ddl_history.csv",
+                "capture_instance,ddl_command,ddl_lsn\nsecond,ALTER TABLE t ADD c decimal(5,2), d int,@2\nsecond,ALTER TABLE t ADD later int,@4\n");
         write("second_CT.csv", "secret,a]b,id,__$operation,__$start_lsn\nhidden,1.5,1,2,@1\n");
         choice = new ColumnChoice(List.of("SECRET"), Map.of());
 
@@ -63,7 +70,9 @@ class ExportsTest extends InExports {
         assertThat(instance(feed).key()).containsExactly("id", "a]b");
         assertThat(instance(feed).startLsn()).isEqualTo(new Lsn(0, 1));
         assertThat(changes()).containsExactly("1 2 1 1.50");
-        assertThat(feed.ddl(instance(feed))).extracting(DdlStatement::command).containsExactly("ALTER TABLE t ADD c decimal(5,2), d int");
+        assertThat(feed.ddl(instance(feed)))
+                .extracting(DdlStatement::command)
+                .containsExactly("ALTER TABLE t ADD c decimal(5,2), d int");
     }
 
     @Test
@@ -101,7 +110,8 @@ class ExportsTest extends InExports {
         assertThat(notes.lines).singleElement().asString().contains("no column name");
 
         write("ddl_history.csv", "");
-        assertThatThrownBy(this::snapshot).hasMessageContainingAll("dbo.t.csv", "no column name", "does not show as dropped");
+        assertThatThrownBy(this::snapshot)
+                .hasMessageContainingAll("dbo.t.csv", "no column name", "does not show as dropped");
     }
 
     @Test
@@ -129,7 +139,9 @@ class ExportsTest extends InExports {
     @Test
     void sortsMoreThanFitsInMemory() {
         Random random = new Random(3);
-        List<String> given = Stream.generate(() -> HexFormat.of().toHexDigits(random.nextInt())).limit(2000).toList();
+        List<String> given = Stream.generate(() -> HexFormat.of().toHexDigits(random.nextInt()))
+                .limit(2000)
+                .toList();
         List<String> sorted = new ArrayList<>();
 
         try (ExternalSort sort = new ExternalSort(400)) {

@@ -34,14 +34,18 @@ import org.junit.jupiter.api.io.TempDir;
 abstract class InExports {
     static final String CHANGES = "dbo_t_CT.csv";
     static final String HEADER = "__$start_lsn,__$seqval,__$operation,id,name\n";
-    static final String MAPPING = "start_lsn,tran_end_time\n@1,2026-03-02 08:00:01.000\n@2,2026-03-02 08:00:02.000\n@3,2026-03-02 08:00:03.000\n";
+    static final String MAPPING =
+            "start_lsn,tran_end_time\n@1,2026-03-02 08:00:01.000\n@2,2026-03-02 08:00:02.000\n@3,2026-03-02 08:00:03.000\n";
 
     @TempDir
     Path folder;
 
     final Notes notes = new Notes();
     Charset encoding = StandardCharsets.UTF_8;
-    @Nullable String nullText;
+
+    @Nullable
+    String nullText;
+
     ColumnChoice choice = new ColumnChoice(List.of(), Map.of("id", SqlType.INT));
 
     /** {@code @7} stands for the LSN 7. */
@@ -76,8 +80,13 @@ abstract class InExports {
         TableShape shape = feed.shape(instance(feed), choice);
         return feed.retrying(() -> {
             List<String> rows = new ArrayList<>();
-            feed.read(instance(feed), shape, Lsn.ZERO, feed.end().orElseThrow().lsn(),
-                    change -> rows.add(change.commit().lsn().low() + " " + change.operation().code() + " " + shown(change.values())));
+            feed.read(
+                    instance(feed),
+                    shape,
+                    Lsn.ZERO,
+                    feed.end().orElseThrow().lsn(),
+                    change -> rows.add(change.commit().lsn().low() + " "
+                            + change.operation().code() + " " + shown(change.values())));
             return rows;
         });
     }
@@ -90,11 +99,16 @@ abstract class InExports {
     }
 
     private static String shown(@Nullable Object[] values) {
-        return Arrays.stream(values).map(value -> value == null ? "-" : value instanceof String ? "<" + value + ">" : ValueText.format(value)).collect(Collectors.joining(" "));
+        return Arrays.stream(values)
+                .map(value ->
+                        value == null ? "-" : value instanceof String ? "<" + value + ">" : ValueText.format(value))
+                .collect(Collectors.joining(" "));
     }
 
     void assertRefused(String... words) {
-        assertThatThrownBy(this::changes).hasMessageContainingAll(words)
-                .isInstanceOfSatisfying(Failure.class, failure -> assertThat(failure.status()).isEqualTo(ExitStatus.BAD_INPUT));
+        assertThatThrownBy(this::changes)
+                .hasMessageContainingAll(words)
+                .isInstanceOfSatisfying(
+                        Failure.class, failure -> assertThat(failure.status()).isEqualTo(ExitStatus.BAD_INPUT));
     }
 }

@@ -33,10 +33,19 @@ class SavedFilesTest extends InExports {
     static Stream<Arguments> saved() {
         return Stream.of(
                 arguments("SSMS", "\uFEFF" + PLAIN.replace("\n", "\r\n")),
-                arguments("SSMS to text", PLAIN.replace(',', '\t') + "\n(3 rows affected)\n\n\nCompletion time: 2026-03-02T08:00:00.1234567+01:00\n"),
-                arguments("sqlcmd", ("Changed database context to 'Shop'.\n" + HEADER + DASHES + ROWS).replace(',', '|') + "\n(3 Zeilen betroffen)\n"),
+                arguments(
+                        "SSMS to text",
+                        PLAIN.replace(',', '\t')
+                                + "\n(3 rows affected)\n\n\nCompletion time: 2026-03-02T08:00:00.1234567+01:00\n"),
+                arguments(
+                        "sqlcmd",
+                        ("Changed database context to 'Shop'.\n" + HEADER + DASHES + ROWS).replace(',', '|')
+                                + "\n(3 Zeilen betroffen)\n"),
                 arguments("bcp", withLsns(PLAIN).replace("0x", "").replace(",", "~|~")),
-                arguments("PowerShell", "#TYPE System.Data.DataRow\n" + PLAIN.replaceAll("[^,\n]+", "\"$0\"").replace("\"NULL\"", "NULL")),
+                arguments(
+                        "PowerShell",
+                        "#TYPE System.Data.DataRow\n"
+                                + PLAIN.replaceAll("[^,\n]+", "\"$0\"").replace("\"NULL\"", "NULL")),
                 arguments("Excel", "sep=;\n" + PLAIN.replace(',', ';').replace("\n", ";;\n") + ";;;;;;\n"),
                 arguments("colon LSNs", PLAIN.replaceAll("@(\\d)", "00000000:00000000:000$1")),
                 arguments("two results", HEADER + "@1,@1,2,1,Köln\n\uFEFF" + HEADER + "@2,@1,3,1,Köln\n@2,@1,4,1,NULL"),
@@ -72,7 +81,9 @@ class SavedFilesTest extends InExports {
 
     @Test
     void tellsNullFromText() {
-        write(CHANGES, HEADER + "@1,@1,2,null,null\n@1,@2,2,,\n@1,@3,2,NULL,\"NULL\"\n@1,nUlL,2, 4 ,\" a,\"\"b\"\"\r\n \"\n");
+        write(
+                CHANGES,
+                HEADER + "@1,@1,2,null,null\n@1,@2,2,,\n@1,@3,2,NULL,\"NULL\"\n@1,nUlL,2, 4 ,\" a,\"\"b\"\"\r\n \"\n");
 
         assertThat(changes()).containsExactly("1 2 4 < a,\"b\"\r\n >", "1 2 - <null>", "1 2 - <>", "1 2 - <NULL>");
     }
@@ -113,7 +124,9 @@ class SavedFilesTest extends InExports {
                 arguments(PLAIN + "System.Byte[],@1,2,1,a\n", "CONVERT"),
                 arguments(PLAIN + "@3,@1,2,one,a\n", "line 5, column id"),
                 arguments(PLAIN + "(4 rows affected)\n", "counts 4 rows, but 3"),
-                arguments("__$start_lsn  ,__$seqval  ,__$operation,id  ,name\n--------------,-----------,------------,----,----\n", "-W"),
+                arguments(
+                        "__$start_lsn  ,__$seqval  ,__$operation,id  ,name\n--------------,-----------,------------,----,----\n",
+                        "-W"),
                 arguments("__$start_lsn   __$operation id\n-------------- ------------ --\n", "-W"),
                 arguments(ROWS, "no header"),
                 arguments("", "is empty"),
@@ -150,10 +163,20 @@ class SavedFilesTest extends InExports {
         write(CHANGES, HEADER + ",".repeat(3_000_000));
         assertRefused("line 2", "limit");
 
-        write(CHANGES, HEADER.strip() + IntStream.range(5, Header.MOST_COLUMNS).mapToObj(i -> ",c" + i).collect(Collectors.joining()));
+        write(
+                CHANGES,
+                HEADER.strip()
+                        + IntStream.range(5, Header.MOST_COLUMNS)
+                                .mapToObj(i -> ",c" + i)
+                                .collect(Collectors.joining()));
         assertThat(changes()).isEmpty();
 
-        write(CHANGES, HEADER.strip() + IntStream.rangeClosed(5, Header.MOST_COLUMNS).mapToObj(i -> ",c" + i).collect(Collectors.joining()));
+        write(
+                CHANGES,
+                HEADER.strip()
+                        + IntStream.rangeClosed(5, Header.MOST_COLUMNS)
+                                .mapToObj(i -> ",c" + i)
+                                .collect(Collectors.joining()));
         assertRefused("more than 4096 columns");
     }
 
@@ -165,7 +188,10 @@ class SavedFilesTest extends InExports {
             StringBuilder text = new StringBuilder(withLsns(PLAIN));
             for (int edit = 0; edit < 2; edit++) {
                 int at = random.nextInt(text.length());
-                text.replace(at, at + random.nextInt(3), String.valueOf(",;\"\n\r\t -0(\0\uFEFF".charAt(random.nextInt(12))));
+                text.replace(
+                        at,
+                        at + random.nextInt(3),
+                        String.valueOf(",;\"\n\r\t -0(\0\uFEFF".charAt(random.nextInt(12))));
             }
             write(CHANGES, text.toString());
             try {
