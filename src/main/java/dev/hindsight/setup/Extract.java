@@ -208,10 +208,13 @@ public final class Extract {
         shapes.forEach(shape -> shape.columns()
                 .forEach(column -> columns.putIfAbsent(column.name().toLowerCase(Locale.ROOT), column)));
         TableShape all = new TableShape(List.copyOf(columns.values()), List.of());
-        return feed.retrying(() -> export.snapshot(
-                newest.table(),
-                all,
-                rows -> feed.scan(newest, all, Set.of(), this.<@Nullable Object[]>counting("Snapshot of " + newest.table(), rows))));
+        return feed.retrying(() -> export.snapshot(newest.table(), all, rows -> {
+            Runnable count = counter("Snapshot of " + newest.table());
+            feed.scan(newest, all, Set.of(), row -> {
+                rows.accept(row);
+                count.run();
+            });
+        }));
     }
 
     private Exported finish(ExportWriter export, Begun begun, Lsn beforeScans, List<CaptureInstance> listed) {
@@ -245,10 +248,7 @@ public final class Extract {
         for (int restart = 0; restart < MOST_RESTARTS; restart++) {
             CaptureInstance reading = instance;
             try {
-                long rows = feed.retrying(() -> export.changes(
-                        reading,
-                        shape,
-                        file -> readAll(reading, shape, counting("Exporting " + reading.table(), file))));
+                long rows = feed.retrying(() -> export.changes(reading, shape, file -> readAll(reading, shape, file)));
                 instance = recheck(reading);
                 if (low(instance).equals(low(reading))) {
                     return new Changes(instance, rows);
@@ -265,9 +265,10 @@ public final class Extract {
     }
 
     private void readAll(CaptureInstance instance, TableShape shape, Consumer<Change> changes) {
+        Runnable count = counter("Exporting " + instance.table());
         for (Lsn done = low(instance).previous(); done.isBefore(end()); ) {
             Lsn next = feed.windowEnd(instance, done, end());
-            feed.read(instance, shape, done, next, changes);
+            feed.read(instance, shape, done, next, changes.andThen(change -> count.run()));
             done = next;
         }
     }
@@ -283,10 +284,9 @@ public final class Extract {
         return requireNonNull(instance.startLsn());
     }
 
-    private <T> Consumer<T> counting(String step, Consumer<T> rows) {
+    private Runnable counter(String step) {
         AtomicLong count = new AtomicLong();
-        return row -> {
-            rows.accept(row);
+        return () -> {
             if (count.incrementAndGet() % PROGRESS_ROWS == 0) {
                 reporter.progress(step, count.get());
             }
