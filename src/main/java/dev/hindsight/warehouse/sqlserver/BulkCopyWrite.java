@@ -36,9 +36,12 @@ final class BulkCopyWrite implements BulkWrite {
     private final TableDefinition table;
     private final List<Column> columns;
     private final List<@Nullable Object[]> batch = new ArrayList<>();
+    private final boolean copyConverts;
     private long bytes;
 
-    BulkCopyWrite(Session session, TableDefinition table, List<Column> columns) {
+    /** @param copyConverts whether the server's bulk copy converts text to a column's type. Babelfish stores garbage. */
+    BulkCopyWrite(Session session, TableDefinition table, List<Column> columns, boolean copyConverts) {
+        this.copyConverts = copyConverts;
         this.session = session;
         this.table = table;
         this.columns = columns.stream().map(column -> new Column(column.name(), SqlServerDialect.stored(column.type()))).toList();
@@ -94,6 +97,37 @@ final class BulkCopyWrite implements BulkWrite {
         if (batch.isEmpty()) {
             return;
         }
+        if (copyConverts || columns.stream().noneMatch(BulkCopyWrite::goesAsText)) {
+            copyTo(table.name());
+        } else {
+            copyThroughText();
+        }
+        release();
+    }
+
+    private void copyThroughText() throws SQLException {
+        SqlServerDialect sql = new SqlServerDialect();
+        String texts = "#hindsight_texts";
+        List<String> declarations = new ArrayList<>();
+        List<String> values = new ArrayList<>();
+        for (Column column : columns) {
+            String name = sql.quote(column.name());
+            declarations.add(goesAsText(column) ? name + " varchar(" + LONGEST_TIME_TEXT + ")" : sql.declaration(column));
+            values.add(goesAsText(column) ? "cast(" + name + " as " + column.type() + ")" : name);
+        }
+        session.execute("drop table if exists " + texts);
+        session.execute("create table " + texts + " (" + String.join(", ", declarations) + ")");
+        copyTo(texts);
+        session.execute("insert into " + sql.quote(table.name()) + " (" + sql.columnList(columns) + ") select "
+                + String.join(", ", values) + " from " + texts);
+        session.execute("drop table " + texts);
+    }
+
+    private static boolean goesAsText(Column column) {
+        return Batch.jdbcType(column.type()) == Types.VARCHAR;
+    }
+
+    private void copyTo(String destination) throws SQLException {
         SQLServerBulkCopyOptions options = new SQLServerBulkCopyOptions();
         options.setBulkCopyTimeout(0);
         // Otherwise a user's DEFAULT would replace NULL, and a user's constraints would become untrusted.
@@ -102,13 +136,12 @@ final class BulkCopyWrite implements BulkWrite {
         options.setTableLock(table.role() == TableDefinition.Role.STAGE);
         try (SQLServerBulkCopy copy = new SQLServerBulkCopy(session.connection())) {
             copy.setBulkCopyOptions(options);
-            copy.setDestinationTableName(TsqlText.name(table.name()));
+            copy.setDestinationTableName(TsqlText.name(destination));
             for (int i = 0; i < columns.size(); i++) {
                 copy.addColumnMapping(i + 1, columns.get(i).name());
             }
             copy.writeToServer(new Batch(columns, batch.iterator()));
         }
-        release();
     }
 
     @Override
@@ -132,7 +165,10 @@ final class BulkCopyWrite implements BulkWrite {
 
         @Override
         public int getColumnType(int column) {
-            SqlType type = columns.get(column - 1).type();
+            return jdbcType(columns.get(column - 1).type());
+        }
+
+        static int jdbcType(SqlType type) {
             return switch (type.family()) {
                 case BOOLEAN -> Types.BIT;
                 case INTEGER -> switch (type.kind()) {

@@ -13,12 +13,12 @@ import java.util.Set;
  *
  * @param hasSnapshots whether the database allows snapshot isolation
  */
-record Home(String database, String schema, String schemaId, boolean hasSnapshots) {
+record Home(String database, String schema, String schemaId, boolean hasSnapshots, boolean isBabelfish) {
     private static final Set<String> SYSTEM_DATABASES = Set.of("master", "model", "msdb", "tempdb");
 
     static Home of(Session session) {
         List<String> facts = session.rows("select db_name(), schema_name(), schema_id(),"
-                + " (select snapshot_isolation_state from sys.databases where name = db_name())").get(0);
+                + " (select snapshot_isolation_state from sys.databases where name = db_name()), @@version").get(0);
         if (SYSTEM_DATABASES.contains(facts.get(0))) {
             throw Failure.badInput(session.place() + " would be in the system database " + facts.get(0)
                     + ". Add ;databaseName=NAME to warehouse.url.");
@@ -27,7 +27,7 @@ record Home(String database, String schema, String schemaId, boolean hasSnapshot
             throw Failure.badInput(session.place() + " has no default schema for this user. Create the schema, and"
                     + " name it with ALTER USER ... WITH DEFAULT_SCHEMA.");
         }
-        return new Home(facts.get(0), facts.get(1), facts.get(2), facts.get(3).equals("1"));
+        return new Home(facts.get(0), facts.get(1), facts.get(2), facts.get(3).equals("1"), facts.get(4).startsWith("Babelfish"));
     }
 
     /** Names every grant that a load needs and this user lacks. */

@@ -126,7 +126,7 @@ final class SqlServerSession extends Session {
             case 229, 230, 262, 297, 300, 1088, 2760, 15165, 15247 -> Failure.badInput(
                     place + " denied a permission" + cause + "The grants are in docs/sql-server-warehouse.md.");
             case 3906 -> Failure.badInput(place + " is read-only" + cause + "Name the primary in warehouse.url.");
-            case 2714, 3729, 4711, 4712, 4922, 5074 -> Failure.badInput(
+            case 2714, 3726, 3729, 4711, 4712, 4922, 5074 -> Failure.badInput(
                     place + " has an object in the way" + cause + "Nothing was changed. Drop it and run again.");
             case 515, 547, 1505, 2601, 2627 -> Failure.badInput(
                     place + " refused rows" + cause + "Mend the rows that the constraint or index guards, or drop it.");

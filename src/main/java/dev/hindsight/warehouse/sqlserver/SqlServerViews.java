@@ -1,8 +1,10 @@
 package dev.hindsight.warehouse.sqlserver;
 
 import dev.hindsight.report.Failure;
+import dev.hindsight.report.Reporter;
 import dev.hindsight.warehouse.WarehouseBusy;
 import dev.hindsight.warehouse.jdbc.Session;
+import java.util.Collection;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -13,11 +15,13 @@ import java.util.stream.Stream;
 /**
  * SQL Server lets columns change under a view, which then fails or, after {@code SELECT *}, shows values under the
  * wrong names. So the views on what changed are bound anew before the commit, by when our own have their new queries.
+ * After a mere widening that waits until the commit is over, so that nobody's broken view holds up archiving.
  */
 final class SqlServerViews {
     private final Session session;
     private final SqlServerTables tables;
     private final Set<String> changed = new LinkedHashSet<>();
+    private final Set<String> widened = new LinkedHashSet<>();
 
     /** A view, by its id and by its quoted name with the schema. */
     private record View(String id, String quoted, String shown) {}
@@ -44,12 +48,14 @@ final class SqlServerViews {
         changed.add(relation);
     }
 
-    void rebind() {
-        Set<View> ordered = new LinkedHashSet<>();
-        changed.forEach(relation -> addDependents(tables.objectId(relation), ordered, Set.of()));
-        for (View view : ordered) {
+    void widened(String table) {
+        widened.add(table);
+    }
+
+    void beforeCommit() {
+        for (View view : restingOn(changed)) {
             try {
-                session.execute("exec sp_refreshview " + TsqlText.text(view.quoted()));
+                refresh(view);
             } catch (WarehouseBusy busy) {
                 throw busy;
             } catch (Failure failure) {
@@ -57,6 +63,33 @@ final class SqlServerViews {
                         + " through a change of columns. Nothing was changed. Alter or drop the view, and run again.");
             }
         }
+    }
+
+    void afterTransaction(Reporter reporter) {
+        List<String> relations = List.copyOf(widened);
+        changed.clear();
+        widened.clear();
+        try {
+            for (View view : restingOn(relations)) {
+                try {
+                    refresh(view);
+                } catch (Failure failure) {
+                    reporter.warn("The view " + view.shown() + " needs mending, then sp_refreshview. " + failure.getMessage());
+                }
+            }
+        } catch (Failure failure) {
+            reporter.warn("The views on " + String.join(", ", relations) + " may need sp_refreshview. " + failure.getMessage());
+        }
+    }
+
+    private void refresh(View view) {
+        session.execute("exec sp_refreshview " + TsqlText.text(view.quoted()));
+    }
+
+    private Set<View> restingOn(Collection<String> relations) {
+        Set<View> ordered = new LinkedHashSet<>();
+        relations.forEach(relation -> addDependents(tables.objectId(relation), ordered, Set.of()));
+        return ordered;
     }
 
     /** Leaves each view after all those that it rests on. */
@@ -70,10 +103,6 @@ final class SqlServerViews {
                 addDependents(view.id(), ordered, longer);
             }
         }
-    }
-
-    void forget() {
-        changed.clear();
     }
 
     List<String> needing(String table, List<String> ourViews, Set<String> columns) {

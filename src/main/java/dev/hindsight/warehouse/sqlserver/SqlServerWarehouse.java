@@ -30,16 +30,18 @@ public final class SqlServerWarehouse extends JdbcWarehouse {
 
     private final SqlServerSession session;
     private final Reporter reporter;
+    private final Home home;
     private final ApplicationLocks locks;
     private final SqlServerTables tables;
     private final SqlServerViews views;
 
-    private SqlServerWarehouse(SqlServerSession session, boolean writable, Reporter reporter, String schema, ApplicationLocks locks) {
+    private SqlServerWarehouse(SqlServerSession session, boolean writable, Reporter reporter, Home home, ApplicationLocks locks) {
         super(session, SQL, writable);
         this.session = session;
         this.reporter = reporter;
+        this.home = home;
         this.locks = locks;
-        tables = new SqlServerTables(session, SQL, schema);
+        tables = new SqlServerTables(session, SQL, home.schema());
         views = new SqlServerViews(session, tables);
     }
 
@@ -67,7 +69,7 @@ public final class SqlServerWarehouse extends JdbcWarehouse {
             } else {
                 locks.holdOffCommits();
             }
-            return new SqlServerWarehouse(session, writable, reporter, home.schema(), locks);
+            return new SqlServerWarehouse(session, writable, reporter, home, locks);
         } catch (RuntimeException e) {
             session.close();
             throw e;
@@ -100,7 +102,7 @@ public final class SqlServerWarehouse extends JdbcWarehouse {
 
     @Override
     protected BulkWrite bulkWrite(TableDefinition table, List<Column> columns) {
-        return new BulkCopyWrite(session, table, columns);
+        return new BulkCopyWrite(session, table, columns, !home.isBabelfish());
     }
 
     @Override
@@ -128,7 +130,9 @@ public final class SqlServerWarehouse extends JdbcWarehouse {
 
     @Override
     protected long createStage(String name, String query) {
-        return session.execute("select * into " + SQL.quote(name) + " from (" + query + ") as s");
+        session.execute("select * into " + SQL.quote(name) + " from (" + query + ") as s");
+        // Not every server reports this statement's count, and a stage that seemed empty would be skipped.
+        return Long.parseLong(session.column("select count_big(*) from " + SQL.quote(name)).get(0));
     }
 
     @Override
@@ -146,7 +150,7 @@ public final class SqlServerWarehouse extends JdbcWarehouse {
     @Override
     protected void widen(String table, Column from, Column to) {
         tables.widen(table, from, to);
-        views.changed(table);
+        views.widened(table);
     }
 
     /** Two plain statements, which spare us the faults of MERGE. The writers' lock keeps others from between them. */
@@ -236,12 +240,12 @@ public final class SqlServerWarehouse extends JdbcWarehouse {
 
     @Override
     protected void beforeCommit() {
-        views.rebind();
+        views.beforeCommit();
     }
 
     @Override
     protected void afterTransaction() {
-        views.forget();
+        views.afterTransaction(reporter);
         locks.afterTransaction();
     }
 

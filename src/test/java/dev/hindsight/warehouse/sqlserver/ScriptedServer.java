@@ -23,7 +23,8 @@ final class ScriptedServer {
     private final Deque<Map.Entry<String, Object>> answers = new ArrayDeque<>();
 
     ScriptedServer() {
-        answer("db_name()", "history,dbo,1,0");
+        answer("db_name()", "history,dbo,1,0,Microsoft");
+        answer("select count_big(*) from [#", "0");
         answer("sp_getapplock", "0");
         answer("select object_id(", "");
     }

@@ -52,10 +52,10 @@ class SqlServerStatementsTest {
 
     @Test
     void aReaderLocksOnlyWhereItCanHaveNoSnapshot() {
-        server.answer("db_name()", "history,dbo,1,1");
+        server.answer("db_name()", "history,dbo,1,1,Microsoft");
         open(false);
         assertThat(server.statements).noneMatch(sql -> sql.contains("sp_getapplock"));
-        server.answer("db_name()", "history,dbo,1,0");
+        server.answer("db_name()", "history,dbo,1,0,Microsoft");
         open(false);
         assertSent("commits', @LockMode = N'Shared'");
     }
@@ -70,7 +70,7 @@ class SqlServerStatementsTest {
 
     @Test
     void historyNeverLandsInMaster() {
-        server.answer("db_name()", "master,dbo,1,1");
+        server.answer("db_name()", "master,dbo,1,1,Microsoft");
         assertFails(() -> open(true), ExitStatus.BAD_INPUT, "databaseName");
     }
 
@@ -97,7 +97,17 @@ class SqlServerStatementsTest {
         fill(open(true), reshaped(PEOPLE, "code nvarchar(max)", "seen datetime2(7)"));
         assertSent("drop index [hindsight_lookup_0000002a]", "convert(nvarchar(max), [code], 1)", "alter column [code] nvarchar(max)",
                 "drop column [__widening]", "[seen] datetime2(3)", "[seen] datetime2(7)",
-                "sp_refreshview N'[dbo].[below]'", "sp_refreshview N'[mart].[above]'", "commit");
+                "commit", "sp_refreshview N'[dbo].[below]'", "sp_refreshview N'[mart].[above]'");
+    }
+
+    @Test
+    void aBrokenViewDoesNotHoldUpAWidening() {
+        server.answer("sys.columns", "id,bigint,8,19,0", "email,nvarchar,10,0,0", "age,int,4,10,0")
+                .answer("in (object_id(N'[dbo].[people]'))", "7,mart,report")
+                .fail("sp_refreshview", 208, "Invalid object name 'sales'.");
+        fill(open(true), PEOPLE);
+        assertThat(server.statements).contains("commit");
+        assertThat(warnings).singleElement().asString().contains("mart.report");
     }
 
     @Test

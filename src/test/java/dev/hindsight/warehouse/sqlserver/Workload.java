@@ -30,6 +30,8 @@ final class Workload {
     private final StandIn source;
     private final Cli cli;
     private final List<String> printed = new ArrayList<>();
+    /** The LSN of a transaction in which two rows swap their codes. */
+    private String swap;
 
     private Workload(StandIn source, Path folder, String warehouseUrl) {
         this.source = source;
@@ -57,7 +59,8 @@ final class Workload {
             workload.changes();
             workload.gap();
             workload.newColumns();
-            workload.otherCommands();
+            workload.questions();
+            workload.rewrites();
             return workload.printed;
         }
     }
@@ -72,7 +75,7 @@ final class Workload {
         insert(3, "a ");
         load();
         insert(4, null);
-        source.commit(tx -> tx.update(TABLE, 1, "code", "swap").update(TABLE, 2, "code", "a").update(TABLE, 1, "code", "A"));
+        swap = source.commit(tx -> tx.update(TABLE, 1, "code", "swap").update(TABLE, 2, "code", "a").update(TABLE, 1, "code", "A"));
         source.commit(tx -> tx.update(TABLE, 3, "price", "2.25"));
         load();
     }
@@ -97,11 +100,28 @@ final class Workload {
         load();
     }
 
-    private void otherCommands() {
+    private void questions() {
+        print("history", TABLE, "1");
+        print("history", TABLE, "3", "--columns", "price");
+        print("transaction", swap);
+        print("as-of", TABLE, swap);
+        print("as-of", TABLE, "2027-01-01T00:00:00");
+        print("diff", TABLE, "2026-01-01T00:00:00", source.maxLsn());
+        for (String mode : List.of("all", "all-with-old", "net", "net-with-mask", "net-with-merge")) {
+            print("changes", TABLE, "--mode", mode, "--from", swap, "--to", "2027-01-01T00:00:00");
+        }
+        print("changes", TABLE, "--key", "1");
+        print("ddl");
+        cli.run("status").expect(0);
+    }
+
+    private void rewrites() {
         cli.write("mappings/by-id.yaml", BY_ID.replace("size: 2", "size: 1"));
         cli.run("rebuild", "dim_item").expect(0);
-        print("export", "dim_item");
-        cli.run("status").expect(0);
+        cli.run("erase", TABLE, "1", "--columns", "note,seen", "--reason", "asked", "--yes").expect(0);
+        source.commit(tx -> tx.update(TABLE, 1, "note", "back"));
+        load();
+        cli.run("verify", "--source").expect(0);
     }
 
     private void insert(int id, String code) {
