@@ -40,6 +40,10 @@ public final class Warehouses {
             PostgresRights.check(settings);
             return true;
         }
+        if (settings.url().startsWith("jdbc:sqlserver:")) {
+            SqlServerWarehouse.checkRights(settings);
+            return true;
+        }
         return false;
     }
 

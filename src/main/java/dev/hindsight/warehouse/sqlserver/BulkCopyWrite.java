@@ -198,6 +198,7 @@ final class BulkCopyWrite implements BulkWrite {
         }
 
         @Override
+        @SuppressWarnings("NullAway") // The driver is not annotated, and takes null for NULL.
         public @Nullable Object[] getRowData() {
             return rows.next();
         }

@@ -110,7 +110,7 @@ final class Workload {
         for (String mode : List.of("all", "all-with-old", "net", "net-with-mask", "net-with-merge")) {
             print("changes", TABLE, "--mode", mode, "--from", swap, "--to", "2027-01-01T00:00:00");
         }
-        print("changes", TABLE, "--key", "1");
+        print("as-of", TABLE, swap, "--key", "1");
         print("ddl");
         cli.run("status").expect(0);
     }
