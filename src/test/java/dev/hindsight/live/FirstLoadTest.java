@@ -14,7 +14,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 class FirstLoadTest extends LiveLoads {
     @BeforeEach
     void enableOnThreeRows() {
-        server.commit(tx -> tx.insert(CUSTOMER, 1, "Oslo").insert(CUSTOMER, 2, "Bern").insert(CUSTOMER, 3, "Rome"));
+        server.commit(
+                tx -> tx.insert(CUSTOMER, 1, "Oslo").insert(CUSTOMER, 2, "Bern").insert(CUSTOMER, 3, "Rome"));
         server.enable(CUSTOMER);
     }
 
@@ -40,10 +41,16 @@ class FirstLoadTest extends LiveLoads {
         assertThat(loader.load().expect(0).err()).contains("Waiting for CDC capture");
 
         assertThat(List.of(writes.fired(), caughtUp.fired())).containsOnly(1);
-        assertThat(versions()).containsExactly(
-                "1 Oslo initial..update", "1 Bergen update..delete",
-                "2 Bern initial..update", "2 Basel update..update", "2 Zug update..",
-                "3 Rome initial..delete", "4 Riga insert..", "5 Bergen insert..");
+        assertThat(versions())
+                .containsExactly(
+                        "1 Oslo initial..update",
+                        "1 Bergen update..delete",
+                        "2 Bern initial..update",
+                        "2 Basel update..update",
+                        "2 Zug update..",
+                        "3 Rome initial..delete",
+                        "4 Riga insert..",
+                        "5 Bergen insert..");
     }
 
     @Test
@@ -57,7 +64,8 @@ class FirstLoadTest extends LiveLoads {
         loader.sourceSettings();
         loader.load().expect(0);
 
-        assertThat(versions()).containsExactly("1 Oslo initial..update", "1 Bergen update..", "2 Bern initial..", "3 Rome initial..");
+        assertThat(versions())
+                .containsExactly("1 Oslo initial..update", "1 Bergen update..", "2 Bern initial..", "3 Rome initial..");
     }
 
     @Test
@@ -104,7 +112,8 @@ class FirstLoadTest extends LiveLoads {
 
         loader.load("--start-at", position.formatted(done)).expect(0);
 
-        assertThat(versions()).containsExactly("1 Bergen initial..update", "1 Bodø update..", "2 Bern initial..", "3 Rome initial..");
+        assertThat(versions())
+                .containsExactly("1 Bergen initial..update", "1 Bodø update..", "2 Bern initial..", "3 Rome initial..");
     }
 
     @Test
@@ -123,7 +132,8 @@ class FirstLoadTest extends LiveLoads {
         List<String> before = loader.archiveAndPosition();
         move(1, "Bergen");
 
-        JsonNode summary = loader.load("--dry-run", "--format", "jsonl").expect(0).rows().get(0);
+        JsonNode summary =
+                loader.load("--dry-run", "--format", "jsonl").expect(0).rows().get(0);
 
         assertThat(summary.required("rows_archived").asInt()).isEqualTo(2);
         assertThat(loader.archiveAndPosition()).isEqualTo(before);

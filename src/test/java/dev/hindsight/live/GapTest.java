@@ -26,8 +26,13 @@ class GapTest extends LiveLoads {
 
         loader.load("--repair").expect(0);
 
-        assertThat(versions()).containsExactly(
-                "1 Oslo insert..repair", "1 Bergen repair..update", "1 Bodø update..", "2 Bern insert..repair", "3 Rome repair..");
+        assertThat(versions())
+                .containsExactly(
+                        "1 Oslo insert..repair",
+                        "1 Bergen repair..update",
+                        "1 Bodø update..",
+                        "2 Bern insert..repair",
+                        "3 Rome repair..");
         assertThat(gaps()).containsExactly("cleanup " + position + " " + low);
     }
 
@@ -63,7 +68,9 @@ class GapTest extends LiveLoads {
         loader.sourceSettings("on_gap: repair");
         loader.load().expect(0);
 
-        assertThat(versions()).containsExactly("1 Oslo insert..repair", "1 Bergen repair..", "2 Bern insert..update", "2 Zug update..");
+        assertThat(versions())
+                .containsExactly(
+                        "1 Oslo insert..repair", "1 Bergen repair..", "2 Bern insert..update", "2 Zug update..");
         assertThat(gaps()).containsExactly("reenabled " + position + " " + start);
     }
 
@@ -91,7 +98,12 @@ class GapTest extends LiveLoads {
         loader.load().expect(0);
 
         assertThat(versions())
-                .startsWith("1 Oslo insert..update", "1 Bergen update..repair", "1 Oslo repair..update", "1 Bodø update..", "2 Bern insert..repair")
+                .startsWith(
+                        "1 Oslo insert..update",
+                        "1 Bergen update..repair",
+                        "1 Oslo repair..update",
+                        "1 Bodø update..",
+                        "2 Bern insert..repair")
                 .hasSize(5 + laterCommits);
         assertThat(gaps()).singleElement().asString().startsWith("restored");
     }

@@ -17,7 +17,10 @@ import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
 
 /** A first load and a repair of a large generated table, each in a process with a 512 MB heap. */
-@EnabledIfSystemProperty(named = LargeTableTest.ROWS, matches = "\\d+", disabledReason = "Takes minutes; set -Dhindsight.rows=5000000")
+@EnabledIfSystemProperty(
+        named = LargeTableTest.ROWS,
+        matches = "\\d+",
+        disabledReason = "Takes minutes; set -Dhindsight.rows=5000000")
 class LargeTableTest {
     static final String ROWS = "hindsight.rows";
 
@@ -31,16 +34,24 @@ class LargeTableTest {
     void loadsAndRepairsInASmallHeap() throws Exception {
         int rows = Integer.getInteger(ROWS);
         try (StandIn server = StandIn.start()) {
-            server.createTable(CUSTOMER, "id int primary key, name nvarchar(40), email varchar(60), city nvarchar(20), credit decimal(12,2), since datetime2(7)");
+            server.createTable(
+                    CUSTOMER,
+                    "id int primary key, name nvarchar(40), email varchar(60), city nvarchar(20), credit decimal(12,2), since datetime2(7)");
             LocalDateTime opened = LocalDateTime.of(2020, 1, 1, 0, 0);
             server.generateRows(CUSTOMER, rows, id -> new Object[] {
-                id, "Customer " + id, "customer" + id + "@example.com", "City " + id % 997, BigDecimal.valueOf(id, 2), opened.plusSeconds(id)
+                id,
+                "Customer " + id,
+                "customer" + id + "@example.com",
+                "City " + id % 997,
+                BigDecimal.valueOf(id, 2),
+                opened.plusSeconds(id)
             });
             server.enable(CUSTOMER);
             Loader loader = Loader.live(folder, server, TestEngine.DUCKDB);
 
             runInSmallHeap("load");
-            assertThat(loader.query("select count(*) from dim_customer where opened_by = 'initial'")).containsExactly("" + rows);
+            assertThat(loader.query("select count(*) from dim_customer where opened_by = 'initial'"))
+                    .containsExactly("" + rows);
 
             for (int id = ONE_IN; id <= rows; id += ONE_IN) {
                 int key = id;
@@ -56,10 +67,17 @@ class LargeTableTest {
     private void runInSmallHeap(String... arguments) throws IOException, InterruptedException {
         List<String> command = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-Xmx512m", "-cp", System.getProperty("java.class.path"), Main.class.getName()));
+                "-Xmx512m",
+                "-cp",
+                System.getProperty("java.class.path"),
+                Main.class.getName()));
         command.addAll(List.of(arguments));
         Path output = folder.resolve("output.txt");
-        Process process = new ProcessBuilder(command).directory(folder.toFile()).redirectErrorStream(true).redirectOutput(output.toFile()).start();
+        Process process = new ProcessBuilder(command)
+                .directory(folder.toFile())
+                .redirectErrorStream(true)
+                .redirectOutput(output.toFile())
+                .start();
         int status = process.waitFor();
         System.out.print(Files.readString(output));
         assertThat(status).isZero();

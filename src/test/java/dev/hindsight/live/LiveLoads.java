@@ -63,10 +63,14 @@ abstract class LiveLoads {
 
     /** Each version as in {@code 1 Oslo insert..update}: the key, the city and other columns, what opened and closed it. */
     List<String> versions(String... others) {
-        List<String> columns = Stream.concat(Stream.of("id", "city"), Stream.of(others)).toList();
+        List<String> columns =
+                Stream.concat(Stream.of("id", "city"), Stream.of(others)).toList();
         return loader.dimension().stream()
-                .map(version -> columns.stream().map(column -> version.required(column).asText()).collect(Collectors.joining(" "))
-                        + " " + version.required("opened_by").asText() + ".." + version.required("closed_by").asText(""))
+                .map(version -> columns.stream()
+                                .map(column -> version.required(column).asText())
+                                .collect(Collectors.joining(" "))
+                        + " " + version.required("opened_by").asText() + ".."
+                        + version.required("closed_by").asText(""))
                 .toList();
     }
 
@@ -79,7 +83,9 @@ abstract class LiveLoads {
     List<String> gaps() {
         List<String> gaps = new ArrayList<>();
         for (JsonNode gap : loader.status().required("gaps")) {
-            gaps.add(Stream.of("cause", "after_lsn", "before_lsn").map(field -> gap.required(field).asText()).collect(Collectors.joining(" ")));
+            gaps.add(Stream.of("cause", "after_lsn", "before_lsn")
+                    .map(field -> gap.required(field).asText())
+                    .collect(Collectors.joining(" ")));
         }
         return gaps;
     }

@@ -24,7 +24,10 @@ final class Loader {
     }
 
     static Loader live(Path folder, StandIn server, TestEngine engine) {
-        return new Loader(folder, "url: %s\n  user: %s\n  password: %s".formatted(server.url(), StandIn.USER, StandIn.PASSWORD), engine);
+        return new Loader(
+                folder,
+                "url: %s\n  user: %s\n  password: %s".formatted(server.url(), StandIn.USER, StandIn.PASSWORD),
+                engine);
     }
 
     /** Reads the exports in the folder's {@code extracts}. */
@@ -34,11 +37,15 @@ final class Loader {
 
     /** Replaces the optional lines under {@code source}. */
     void sourceSettings(String... lines) {
-        cli.write("hindsight.yaml", "source:\n  %s\n  %s\nwarehouse:\n  url: %s\nmappings: mappings\n".formatted(source, String.join("\n  ", lines), warehouse));
+        cli.write(
+                "hindsight.yaml",
+                "source:\n  %s\n  %s\nwarehouse:\n  url: %s\nmappings: mappings\n"
+                        .formatted(source, String.join("\n  ", lines), warehouse));
     }
 
     Cli.Result load(String... options) {
-        Cli.Result result = cli.run(Stream.concat(Stream.of("load"), Stream.of(options)).toArray(String[]::new));
+        Cli.Result result =
+                cli.run(Stream.concat(Stream.of("load"), Stream.of(options)).toArray(String[]::new));
         assertThat(result.out() + result.err()).doesNotContain(StandIn.PASSWORD);
         return result;
     }
@@ -58,7 +65,9 @@ final class Loader {
     }
 
     List<String> archiveAndPosition() {
-        return Stream.of(archive("cast(a as varchar)"), table("hindsight_positions")).flatMap(List::stream).toList();
+        return Stream.of(archive("cast(a as varchar)"), table("hindsight_positions"))
+                .flatMap(List::stream)
+                .toList();
     }
 
     /** A table's rows as sorted text. */
@@ -67,7 +76,8 @@ final class Loader {
     }
 
     String archiveTable() {
-        return query("select archive_table from hindsight_tables order by table_id").get(0);
+        return query("select archive_table from hindsight_tables order by table_id")
+                .get(0);
     }
 
     List<String> query(String sql) {

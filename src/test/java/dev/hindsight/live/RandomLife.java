@@ -54,7 +54,8 @@ final class RandomLife {
 
     void write() {
         List<String> statements = new ArrayList<>();
-        String lsn = server.commit(tx -> IntStream.rangeClosed(0, random.nextInt(4)).forEach(i -> statements.add(change(tx))));
+        String lsn = server.commit(
+                tx -> IntStream.rangeClosed(0, random.nextInt(4)).forEach(i -> statements.add(change(tx))));
         commits.add(lsn);
         story.add(lsn + " " + statements);
     }
@@ -65,7 +66,10 @@ final class RandomLife {
         int other = 1 + random.nextInt(KEYS);
         String value = String.valueOf(++serial);
         if (!present.contains(id)) {
-            transaction.insert(TABLE, Stream.concat(Stream.of(id), columns.stream().skip(1).map(column -> value)).toArray());
+            transaction.insert(
+                    TABLE,
+                    Stream.concat(Stream.of(id), columns.stream().skip(1).map(column -> value))
+                            .toArray());
             return "insert " + id + " " + value;
         }
         if (random.nextInt(4) == 0) {
@@ -144,7 +148,9 @@ final class RandomLife {
     }
 
     private Optional<String> someColumn() {
-        return columns.size() == 2 ? Optional.empty() : Optional.of(columns.get(2 + random.nextInt(columns.size() - 2)));
+        return columns.size() == 2
+                ? Optional.empty()
+                : Optional.of(columns.get(2 + random.nextInt(columns.size() - 2)));
     }
 
     Moment now() {
@@ -169,7 +175,9 @@ final class RandomLife {
     /** The table's rows in those columns, as text. */
     List<List<String>> rows() {
         return server.rows(TABLE).stream()
-                .map(row -> captured.stream().map(column -> String.valueOf(row.get(columns.indexOf(column)))).toList())
+                .map(row -> captured.stream()
+                        .map(column -> String.valueOf(row.get(columns.indexOf(column))))
+                        .toList())
                 .toList();
     }
 }

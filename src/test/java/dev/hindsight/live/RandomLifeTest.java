@@ -60,8 +60,11 @@ class RandomLifeTest extends LiveLoads {
                 catchUp(life);
             }
             life.risky = false;
-            List<String> now = loader.archive("concat(_row, _origin, _operation, ' ', _lsn, _salt, ' ', id, ' ', city)");
-            assertThat(now.stream().limit(archived.size())).as("what was archived").isEqualTo(archived);
+            List<String> now =
+                    loader.archive("concat(_row, _origin, _operation, ' ', _lsn, _salt, ' ', id, ' ', city)");
+            assertThat(now.stream().limit(archived.size()))
+                    .as("what was archived")
+                    .isEqualTo(archived);
             archived = now;
             checkDimension(life);
             checkTransactions(life);
@@ -95,9 +98,12 @@ class RandomLifeTest extends LiveLoads {
     private Cli.Result load(RandomLife life, boolean repair) {
         life.story.add(repair ? "load --repair" : "load");
         Cli.Result result = repair ? loader.load("--repair") : loader.load();
-        life.story.add("  exit " + result.status() + " " + result.err().lines().filter(line -> line.startsWith("error")).toList());
+        life.story.add("  exit " + result.status() + " "
+                + result.err().lines().filter(line -> line.startsWith("error")).toList());
         assertThat(result.err()).doesNotContain("Exception");
-        assertThat(life.risky || result.status() != 3).as("there was cause for alarm").isTrue();
+        assertThat(life.risky || result.status() != 3)
+                .as("there was cause for alarm")
+                .isTrue();
         return result;
     }
 
@@ -105,7 +111,9 @@ class RandomLifeTest extends LiveLoads {
         List<JsonNode> versions = loader.dimension();
         assertThat(versions.stream()
                         .filter(version -> version.required("is_current").asBoolean())
-                        .map(version -> life.captured().stream().map(column -> version.required(column).asText()).toList()))
+                        .map(version -> life.captured().stream()
+                                .map(column -> version.required(column).asText())
+                                .toList()))
                 .as("current rows in %s", life.captured())
                 .isEqualTo(life.rows());
         for (int i = 0; i < versions.size(); i++) {
@@ -122,9 +130,10 @@ class RandomLifeTest extends LiveLoads {
         String since = "(select coalesce(max(first_row), 0) from hindsight_gaps where cause = 'restored')";
         List<String> archived = loader.query("select '0x' || hex(_lsn) from " + loader.archiveTable()
                 + " where _origin = 'change' and _row = _transaction and _row >= " + since);
-        List<String> excused = loader.query("select '0x' || hex(after_lsn) || ' 0x' || hex(before_lsn) from hindsight_gaps"
-                + " union all select '0x 0x' || hex(start_lsn) from hindsight_tables"
-                + " union all select '0x 0x' || hex(before_lsn) from hindsight_gaps where cause = 'restored'");
+        List<String> excused =
+                loader.query("select '0x' || hex(after_lsn) || ' 0x' || hex(before_lsn) from hindsight_gaps"
+                        + " union all select '0x 0x' || hex(start_lsn) from hindsight_tables"
+                        + " union all select '0x 0x' || hex(before_lsn) from hindsight_gaps where cause = 'restored'");
         assertThat(archived).doesNotHaveDuplicates();
         assertThat(life.commits)
                 .filteredOn(lsn -> !archived.contains(lsn))

@@ -18,8 +18,10 @@ class SameAsExtractsTest {
 
     @AutoClose
     private final StandIn server = StandIn.start();
+
     @TempDir
     private Path folder;
+
     private Loader live;
     private Loader extracts;
     private int exports;
@@ -31,12 +33,16 @@ class SameAsExtractsTest {
         extracts = Loader.ofExtracts(folder.resolve("saved"), engine);
         extracts.sourceSettings("time_zone: Europe/Berlin");
         server.timeZone("W. Europe Standard Time");
-        server.createTable(CUSTOMER, "id int primary key, city nvarchar(20), credit decimal(20,4), seen datetime2(7),"
-                + " note varchar(max), memo text, token uniqueidentifier, active bit, photo varbinary(8), stamp rowversion");
+        server.createTable(
+                CUSTOMER,
+                "id int primary key, city nvarchar(20), credit decimal(20,4), seen datetime2(7),"
+                        + " note varchar(max), memo text, token uniqueidentifier, active bit, photo varbinary(8), stamp rowversion");
         server.commit(tx -> List.of(1, 2, 3).forEach(id -> add(tx, id, "Oslo")));
         server.enable(CUSTOMER);
         server.commit(tx -> add(add(tx, 4, "NULL"), 5, " \"a\",\r\nb ").update(CUSTOMER, 1, "city", ""));
-        server.commit(tx -> tx.at("2026-10-25T02:40").update(CUSTOMER, 1, "city", null, "memo", "new").delete(CUSTOMER, 2));
+        server.commit(tx -> tx.at("2026-10-25T02:40")
+                .update(CUSTOMER, 1, "city", null, "memo", "new")
+                .delete(CUSTOMER, 2));
         loadBoth();
 
         server.commit(tx -> tx.at("2026-10-25T02:10").update(CUSTOMER, 1, "seen", "2026-03-08T00:30:00.1234568"));
@@ -57,14 +63,24 @@ class SameAsExtractsTest {
 
         assertThat(live.archive("_origin")).contains("initial", "change", "repair");
         assertThat(archiveWithoutSalts(live)).isEqualTo(archiveWithoutSalts(extracts));
-        for (String table : List.of("dim_customer", "hindsight_tables", "hindsight_columns", "hindsight_shapes", "hindsight_ddl")) {
+        for (String table :
+                List.of("dim_customer", "hindsight_tables", "hindsight_columns", "hindsight_shapes", "hindsight_ddl")) {
             assertThat(live.table(table)).as(table).isNotEmpty().isEqualTo(extracts.table(table));
         }
     }
 
     private static Transaction add(Transaction transaction, int id, String city) {
-        return transaction.insert(CUSTOMER, id, city, "9999999999999999.9999", "2026-03-08T00:30:00.1234567", "Köln €", "old",
-                "6F9619FF-8B86-D011-B42D-00C04FC964FF", "1", "0x00FF");
+        return transaction.insert(
+                CUSTOMER,
+                id,
+                city,
+                "9999999999999999.9999",
+                "2026-03-08T00:30:00.1234567",
+                "Köln €",
+                "old",
+                "6F9619FF-8B86-D011-B42D-00C04FC964FF",
+                "1",
+                "0x00FF");
     }
 
     private void loadBoth(String... options) {
@@ -74,8 +90,9 @@ class SameAsExtractsTest {
     }
 
     private static List<String> archiveWithoutSalts(Loader loader) {
-        List<String> columns = loader.query("select '\"' || column_name || '\"' from information_schema.columns where table_name = '"
-                + loader.archiveTable() + "' and column_name <> '_salt' order by ordinal_position");
+        List<String> columns =
+                loader.query("select '\"' || column_name || '\"' from information_schema.columns where table_name = '"
+                        + loader.archiveTable() + "' and column_name <> '_salt' order by ordinal_position");
         return loader.archive("cast(row(" + String.join(", ", columns) + ") as varchar)");
     }
 }

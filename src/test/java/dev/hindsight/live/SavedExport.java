@@ -22,16 +22,22 @@ import org.jspecify.annotations.Nullable;
 
 /** Does what a DBA does to make an export: runs each documented query and saves its grid. Uses none of the product. */
 final class SavedExport {
-    private static final CSVFormat GRID = CSVFormat.DEFAULT.builder().setNullString("NULL").setQuoteMode(QuoteMode.ALL_NON_NULL).get();
+    private static final CSVFormat GRID = CSVFormat.DEFAULT
+            .builder()
+            .setNullString("NULL")
+            .setQuoteMode(QuoteMode.ALL_NON_NULL)
+            .get();
 
     private SavedExport() {}
 
     static void save(StandIn server, String table, Path folder) {
-        try (Connection connection = server.connect(); Statement statement = connection.createStatement()) {
+        try (Connection connection = server.connect();
+                Statement statement = connection.createStatement()) {
             Files.createDirectories(folder);
             save(statement, folder.resolve(table + ".csv"), List.of("SELECT * FROM " + table));
             List<String> instances = new ArrayList<>();
-            for (ResultSet listed = statement.executeQuery("EXEC sys.sp_cdc_help_change_data_capture"); listed.next(); ) {
+            for (ResultSet listed = statement.executeQuery("EXEC sys.sp_cdc_help_change_data_capture");
+                    listed.next(); ) {
                 instances.add(listed.getString("capture_instance"));
             }
             for (String instance : instances) {
@@ -40,8 +46,12 @@ final class SavedExport {
             save(statement, folder.resolve("lsn_time_mapping.csv"), List.of("SELECT * FROM cdc.lsn_time_mapping"));
             save(statement, folder.resolve("change_tables.csv"), List.of("EXEC sys.sp_cdc_help_change_data_capture"));
             for (String file : List.of("captured_columns", "ddl_history")) {
-                save(statement, folder.resolve(file + ".csv"),
-                        instances.stream().map(instance -> "EXEC sys.sp_cdc_get_" + file + " '" + instance + "'").toList());
+                save(
+                        statement,
+                        folder.resolve(file + ".csv"),
+                        instances.stream()
+                                .map(instance -> "EXEC sys.sp_cdc_get_" + file + " '" + instance + "'")
+                                .toList());
             }
         } catch (SQLException | IOException e) {
             throw new IllegalStateException(e);
@@ -71,7 +81,9 @@ final class SavedExport {
             return "0x" + HexFormat.of().withUpperCase().formatHex(bytes);
         }
         if (value instanceof Timestamp) {
-            return DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(row.getObject(column, LocalDateTime.class)).replace('T', ' ');
+            return DateTimeFormatter.ISO_LOCAL_DATE_TIME
+                    .format(row.getObject(column, LocalDateTime.class))
+                    .replace('T', ' ');
         }
         return row.getString(column);
     }

@@ -28,9 +28,14 @@ class SchemaChangeTest extends LiveLoads {
         server.commit(tx -> tx.update(CUSTOMER, 2, "tier", 9));
         assertThat(loader.load().expect(0).err()).doesNotContain("sp_cdc");
 
-        assertThat(versions("tier")).containsExactly(
-                "1 Oslo null insert..repair", "1 Oslo 7 repair..update", "1 Bergen 7 update..",
-                "2 Bern null insert..update", "2 Zug null update..update", "2 Zug 9 update..");
+        assertThat(versions("tier"))
+                .containsExactly(
+                        "1 Oslo null insert..repair",
+                        "1 Oslo 7 repair..update",
+                        "1 Bergen 7 update..",
+                        "2 Bern null insert..update",
+                        "2 Zug null update..update",
+                        "2 Zug 9 update..");
         assertThat(archived()).filteredOn(row -> row.startsWith("change")).hasSize(8);
         assertThat(loader.table("hindsight_ddl")).singleElement().asString().contains("ADD tier int");
         assertThat(gaps()).isEmpty();
@@ -59,8 +64,13 @@ class SchemaChangeTest extends LiveLoads {
         server.resumeCapture();
         loader.load().expect(0);
 
-        assertThat(versions()).containsExactly(
-                "1 Oslo insert..update", "1 Bergen update..update", "1 Bodø update..update", "1 Molde update..", "2 Bern insert..");
+        assertThat(versions())
+                .containsExactly(
+                        "1 Oslo insert..update",
+                        "1 Bergen update..update",
+                        "1 Bodø update..update",
+                        "1 Molde update..",
+                        "2 Bern insert..");
     }
 
     @Test
@@ -72,15 +82,19 @@ class SchemaChangeTest extends LiveLoads {
         server.dropColumn(CUSTOMER, "fax");
         move(1, "Bergen");
         loader.load().expect(0);
-        assertThat(versions("fax")).containsExactly("1 Oslo 55 insert..update", "1 Bergen null update..", "2 Bern 66 insert..");
+        assertThat(versions("fax"))
+                .containsExactly("1 Oslo 55 insert..update", "1 Bergen null update..", "2 Bern 66 insert..");
 
         server.addColumn(CUSTOMER, "fax int");
         server.enable(CUSTOMER, "customer_v2");
         server.commit(tx -> tx.update(CUSTOMER, 1, "fax", 77));
         loader.load().expect(0);
 
-        assertThat(versions("fax")).startsWith("1 Oslo 55 insert..update", "1 Bergen null update..update", "1 Bergen 77 update..");
-        assertThat(loader.table("hindsight_columns")).filteredOn(column -> column.contains("fax")).hasSize(2);
+        assertThat(versions("fax"))
+                .startsWith("1 Oslo 55 insert..update", "1 Bergen null update..update", "1 Bergen 77 update..");
+        assertThat(loader.table("hindsight_columns"))
+                .filteredOn(column -> column.contains("fax"))
+                .hasSize(2);
     }
 
     @Test
@@ -96,9 +110,10 @@ class SchemaChangeTest extends LiveLoads {
 
         loader.load().expect(0);
 
-        assertThat(versions("zip")).containsExactly(
-                "1 Oslo 150 insert..update", "1 Llanfairpwllgwyngyllgogerych LL61 5UJ update..",
-                "2 Bern 3000 insert..update", "2 Zug 3000 update..");
+        assertThat(versions("zip"))
+                .containsExactly(
+                        "1 Oslo 150 insert..update", "1 Llanfairpwllgwyngyllgogerych LL61 5UJ update..",
+                        "2 Bern 3000 insert..update", "2 Zug 3000 update..");
         assertThat(loader.table("hindsight_ddl")).hasSize(2);
     }
 

@@ -45,7 +45,9 @@ class SourceFaultTest extends LiveLoads {
     void aLoadThatFailsKeepsItsWholeWindowsAndTheNextGoesOn() {
         windowsOf(ROWS_EACH + 1);
         // Each window's end is one row from the change table as well.
-        Fault fault = server.faults().afterRows(1 + 2 * ROWS_EACH + 1 + ROWS_EACH + 1, CHANGES).fail(823);
+        Fault fault = server.faults()
+                .afterRows(1 + 2 * ROWS_EACH + 1 + ROWS_EACH + 1, CHANGES)
+                .fail(823);
 
         assertThat(loader.load().expect(1).err()).contains("error 823", CUSTOMER);
         assertThat(fault.fired()).isOne();
@@ -57,6 +59,9 @@ class SourceFaultTest extends LiveLoads {
 
     private void assertUndisturbed() {
         assertThat(archived()).isEqualTo(undisturbed);
-        assertThat(versions()).hasSize(2 + 2 * TRANSACTIONS).doesNotHaveDuplicates().contains("1 c" + TRANSACTIONS + " update..");
+        assertThat(versions())
+                .hasSize(2 + 2 * TRANSACTIONS)
+                .doesNotHaveDuplicates()
+                .contains("1 c" + TRANSACTIONS + " update..");
     }
 }

@@ -25,46 +25,41 @@ import org.jspecify.annotations.Nullable;
  * }</pre>
  */
 public final class Catalog {
-  record Scalar(DataType type, BiFunction<Session, Arguments, @Nullable Object> body) {}
+    record Scalar(DataType type, BiFunction<Session, Arguments, @Nullable Object> body) {}
 
-  final Map<Name, Function<Session, Relation>> views = new ConcurrentHashMap<>();
-  final Map<Name, BiFunction<Session, Arguments, Relation>> procedures = new ConcurrentHashMap<>();
-  final Map<String, Scalar> functions = new ConcurrentHashMap<>();
+    final Map<Name, Function<Session, Relation>> views = new ConcurrentHashMap<>();
+    final Map<Name, BiFunction<Session, Arguments, Relation>> procedures = new ConcurrentHashMap<>();
+    final Map<String, Scalar> functions = new ConcurrentHashMap<>();
 
-  Catalog() {}
+    Catalog() {}
 
-  public static List<@Nullable Object> row(@Nullable Object... values) {
-    return Arrays.asList(values);
-  }
+    public static List<@Nullable Object> row(@Nullable Object... values) {
+        return Arrays.asList(values);
+    }
 
-  public void view(
-      String name, String columns, Function<Session, Stream<List<@Nullable Object>>> rows) {
-    List<Column> parsed = Column.parseAll(columns);
-    views.put(Name.parse(name), session -> relation(parsed, rows.apply(session)));
-  }
+    public void view(String name, String columns, Function<Session, Stream<List<@Nullable Object>>> rows) {
+        List<Column> parsed = Column.parseAll(columns);
+        views.put(Name.parse(name), session -> relation(parsed, rows.apply(session)));
+    }
 
-  public void procedure(
-      String name,
-      String columns,
-      BiFunction<Session, Arguments, Stream<List<@Nullable Object>>> rows) {
-    List<Column> parsed = Column.parseAll(columns);
-    procedures.put(
-        Name.parse(name), (session, arguments) -> relation(parsed, rows.apply(session, arguments)));
-  }
+    public void procedure(
+            String name, String columns, BiFunction<Session, Arguments, Stream<List<@Nullable Object>>> rows) {
+        List<Column> parsed = Column.parseAll(columns);
+        procedures.put(Name.parse(name), (session, arguments) -> relation(parsed, rows.apply(session, arguments)));
+    }
 
-  /** A built-in's name is in upper case ({@code DB_NAME}, {@code @@VERSION}); others have a schema. */
-  public void function(
-      String name, String type, BiFunction<Session, Arguments, @Nullable Object> body) {
-    functions.put(name, new Scalar(DataType.parse(type), body));
-  }
+    /** A built-in's name is in upper case ({@code DB_NAME}, {@code @@VERSION}); others have a schema. */
+    public void function(String name, String type, BiFunction<Session, Arguments, @Nullable Object> body) {
+        functions.put(name, new Scalar(DataType.parse(type), body));
+    }
 
-  private static Relation relation(List<Column> columns, Stream<List<@Nullable Object>> rows) {
-    return Relation.of(columns, rows.map(row -> typed(columns, row)).toList());
-  }
+    private static Relation relation(List<Column> columns, Stream<List<@Nullable Object>> rows) {
+        return Relation.of(columns, rows.map(row -> typed(columns, row)).toList());
+    }
 
-  private static @Nullable Object[] typed(List<Column> columns, List<@Nullable Object> row) {
-    @Nullable Object[] values = new Object[columns.size()];
-    Arrays.setAll(values, i -> columns.get(i).type().convert(row.get(i)));
-    return values;
-  }
+    private static @Nullable Object[] typed(List<Column> columns, List<@Nullable Object> row) {
+        @Nullable Object[] values = new Object[columns.size()];
+        Arrays.setAll(values, i -> columns.get(i).type().convert(row.get(i)));
+        return values;
+    }
 }

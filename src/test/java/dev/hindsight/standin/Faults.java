@@ -20,122 +20,119 @@ import org.jspecify.annotations.Nullable;
  * }</pre>
  */
 public final class Faults {
-  private final List<Fault> armed = new CopyOnWriteArrayList<>();
+    private final List<Fault> armed = new CopyOnWriteArrayList<>();
 
-  Faults() {}
+    Faults() {}
 
-  /** Once statements that use the table, view or routine have sent this many rows in all. */
-  public Fault afterRows(long rows, String object) {
-    Name name = Name.parse(object);
-    return new Fault(used -> used.contains(name), 1, rows);
-  }
-
-  /** At the nth query from now, counted from 1, before it sends anything. */
-  public Fault atStatement(int nth) {
-    return new Fault(used -> true, nth, 0);
-  }
-
-  /** At the nth query from now that uses the table, view or routine. */
-  public Fault atStatement(int nth, String object) {
-    Name name = Name.parse(object);
-    return new Fault(used -> used.contains(name), nth, 0);
-  }
-
-  /** Disarms every fault. */
-  public void clear() {
-    armed.clear();
-  }
-
-  List<Fault> watching(Set<Name> used) {
-    return armed.stream().filter(fault -> fault.watches(used)).toList();
-  }
-
-  private interface Effect {
-    void happen(Reply reply) throws IOException;
-  }
-
-  /** Armed when it is told what to do. */
-  public final class Fault {
-    private final Predicate<Set<Name>> concerns;
-    private final long rowsBetween;
-    private @Nullable Effect effect;
-    private int statementsLeft;
-    private long rowsLeft;
-    private int times = 1;
-    private int fired;
-
-    private Fault(Predicate<Set<Name>> concerns, int nth, long rows) {
-      this.concerns = concerns;
-      statementsLeft = nth;
-      rowsBetween = rows;
-      rowsLeft = rows;
+    /** Once statements that use the table, view or routine have sent this many rows in all. */
+    public Fault afterRows(long rows, String object) {
+        Name name = Name.parse(object);
+        return new Fault(used -> used.contains(name), 1, rows);
     }
 
-    public Fault cutConnection() {
-      return arm(
-          reply -> {
-            reply.flush();
-            throw new IOException("Cut by a fault");
-          });
+    /** At the nth query from now, counted from 1, before it sends anything. */
+    public Fault atStatement(int nth) {
+        return new Fault(used -> true, nth, 0);
     }
 
-    /** Fails the statement, for example with 1205 for a deadlock's victim. */
-    public Fault fail(int errorNumber) {
-      return arm(
-          reply -> {
-            throw new ServerError(errorNumber, "Injected error " + errorNumber + ".");
-          });
+    /** At the nth query from now that uses the table, view or routine. */
+    public Fault atStatement(int nth, String object) {
+        Name name = Name.parse(object);
+        return new Fault(used -> used.contains(name), nth, 0);
     }
 
-    /** Sends nothing more until the client cancels or hangs up. */
-    public Fault stall() {
-      return arm(
-          reply -> {
-            reply.stall();
-            throw new ServerError(3617, "The statement was cancelled.");
-          });
+    /** Disarms every fault. */
+    public void clear() {
+        armed.clear();
     }
 
-    /** Does something, such as a cleanup or a commit, and lets the statement go on. */
-    public Fault run(Runnable action) {
-      return arm(reply -> action.run());
+    List<Fault> watching(Set<Name> used) {
+        return armed.stream().filter(fault -> fault.watches(used)).toList();
     }
 
-    /** Fires again after as many rows, or at the next statement, up to this many times in all. */
-    public synchronized Fault times(int count) {
-      times = count;
-      return this;
+    private interface Effect {
+        void happen(Reply reply) throws IOException;
     }
 
-    public synchronized int fired() {
-      return fired;
-    }
+    /** Armed when it is told what to do. */
+    public final class Fault {
+        private final Predicate<Set<Name>> concerns;
+        private final long rowsBetween;
+        private @Nullable Effect effect;
+        private int statementsLeft;
+        private long rowsLeft;
+        private int times = 1;
+        private int fired;
 
-    private Fault arm(Effect chosen) {
-      effect = chosen;
-      armed.add(this);
-      return this;
-    }
+        private Fault(Predicate<Set<Name>> concerns, int nth, long rows) {
+            this.concerns = concerns;
+            statementsLeft = nth;
+            rowsBetween = rows;
+            rowsLeft = rows;
+        }
 
-    private synchronized boolean watches(Set<Name> used) {
-      return fired < times && concerns.test(used) && --statementsLeft <= 0;
-    }
+        public Fault cutConnection() {
+            return arm(reply -> {
+                reply.flush();
+                throw new IOException("Cut by a fault");
+            });
+        }
 
-    /** Called before a statement's first row with 0, and after each row with 1. */
-    void passed(int rows, Reply reply) throws IOException {
-      if (isDue(rows) && effect != null) {
-        effect.happen(reply);
-      }
-    }
+        /** Fails the statement, for example with 1205 for a deadlock's victim. */
+        public Fault fail(int errorNumber) {
+            return arm(reply -> {
+                throw new ServerError(errorNumber, "Injected error " + errorNumber + ".");
+            });
+        }
 
-    private synchronized boolean isDue(int rows) {
-      rowsLeft -= rows;
-      boolean due = fired < times && (rowsBetween == 0 ? rows == 0 : rowsLeft == 0);
-      if (due) {
-        fired++;
-        rowsLeft = rowsBetween;
-      }
-      return due;
+        /** Sends nothing more until the client cancels or hangs up. */
+        public Fault stall() {
+            return arm(reply -> {
+                reply.stall();
+                throw new ServerError(3617, "The statement was cancelled.");
+            });
+        }
+
+        /** Does something, such as a cleanup or a commit, and lets the statement go on. */
+        public Fault run(Runnable action) {
+            return arm(reply -> action.run());
+        }
+
+        /** Fires again after as many rows, or at the next statement, up to this many times in all. */
+        public synchronized Fault times(int count) {
+            times = count;
+            return this;
+        }
+
+        public synchronized int fired() {
+            return fired;
+        }
+
+        private Fault arm(Effect chosen) {
+            effect = chosen;
+            armed.add(this);
+            return this;
+        }
+
+        private synchronized boolean watches(Set<Name> used) {
+            return fired < times && concerns.test(used) && --statementsLeft <= 0;
+        }
+
+        /** Called before a statement's first row with 0, and after each row with 1. */
+        void passed(int rows, Reply reply) throws IOException {
+            if (isDue(rows) && effect != null) {
+                effect.happen(reply);
+            }
+        }
+
+        private synchronized boolean isDue(int rows) {
+            rowsLeft -= rows;
+            boolean due = fired < times && (rowsBetween == 0 ? rows == 0 : rowsLeft == 0);
+            if (due) {
+                fired++;
+                rowsLeft = rowsBetween;
+            }
+            return due;
+        }
     }
-  }
 }

@@ -10,23 +10,23 @@ import org.jspecify.annotations.Nullable;
  * @param computedFrom for a computed column, the column that it repeats
  */
 record SourceColumn(int id, String name, DataType type, @Nullable SourceColumn computedFrom) {
-  int slot() {
-    return id - 1;
-  }
+    int slot() {
+        return id - 1;
+    }
 
-  boolean isComputed() {
-    return computedFrom != null;
-  }
+    boolean isComputed() {
+        return computedFrom != null;
+    }
 
-  boolean isRowVersion() {
-    return type.name().equals("timestamp");
-  }
+    boolean isRowVersion() {
+        return type.name().equals("timestamp");
+    }
 
-  SourceColumn withType(DataType other) {
-    return new SourceColumn(id, name, other, computedFrom);
-  }
+    SourceColumn withType(DataType other) {
+        return new SourceColumn(id, name, other, computedFrom);
+    }
 
-  Column asColumn() {
-    return new Column(name, type);
-  }
+    Column asColumn() {
+        return new Column(name, type);
+    }
 }

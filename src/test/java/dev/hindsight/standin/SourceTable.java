@@ -15,145 +15,149 @@ import org.jspecify.annotations.Nullable;
 
 /** A table of the application. */
 final class SourceTable {
-  final int objectId;
-  final List<SourceColumn> columns = new ArrayList<>();
-  final List<SourceColumn> key = new ArrayList<>();
-  final Set<Integer> masked = new HashSet<>();
-  Name name;
-  Rows rows = new Rows();
+    final int objectId;
+    final List<SourceColumn> columns = new ArrayList<>();
+    final List<SourceColumn> key = new ArrayList<>();
+    final Set<Integer> masked = new HashSet<>();
+    Name name;
+    Rows rows = new Rows();
 
-  private int slots;
-  private long counter;
+    private int slots;
+    private long counter;
 
-  SourceTable(int objectId, Name name) {
-    this.objectId = objectId;
-    this.name = name;
-  }
-
-  /** Takes one item of a CREATE TABLE: a column, or {@code primary key (a, b)}. */
-  void define(List<Token> item) {
-    if (item.get(0).is("primary")) {
-      Token.split(item.get(2).inner(), ",").forEach(part -> key.add(column(part.get(0).text())));
-      return;
+    SourceTable(int objectId, Name name) {
+        this.objectId = objectId;
+        this.name = name;
     }
-    SourceColumn from = item.get(1).is("as") ? column(item.get(2).text()) : null;
-    DataType type = from == null ? DataType.parse(item.subList(1, item.size())) : from.type();
-    SourceColumn column = new SourceColumn(++slots, item.get(0).text(), type, from);
-    columns.add(column);
-    if (item.stream().anyMatch(token -> token.is("primary"))) {
-      key.add(column);
+
+    /** Takes one item of a CREATE TABLE: a column, or {@code primary key (a, b)}. */
+    void define(List<Token> item) {
+        if (item.get(0).is("primary")) {
+            Token.split(item.get(2).inner(), ",")
+                    .forEach(part -> key.add(column(part.get(0).text())));
+            return;
+        }
+        SourceColumn from = item.get(1).is("as") ? column(item.get(2).text()) : null;
+        DataType type = from == null ? DataType.parse(item.subList(1, item.size())) : from.type();
+        SourceColumn column = new SourceColumn(++slots, item.get(0).text(), type, from);
+        columns.add(column);
+        if (item.stream().anyMatch(token -> token.is("primary"))) {
+            key.add(column);
+        }
+        boolean hasDefault = item.get(item.size() - 2).is("default");
+        Object existing = hasDefault ? type.convert(item.get(item.size() - 1).text()) : null;
+        rows.rewrite(row -> with(row, column, existing));
     }
-    boolean hasDefault = item.get(item.size() - 2).is("default");
-    Object existing = hasDefault ? type.convert(item.get(item.size() - 1).text()) : null;
-    rows.rewrite(row -> with(row, column, existing));
-  }
 
-  void drop(SourceColumn column) {
-    columns.remove(column);
-    rows.rewrite(row -> with(row, column, null));
-  }
-
-  void retype(SourceColumn column, DataType type) {
-    SourceColumn retyped = column.withType(type);
-    columns.set(columns.indexOf(column), retyped);
-    key.replaceAll(part -> part.equals(column) ? retyped : part);
-    rows.rewrite(row -> converted(row, column, type));
-  }
-
-  static @Nullable Object[] converted(@Nullable Object[] row, SourceColumn column, DataType type) {
-    Object value = row[column.slot()];
-    boolean toText = value != null && type.name().endsWith("char");
-    return with(row, column, type.convert(toText ? column.type().format(value) : value));
-  }
-
-  static @Nullable Object[] with(@Nullable Object[] row, SourceColumn column, @Nullable Object value) {
-    @Nullable Object[] copy = Arrays.copyOf(row, Math.max(row.length, column.id()));
-    copy[column.slot()] = value;
-    return copy;
-  }
-
-  SourceColumn column(String columnName) {
-    return columns.stream()
-        .filter(column -> column.name().equals(columnName))
-        .findFirst()
-        .orElseThrow(() -> new IllegalArgumentException(name + " has no column " + columnName));
-  }
-
-  /** The columns that an INSERT gives values for. */
-  List<SourceColumn> writable() {
-    return columns.stream().filter(c -> !c.isComputed() && !c.isRowVersion()).toList();
-  }
-
-  @Nullable
-  Object[] newRow(List<SourceColumn> given, @Nullable Object[] values) {
-    if (values.length != given.size()) {
-      throw new IllegalArgumentException(name + " takes " + given.size() + " values");
+    void drop(SourceColumn column) {
+        columns.remove(column);
+        rows.rewrite(row -> with(row, column, null));
     }
-    @Nullable Object[] row = new Object[slots];
-    for (int i = 0; i < values.length; i++) {
-      row[given.get(i).slot()] = given.get(i).type().convert(values[i]);
+
+    void retype(SourceColumn column, DataType type) {
+        SourceColumn retyped = column.withType(type);
+        columns.set(columns.indexOf(column), retyped);
+        key.replaceAll(part -> part.equals(column) ? retyped : part);
+        rows.rewrite(row -> converted(row, column, type));
     }
-    return row;
-  }
 
-  /** Gives a row that is about to be stored its next row version. */
-  void stamp(@Nullable Object[] row) {
-    for (SourceColumn column : columns) {
-      if (column.isRowVersion()) {
-        row[column.slot()] = ByteBuffer.allocate(8).putLong(++counter).array();
-      }
+    static @Nullable Object[] converted(@Nullable Object[] row, SourceColumn column, DataType type) {
+        Object value = row[column.slot()];
+        boolean toText = value != null && type.name().endsWith("char");
+        return with(row, column, type.convert(toText ? column.type().format(value) : value));
     }
-  }
 
-  /** Where a row belongs: under its primary key, or else at the end. */
-  List<Object> placeFor(@Nullable Object[] row) {
-    return key.isEmpty()
-        ? List.of(++counter)
-        : key.stream().map(part -> Objects.requireNonNull(row[part.slot()])).toList();
-  }
-
-  /** The place of the row with this key; with no primary key, of the first with this first value. */
-  List<Object> find(Object wanted) {
-    if (key.isEmpty()) {
-      SourceColumn first = columns.get(0);
-      return rows.keys()
-          .filter(
-              place -> {
-                @Nullable Object[] row = rows.get(place);
-                return row != null
-                    && Objects.deepEquals(row[first.slot()], first.type().convert(wanted));
-              })
-          .findFirst()
-          .orElseThrow();
+    static @Nullable Object[] with(@Nullable Object[] row, SourceColumn column, @Nullable Object value) {
+        @Nullable Object[] copy = Arrays.copyOf(row, Math.max(row.length, column.id()));
+        copy[column.slot()] = value;
+        return copy;
     }
-    return placeFor(newRow(key, wanted instanceof List<?> parts ? parts.toArray() : new Object[] {wanted}));
-  }
 
-  /** The table as a SELECT sees it; under snapshot isolation, as it is at this moment. */
-  Relation relation(boolean snapshot) {
-    List<SourceColumn> shown = List.copyOf(columns);
-    int[] from =
-        shown.stream().mapToInt(c -> Objects.requireNonNullElse(c.computedFrom(), c).slot()).toArray();
-    Rows seen = snapshot ? rows.copy() : rows;
-    return Relation.of(
-        shown.stream().map(SourceColumn::asColumn).toList(),
-        () ->
-            seen.scan(
-                row -> {
-                  @Nullable Object[] values = new Object[from.length];
-                  Arrays.setAll(values, i -> row[from[i]]);
-                  return values;
+    SourceColumn column(String columnName) {
+        return columns.stream()
+                .filter(column -> column.name().equals(columnName))
+                .findFirst()
+                .orElseThrow(() -> new IllegalArgumentException(name + " has no column " + columnName));
+    }
+
+    /** The columns that an INSERT gives values for. */
+    List<SourceColumn> writable() {
+        return columns.stream()
+                .filter(c -> !c.isComputed() && !c.isRowVersion())
+                .toList();
+    }
+
+    @Nullable
+    Object[] newRow(List<SourceColumn> given, @Nullable Object[] values) {
+        if (values.length != given.size()) {
+            throw new IllegalArgumentException(name + " takes " + given.size() + " values");
+        }
+        @Nullable Object[] row = new Object[slots];
+        for (int i = 0; i < values.length; i++) {
+            row[given.get(i).slot()] = given.get(i).type().convert(values[i]);
+        }
+        return row;
+    }
+
+    /** Gives a row that is about to be stored its next row version. */
+    void stamp(@Nullable Object[] row) {
+        for (SourceColumn column : columns) {
+            if (column.isRowVersion()) {
+                row[column.slot()] = ByteBuffer.allocate(8).putLong(++counter).array();
+            }
+        }
+    }
+
+    /** Where a row belongs: under its primary key, or else at the end. */
+    List<Object> placeFor(@Nullable Object[] row) {
+        return key.isEmpty()
+                ? List.of(++counter)
+                : key.stream()
+                        .map(part -> Objects.requireNonNull(row[part.slot()]))
+                        .toList();
+    }
+
+    /** The place of the row with this key; with no primary key, of the first with this first value. */
+    List<Object> find(Object wanted) {
+        if (key.isEmpty()) {
+            SourceColumn first = columns.get(0);
+            return rows.keys()
+                    .filter(place -> {
+                        @Nullable Object[] row = rows.get(place);
+                        return row != null
+                                && Objects.deepEquals(
+                                        row[first.slot()], first.type().convert(wanted));
+                    })
+                    .findFirst()
+                    .orElseThrow();
+        }
+        return placeFor(newRow(key, wanted instanceof List<?> parts ? parts.toArray() : new Object[] {wanted}));
+    }
+
+    /** The table as a SELECT sees it; under snapshot isolation, as it is at this moment. */
+    Relation relation(boolean snapshot) {
+        List<SourceColumn> shown = List.copyOf(columns);
+        int[] from = shown.stream()
+                .mapToInt(c -> Objects.requireNonNullElse(c.computedFrom(), c).slot())
+                .toArray();
+        Rows seen = snapshot ? rows.copy() : rows;
+        return Relation.of(
+                shown.stream().map(SourceColumn::asColumn).toList(),
+                () -> seen.scan(row -> {
+                    @Nullable Object[] values = new Object[from.length];
+                    Arrays.setAll(values, i -> row[from[i]]);
+                    return values;
                 }));
-  }
+    }
 
-  SourceTable copy() {
-    SourceTable copy = new SourceTable(objectId, name);
-    copy.columns.addAll(columns);
-    copy.key.addAll(key);
-    copy.masked.addAll(masked);
-    copy.rows = rows.copy();
-    copy.slots = slots;
-    copy.counter = counter;
-    return copy;
-  }
+    SourceTable copy() {
+        SourceTable copy = new SourceTable(objectId, name);
+        copy.columns.addAll(columns);
+        copy.key.addAll(key);
+        copy.masked.addAll(masked);
+        copy.rows = rows.copy();
+        copy.slots = slots;
+        copy.counter = counter;
+        return copy;
+    }
 }

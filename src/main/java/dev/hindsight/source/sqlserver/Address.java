@@ -29,7 +29,10 @@ final class Address {
     private final Properties overrides = new Properties();
 
     Address(SourceSettings.Server settings) {
-        server = new SqlServerUrl("source.url", settings.url(), Stream.ofNullable(settings.password()).toList());
+        server = new SqlServerUrl(
+                "source.url",
+                settings.url(),
+                Stream.ofNullable(settings.password()).toList());
         url = server.withDefaults(defaults(settings.queryTimeout()));
 
         overrides.setProperty("responseBuffering", "adaptive");

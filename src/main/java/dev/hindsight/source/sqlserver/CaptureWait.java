@@ -45,7 +45,9 @@ final class CaptureWait {
                 + " five minutes.");
         long start = System.nanoTime();
         CaptureWait wait = new CaptureWait(queries, mapping);
-        for (long pause = FIRST_PAUSE.toMillis(); !wait.hasPassed(); pause = Math.min(2 * pause, LONGEST_PAUSE.toMillis())) {
+        for (long pause = FIRST_PAUSE.toMillis();
+                !wait.hasPassed();
+                pause = Math.min(2 * pause, LONGEST_PAUSE.toMillis())) {
             long left = timeout.minusNanos(System.nanoTime() - start).toMillis();
             if (left <= 0) {
                 throw Failure.tryAgain(
@@ -68,7 +70,8 @@ final class CaptureWait {
         }
         // A time that is still to come was read before the clock went back, and so before the mark.
         Predicate<LocalDateTime> sinceMark = time -> time.isAfter(mark) && time.isBefore(now.plus(CLOCK_SLACK));
-        if (newest.filter(commit -> commit.lsn().isAfter(reachedBefore) && sinceMark.test(commit.time())).isPresent()) {
+        if (newest.filter(commit -> commit.lsn().isAfter(reachedBefore) && sinceMark.test(commit.time()))
+                .isPresent()) {
             return true;
         }
         // The first scan to end after the mark may have begun before it. The next one cannot have.
@@ -86,7 +89,8 @@ final class CaptureWait {
     }
 
     private static LocalDateTime serverTime(Queries queries) {
-        return queries.list(DOING, "SELECT GETDATE()", row -> row.getObject(1, LocalDateTime.class)).get(0);
+        return queries.list(DOING, "SELECT GETDATE()", row -> row.getObject(1, LocalDateTime.class))
+                .get(0);
     }
 
     private static void sleep(long millis) {

@@ -44,25 +44,40 @@ final class Catalog {
         Predicate<CaptureInstance> sameName = instance -> instance.name().equals(known.name());
         TableName table = known.table();
         // Asking for one table is cheaper, but fails once it has been renamed, dropped or disabled.
-        return queries
-                .ifAnswered("check " + known.name(), HELP + " @source_schema = ?, @source_name = ?",
-                        Catalog::instance, table.schema(), table.table())
+        return queries.ifAnswered(
+                        "check " + known.name(),
+                        HELP + " @source_schema = ?, @source_name = ?",
+                        Catalog::instance,
+                        table.schema(),
+                        table.table())
                 .flatMap(found -> found.stream().filter(sameName).findAny())
                 .or(() -> instances().stream().filter(sameName).findAny());
     }
 
     /** By instance name. Whether a column is computed is not known here. */
     Map<String, List<SourceColumn>> capturedColumns(List<CaptureInstance> instances) {
-        return forEach(instances, "captured columns", "sys.sp_cdc_get_captured_columns", row -> new SourceColumn(
-                row.getString("column_name"), row.getInt("column_id"), row.getInt("column_ordinal"), type(row), false));
+        return forEach(
+                instances,
+                "captured columns",
+                "sys.sp_cdc_get_captured_columns",
+                row -> new SourceColumn(
+                        row.getString("column_name"),
+                        row.getInt("column_id"),
+                        row.getInt("column_ordinal"),
+                        type(row),
+                        false));
     }
 
     /** By instance name. */
     Map<String, List<DdlStatement>> ddl(List<CaptureInstance> instances) {
-        return forEach(instances, "DDL history", "sys.sp_cdc_get_ddl_history", row -> new DdlStatement(
-                Lsn.of(row.getBytes("ddl_lsn")),
-                row.getObject("ddl_time", LocalDateTime.class),
-                Objects.requireNonNullElse(row.getString("ddl_command"), "")));
+        return forEach(
+                instances,
+                "DDL history",
+                "sys.sp_cdc_get_ddl_history",
+                row -> new DdlStatement(
+                        Lsn.of(row.getBytes("ddl_lsn")),
+                        row.getObject("ddl_time", LocalDateTime.class),
+                        Objects.requireNonNullElse(row.getString("ddl_command"), "")));
     }
 
     /** The columns of each instance's source table, by instance name; none where the login cannot see it. */
@@ -78,7 +93,8 @@ final class Catalog {
                         row.getLong(1),
                         new TableColumn(row.getInt(2), row.getString(3), row.getInt(4), row.getBoolean(5)))));
         Map<String, List<TableColumn>> byInstance = new HashMap<>();
-        instances.forEach(instance -> byInstance.put(instance.name(), byTable.getOrDefault(tableId(instance), List.of())));
+        instances.forEach(
+                instance -> byInstance.put(instance.name(), byTable.getOrDefault(tableId(instance), List.of())));
         return byInstance;
     }
 
@@ -89,7 +105,8 @@ final class Catalog {
     private <T> Map<String, List<T>> forEach(
             List<CaptureInstance> instances, String what, String procedure, Queries.RowMapper<T> mapper) {
         return grouped(queries.list(
-                "read the " + what + " of " + (instances.size() == 1 ? instances.get(0).name() : "the capture instances"),
+                "read the " + what + " of "
+                        + (instances.size() == 1 ? instances.get(0).name() : "the capture instances"),
                 Tsql.repeated("EXEC " + procedure + " @capture_instance = ?", instances.size()),
                 row -> Map.entry(row.getString("capture_instance"), mapper.map(row)),
                 instances.stream().map(CaptureInstance::name).toArray()));
@@ -111,7 +128,11 @@ final class Catalog {
                 row.getObject("source_object_id", Long.class),
                 row.getObject("create_date", LocalDateTime.class),
                 start == null || Lsn.of(start).equals(Lsn.ZERO) ? null : Lsn.of(start),
-                LISTED_NAME.matcher(key).results().map(name -> name.group(1).replace("]]", "]")).toList());
+                LISTED_NAME
+                        .matcher(key)
+                        .results()
+                        .map(name -> name.group(1).replace("]]", "]"))
+                        .toList());
     }
 
     private static SqlType type(ResultSet row) throws SQLException {

@@ -49,13 +49,15 @@ final class ChangeReader {
     /** The LSN of the transaction in which the window's last row falls. */
     Lsn windowEnd(CaptureInstance instance, Lsn after, Lsn limit) {
         try {
-            List<Lsn> last = byBestRoute(instance, route -> queries.list(
-                    doing(instance),
-                    "SELECT " + Route.LSN + route.from(instance, "") + " ORDER BY " + Route.LSN + " OFFSET "
-                            + (windowRows - 1) + " ROWS FETCH NEXT 1 ROWS ONLY",
-                    row -> Lsn.of(row.getBytes(1)),
-                    after.next(),
-                    limit));
+            List<Lsn> last = byBestRoute(
+                    instance,
+                    route -> queries.list(
+                            doing(instance),
+                            "SELECT " + Route.LSN + route.from(instance, "") + " ORDER BY " + Route.LSN + " OFFSET "
+                                    + (windowRows - 1) + " ROWS FETCH NEXT 1 ROWS ONLY",
+                            row -> Lsn.of(row.getBytes(1)),
+                            after.next(),
+                            limit));
             return last.isEmpty() ? limit : last.get(0);
         } catch (ServerFailure failure) {
             if (failure.number() == ServerFailure.OUTSIDE_RETAINED_RANGE) {
@@ -67,16 +69,22 @@ final class ChangeReader {
 
     /** The names of those that have no change in the range, in one round trip; none if the server will not say. */
     Set<String> quietAmong(List<CaptureInstance> instances, Lsn after, Lsn upTo) {
-        Object[] bounds = instances.stream().flatMap(each -> Stream.of(after.next(), upTo)).toArray();
+        Object[] bounds = instances.stream()
+                .flatMap(each -> Stream.of(after.next(), upTo))
+                .toArray();
         for (boolean byFunction : List.of(false, true)) {
             String batch = IntStream.range(0, instances.size())
                     .mapToObj(i -> "SELECT TOP 1 " + i
                             + (byFunction ? Route.FUNCTION : route(instances.get(i))).from(instances.get(i), ""))
                     .collect(Collectors.joining(";\n"));
             Optional<List<String>> busy = queries.ifAnswered(
-                    "look for changes", batch, row -> instances.get(row.getInt(1)).name(), bounds);
+                    "look for changes",
+                    batch,
+                    row -> instances.get(row.getInt(1)).name(),
+                    bounds);
             if (busy.isPresent()) {
-                Set<String> quiet = instances.stream().map(CaptureInstance::name).collect(Collectors.toCollection(HashSet::new));
+                Set<String> quiet =
+                        instances.stream().map(CaptureInstance::name).collect(Collectors.toCollection(HashSet::new));
                 busy.get().forEach(quiet::remove);
                 return quiet;
             }
@@ -110,13 +118,15 @@ final class ChangeReader {
             }
             // The server words this error as a wrong number of arguments.
             throw Failure.tryAgain(
-                    instance.name() + " does not hold the changes from " + after.next() + " to " + upTo + " (error 313)."
+                    instance.name() + " does not hold the changes from " + after.next() + " to " + upTo
+                            + " (error 313)."
                             + " It was enabled a moment ago, or CDC cleanup has just passed; run again.",
                     null);
         }
     }
 
-    private static void decode(CaptureInstance instance, ColumnReader[] readers, ResultSet rows, Consumer<Change> changes)
+    private static void decode(
+            CaptureInstance instance, ColumnReader[] readers, ResultSet rows, Consumer<Change> changes)
             throws SQLException {
         for (int i = 0; i < readers.length; i++) {
             readers[i].checkType(rows.getMetaData(), VALUES_AT + i, instance.table());
@@ -160,7 +170,8 @@ final class ChangeReader {
 
     private static Failure halfAnUpdate(CaptureInstance instance, Commit commit) {
         return Failure.tryAgain(
-                instance.name() + " holds half an update at " + commit.lsn() + ". CDC cleanup may be at work; run again.",
+                instance.name() + " holds half an update at " + commit.lsn()
+                        + ". CDC cleanup may be at work; run again.",
                 null);
     }
 

@@ -100,6 +100,9 @@ final class ColumnReader {
             return text;
         }
         // SQL Server stores half a surrogate pair, as LEFT may leave one, and Java's decoder replaces it.
-        return ByteBuffer.wrap(row.getBytes(index)).order(ByteOrder.LITTLE_ENDIAN).asCharBuffer().toString();
+        return ByteBuffer.wrap(row.getBytes(index))
+                .order(ByteOrder.LITTLE_ENDIAN)
+                .asCharBuffer()
+                .toString();
     }
 }

@@ -29,11 +29,15 @@ final class Facts {
 
     DatabaseFacts read() {
         return new DatabaseFacts(
-                identity().orElse(null), isSecondary(), timeZone().orElse(null), retention().orElse(null));
+                identity().orElse(null),
+                isSecondary(),
+                timeZone().orElse(null),
+                retention().orElse(null));
     }
 
     boolean allowsSnapshotIsolation() {
-        return ask("SELECT snapshot_isolation_state FROM sys.databases WHERE name = DB_NAME()",
+        return ask(
+                        "SELECT snapshot_isolation_state FROM sys.databases WHERE name = DB_NAME()",
                         row -> Optional.of(row.getInt(1) == 1))
                 .orElse(false);
     }
@@ -48,7 +52,8 @@ final class Facts {
 
     private Optional<String> identity() {
         // Not database_guid, which replicas of one database need not share.
-        return ask("SELECT family_guid, recovery_fork_guid FROM sys.database_recovery_status WHERE database_id = DB_ID()",
+        return ask(
+                "SELECT family_guid, recovery_fork_guid FROM sys.database_recovery_status WHERE database_id = DB_ID()",
                 row -> {
                     UUID family = row.getObject(1, UUID.class);
                     UUID fork = row.getObject(2, UUID.class);
@@ -57,18 +62,21 @@ final class Facts {
     }
 
     private boolean isSecondary() {
-        return ask("SELECT CAST(DATABASEPROPERTYEX(DB_NAME(), 'Updateability') AS nvarchar(128))",
+        return ask(
+                        "SELECT CAST(DATABASEPROPERTYEX(DB_NAME(), 'Updateability') AS nvarchar(128))",
                         row -> Optional.of("READ_ONLY".equals(row.getString(1))))
                 .orElse(false);
     }
 
     private Optional<ZoneId> timeZone() {
-        return ask("SELECT CURRENT_TIMEZONE_ID()", row -> Optional.ofNullable(row.getString(1))).flatMap(Facts::zone);
+        return ask("SELECT CURRENT_TIMEZONE_ID()", row -> Optional.ofNullable(row.getString(1)))
+                .flatMap(Facts::zone);
     }
 
     /** The server names zones as Windows does. */
     private static Optional<ZoneId> zone(String name) {
-        String id = name.equals("UTC") ? name : Objects.requireNonNullElse(TimeZone.getIDForWindowsID(name, null), name);
+        String id =
+                name.equals("UTC") ? name : Objects.requireNonNullElse(TimeZone.getIDForWindowsID(name, null), name);
         return ZoneId.getAvailableZoneIds().contains(id) ? Optional.of(ZoneId.of(id)) : Optional.empty();
     }
 

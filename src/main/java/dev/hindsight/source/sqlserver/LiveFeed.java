@@ -70,7 +70,8 @@ final class LiveFeed implements Feed {
 
     private Optional<Commit> fixEnd() {
         Optional<Commit> end = mapping.newest();
-        end.ifPresent(commit -> queries.inspectNewConnections(connection -> mapping.requireReached(connection, commit)));
+        end.ifPresent(
+                commit -> queries.inspectNewConnections(connection -> mapping.requireReached(connection, commit)));
         return end;
     }
 
@@ -103,10 +104,14 @@ final class LiveFeed implements Feed {
     @Override
     public List<CaptureInstance> instancesOf(TableName table) {
         List<CaptureInstance> matching = Feed.super.instancesOf(table);
-        List<CaptureInstance> exact = matching.stream().filter(instance -> instance.table().equals(table)).toList();
-        List<TableName> tables = matching.stream().map(CaptureInstance::table).distinct().toList();
+        List<CaptureInstance> exact = matching.stream()
+                .filter(instance -> instance.table().equals(table))
+                .toList();
+        List<TableName> tables =
+                matching.stream().map(CaptureInstance::table).distinct().toList();
         if (exact.isEmpty() && tables.size() > 1) {
-            throw Failure.badInput(table + " could be any of " + tables + ". Spell it as the server does in the mapping.");
+            throw Failure.badInput(
+                    table + " could be any of " + tables + ". Spell it as the server does in the mapping.");
         }
         return exact.isEmpty() ? matching : exact;
     }
@@ -133,19 +138,23 @@ final class LiveFeed implements Feed {
                                 column.type(),
                                 computed.contains(column.columnId())))
                         .toList(),
-                captured.stream().map(SourceColumn::name).filter(choice::excludes).toList());
+                captured.stream()
+                        .map(SourceColumn::name)
+                        .filter(choice::excludes)
+                        .toList());
     }
 
     /** No refusal: the login may hold UNMASK on the table alone, and stopping would let cleanup win. */
     private void warnOfMasks(CaptureInstance instance, Stream<SourceColumn> read) {
-        String masked = read
-                .filter(column -> look.masked.contains(new Facts.ColumnId(Catalog.tableId(instance), column.columnId())))
+        String masked = read.filter(column ->
+                        look.masked.contains(new Facts.ColumnId(Catalog.tableId(instance), column.columnId())))
                 .map(SourceColumn::name)
                 .collect(Collectors.joining(", "));
         if (!masked.isEmpty() && warned.add(instance.table() + masked)) {
-            reporter.warn(instance.table() + ": dynamic data masking covers " + masked + ", and the login lacks UNMASK on the"
-                    + " database, so masks may be archived in place of values. Have UNMASK granted to the login's user,"
-                    + " or list the columns under exclude in the mapping.");
+            reporter.warn(
+                    instance.table() + ": dynamic data masking covers " + masked + ", and the login lacks UNMASK on the"
+                            + " database, so masks may be archived in place of values. Have UNMASK granted to the login's user,"
+                            + " or list the columns under exclude in the mapping.");
         }
     }
 
@@ -153,7 +162,8 @@ final class LiveFeed implements Feed {
     @Override
     public Optional<List<String>> uncapturedColumns(CaptureInstance instance) {
         List<TableColumn> present = look.present.of(instance);
-        Set<Integer> captured = look.captured.of(instance).stream().map(SourceColumn::columnId).collect(Collectors.toSet());
+        Set<Integer> captured =
+                look.captured.of(instance).stream().map(SourceColumn::columnId).collect(Collectors.toSet());
         return present.isEmpty()
                 ? Optional.empty()
                 : Optional.of(present.stream()
@@ -181,9 +191,8 @@ final class LiveFeed implements Feed {
         if (!lsn.isBefore(look.endLsn)) {
             return look.end.filter(end -> end.lsn().equals(lsn));
         }
-        return look.commitsFrom
-                .computeIfAbsent(lsn, mapping::firstFrom)
-                .filter(commit -> !commit.lsn().isAfter(look.endLsn));
+        return look.commitsFrom.computeIfAbsent(lsn, mapping::firstFrom).filter(commit -> !commit.lsn()
+                .isAfter(look.endLsn));
     }
 
     @Override
@@ -193,7 +202,8 @@ final class LiveFeed implements Feed {
 
     @Override
     public Lsn windowEnd(CaptureInstance instance, Lsn after, Lsn limit) {
-        return !limit.isAfter(after) || look.quiet.ifQuiet(instance, after, limit).isPresent()
+        return !limit.isAfter(after)
+                        || look.quiet.ifQuiet(instance, after, limit).isPresent()
                 ? limit
                 : changes.windowEnd(instance, after, limit);
     }
@@ -221,7 +231,8 @@ final class LiveFeed implements Feed {
     }
 
     @Override
-    public void scan(CaptureInstance instance, TableShape shape, Set<String> dropped, Consumer<@Nullable Object[]> rows) {
+    public void scan(
+            CaptureInstance instance, TableShape shape, Set<String> dropped, Consumer<@Nullable Object[]> rows) {
         List<TableColumn> present = catalog.tableColumns(List.of(instance)).getOrDefault(instance.name(), List.of());
         new TableScan(instance.table(), shape, present, dropped).run(queries, facts.allowsSnapshotIsolation(), rows);
     }

@@ -27,9 +27,12 @@ final class Prefetched<T> {
     synchronized List<T> of(CaptureInstance wanted) {
         if (!known.containsKey(wanted.name()) && !oneByOne) {
             Stream<CaptureInstance> others = all.stream()
-                    .filter(other -> !known.containsKey(other.name()) && !other.name().equals(wanted.name()));
+                    .filter(other ->
+                            !known.containsKey(other.name()) && !other.name().equals(wanted.name()));
             try {
-                keep(Stream.concat(Stream.of(wanted), others).limit(INSTANCES_PER_TRIP).toList());
+                keep(Stream.concat(Stream.of(wanted), others)
+                        .limit(INSTANCES_PER_TRIP)
+                        .toList());
             } catch (ServerFailure failure) {
                 if (!failure.isRefusal()) {
                     throw failure;

@@ -67,7 +67,8 @@ final class Queries implements AutoCloseable {
                 .handleIf(trouble -> trouble instanceof ServerFailure failure && failure.isPassing())
                 .withBackoff(firstPause, Duration.ofMinutes(1), PAUSE_FACTOR)
                 .withMaxRetries(RETRIES)
-                .onRetryScheduled(retry -> reporter.note(retry.getLastException().getMessage() + " Trying again."))
+                .onRetryScheduled(
+                        retry -> reporter.note(retry.getLastException().getMessage() + " Trying again."))
                 .build();
     }
 
@@ -75,11 +76,15 @@ final class Queries implements AutoCloseable {
     <T> List<T> list(String doing, String sql, RowMapper<T> mapper, Object... parameters) {
         return retrying(() -> {
             List<T> found = new ArrayList<>();
-            stream(doing, sql, rows -> {
-                while (rows.next()) {
-                    found.add(mapper.map(rows));
-                }
-            }, parameters);
+            stream(
+                    doing,
+                    sql,
+                    rows -> {
+                        while (rows.next()) {
+                            found.add(mapper.map(rows));
+                        }
+                    },
+                    parameters);
             return found;
         });
     }

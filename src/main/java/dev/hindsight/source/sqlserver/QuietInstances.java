@@ -51,7 +51,8 @@ final class QuietInstances {
 
     private void probe(CaptureInstance first, Lsn after) {
         List<CaptureInstance> asked = Stream.concat(Stream.of(first), unasked.values().stream())
-                .filter(instance -> instance.startLsn() != null && !instance.startLsn().isAfter(after.next()))
+                .filter(instance ->
+                        instance.startLsn() != null && !instance.startLsn().isAfter(after.next()))
                 .limit(Prefetched.INSTANCES_PER_TRIP)
                 .toList();
         if (asked.size() < 2) {

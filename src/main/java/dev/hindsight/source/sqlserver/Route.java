@@ -20,8 +20,8 @@ enum Route {
         return this == FUNCTION
                 ? " FROM cdc." + Tsql.quote("fn_cdc_get_all_changes_" + instance.name()) + "(?, ?, N'all update old') c"
                         + join
-                : " FROM cdc." + Tsql.quote(instance.name() + "_CT") + " c" + join + " WHERE " + LSN + " >= ? AND " + LSN
-                        + " <= ?";
+                : " FROM cdc." + Tsql.quote(instance.name() + "_CT") + " c" + join + " WHERE " + LSN + " >= ? AND "
+                        + LSN + " <= ?";
     }
 
     String logOrder() {

@@ -45,15 +45,18 @@ final class ServerFailure extends Failure {
             return mend(message + " Run hindsight doctor for the GRANT statements that the login needs.", number);
         }
         if (CDC_IS_OFF.contains(number)) {
-            return mend(message + " Check databaseName in source.url, or run hindsight doctor for the statements that"
-                    + " turn CDC on.", number);
+            return mend(
+                    message + " Check databaseName in source.url, or run hindsight doctor for the statements that"
+                            + " turn CDC on.",
+                    number);
         }
         boolean timedOut = error instanceof SQLTimeoutException || "HY008".equals(error.getSQLState());
         return new ServerFailure(
                 ExitStatus.FAILED,
-                message + (timedOut
-                        ? " Run again when the server is less busy, or raise source.query_timeout."
-                        : " Run again; if it fails the same way, run hindsight doctor."),
+                message
+                        + (timedOut
+                                ? " Run again when the server is less busy, or raise source.query_timeout."
+                                : " Run again; if it fails the same way, run hindsight doctor."),
                 number,
                 false);
     }
@@ -63,15 +66,19 @@ final class ServerFailure extends Failure {
         int number = error.getErrorCode();
         String message = "Could not connect to " + address + ": " + said(error, address);
         if (causedBy(error, CertificateException.class)) {
-            return mend(message + " Its certificate is not trusted. Name a trustStore that holds the issuer in"
-                    + " source.url, and hostNameInCertificate if the names differ: see docs/sql-server.md.", number);
+            return mend(
+                    message + " Its certificate is not trusted. Name a trustStore that holds the issuer in"
+                            + " source.url, and hostNameInCertificate if the names differ: see docs/sql-server.md.",
+                    number);
         }
         if (LOGIN_REFUSED.contains(number)) {
             return mend(message + " Check source.user and source.password, and databaseName in source.url.", number);
         }
         if (number == CANNOT_OPEN_DATABASE && !workedBefore) {
-            return mend(message + " Check databaseName in source.url, that the database is online, and that the login"
-                    + " has a user in it.", number);
+            return mend(
+                    message + " Check databaseName in source.url, that the database is online, and that the login"
+                            + " has a user in it.",
+                    number);
         }
         if (PASSING.contains(number) || workedBefore) {
             return new ServerFailure(ExitStatus.FAILED, message, number, true);

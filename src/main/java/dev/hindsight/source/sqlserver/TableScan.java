@@ -37,7 +37,9 @@ final class TableScan {
             // By number: a name that was dropped and added again is another column.
             Optional<TableColumn> now = present.isEmpty()
                     ? Optional.of(new TableColumn(column.columnId(), column.name(), SqlType.MAX, false))
-                    : present.stream().filter(other -> other.id() == column.columnId()).findAny();
+                    : present.stream()
+                            .filter(other -> other.id() == column.columnId())
+                            .findAny();
             if (now.isPresent() && !column.computed() && dropped.stream().noneMatch(column.name()::equalsIgnoreCase)) {
                 ColumnReader reader = new ColumnReader(column, now.get().bytes());
                 selected.add(new Selected(i, reader));

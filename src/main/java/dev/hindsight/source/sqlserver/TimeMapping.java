@@ -61,7 +61,8 @@ final class TimeMapping {
         };
         queries.retrying(() -> {
             // As text, because the driver may bind a time through the JVM's zone.
-            queries.stream(DOING, sql, reader, ValueText.format(from), ValueText.format(to), requireNonNull(last.get()));
+            queries.stream(
+                    DOING, sql, reader, ValueText.format(from), ValueText.format(to), requireNonNull(last.get()));
             return last;
         });
     }

@@ -33,16 +33,18 @@ final class VariantText {
             return ValueText.format(row.getObject(index, LocalTime.class));
         }
         if (value instanceof Date) {
-            return ValueText.format(fields(row.getDate(index, utc()).getTime(), 0).toLocalDate());
+            return ValueText.format(
+                    fields(row.getDate(index, utc()).getTime(), 0).toLocalDate());
         }
         if (value instanceof Timestamp) {
             Timestamp time = row.getTimestamp(index, utc());
             return ValueText.format(fields(time.getTime(), time.getNanos()));
         }
         if (value instanceof DateTimeOffset time) {
-            return ValueText.format(fields(time.getTimestamp().getTime(), time.getTimestamp().getNanos())
-                    .atOffset(ZoneOffset.UTC)
-                    .withOffsetSameInstant(ZoneOffset.ofTotalSeconds(time.getMinutesOffset() * 60)));
+            return ValueText.format(
+                    fields(time.getTimestamp().getTime(), time.getTimestamp().getNanos())
+                            .atOffset(ZoneOffset.UTC)
+                            .withOffsetSameInstant(ZoneOffset.ofTotalSeconds(time.getMinutesOffset() * 60)));
         }
         return ValueText.format(value);
     }

@@ -175,7 +175,9 @@ class ConnectionTest extends OnStandIn {
         Fault fault = server.faults().afterRows(2, "cdc.lsn_time_mapping").fail(1205);
         List<Lsn> given = new ArrayList<>();
 
-        feed.commitsTimed(LocalDateTime.parse("2026-03-02T08:00:02"), LocalDateTime.parse("2026-03-03T00:00"),
+        feed.commitsTimed(
+                LocalDateTime.parse("2026-03-02T08:00:02"),
+                LocalDateTime.parse("2026-03-03T00:00"),
                 commit -> given.add(commit.lsn()));
 
         assertThat(given).isEqualTo(commits);

@@ -49,7 +49,10 @@ class LiveFeedTest extends OnStandIn {
         server.forgetCommandIds(INSTANCE);
         insert(1);
 
-        assertThat(readAll(look())).singleElement().extracting(Change::commandId).isNull();
+        assertThat(readAll(look()))
+                .singleElement()
+                .extracting(Change::commandId)
+                .isNull();
     }
 
     @Test
@@ -93,7 +96,9 @@ class LiveFeedTest extends OnStandIn {
 
         assertThat(source.feeds().get(0).database()).isEqualTo(DatabaseFacts.UNKNOWN);
         assertThat(source.feeds().get(0).database()).isEqualTo(DatabaseFacts.UNKNOWN);
-        assertThat(server.statements()).filteredOn(sql -> sql.contains("help_jobs")).hasSize(1);
+        assertThat(server.statements())
+                .filteredOn(sql -> sql.contains("help_jobs"))
+                .hasSize(1);
     }
 
     @Test
@@ -128,7 +133,9 @@ class LiveFeedTest extends OnStandIn {
         track("dbo.Item");
         Feed feed = look();
 
-        assertThat(feed.instancesOf(TableName.parse("dbo.Item"))).map(CaptureInstance::name).containsExactly("dbo_Item");
+        assertThat(feed.instancesOf(TableName.parse("dbo.Item")))
+                .map(CaptureInstance::name)
+                .containsExactly("dbo_Item");
         assertFails(() -> feed.instancesOf(TableName.parse("dbo.ITEM")), BAD_INPUT, "dbo.item, dbo.Item");
     }
 
@@ -139,7 +146,11 @@ class LiveFeedTest extends OnStandIn {
         Feed feed = look();
         server.disable("dbo_other");
 
-        assertThat(read(feed, instance(feed), requireNonNull(feed.instances().get(1).startLsn()))).hasSize(1);
+        assertThat(read(
+                        feed,
+                        instance(feed),
+                        requireNonNull(feed.instances().get(1).startLsn())))
+                .hasSize(1);
         assertFails(() -> feed.shape(feed.instances().get(1), ColumnChoice.ALL), FAILED, "dbo_other");
     }
 

@@ -33,7 +33,10 @@ abstract class OnStandIn {
     final StandIn server = StandIn.start();
     final Notes notes = new Notes();
     String url = server.url();
-    @Nullable String password = StandIn.PASSWORD;
+
+    @Nullable
+    String password = StandIn.PASSWORD;
+
     Duration queryTimeout = Duration.ofMinutes(1);
     Duration captureTimeout = Duration.ofMinutes(1);
     private final List<Source> sources = new ArrayList<>();
@@ -53,7 +56,8 @@ abstract class OnStandIn {
     Source open() {
         SourceSettings.Server settings =
                 new SourceSettings.Server(url, StandIn.USER, password, null, false, queryTimeout, captureTimeout);
-        Source source = new SqlServerSource(settings, notes, new Queries(settings, notes, Duration.ofNanos(1000)), 1000);
+        Source source =
+                new SqlServerSource(settings, notes, new Queries(settings, notes, Duration.ofNanos(1000)), 1000);
         sources.add(source);
         return source;
     }
@@ -71,7 +75,8 @@ abstract class OnStandIn {
     }
 
     static List<Change> readAll(Feed feed) {
-        return read(feed, instance(feed), requireNonNull(instance(feed).startLsn()).previous());
+        return read(
+                feed, instance(feed), requireNonNull(instance(feed).startLsn()).previous());
     }
 
     static List<Change> read(Feed feed, CaptureInstance instance, Lsn after) {
@@ -96,6 +101,7 @@ abstract class OnStandIn {
         assertThatThrownBy(action::run)
                 .hasMessageContainingAll(words)
                 .hasMessageNotContaining(StandIn.PASSWORD)
-                .isInstanceOfSatisfying(Failure.class, failure -> assertThat(failure.status()).isEqualTo(status));
+                .isInstanceOfSatisfying(
+                        Failure.class, failure -> assertThat(failure.status()).isEqualTo(status));
     }
 }

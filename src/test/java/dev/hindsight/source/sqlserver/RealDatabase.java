@@ -88,7 +88,8 @@ final class RealDatabase implements TestDatabase {
     public void commit(Write... writes) {
         change(Stream.of(writes)
                 .map(RealDatabase::statement)
-                .collect(Collectors.joining("; ", "SET XACT_ABORT ON; BEGIN TRANSACTION; ", "; COMMIT; SET XACT_ABORT OFF")));
+                .collect(Collectors.joining(
+                        "; ", "SET XACT_ABORT ON; BEGIN TRANSACTION; ", "; COMMIT; SET XACT_ABORT OFF")));
     }
 
     private static String statement(Write write) {
@@ -145,13 +146,15 @@ final class RealDatabase implements TestDatabase {
     private void change(String sql) {
         run(sql);
         run("INSERT dbo.beat VALUES (" + ++beats + ")");
-        run("""
+        run(
+                """
             DECLARE @until datetime = DATEADD(second, %s, GETDATE());
             WHILE NOT EXISTS (SELECT 1 FROM cdc.beat_CT WHERE id = %s AND [__$start_lsn] <= sys.fn_cdc_get_max_lsn())
             BEGIN
               IF GETDATE() > @until THROW 50000, 'Nothing is captured. Is SQL Server Agent running?', 1;
               WAITFOR DELAY '00:00:00.200';
-            END""".formatted(PATIENCE.toSeconds(), beats));
+            END"""
+                        .formatted(PATIENCE.toSeconds(), beats));
     }
 
     /** CDC's procedures collide with its jobs now and then. */
@@ -166,8 +169,9 @@ final class RealDatabase implements TestDatabase {
                 }
                 return;
             } catch (SQLException e) {
-                boolean busy = Set.of(DEADLOCK, AGENT_STARTING, CDC_METADATA_BUSY).contains(e.getErrorCode())
-                        || String.valueOf(e.getMessage()).contains(String.valueOf(AGENT_STARTING));
+                boolean busy =
+                        Set.of(DEADLOCK, AGENT_STARTING, CDC_METADATA_BUSY).contains(e.getErrorCode())
+                                || String.valueOf(e.getMessage()).contains(String.valueOf(AGENT_STARTING));
                 if (!busy || System.nanoTime() - deadline > 0) {
                     throw new IllegalStateException(sql, e);
                 }

@@ -23,7 +23,8 @@ class RealServerSuiteTest extends SourceSuite {
                 .withEnv("MSSQL_AGENT_ENABLED", "true");
         container.start();
         return new RealDatabase(
-                container.getJdbcUrl() + ";user=" + container.getUsername() + ";password={" + container.getPassword() + "}",
+                container.getJdbcUrl() + ";user=" + container.getUsername() + ";password={" + container.getPassword()
+                        + "}",
                 container::stop);
     }
 }

@@ -84,7 +84,8 @@ abstract class SourceSuite {
         track("id int, line smallint, secret varchar(9), copy AS id, stamp rowversion, primary key (line, id)");
 
         Feed feed = look(database.readerOfFunctions());
-        CaptureInstance instance = feed.instancesOf(TableName.parse(table.toUpperCase(Locale.ROOT))).get(0);
+        CaptureInstance instance = feed.instancesOf(TableName.parse(table.toUpperCase(Locale.ROOT)))
+                .get(0);
         TableShape shape = feed.shape(instance, new ColumnChoice(List.of("SECRET"), Map.of()));
 
         assertThat(instance.name()).isEqualTo(name);
@@ -127,7 +128,9 @@ abstract class SourceSuite {
         assertThat(commit.beginLsn()).isStrictlyBetween(changes.get(0).commit().lsn(), commit.lsn());
         assertThat(commit.beginTime()).isBeforeOrEqualTo(commit.time());
         assertThat(commit.transactionId()).hasSizeGreaterThan(1);
-        assertThat(feed.commitFrom(commit.lsn().previous()).orElseThrow()).usingRecursiveComparison().isEqualTo(commit);
+        assertThat(feed.commitFrom(commit.lsn().previous()).orElseThrow())
+                .usingRecursiveComparison()
+                .isEqualTo(commit);
     }
 
     @ParameterizedTest
@@ -143,7 +146,9 @@ abstract class SourceSuite {
         Lsn end = feed.end().orElseThrow().lsn();
         Lsn first = feed.windowEnd(instance(feed), start(feed), end);
 
-        assertThat(read(feed, start(feed), first)).map(change -> change.values()[0]).containsExactly(1L, 2L, 3L, 4L);
+        assertThat(read(feed, start(feed), first))
+                .map(change -> change.values()[0])
+                .containsExactly(1L, 2L, 3L, 4L);
         assertThat(feed.windowEnd(instance(feed), first, end)).isEqualTo(end);
         assertThat(read(feed, first, end)).map(change -> change.values()[0]).containsExactly(5L);
         assertThat(read(feed, end, end)).isEmpty();
@@ -153,17 +158,22 @@ abstract class SourceSuite {
     @Test
     void everyTypeArrivesExactly() {
         List<Sample> samples = TypeSamples.ALL;
-        track("id int primary key" + IntStream.range(0, samples.size())
-                .mapToObj(i -> ", c" + i + " " + samples.get(i).type())
-                .collect(Collectors.joining()));
+        track("id int primary key"
+                + IntStream.range(0, samples.size())
+                        .mapToObj(i -> ", c" + i + " " + samples.get(i).type())
+                        .collect(Collectors.joining()));
         @Nullable Object[] nulls = new Object[samples.size() + 1];
         nulls[0] = 2;
         database.commit(
-                insert(table, Stream.concat(Stream.of(1), samples.stream().map(Sample::written)).toArray()),
+                insert(
+                        table,
+                        Stream.concat(Stream.of(1), samples.stream().map(Sample::written))
+                                .toArray()),
                 insert(table, nulls));
 
         Feed feed = look(database.reader());
-        List<@Nullable Object[]> changed = readAll(feed).stream().map(Change::values).toList();
+        List<@Nullable Object[]> changed =
+                readAll(feed).stream().map(Change::values).toList();
 
         for (List<@Nullable Object[]> rows : List.of(changed, scan(feed, Set.of()))) {
             for (int i = 0; i < samples.size(); i++) {
@@ -247,10 +257,15 @@ abstract class SourceSuite {
         Feed feed = look(database.reader());
         List<Lsn> timed = new ArrayList<>();
 
-        feed.read(instance(feed), shape(feed), start(feed), feed.end().orElseThrow().lsn(), change -> {
-            LocalDateTime second = change.commit().time().withNano(0);
-            feed.commitsTimed(second, second.plusSeconds(1), commit -> timed.add(commit.lsn()));
-        });
+        feed.read(
+                instance(feed),
+                shape(feed),
+                start(feed),
+                feed.end().orElseThrow().lsn(),
+                change -> {
+                    LocalDateTime second = change.commit().time().withNano(0);
+                    feed.commitsTimed(second, second.plusSeconds(1), commit -> timed.add(commit.lsn()));
+                });
 
         assertThat(timed).isSorted().contains(readAll(feed).get(0).commit().lsn());
     }

@@ -50,7 +50,9 @@ class StandInSuiteTest extends SourceSuite {
 
         private static void apply(Write write, Transaction transaction) {
             if (write instanceof Insert insert) {
-                transaction.insert(insert.table(), insert.values().stream().map(Simulated::value).toArray());
+                transaction.insert(
+                        insert.table(),
+                        insert.values().stream().map(Simulated::value).toArray());
             } else if (write instanceof Update update) {
                 transaction.update(update.table(), update.id(), update.column(), value(update.value()));
             } else if (write instanceof Delete delete) {

@@ -53,6 +53,7 @@ interface TestDatabase extends AutoCloseable {
     void close();
 
     static SourceSettings.Server settings(String url, String user, String password) {
-        return new SourceSettings.Server(url, user, password, null, false, Duration.ofMinutes(1), Duration.ofMinutes(7));
+        return new SourceSettings.Server(
+                url, user, password, null, false, Duration.ofMinutes(1), Duration.ofMinutes(7));
     }
 }

@@ -11,78 +11,77 @@ import org.jspecify.annotations.Nullable;
 
 /** Listens on loopback, with a thread for each client. */
 public final class TdsServer implements AutoCloseable {
-  private final ServerSocket listener;
-  private final Backend backend;
-  private final Set<Socket> clients = ConcurrentHashMap.newKeySet();
-  private volatile @Nullable Tls tls;
+    private final ServerSocket listener;
+    private final Backend backend;
+    private final Set<Socket> clients = ConcurrentHashMap.newKeySet();
+    private volatile @Nullable Tls tls;
 
-  /** Port 0 takes any free one. */
-  public TdsServer(int port, Backend backend) {
-    this.backend = backend;
-    try {
-      listener = new ServerSocket(port, 50, InetAddress.getLoopbackAddress());
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
+    /** Port 0 takes any free one. */
+    public TdsServer(int port, Backend backend) {
+        this.backend = backend;
+        try {
+            listener = new ServerSocket(port, 50, InetAddress.getLoopbackAddress());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
-  }
 
-  public void start() {
-    inBackground(
-        () -> {
-          while (true) {
-            Socket client = listener.accept();
-            clients.add(client);
-            inBackground(() -> serve(client));
-          }
+    public void start() {
+        inBackground(() -> {
+            while (true) {
+                Socket client = listener.accept();
+                clients.add(client);
+                inBackground(() -> serve(client));
+            }
         });
-  }
-
-  public int port() {
-    return listener.getLocalPort();
-  }
-
-  public void offer(Tls offered) {
-    tls = offered;
-  }
-
-  public int openConnections() {
-    return clients.size();
-  }
-
-  public void disconnectAll() {
-    clients.forEach(client -> untilHungUp(client::close));
-  }
-
-  private void serve(Socket client) throws IOException {
-    try (client) {
-      client.setTcpNoDelay(true);
-      new TdsSession(client, backend, tls).run();
-    } finally {
-      clients.remove(client);
     }
-  }
 
-  private interface SocketWork {
-    void run() throws IOException;
-  }
-
-  private static void inBackground(SocketWork work) {
-    Thread thread = new Thread(() -> untilHungUp(work), "stand-in");
-    thread.setDaemon(true);
-    thread.start();
-  }
-
-  private static void untilHungUp(SocketWork work) {
-    try {
-      work.run();
-    } catch (IOException expected) {
-      // A closed socket is how every conversation ends.
+    public int port() {
+        return listener.getLocalPort();
     }
-  }
 
-  @Override
-  public void close() {
-    untilHungUp(listener::close);
-    disconnectAll();
-  }
+    public void offer(Tls offered) {
+        tls = offered;
+    }
+
+    public int openConnections() {
+        return clients.size();
+    }
+
+    public void disconnectAll() {
+        clients.forEach(client -> untilHungUp(client::close));
+    }
+
+    private void serve(Socket client) throws IOException {
+        try (client) {
+            client.setTcpNoDelay(true);
+            new TdsSession(client, backend, tls).run();
+        } finally {
+            clients.remove(client);
+        }
+    }
+
+    private interface SocketWork {
+        void run() throws IOException;
+    }
+
+    private static void inBackground(SocketWork work) {
+        Thread thread = new Thread(() -> untilHungUp(work), "stand-in");
+        thread.setDaemon(true);
+        thread.start();
+    }
+
+    private static void untilHungUp(SocketWork work) {
+        try {
+            work.run();
+        } catch (IOException expected) {
+            // A closed socket is how every conversation ends.
+        }
+    }
+
+    @Override
+    public void close() {
+        untilHungUp(listener::close);
+        disconnectAll();
+    }
 }
