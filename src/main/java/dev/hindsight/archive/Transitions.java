@@ -248,9 +248,14 @@ public final class Transitions {
         Map<String, Field<?>> fields = Sql.fields(k, groupNames());
         fields.put(BEFORE, firstRemoved);
         fields.put(AFTER, lastAdded);
+        // An image that changed an erased value replaced another, though the two now look alike.
+        Field<Long> outOfOrder = table.erasures().isEmpty()
+                ? STARTS_BY_ADDING
+                : DSL.when(firstAdded.eq(DSL.min(k.number("marked"))), STARTS_BY_REMOVING)
+                        .otherwise(STARTS_BY_ADDING);
         fields.put(
                 TANGLE,
-                DSL.when(firstAdded.lt(firstRemoved), STARTS_BY_ADDING)
+                DSL.when(firstAdded.lt(firstRemoved), outOfOrder)
                         .when(
                                 firstAdded.lt(lastAdded).or(firstRemoved.lt(DSL.max(k.number("removed")))),
                                 STARTS_BY_REMOVING)

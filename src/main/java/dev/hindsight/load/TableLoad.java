@@ -107,7 +107,7 @@ final class TableLoad implements AutoCloseable {
             return true;
         }
         String export = feed.exportName().orElse(null);
-        String fingerprint = export == null ? "" : feed.fingerprint(identity.instances());
+        String fingerprint = export == null ? "" : fingerprint(feed, identity);
         Optional<String> loaded =
                 export == null || archived == null ? Optional.empty() : ledger.fingerprint(archived, export);
         boolean unchanged = loaded.filter(fingerprint::equals).isPresent();
@@ -126,6 +126,13 @@ final class TableLoad implements AutoCloseable {
             advice.onNewDdl(table, newDdl(table));
         }
         return true;
+    }
+
+    private static String fingerprint(Feed export, TableIdentity identity) {
+        ArchivedTable archived = identity.archived();
+        return archived == null || archived.erasures().isEmpty()
+                ? export.fingerprint(identity.instances())
+                : export.fingerprintWithoutValues(identity.instances());
     }
 
     private boolean mayGainInitialRows(ArchivedTable table, Feed feed, List<CaptureInstance> instances) {

@@ -31,6 +31,14 @@ public interface Feed {
      */
     String fingerprint(List<CaptureInstance> instances);
 
+    /**
+     * As {@link #fingerprint}, but files that hold rows count by when they were last written, since a checksum of
+     * their content would confirm a guess at an erased value.
+     */
+    default String fingerprintWithoutValues(List<CaptureInstance> instances) {
+        throw new UnsupportedOperationException("Only an export has a fingerprint");
+    }
+
     DatabaseFacts database();
 
     /**

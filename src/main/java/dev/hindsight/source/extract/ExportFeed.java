@@ -101,6 +101,11 @@ final class ExportFeed implements Feed {
     }
 
     @Override
+    public String fingerprintWithoutValues(List<CaptureInstance> instances) {
+        return folder.fingerprintWithoutValues(instances);
+    }
+
+    @Override
     public DatabaseFacts database() {
         return catalog.database();
     }
