@@ -112,7 +112,8 @@ public final class RecordTable<R extends Record> {
         return value instanceof List || value instanceof Record ? JSON.writeValueAsString(value) : value;
     }
 
-    private R record(@Nullable Object[] row) {
+    /** The reverse of {@link #row}. */
+    public R record(@Nullable Object[] row) {
         @Nullable Object[] arguments = new Object[components.length];
         try {
             for (int i = 0; i < arguments.length; i++) {

@@ -65,7 +65,7 @@ final class ErasureCheck {
             }
             current = step.originalDigest();
         }
-        if (holdsErasedValue(row.image())) {
+        if (holdsErasedValue(erased, row.image())) {
             fault(row, "it holds a value that was erased.");
         }
         return current;
@@ -86,7 +86,7 @@ final class ErasureCheck {
                 || erasure.keyColumns().stream().flatMap(name -> table.column(name).stream()).anyMatch(column -> column.holders().size() > 1);
     }
 
-    private boolean holdsErasedValue(Image image) {
+    static boolean holdsErasedValue(ErasedValues erased, Image image) {
         Image blanked = Image.of(image.operation(), image.shape(), image.values().clone(), image.unrecorded());
         erased.beginTransaction();
         erased.blank(blanked);

@@ -17,6 +17,7 @@ import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Deque;
 import java.util.List;
+import java.util.Set;
 import org.jooq.Field;
 import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
@@ -49,9 +50,17 @@ final class RowCheck {
     }
 
     void check(List<Seal> seals) {
+        Set<Long> sound = SoundBlocks.among(seals, warehouse, table);
         for (Seal seal : seals) {
             if (seal.firstItem() != lastSealed + 1 || seal.lastItem() < seal.firstItem()) {
                 fault(new Finding.Range(seal.firstItem(), seal.lastItem()), "the seal does not start after row " + lastSealed + ", where the one before it ends.");
+                continue;
+            }
+            if (sound.contains(seal.number())) {
+                if (!blocks.isEmpty()) {
+                    readBlocks();
+                }
+                lastSealed = seal.lastItem();
                 continue;
             }
             blocks.add(new Block(seal));
@@ -101,7 +110,7 @@ final class RowCheck {
     }
 
     /** A digest covers only the columns of the row's shape, and times only as their parts join. */
-    private boolean holdsMore(ArchiveRow row, @Nullable Object[] stored) {
+    static boolean holdsMore(ArchiveLayout layout, ArchiveRow row, @Nullable Object[] stored) {
         @Nullable Object[] written = layout.stored(row);
         for (int i = 0; i < stored.length; i++) {
             if ((stored[i] == null) != (written[i] == null) || (stored[i] instanceof Long number && !number.equals(written[i]))) {
@@ -139,7 +148,7 @@ final class RowCheck {
                 explain(Finding.Range.of(number), "altered into something that Hindsight cannot have written.");
                 return;
             }
-            if (holdsMore(row, stored)) {
+            if (holdsMore(layout, row, stored)) {
                 explain(Finding.Range.of(number), "altered: it has a value in a column that it was sealed without.");
             }
             if (row.stamp().lsn() != null) {
