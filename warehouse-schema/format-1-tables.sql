@@ -59,15 +59,16 @@ create table hindsight_ddl (
 );
 
 create table hindsight_gaps (
-    table_id    int not null,
-    gap_number  int not null,
-    cause       ${type.name},
-    after_lsn   ${type.lsn},
-    after_time  ${type.time},
-    before_lsn  ${type.lsn},
-    before_time ${type.time},
-    first_row   bigint,
-    repaired_at ${type.time}
+    table_id       int not null,
+    gap_number     int not null,
+    cause          ${type.name},
+    after_lsn      ${type.lsn},
+    after_time     ${type.time},
+    before_lsn     ${type.lsn},
+    before_time    ${type.time},
+    first_row      bigint,
+    after_snapshot ${type.flag},
+    repaired_at    ${type.time}
 );
 
 create table hindsight_erasures (

@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  * second may be the lower.
  *
  * @param firstRow the first archive row on the far side
+ * @param afterSnapshot whether the archive had had a snapshot by then, and so knew every row on the near side
  */
 public record Gap(
         int tableId,
@@ -20,6 +21,7 @@ public record Gap(
         Lsn beforeLsn,
         @Nullable Instant beforeTime,
         long firstRow,
+        boolean afterSnapshot,
         Instant repairedAt) {
     public static final RecordTable<Gap> TABLE = new RecordTable<>(FixedTables.GAPS, Gap.class);
 

@@ -37,7 +37,7 @@ final class ImageSpool implements AutoCloseable {
     }
 
     /** Appends the images as one transaction. */
-    void appendTo(RowSink sink, Stamp stamp) {
+    void appendTo(RowSink sink, Stamp stamp, Runnable counter) {
         sink.begin(stamp);
         for (@Nullable Object[] row : rows) {
             sink.add(Image.of(
@@ -45,6 +45,7 @@ final class ImageSpool implements AutoCloseable {
                     shape,
                     Arrays.copyOfRange(row, OWN_VALUES, row.length),
                     ArchiveLayout.numbers((String) row[1])));
+            counter.run();
         }
     }
 

@@ -3,6 +3,7 @@ package dev.hindsight.archive;
 import static java.util.Objects.requireNonNull;
 
 import dev.hindsight.cdc.Operation;
+import dev.hindsight.report.Reporter;
 import java.util.Arrays;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -11,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 public final class Repair {
     private final Archive archive;
     private final SourceState source;
+    private final Reporter reporter;
     private final Shape shape;
 
     /**
@@ -20,7 +22,8 @@ public final class Repair {
      */
     public record Result(ArchivedTable table, long initialRows, long differenceRows) {}
 
-    public Repair(Archive archive, SourceState source) {
+    public Repair(Archive archive, SourceState source, Reporter reporter) {
+        this.reporter = reporter;
         this.archive = archive;
         this.source = source;
         shape = source.table().shape();
@@ -61,9 +64,10 @@ public final class Repair {
                 });
             }
             ArchivedTable table = archive.append(draft.snapshotTaken().table(), sink -> {
-                initialRows.appendTo(sink, Stamp.INITIAL);
+                Runnable counter = reporter.counter("Archiving the snapshot of " + stored.name(), 0);
+                initialRows.appendTo(sink, Stamp.INITIAL, counter);
                 if (differences.size() > 0) {
-                    differences.appendTo(sink, requireNonNull(stamp));
+                    differences.appendTo(sink, requireNonNull(stamp), counter);
                 }
             });
             return new Result(table, initialRows.size(), differences.size());

@@ -70,12 +70,13 @@ final class Notices {
                         + ". Later changes are not in this answer.");
     }
 
-    void ifNoSnapshot(ArchivedTable table) {
-        if (!table.position().snapshotTaken()) {
+    /** For an answer as of an archive row. The snapshot that mends a gap says nothing of the time before it. */
+    void ifNoSnapshot(ArchivedTable table, long row) {
+        if (!table.position().snapshotTaken() || table.gaps().stream().anyMatch(gap -> !gap.afterSnapshot() && row < gap.firstRow())) {
             give(
                     Notice.Kind.NO_SNAPSHOT,
                     table,
-                    "the table has had no snapshot, so rows from before the archive began are missing"
+                    "the table had had no snapshot by then, so rows from before the archive began are missing"
                             + " unless they have changed since.");
         }
     }

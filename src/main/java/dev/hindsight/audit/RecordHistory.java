@@ -78,7 +78,7 @@ final class RecordHistory {
                                 + (key.values().stream().anyMatch(String.class::isInstance)
                                         ? " Letter case and trailing spaces count."
                                         : ""));
-                notices.ifNoSnapshot(table);
+                notices.ifNoSnapshot(table, 0);
             }
         }
     }

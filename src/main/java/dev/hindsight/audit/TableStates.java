@@ -58,7 +58,7 @@ final class TableStates {
     Answer<Row> asOf(Moment moment) {
         Timeline.Cut cut = timeline.at(moment);
         Shape shape = shapeAt(cut);
-        notices.ifNoSnapshot(table);
+        notices.ifNoSnapshot(table, cut.row());
         return new Answer<>(projection.columns(), action -> {
             try (Stages stages = new Stages(warehouse)) {
                 Function<Alias, Condition> wanted = row -> key.matches(dialect, row);

@@ -49,6 +49,12 @@ public final class Dimensions {
         return dimension;
     }
 
+    /** How many archived rows a dimension, built or not, has yet to take in. */
+    public long rowsBehind(String name, ArchivedTable table) {
+        Dimension dimension = built.get(name);
+        return table.position().lastRow() - (dimension == null ? 0 : dimension.lastRow());
+    }
+
     /** Fails as {@link #catchUp} would over the mapping, and writes no version. */
     public long check(Mapping mapping, ArchivedTable table) {
         unchangedLayout(mapping, table);

@@ -25,8 +25,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Archives one course of a table: first whatever a snapshot must supply, then the changes, a window at a time. */
 final class CourseRun {
-    private static final int PROGRESS_ROWS = 8192;
-
     private final LoadContext context;
     private final InstanceReader reader;
     private final Feed feed;
@@ -133,7 +131,7 @@ final class CourseRun {
         return snapshots.of(readers.get(readers.size() - 1)).map(snapshot -> {
             try (Stages stages = new Stages(context.archive().warehouse())) {
                 SourceState source = snapshot.stateBefore(stages, draft.table(), readers, since, at);
-                Repair.Result result = new Repair(context.archive(), source).append(draft, initial, stamp);
+                Repair.Result result = new Repair(context.archive(), source, context.reporter()).append(draft, initial, stamp);
                 tally.add(result);
                 return result.table();
             }
@@ -187,14 +185,11 @@ final class CourseRun {
     }
 
     private Consumer<Image> counting(TableName name, long[] counts, RowSink sink) {
-        String step = "Archiving " + name;
-        long[] rows = {tally.changes()};
+        Runnable counter = context.reporter().counter("Archiving " + name, tally.changes());
         return image -> {
             sink.add(image);
             counts[image.operation().ordinal()]++;
-            if (++rows[0] % PROGRESS_ROWS == 0) {
-                context.reporter().progress(step, rows[0]);
-            }
+            counter.run();
         };
     }
 }

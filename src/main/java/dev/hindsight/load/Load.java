@@ -22,6 +22,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -34,6 +35,9 @@ import org.jspecify.annotations.Nullable;
 public final class Load {
     /** A scan is made again if cleanup or DDL spoils it while capture is awaited. */
     private static final int MOST_SCANS = 4;
+
+    /** Fewer archive rows than this are derived before anyone wonders. */
+    private static final long WORTH_A_NOTE = 500_000;
 
     private final Warehouse warehouse;
     private final Source source;
@@ -128,6 +132,10 @@ public final class Load {
             for (Mapping mapping : load.mapped().mappings()) {
                 if (dimensions != null && table != null && mapping.dimension() != null) {
                     long start = System.nanoTime();
+                    long behind = dimensions.rowsBehind(mapping.dimension().name(), table);
+                    if (!dryRun && behind >= WORTH_A_NOTE) {
+                        reporter.note(String.format(Locale.ROOT, "Deriving %s from %,d rows.", mapping.dimension().name(), behind));
+                    }
                     Optional<Long> written = attempt(
                             () -> dryRun ? dimensions.check(mapping, table) : dimensions.catchUp(mapping, table),
                             faults);

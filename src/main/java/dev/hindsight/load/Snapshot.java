@@ -22,18 +22,19 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A scan of a source table, kept on disk until capture has passed it. */
 final class Snapshot implements AutoCloseable {
-    private static final int PROGRESS_ROWS = 8192;
-
+    private final Reporter reporter;
     private final RowSpool rows;
     private final CaptureInstance instance;
     private final TableShape shape;
     /** The scan shows every change up to here. */
     private final Lsn floor;
 
-    private Snapshot(InstanceReader reader) {
+    private Snapshot(InstanceReader reader, Reporter reporter) {
+        this.reporter = reporter;
         instance = reader.instance();
         shape = reader.shape();
         floor = reader.feed().end().map(Commit::lsn).orElse(Lsn.ZERO);
@@ -43,13 +44,12 @@ final class Snapshot implements AutoCloseable {
     static Snapshot take(InstanceReader reader, Reporter reporter) {
         String step = "Snapshot of " + reader.instance().table();
         return reader.feed().retrying(() -> {
-            Snapshot snapshot = new Snapshot(reader);
+            Snapshot snapshot = new Snapshot(reader, reporter);
+            Runnable counter = reporter.counter(step, 0);
             try {
                 reader.feed().scan(reader.instance(), reader.shape(), reader.dropped(), row -> {
                     snapshot.rows.add(row);
-                    if (snapshot.rows.size() % PROGRESS_ROWS == 0) {
-                        reporter.progress(step, snapshot.rows.size());
-                    }
+                    counter.run();
                 });
                 return snapshot;
             } catch (RuntimeException e) {
@@ -98,7 +98,11 @@ final class Snapshot implements AutoCloseable {
             @Override
             public void snapshot(Consumer<Image> images) {
                 List<Integer> lost = numbers(columns, slot -> last.dropped().contains(slot.name()));
-                rows.forEach(row -> images.accept(Image.of(Operation.INSERT, columns, row, lost)));
+                Runnable counter = reporter.counter("Comparing " + table.name(), 0);
+                for (@Nullable Object[] row : rows) {
+                    images.accept(Image.of(Operation.INSERT, columns, row, lost));
+                    counter.run();
+                }
             }
         };
         return retrying(readers, () -> new SourceState(stages, table, source));

@@ -10,4 +10,14 @@ public interface Reporter {
 
     /** How many rows a long step has handled so far. Called every few thousand rows, from any thread. */
     default void progress(String step, long rows) {}
+
+    /** Reports a step's progress, given a call for each row beyond those already done. */
+    default Runnable counter(String step, long done) {
+        long[] rows = {done};
+        return () -> {
+            if (++rows[0] % 8192 == 0) {
+                progress(step, rows[0]);
+            }
+        };
+    }
 }

@@ -36,7 +36,7 @@ public final class FixedTables {
 
     public static final TableDefinition GAPS = fixed("gaps", 2,
             "table_id int", "gap_number int", "cause " + NAME, "after_lsn " + LSN, "after_time " + TIME,
-            "before_lsn " + LSN, "before_time " + TIME, "first_row bigint", "repaired_at " + TIME);
+            "before_lsn " + LSN, "before_time " + TIME, "first_row bigint", "after_snapshot bit", "repaired_at " + TIME);
 
     public static final TableDefinition ERASURES = fixed("erasures", 2,
             "table_id int", "erasure_number int", "erased_at " + TIME, "key_columns " + TEXT,

@@ -55,6 +55,21 @@ class CoverageTest extends Audited {
     }
 
     @Test
+    void theSnapshotOfARepairDoesNotVouchForTheTimeBeforeTheGap() {
+        server.commit(tx -> tx.insert(ITEM, 1, "Oslo").insert(ITEM, 2, "Bern"));
+        server.enable(ITEM);
+        String first = move("10:00", "Bergen");
+        run("load --no-snapshot").expect(0);
+        move("12:00", "Bodø");
+        String low = move("14:00", "Molde");
+        server.cleanup(low);
+        run("load --repair").expect(0);
+
+        assertThat(ask("as-of item " + first).err()).contains("no snapshot");
+        assertThat(ask("as-of item " + low).err()).isEmpty();
+    }
+
+    @Test
     void anLsnThatARestoreRepeatedMeansTheLatest() {
         server.enable(ITEM);
         server.commit(tx -> tx.at("2026-03-03T09:00").insert(ITEM, 1, "Oslo"));
