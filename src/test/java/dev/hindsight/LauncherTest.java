@@ -6,7 +6,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -164,6 +167,23 @@ class LauncherTest {
 
         environment.put("HINDSIGHT_JARS", folder + "/none");
         assertThat(start().err()).contains("HINDSIGHT_JARS", "not a folder");
+    }
+
+    @Test
+    void recordsClassesOnceForEachJarWhateverItsDate() throws Exception {
+        String first = recordedClasses();
+        Path jar = clone.resolve("target/quick/hindsight.jar");
+        Files.setLastModifiedTime(jar, FileTime.from(Instant.now().plus(Duration.ofHours(9))));
+
+        String second = recordedClasses();
+
+        assertThat(second).isNotEqualTo(first).isEqualTo(recordedClasses());
+    }
+
+    private String recordedClasses() throws Exception {
+        String option = "-XX:SharedArchiveFile=";
+        String given = start().out().stream().filter(word -> word.startsWith(option)).findFirst().orElseThrow();
+        return Files.readString(Path.of(given.substring(option.length())));
     }
 
     @Test

@@ -18,7 +18,11 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "export",
         description = "Print a dimension's rows, by key and version.",
-        footer = {"%nExample:", "  hindsight export dim_customer", "  hindsight export dim_customer --format csv >customers.csv"})
+        footer = {
+            "%nExample:",
+            "  hindsight export dim_customer",
+            "  hindsight export dim_customer --format csv >customers.csv"
+        })
 final class ExportCommand implements Subcommand {
     @Parameters(paramLabel = "DIMENSION", description = "The dimension's name.")
     private String name;
@@ -32,9 +36,11 @@ final class ExportCommand implements Subcommand {
             Archive archive = new Archive(warehouse);
             Dimension dimension = new Dimensions(warehouse, archive).named(name);
             if (!warehouse.exists(dimension.name())) {
-                throw Failure.badInput("The table " + dimension.name() + " has been dropped from the warehouse. Run rebuild " + dimension.name() + ".");
+                throw Failure.badInput("The table " + dimension.name()
+                        + " has been dropped from the warehouse. Run rebuild " + dimension.name() + ".");
             }
-            archive.find(dimension.tableId()).ifPresent(table -> sayWhatIsMissing(dimension, table, context.reporter()));
+            archive.find(dimension.tableId())
+                    .ifPresent(table -> sayWhatIsMissing(dimension, table, context.reporter()));
             DimensionRows rows = new DimensionRows(warehouse, dimension);
             try (RowPrinter printer = context.printer(format.get(), rows.columnNames())) {
                 rows.forEach(printer::print);
@@ -45,8 +51,8 @@ final class ExportCommand implements Subcommand {
 
     private static void sayWhatIsMissing(Dimension dimension, ArchivedTable table, Reporter reporter) {
         if (!table.gaps().isEmpty()) {
-            reporter.warn(table.name() + " has " + Text.count(table.gaps().size(), "gap") + " on record, so " + dimension.name()
-                    + " may lack versions. hindsight status says when.");
+            reporter.warn(table.name() + " has " + Text.count(table.gaps().size(), "gap") + " on record, so "
+                    + dimension.name() + " may lack versions. hindsight status says when.");
         }
         long behind = table.position().lastRow() - dimension.lastRow();
         if (behind > 0) {

@@ -9,4 +9,5 @@ import java.util.Map;
  *
  * @param terminal whether a person is watching
  */
-public record Invocation(OutputStream out, OutputStream err, Map<String, String> environment, Path folder, boolean terminal) {}
+public record Invocation(
+        OutputStream out, OutputStream err, Map<String, String> environment, Path folder, boolean terminal) {}

@@ -86,7 +86,8 @@ final class LoadCommand implements Subcommand {
                 reporter);
         LoadPrinter printer = new LoadPrinter(context, format.get());
         // Micrometer is loaded only if it is wanted, which spares every other load its start-up time.
-        Optional<Metrics> metrics = config.metrics().filter(wanted -> !dryRun).map(settings -> new Metrics(settings, reporter));
+        Optional<Metrics> metrics =
+                config.metrics().filter(wanted -> !dryRun).map(settings -> new Metrics(settings, reporter));
         Supplier<LoadReport> load = () -> {
             LoadReport report = job.run();
             if (follow) {
@@ -121,7 +122,8 @@ final class LoadCommand implements Subcommand {
                     + " --repair and then load --follow. To mend gaps unattended, set on_gap: repair under source.");
         }
         if (interval != null && !follow) {
-            throw Failure.badInput("--interval is the pause between the polls of --follow. Add --follow, or leave it out.");
+            throw Failure.badInput(
+                    "--interval is the pause between the polls of --follow. Add --follow, or leave it out.");
         }
     }
 
@@ -131,7 +133,8 @@ final class LoadCommand implements Subcommand {
             try {
                 return text.contains("/") ? SsisState.lastProcessed(text) : Lsn.parse(text.strip());
             } catch (IllegalArgumentException e) {
-                throw new TypeConversionException(e.getMessage() + (text.contains("/") ? "." : ", or a whole SSIS CDC state string."));
+                throw new TypeConversionException(
+                        e.getMessage() + (text.contains("/") ? "." : ", or a whole SSIS CDC state string."));
             }
         }
     }

@@ -21,11 +21,24 @@ import org.jspecify.annotations.Nullable;
 
 /** A load's summary on standard output, and its failures on standard error. */
 final class LoadPrinter {
-    private static final List<String> TABLE_COLUMNS = List.of("table", "initial", "insert", "update", "delete", "repair", "ddl", "result");
+    private static final List<String> TABLE_COLUMNS =
+            List.of("table", "initial", "insert", "update", "delete", "repair", "ddl", "result");
     private static final List<String> DIMENSION_COLUMNS = List.of("dimension", "table", "versions_written", "result");
     private static final List<String> CSV_COLUMNS = List.of(
-            "run_id", "table", "dimension", "exit_status", "initial", "insert", "update", "delete", "repair", "ddl",
-            "versions_written", "position", "position_time", "seconds");
+            "run_id",
+            "table",
+            "dimension",
+            "exit_status",
+            "initial",
+            "insert",
+            "update",
+            "delete",
+            "repair",
+            "ddl",
+            "versions_written",
+            "position",
+            "position_time",
+            "seconds");
 
     private final Context context;
     private final Format format;
@@ -42,7 +55,8 @@ final class LoadPrinter {
             forMachines(report);
         } else if (!report.neverBegan()) {
             tables(report);
-            context.println(sentence(report) + head(report).map(head -> "\nHead: " + head).orElse(""));
+            context.println(sentence(report)
+                    + head(report).map(head -> "\nHead: " + head).orElse(""));
         }
         report.summary().faults().forEach(context::report);
     }
@@ -61,7 +75,9 @@ final class LoadPrinter {
         if (last != null && report.status() == ExitStatus.DONE) {
             last.summary().faults().forEach(passed -> unrepeated.forget(passed.getMessage()));
         }
-        report.summary().faults().stream().filter(fault -> unrepeated.isNews(fault.getMessage())).forEach(context::report);
+        report.summary().faults().stream()
+                .filter(fault -> unrepeated.isNews(fault.getMessage()))
+                .forEach(context::report);
         lastPoll = report;
     }
 
@@ -76,7 +92,7 @@ final class LoadPrinter {
         rows.forEach(row -> row.put("run_id", report.runId()));
         java.io.ByteArrayOutputStream csv = new java.io.ByteArrayOutputStream();
         try (RowPrinter printer = format.printer(csv, CSV_COLUMNS, 0)) {
-            rows.forEach(row -> printer.print(values(row, CSV_COLUMNS)));
+            values(rows, CSV_COLUMNS).forEach(printer::print);
         }
         // Later polls go on under the first one's header.
         String text = csv.toString(StandardCharsets.UTF_8);
@@ -92,19 +108,31 @@ final class LoadPrinter {
         if (!summary.changedSomething() && summary.faults().isEmpty()) {
             return;
         }
-        section(TABLE_COLUMNS, summary.tables().stream().map(table -> with(LoadReport.fields(table), table.status())).toList());
-        section(DIMENSION_COLUMNS, summary.dimensions().stream().map(dimension -> with(LoadReport.fields(dimension), dimension.status())).toList());
+        section(
+                TABLE_COLUMNS,
+                summary.tables().stream()
+                        .map(table -> with(LoadReport.fields(table), table.status()))
+                        .toList());
+        section(
+                DIMENSION_COLUMNS,
+                summary.dimensions().stream()
+                        .map(dimension -> with(LoadReport.fields(dimension), dimension.status()))
+                        .toList());
     }
 
     private void section(List<String> columns, List<Map<String, @Nullable Object>> rows) {
         if (!rows.isEmpty()) {
-            context.printRows(format, columns, rows.stream().<@Nullable Object[]>map(row -> values(row, columns)).toList());
+            context.printRows(format, columns, values(rows, columns));
             context.println("");
         }
     }
 
-    private static @Nullable Object[] values(Map<String, @Nullable Object> fields, List<String> columns) {
-        return columns.stream().map(fields::get).toArray();
+    private static List<@Nullable Object[]> values(List<Map<String, @Nullable Object>> rows, List<String> columns) {
+        List<@Nullable Object[]> values = new ArrayList<>();
+        for (Map<String, @Nullable Object> row : rows) {
+            values.add(columns.stream().map(row::get).toArray());
+        }
+        return values;
     }
 
     private static Map<String, @Nullable Object> with(Map<String, @Nullable Object> fields, ExitStatus status) {
@@ -132,10 +160,15 @@ final class LoadPrinter {
                 .filter(time -> summary.faults().isEmpty() && !report.options().dryRun())
                 .map(time -> " History reaches " + Text.of(time.truncatedTo(ChronoUnit.SECONDS)) + ".")
                 .orElse("");
-        return done + reach + (summary.faults().isEmpty() ? "" : " " + Text.count(summary.faults().size(), "error") + ".");
+        return done
+                + reach
+                + (summary.faults().isEmpty()
+                        ? ""
+                        : " " + Text.count(summary.faults().size(), "error") + ".");
     }
 
     private static Optional<String> head(LoadReport report) {
-        return Optional.ofNullable(report.summary().head()).filter(head -> !report.options().dryRun());
+        return Optional.ofNullable(report.summary().head())
+                .filter(head -> !report.options().dryRun());
     }
 }

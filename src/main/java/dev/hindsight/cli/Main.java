@@ -69,10 +69,17 @@ public final class Main {
             description = "The configuration; by default hindsight.yaml.")
     private Path configFile = Path.of("hindsight.yaml");
 
-    @Option(names = {"-h", "--help"}, usageHelp = true, scope = ScopeType.INHERIT, description = "Show this help.")
+    @Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            scope = ScopeType.INHERIT,
+            description = "Show this help.")
     private boolean help;
 
-    @Option(names = {"-V", "--version"}, versionHelp = true, description = "Show the version.")
+    @Option(
+            names = {"-V", "--version"},
+            versionHelp = true,
+            description = "Show the version.")
     private boolean version;
 
     public static void main(String[] args) {
@@ -90,7 +97,8 @@ public final class Main {
 
     /** Runs a command in this process and returns its exit status. */
     public static int run(Invocation invocation, String... args) {
-        boolean drawsBars = invocation.terminal() && !"dumb".equals(invocation.environment().get("TERM"));
+        boolean drawsBars =
+                invocation.terminal() && !"dumb".equals(invocation.environment().get("TERM"));
         ConsoleReporter reporter = new ConsoleReporter(invocation.err(), drawsBars, System::nanoTime);
         try {
             return dispatch(invocation, reporter, args).code();
@@ -134,7 +142,8 @@ public final class Main {
 
     private static String[] withHelpAsOption(String[] args) {
         return args.length > 0 && args[0].equals("help")
-                ? Stream.concat(Arrays.stream(args).skip(1), Stream.of("--help")).toArray(String[]::new)
+                ? Stream.concat(Arrays.stream(args).skip(1), Stream.of("--help"))
+                        .toArray(String[]::new)
                 : args;
     }
 
@@ -149,17 +158,20 @@ public final class Main {
     private static String explain(ParameterException wrong) {
         CommandLine command = wrong.getCommandLine();
         String seeHelp = "\nSee " + command.getCommandSpec().qualifiedName() + " --help.";
-        if (!(wrong instanceof UnmatchedArgumentException unmatched) || unmatched.getUnmatched().isEmpty()) {
+        if (!(wrong instanceof UnmatchedArgumentException unmatched)
+                || unmatched.getUnmatched().isEmpty()) {
             return wrong.getMessage() + seeHelp;
         }
         // Only the name is shown: a value after it may be a password.
         String typed = unmatched.getUnmatched().get(0).replaceFirst("(?s)=.*", "");
         if (typed.startsWith("-")) {
             return "There is no option " + typed + "."
-                    + Suggestions.didYouMean(typed, command.getCommandSpec().optionsMap().keySet()) + seeHelp;
+                    + Suggestions.didYouMean(
+                            typed, command.getCommandSpec().optionsMap().keySet()) + seeHelp;
         }
         return command.getParent() == null
-                ? "There is no command " + typed + "." + Suggestions.didYouMean(typed, command.getSubcommands().keySet()) + seeHelp
+                ? "There is no command " + typed + "."
+                        + Suggestions.didYouMean(typed, command.getSubcommands().keySet()) + seeHelp
                 : "The argument " + typed + " is one too many." + seeHelp;
     }
 

@@ -49,30 +49,44 @@ final class RebuildCommand implements Subcommand {
         String dimension = dimensionOf(mapping);
         RebuildCounts counts;
         try (Warehouse warehouse = dryRun ? context.openWarehouseForReading() : context.openWarehouseForWriting()) {
-            Supplier<RebuildCounts> rebuild = () -> new Dimensions(warehouse, new Archive(warehouse)).rebuild(mapping, dryRun);
-            counts = dryRun ? rebuild.get() : new RunLog(warehouse).record("rebuild " + dimension, rebuild, RebuildCounts::versions);
+            Supplier<RebuildCounts> rebuild =
+                    () -> new Dimensions(warehouse, new Archive(warehouse)).rebuild(mapping, dryRun);
+            counts = dryRun
+                    ? rebuild.get()
+                    : new RunLog(warehouse).record("rebuild " + dimension, rebuild, RebuildCounts::versions);
         }
         if (format.get() == Format.TABLE) {
             context.println(sentences(dimension, counts));
         } else {
-            context.printRows(format.get(), FIELDS, Collections.singletonList(
-                    new Object[] {dimension, dryRun, counts.stayed(), counts.split(), counts.merged(), counts.versions()}));
+            context.printRows(format.get(), FIELDS, Collections.singletonList(new Object[] {
+                dimension, dryRun, counts.stayed(), counts.split(), counts.merged(), counts.versions()
+            }));
         }
         return ExitStatus.DONE;
     }
 
     private Mapping mapping(Context context) {
         Mappings mappings = context.config().mappings();
-        List<Mapping> dimensions = mappings.usable().stream().filter(mapping -> mapping.dimension() != null).toList();
-        return dimensions.stream().filter(mapping -> dimensionOf(mapping).equalsIgnoreCase(name)).findFirst().orElseThrow(() -> {
-            // One of the bad files may be the one that was meant.
-            mappings.faults().forEach(context::report);
-            return Failure.badInput("No " + (mappings.faults().isEmpty() ? "" : "sound ") + "mapping in " + context.config().mappingsFolder()
-                    + " has the dimension " + name + "."
-                    + (mappings.faults().isEmpty()
-                            ? Suggestions.didYouMean(name, dimensions.stream().map(RebuildCommand::dimensionOf).toList())
-                            : " Mend the errors above."));
-        });
+        List<Mapping> dimensions = mappings.usable().stream()
+                .filter(mapping -> mapping.dimension() != null)
+                .toList();
+        return dimensions.stream()
+                .filter(mapping -> dimensionOf(mapping).equalsIgnoreCase(name))
+                .findFirst()
+                .orElseThrow(() -> {
+                    // One of the bad files may be the one that was meant.
+                    mappings.faults().forEach(context::report);
+                    return Failure.badInput("No " + (mappings.faults().isEmpty() ? "" : "sound ") + "mapping in "
+                            + context.config().mappingsFolder()
+                            + " has the dimension " + name + "."
+                            + (mappings.faults().isEmpty()
+                                    ? Suggestions.didYouMean(
+                                            name,
+                                            dimensions.stream()
+                                                    .map(RebuildCommand::dimensionOf)
+                                                    .toList())
+                                    : " Mend the errors above."));
+                });
     }
 
     private static String dimensionOf(Mapping mapping) {
@@ -86,9 +100,14 @@ final class RebuildCommand implements Subcommand {
                 dryRun
                         ? "Dry run, so nothing was written. %s would have %s.%nOf those it has now, %,d would stay, %,d would split and %,d would merge."
                         : "Rebuilt %s with %s.%nOf those it had, %,d stayed, %,d split and %,d merged.",
-                dimension, versions, counts.stayed(), counts.split(), counts.merged());
+                dimension,
+                versions,
+                counts.stayed(),
+                counts.split(),
+                counts.merged());
         return counts.merged() == 0
                 ? text
-                : text + "\nThe view " + dimension + "_keys leads from each old surrogate key to the version that covers it.";
+                : text + "\nThe view " + dimension
+                        + "_keys leads from each old surrogate key to the version that covers it.";
     }
 }

@@ -22,16 +22,37 @@ import picocli.CommandLine.Option;
 @Command(
         name = "status",
         description = "Show positions, the time left before cleanup, gaps and the last runs.",
-        footer = {"%nIt reads the warehouse only.", "%nExample:", "  hindsight status", "  hindsight status --runs 20 --format jsonl"})
+        footer = {
+            "%nIt reads the warehouse only.",
+            "%nExample:",
+            "  hindsight status",
+            "  hindsight status --runs 20 --format jsonl"
+        })
 final class StatusCommand implements Subcommand {
     private static final int RUNS_IN_OVERVIEW = 5;
     private static final int MOST_RUNS = 10_000;
     private static final List<String> TABLE_FIELDS = List.of(
-            "table", "capture_instance", "position", "position_time", "lag_seconds", "time_left_seconds", "cleanup_at",
-            "archived_rows", "gaps", "dimensions");
+            "table",
+            "capture_instance",
+            "position",
+            "position_time",
+            "lag_seconds",
+            "time_left_seconds",
+            "cleanup_at",
+            "archived_rows",
+            "gaps",
+            "dimensions");
     private static final List<String> RUN_FIELDS = List.of(
-            "run_id", "command", "started_at", "finished_at", "exit_status", "rows_archived", "versions_written", "head",
-            "after_load_pending", "errors");
+            "run_id",
+            "command",
+            "started_at",
+            "finished_at",
+            "exit_status",
+            "rows_archived",
+            "versions_written",
+            "head",
+            "after_load_pending",
+            "errors");
 
     @Option(names = "--runs", paramLabel = "N", description = "Show only the last N runs.")
     private @Nullable Integer runs;
@@ -42,7 +63,8 @@ final class StatusCommand implements Subcommand {
     @Override
     public ExitStatus run(Context context) {
         if (runs != null && (runs < 1 || runs > MOST_RUNS)) {
-            throw Failure.badInput("--runs takes a number from 1 to " + MOST_RUNS + ". For more, query hindsight_runs.");
+            throw Failure.badInput(
+                    "--runs takes a number from 1 to " + MOST_RUNS + ". For more, query hindsight_runs.");
         }
         Status status;
         try (Warehouse warehouse = context.openWarehouseForReading()) {
@@ -56,9 +78,15 @@ final class StatusCommand implements Subcommand {
                 overview.printRuns();
             }
         } else if (runs == null) {
-            context.printRows(format.get(), TABLE_FIELDS, status.tables().stream().map(table -> row(status, table)).toList());
+            context.printRows(
+                    format.get(),
+                    TABLE_FIELDS,
+                    status.tables().stream().map(table -> row(status, table)).toList());
         } else {
-            context.printRows(format.get(), RUN_FIELDS, status.runs().stream().map(StatusCommand::row).toList());
+            context.printRows(
+                    format.get(),
+                    RUN_FIELDS,
+                    status.runs().stream().map(StatusCommand::row).toList());
         }
         CleanupWarnings.standing(status).ifPresent(context.reporter()::warn);
         return ExitStatus.DONE;
@@ -76,7 +104,8 @@ final class StatusCommand implements Subcommand {
             table.archivedRows(),
             table.gaps().stream().map(StatusCommand::fields).toList(),
             table.dimensions().stream()
-                    .map(dimension -> new TreeMap<>(Map.of("dimension", dimension.name(), "rows_behind", dimension.rowsBehind())))
+                    .map(dimension ->
+                            new TreeMap<>(Map.of("dimension", dimension.name(), "rows_behind", dimension.rowsBehind())))
                     .toList()
         };
     }
@@ -94,8 +123,16 @@ final class StatusCommand implements Subcommand {
 
     private static @Nullable Object[] row(Run run) {
         return new @Nullable Object[] {
-            run.id(), run.command(), run.startedAt(), run.finishedAt(), run.exitStatus(), run.rowsArchived(),
-            run.versionsWritten(), run.head(), run.afterLoadPending(), run.errors()
+            run.id(),
+            run.command(),
+            run.startedAt(),
+            run.finishedAt(),
+            run.exitStatus(),
+            run.rowsArchived(),
+            run.versionsWritten(),
+            run.head(),
+            run.afterLoadPending(),
+            run.errors()
         };
     }
 }

@@ -38,14 +38,17 @@ record StatusOverview(Context context, Status status) {
                 List.of("table", "capture_instance", "position", "lag", "time_left", "gaps"),
                 status.tables().stream().map(this::row).toList());
         List<String> lines = new ArrayList<>(List.of(""));
-        lines.add(status.retention() == null
-                ? "Exports do not say how long the source keeps changes. Set source.retention to see the time left before cleanup."
-                : "The time left is until cleanup reaches the position. Retention is " + status.retention() + ".");
+        lines.add(
+                status.retention() == null
+                        ? "Exports do not say how long the source keeps changes. Set source.retention to see the time left before cleanup."
+                        : "The time left is until cleanup reaches the position. Retention is " + status.retention()
+                                + ".");
         for (TableStatus table : status.tables()) {
             table.gaps().forEach(gap -> lines.add(describe(table, gap)));
             for (DimensionStatus dimension : table.dimensions()) {
                 if (dimension.rowsBehind() > 0) {
-                    lines.add(dimension.name() + " is " + Text.count(dimension.rowsBehind(), "row") + " behind the archive.");
+                    lines.add(dimension.name() + " is " + Text.count(dimension.rowsBehind(), "row")
+                            + " behind the archive.");
                 }
             }
         }
@@ -58,14 +61,17 @@ record StatusOverview(Context context, Status status) {
             table.captureInstance(),
             table.position(),
             status.lag(table).map(Text::of).orElse(UNKNOWN),
-            status.timeLeft(table).map(left -> left.isNegative() ? "none" : Text.of(left)).orElse(UNKNOWN),
+            status.timeLeft(table)
+                    .map(left -> left.isNegative() ? "none" : Text.of(left))
+                    .orElse(UNKNOWN),
             table.gaps().size()
         };
     }
 
     private static String describe(TableStatus table, GapStatus gap) {
-        return "Gap in " + table.name() + " (" + gap.cause() + "): after " + gap.afterLsn() + " (" + time(gap.afterTime())
-                + ") and before " + gap.beforeLsn() + " (" + time(gap.beforeTime()) + "). Repaired " + time(gap.repairedAt()) + ".";
+        return "Gap in " + table.name() + " (" + gap.cause() + "): after " + gap.afterLsn() + " ("
+                + time(gap.afterTime()) + ") and before " + gap.beforeLsn() + " (" + time(gap.beforeTime())
+                + "). Repaired " + time(gap.repairedAt()) + ".";
     }
 
     void printRuns() {
@@ -95,7 +101,8 @@ record StatusOverview(Context context, Status status) {
                 .findFirst()
                 .filter(run -> !run.errors().isEmpty())
                 .ifPresent(run -> context.println("\nRun " + run.id() + " reported:\n" + String.join("\n", run.errors())
-                        + "\nLast successful load: " + (status.lastSuccess() == null ? "none" : time(status.lastSuccess())) + "."));
+                        + "\nLast successful load: "
+                        + (status.lastSuccess() == null ? "none" : time(status.lastSuccess())) + "."));
         if (status.runs().get(0).afterLoadPending() && status.runs().get(0).exitStatus() != null) {
             context.println("\nafter_load has not succeeded since the last change. The next successful load runs it.");
         }

@@ -37,7 +37,9 @@ final class StopSignals implements AutoCloseable {
         if (!asked.getAndSet(true)) {
             reporter.note("Stopping.");
             stop.run();
-            if (closed.copy().completeOnTimeout(false, GRACE.toSeconds(), TimeUnit.SECONDS).join()) {
+            if (closed.copy()
+                    .completeOnTimeout(false, GRACE.toSeconds(), TimeUnit.SECONDS)
+                    .join()) {
                 return;
             }
         }

@@ -55,10 +55,14 @@ public final class Config {
         Setting root = YamlFile.parse(absolute, content).expanding(environment);
         root.allowing(List.of("source", "warehouse", "mappings", "after_load", "after_load_timeout", "metrics"));
         root.get("source")
-                .allowing(Stream.of(List.of("url", "extracts", "time_zone", "on_gap", "retention"), SERVER_ONLY, EXTRACTS_ONLY)
+                .allowing(Stream.of(
+                                List.of("url", "extracts", "time_zone", "on_gap", "retention"),
+                                SERVER_ONLY,
+                                EXTRACTS_ONLY)
                         .flatMap(List::stream)
                         .toList());
-        root.get("warehouse").allowing(List.of("url", "user", "password", "password_file", "memory_limit", "properties"));
+        root.get("warehouse")
+                .allowing(List.of("url", "user", "password", "password_file", "memory_limit", "properties"));
         root.get("metrics").allowing(List.of("textfile", "pushgateway", "job", "port"));
         return new Config(absolute, root);
     }
@@ -90,7 +94,9 @@ public final class Config {
             return new SourceSettings.Extracts(
                     source.get("extracts").as(this::path),
                     source.get("encoding").ifGiven(SettingValues::charset).orElse(StandardCharsets.UTF_8),
-                    source.get("null_text").isWritten() ? source.get("null_text").anyText() : null,
+                    source.get("null_text").isWritten()
+                            ? source.get("null_text").anyText()
+                            : null,
                     zone,
                     repairGaps);
         }
@@ -183,8 +189,7 @@ public final class Config {
         // The path is not shown, in case the password itself was typed here.
         try (InputStream in = Files.newInputStream(secret.as(this::path))) {
             byte[] bytes = in.readNBytes(YamlFile.MOST_BYTES);
-            String password = IOUtils.toString(
-                            new UnicodeReader(new ByteArrayInputStream(bytes)))
+            String password = IOUtils.toString(new UnicodeReader(new ByteArrayInputStream(bytes)))
                     .replaceFirst("[\r\n]++\\z", "");
             if (password.isEmpty() || password.lines().count() > 1) {
                 throw secret.fault("the file must hold the password alone, on one line.");
@@ -198,7 +203,8 @@ public final class Config {
 
     private static String serverUrl(String url) {
         if (!url.regionMatches(true, 0, "jdbc:sqlserver://", 0, "jdbc:sqlserver://".length())) {
-            throw new IllegalArgumentException("write a JDBC URL, as in jdbc:sqlserver://db.example.com;databaseName=Shop");
+            throw new IllegalArgumentException(
+                    "write a JDBC URL, as in jdbc:sqlserver://db.example.com;databaseName=Shop");
         }
         return url;
     }

@@ -20,8 +20,15 @@ public record DimensionSettings(
 
     /** The columns that every dimension has, by their usual names. */
     public static final List<String> HOUSEKEEPING = List.of(
-            "surrogate_key", "valid_from", "valid_to", "is_current", "version_number",
-            "opened_by", "closed_by", "opened_lsn", "closed_lsn");
+            "surrogate_key",
+            "valid_from",
+            "valid_to",
+            "is_current",
+            "version_number",
+            "opened_by",
+            "closed_by",
+            "opened_lsn",
+            "closed_lsn");
 
     public DimensionSettings {
         key = List.copyOf(key);

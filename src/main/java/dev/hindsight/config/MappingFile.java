@@ -19,9 +19,11 @@ import org.apache.commons.text.similarity.LevenshteinDistance;
 
 /** Reads one mapping in two parts, since a fault in its dimension need not stop its table's archive. */
 final class MappingFile {
-    private static final List<String> OF_DIMENSION = List.of("dimension", "columns", "rename", "open_end", "unknown_member");
-    private static final List<String> SETTINGS =
-            Stream.concat(Stream.of("source", "key", "exclude", "types"), OF_DIMENSION.stream()).toList();
+    private static final List<String> OF_DIMENSION =
+            List.of("dimension", "columns", "rename", "open_end", "unknown_member");
+    private static final List<String> SETTINGS = Stream.concat(
+                    Stream.of("source", "key", "exclude", "types"), OF_DIMENSION.stream())
+            .toList();
     private static final String VIEW_SUFFIX = "_current";
     private static final int LONGEST_NAME = 63;
     private static final int SLIP = 2;
@@ -60,7 +62,12 @@ final class MappingFile {
             throw root.fault("it names no table. Add a line such as source: dbo.customer, or remove the file.");
         }
         return new Mapping(
-                file, root.get("source").as(TableName::parse), names(root.get("key")), names(root.get("exclude")), types, null);
+                file,
+                root.get("source").as(TableName::parse),
+                names(root.get("key")),
+                names(root.get("exclude")),
+                types,
+                null);
     }
 
     private static boolean isNear(String typed, String known) {
@@ -73,7 +80,8 @@ final class MappingFile {
         if (root.get("dimension").isNull()) {
             for (String name : OF_DIMENSION.subList(1, OF_DIMENSION.size())) {
                 if (root.get(name).isGiven()) {
-                    throw root.get(name).fault("it needs a dimension. Add dimension: NAME, or remove it to archive only.");
+                    throw root.get(name)
+                            .fault("it needs a dimension. Add dimension: NAME, or remove it to archive only.");
                 }
             }
             return table;
@@ -107,7 +115,8 @@ final class MappingFile {
     private static String dimensionName(String typed) {
         String name = WarehouseNames.snakeCase(typed);
         if (typed.contains(".")) {
-            throw new IllegalArgumentException("a dimension lives in the warehouse's own schema. Write its name with no dot");
+            throw new IllegalArgumentException(
+                    "a dimension lives in the warehouse's own schema. Write its name with no dot");
         }
         if (name.startsWith("hindsight_") || name.startsWith("archive_")) {
             throw new IllegalArgumentException(
@@ -115,22 +124,24 @@ final class MappingFile {
         }
         int room = LONGEST_NAME - VIEW_SUFFIX.length();
         if (!WarehouseNames.shortened(name, room).equals(name)) {
-            throw new IllegalArgumentException("the name is too long: with " + VIEW_SUFFIX + ", for its view, it must fit "
-                    + LONGEST_NAME + " bytes. Shorten it to " + room);
+            throw new IllegalArgumentException("the name is too long: with " + VIEW_SUFFIX
+                    + ", for its view, it must fit " + LONGEST_NAME + " bytes. Shorten it to " + room);
         }
         return name;
     }
 
     private static List<MappedColumn> columns(Setting section) {
         if (section.isList() || (section.isSection() && section.entries().isEmpty())) {
-            throw section.fault("give each column a line with its type and no dash, as in city: 2. Or leave columns out,"
-                    + " for every column as type 2.");
+            throw section.fault(
+                    "give each column a line with its type and no dash, as in city: 2. Or leave columns out,"
+                            + " for every column as type 2.");
         }
         List<MappedColumn> columns = new ArrayList<>();
         section.entries().forEach((name, column) -> {
             if (column.isSection()) {
                 column.allowing(List.of("from", "scd"));
-                String from = column.get("from").isWritten() ? column.get("from").text() : name;
+                String from =
+                        column.get("from").isWritten() ? column.get("from").text() : name;
                 columns.add(new MappedColumn(name, from, scd(column.get("scd"))));
             } else {
                 columns.add(new MappedColumn(name, name, scd(column)));
@@ -144,9 +155,11 @@ final class MappingFile {
         return Arrays.stream(Scd.values())
                 .filter(scd -> scd.label().equalsIgnoreCase(label))
                 .findFirst()
-                .orElseThrow(() -> type.fault(label.equals("6")
-                        ? "for type 6, map the column more than once: as 2, and as { from: COLUMN, scd: 1 } under another name."
-                        : (label.isEmpty() ? "it has no type" : label + " is not a type") + ". Write 0, 1, 1-current, 2 or 3."));
+                .orElseThrow(() -> type.fault(
+                        label.equals("6")
+                                ? "for type 6, map the column more than once: as 2, and as { from: COLUMN, scd: 1 } under another name."
+                                : (label.isEmpty() ? "it has no type" : label + " is not a type")
+                                        + ". Write 0, 1, 1-current, 2 or 3."));
     }
 
     private static Map<String, String> renames(Setting section) {

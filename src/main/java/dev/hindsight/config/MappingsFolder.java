@@ -43,7 +43,9 @@ final class MappingsFolder {
         String remedy = " Put a .yaml file there for each table, or run hindsight init to draft them.";
         List<Path> files;
         try (Stream<Path> all = Files.list(folder)) {
-            files = all.filter(file -> YAML_NAME.matcher(String.valueOf(file.getFileName())).matches())
+            files = all.filter(file -> YAML_NAME
+                            .matcher(String.valueOf(file.getFileName()))
+                            .matches())
                     .sorted()
                     .toList();
         } catch (IOException e) {
@@ -79,8 +81,11 @@ final class MappingsFolder {
 
     /** Goes by ASCII letters alone, since the file's fault may be its encoding. */
     private static Predicate<TableName> tablesPerhapsIn(byte[] bytes) {
-        String text = new String(bytes, StandardCharsets.US_ASCII).replace("\0", "").toLowerCase(Locale.ROOT);
-        Set<String> named = SOURCE_LINE.matcher(text).results()
+        String text =
+                new String(bytes, StandardCharsets.US_ASCII).replace("\0", "").toLowerCase(Locale.ROOT);
+        Set<String> named = SOURCE_LINE
+                .matcher(text)
+                .results()
                 .map(line -> letters(line.group(1)))
                 .collect(Collectors.toSet());
         if (named.isEmpty() || named.contains("")) {
@@ -97,10 +102,13 @@ final class MappingsFolder {
 
     private void holdBackDoubtedTables() {
         doubts.forEach((file, doubted) -> {
-            List<Mapping> held = usable.stream().filter(mapping -> doubted.test(mapping.source())).toList();
+            List<Mapping> held = usable.stream()
+                    .filter(mapping -> doubted.test(mapping.source()))
+                    .toList();
             usable.removeAll(held);
-            held.forEach(mapping -> faults.add(Failure.badInput(mapping.file() + ": " + mapping.source()
-                    + " is not loaded until " + file.getFileName() + " is mended, as that may exclude some of its columns.")));
+            held.forEach(mapping ->
+                    faults.add(Failure.badInput(mapping.file() + ": " + mapping.source() + " is not loaded until "
+                            + file.getFileName() + " is mended, as that may exclude some of its columns.")));
         });
     }
 
@@ -114,10 +122,13 @@ final class MappingsFolder {
             if (rival.isEmpty()) {
                 return mapping;
             }
-            faults.add(Failure.badInput(mapping.file() + ", dimension: " + warehouseNames(mapping).get(0)
-                    + ", or its view, has the same name as the dimension or view of " + rival.get().file().getFileName()
-                    + ". Give each dimension a name of its own."));
-            return new Mapping(mapping.file(), mapping.source(), mapping.key(), mapping.exclude(), mapping.types(), null);
+            faults.add(Failure.badInput(
+                    mapping.file() + ", dimension: " + warehouseNames(mapping).get(0)
+                            + ", or its view, has the same name as the dimension or view of "
+                            + rival.get().file().getFileName()
+                            + ". Give each dimension a name of its own."));
+            return new Mapping(
+                    mapping.file(), mapping.source(), mapping.key(), mapping.exclude(), mapping.types(), null);
         });
     }
 

@@ -89,8 +89,8 @@ final class Setting {
     }
 
     Failure fault(String causeAndRemedy) {
-        return Failure.badInput(
-                file + (line > 0 ? ", line " + line : "") + (path.isEmpty() ? "" : ", " + path) + ": " + causeAndRemedy);
+        return Failure.badInput(file + (line > 0 ? ", line " + line : "") + (path.isEmpty() ? "" : ", " + path) + ": "
+                + causeAndRemedy);
     }
 
     /** The section's entries by name, in file order. */
@@ -109,7 +109,8 @@ final class Setting {
         refuseTooMany(section.getValue());
         for (NodeTuple entry : section.getValue()) {
             int at = entry.getKeyNode().getStartMark().getLine() + 1;
-            if (!(entry.getKeyNode() instanceof ScalarNode key) || key.getValue().isBlank()) {
+            if (!(entry.getKeyNode() instanceof ScalarNode key)
+                    || key.getValue().isBlank()) {
                 throw new Setting(file, path, at, null, null)
                         .fault("expected a name before the colon. Write it without [brackets], or in 'quotes'.");
             }
@@ -127,7 +128,8 @@ final class Setting {
 
     private void refuseTooMany(List<?> entries) {
         if (entries.size() > YamlFile.MOST_ENTRIES) {
-            throw fault("it has " + entries.size() + " entries, and the limit is " + YamlFile.MOST_ENTRIES + ". Remove some.");
+            throw fault("it has " + entries.size() + " entries, and the limit is " + YamlFile.MOST_ENTRIES
+                    + ". Remove some.");
         }
     }
 
@@ -158,9 +160,10 @@ final class Setting {
     /** The text, which may be empty. */
     String anyText() {
         if (!(node instanceof ScalarNode scalar)) {
-            throw fault(node == null
-                    ? "it is missing. Add it."
-                    : "expected one value, not a list or section. Put it in 'quotes' if it starts with [ or {.");
+            throw fault(
+                    node == null
+                            ? "it is missing. Add it."
+                            : "expected one value, not a list or section. Put it in 'quotes' if it starts with [ or {.");
         }
         if (!scalar.getTag().startsWith(Tag.PREFIX) || (scalar.getValue().isEmpty() && scalar.getAnchor() != null)) {
             throw fault("YAML takes a leading ! or & for a marker. Put the value in 'single quotes'.");
@@ -170,13 +173,16 @@ final class Setting {
                 ? scalar.getValue()
                 : VARIABLE.matcher(scalar.getValue())
                         .replaceAll(use -> Matcher.quoteReplacement(
-                                use.group(1).isEmpty() ? variable(variables, use.group(2)) : use.group().substring(1)));
+                                use.group(1).isEmpty()
+                                        ? variable(variables, use.group(2))
+                                        : use.group().substring(1)));
     }
 
     private String variable(Map<String, String> variables, String name) {
         String value = variables.get(name);
         if (value == null) {
-            throw fault("the environment variable " + name + " is not set. Set it for the account that runs Hindsight.");
+            throw fault(
+                    "the environment variable " + name + " is not set. Set it for the account that runs Hindsight.");
         }
         return value;
     }
@@ -189,7 +195,8 @@ final class Setting {
         return text;
     }
 
-    @Nullable String textOrNull() {
+    @Nullable
+    String textOrNull() {
         return isGiven() ? anyText() : null;
     }
 

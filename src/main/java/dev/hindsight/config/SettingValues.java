@@ -32,8 +32,9 @@ public final class SettingValues {
             case "m", "min", "minute", "minutes" -> Duration.ofMinutes(count);
             case "h", "hour", "hours" -> Duration.ofHours(count);
             case "d", "day", "days" -> Duration.ofDays(count);
-            default -> throw new IllegalArgumentException(
-                    "write a whole number above zero and its unit, as in 30s, 5m, 12h or 3d");
+            default ->
+                throw new IllegalArgumentException(
+                        "write a whole number above zero and its unit, as in 30s, 5m, 12h or 3d");
         };
     }
 
@@ -56,9 +57,10 @@ public final class SettingValues {
             return ZoneId.of(named.get());
         }
         if (text.endsWith(" Time") || text.startsWith("(UTC")) {
-            throw new IllegalArgumentException(text + " is a Windows name. Write the IANA name, of a city that keeps the"
-                    + " server's time: Europe/Berlin for W. Europe Standard Time, Europe/London for GMT Standard Time,"
-                    + " America/New_York for Eastern Standard Time, America/Chicago for Central Standard Time");
+            throw new IllegalArgumentException(
+                    text + " is a Windows name. Write the IANA name, of a city that keeps the"
+                            + " server's time: Europe/Berlin for W. Europe Standard Time, Europe/London for GMT Standard Time,"
+                            + " America/New_York for Eastern Standard Time, America/Chicago for Central Standard Time");
         }
         String city = "/" + text.replace(' ', '_').toLowerCase(Locale.ROOT);
         List<String> ofCity = known.stream()

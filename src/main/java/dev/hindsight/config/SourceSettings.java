@@ -9,7 +9,8 @@ import org.jspecify.annotations.Nullable;
 /** The {@code source} section. */
 public sealed interface SourceSettings {
     /** The zone of the server's clock, if it is configured. */
-    @Nullable ZoneId timeZone();
+    @Nullable
+    ZoneId timeZone();
 
     /** Whether {@code on_gap} is {@code repair}. */
     boolean repairGaps();
@@ -36,6 +37,7 @@ public sealed interface SourceSettings {
     }
 
     /** A folder of exports. {@code nullText} is null unless configured. */
-    record Extracts(Path folder, Charset encoding, @Nullable String nullText, @Nullable ZoneId timeZone, boolean repairGaps)
+    record Extracts(
+            Path folder, Charset encoding, @Nullable String nullText, @Nullable ZoneId timeZone, boolean repairGaps)
             implements SourceSettings {}
 }

@@ -50,7 +50,8 @@ public final class SqlServerUrl {
 
     /** What the driver or the server said, as a sentence without secrets. */
     public String words(Throwable trouble) {
-        String text = CONNECTION_ID.matcher(String.valueOf(trouble.getMessage())).replaceAll("");
+        String text =
+                CONNECTION_ID.matcher(String.valueOf(trouble.getMessage())).replaceAll("");
         for (String secret : secrets) {
             text = text.replace(secret, "***");
         }

@@ -31,7 +31,8 @@ final class YamlFile {
     static final int MOST_ALIASES = 2000;
     static final int MOST_ENTRIES = 4096;
     static final String NO_BREAK_SPACE = "\u00A0";
-    static final String RETYPE = "there is a no-break space here, as in text copied from a web page. Retype the line's spaces.";
+    static final String RETYPE =
+            "there is a no-break space here, as in text copied from a web page. Retype the line's spaces.";
 
     private static final String QUOTING = "Put a value in 'single quotes' if it has \": \" or \" #\" in it, or starts"
             + " with one of [ ] { } * & ! | > % @ ` \" ,";
@@ -79,7 +80,10 @@ final class YamlFile {
 
     /** What copying from a page leaves behind. The parser may stumble over it only some lines later. */
     private static Optional<String> pasted(MarkedYAMLException e, byte[] bytes) {
-        List<String> lines = new String(bytes, StandardCharsets.UTF_8).lines().limit(e.getProblemMark().getLine() + 1L).toList();
+        List<String> lines = new String(bytes, StandardCharsets.UTF_8)
+                .lines()
+                .limit(e.getProblemMark().getLine() + 1L)
+                .toList();
         for (int at = 0; at < lines.size(); at++) {
             if (lines.get(at).startsWith("```")) {
                 return Optional.of("line " + (at + 1) + ": this is a Markdown fence. Remove the ``` lines.");

@@ -35,7 +35,8 @@ record AfterLoad(List<String> command, Duration timeout, Path folder, Map<String
     /** Returns what went wrong, if anything. */
     Optional<Failure> run(String summary, Reporter reporter) {
         reporter.note("Running after_load.");
-        ProcessBuilder builder = new ProcessBuilder(command).directory(folder.toFile()).redirectErrorStream(true);
+        ProcessBuilder builder =
+                new ProcessBuilder(command).directory(folder.toFile()).redirectErrorStream(true);
         builder.environment().putAll(environment);
         Process process;
         try {
@@ -90,7 +91,8 @@ record AfterLoad(List<String> command, Duration timeout, Path folder, Map<String
     }
 
     private static void relay(Process process, Reporter reporter) {
-        try (BufferedReader out = new BufferedReader(new InputStreamReader(process.getInputStream(), StandardCharsets.UTF_8))) {
+        try (BufferedReader out =
+                new BufferedReader(new InputStreamReader(process.getInputStream(), StandardCharsets.UTF_8))) {
             out.lines().forEach(line -> reporter.note("after_load: " + line));
         } catch (IOException | UncheckedIOException ended) {
             // Ending the command closes the stream under us.
@@ -99,7 +101,8 @@ record AfterLoad(List<String> command, Duration timeout, Path folder, Map<String
 
     /** Ends the command and whatever it started: politely, and then not. */
     private static void end(Process process) {
-        List<ProcessHandle> tree = Stream.concat(Stream.of(process.toHandle()), process.descendants()).toList();
+        List<ProcessHandle> tree = Stream.concat(Stream.of(process.toHandle()), process.descendants())
+                .toList();
         tree.forEach(ProcessHandle::destroy);
         CompletableFuture.allOf(tree.stream().map(ProcessHandle::onExit).toArray(CompletableFuture<?>[]::new))
                 .completeOnTimeout(null, TO_END.toSeconds(), TimeUnit.SECONDS)

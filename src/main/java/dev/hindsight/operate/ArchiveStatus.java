@@ -19,21 +19,28 @@ final class ArchiveStatus {
     /** In name order. */
     static List<TableStatus> tables(Warehouse warehouse) {
         List<Dimension> marks = Dimension.TABLE.read(warehouse);
-        return new Archive(warehouse).tables().stream()
-                .map(table -> new TableStatus(
-                        table.name(),
-                        table.position().lsn(),
-                        table.position().commitTime(),
-                        table.shape().instanceName(),
-                        table.position().lastRow(),
-                        table.gaps().stream().map(ArchiveStatus::gap).toList(),
-                        dimensions(table, marks)))
-                .sorted(Comparator.comparing(table -> table.name().toString(), String.CASE_INSENSITIVE_ORDER))
-                .toList();
+        return new Archive(warehouse)
+                .tables().stream()
+                        .map(table -> new TableStatus(
+                                table.name(),
+                                table.position().lsn(),
+                                table.position().commitTime(),
+                                table.shape().instanceName(),
+                                table.position().lastRow(),
+                                table.gaps().stream().map(ArchiveStatus::gap).toList(),
+                                dimensions(table, marks)))
+                        .sorted(Comparator.comparing(table -> table.name().toString(), String.CASE_INSENSITIVE_ORDER))
+                        .toList();
     }
 
     private static GapStatus gap(Gap gap) {
-        return new GapStatus(gap.cause().name().toLowerCase(Locale.ROOT), gap.afterLsn(), gap.afterTime(), gap.beforeLsn(), gap.beforeTime(), gap.repairedAt());
+        return new GapStatus(
+                gap.cause().name().toLowerCase(Locale.ROOT),
+                gap.afterLsn(),
+                gap.afterTime(),
+                gap.beforeLsn(),
+                gap.beforeTime(),
+                gap.repairedAt());
     }
 
     private static List<DimensionStatus> dimensions(ArchivedTable table, List<Dimension> marks) {

@@ -16,8 +16,10 @@ public final class CleanupWarnings {
         return status.shortOfTime().stream().findFirst().map(table -> {
             Duration left = status.timeLeft(table).orElseThrow();
             return (left.isNegative()
-                            ? "CDC cleanup may have passed the position of " + names(status) + " " + Text.of(left.negated()) + " ago."
-                            : "Only " + Text.of(left) + " is left before CDC cleanup reaches the position of " + names(status) + ".")
+                            ? "CDC cleanup may have passed the position of " + names(status) + " "
+                                    + Text.of(left.negated()) + " ago."
+                            : "Only " + Text.of(left) + " is left before CDC cleanup reaches the position of "
+                                    + names(status) + ".")
                     + " Retention is " + status.retention() + ". Load newer changes now. If a load does not move the"
                     + " position, check with hindsight doctor that capture is running, or that exports still arrive.";
         });
@@ -25,13 +27,16 @@ public final class CleanupWarnings {
 
     /** For tables that were short of time until this load. */
     static Optional<String> nearMiss(Status before, Status after) {
-        List<TableName> stillShort = after.shortOfTime().stream().map(TableStatus::name).toList();
+        List<TableName> stillShort =
+                after.shortOfTime().stream().map(TableStatus::name).toList();
         Status saved = new Status(before.at(), before.tables(), before.runs(), before.lastSuccess(), after.retention())
                 .keeping(name -> !stillShort.contains(name)
-                        && after.tables().stream().anyMatch(table -> table.name().equals(name)));
+                        && after.tables().stream()
+                                .anyMatch(table -> table.name().equals(name)));
         return saved.shortOfTime().stream().findFirst().map(table -> {
             Duration left = saved.timeLeft(table).orElseThrow();
-            return "This load came " + (left.isNegative() ? Text.of(left.negated()) + " after" : "only " + Text.of(left) + " before")
+            return "This load came "
+                    + (left.isNegative() ? Text.of(left.negated()) + " after" : "only " + Text.of(left) + " before")
                     + " CDC cleanup was due to reach the position of " + names(saved) + ". Retention is "
                     + saved.retention() + ". Load more often, or have it raised with sys.sp_cdc_change_job.";
         });
@@ -39,6 +44,7 @@ public final class CleanupWarnings {
 
     private static String names(Status status) {
         List<TableStatus> tables = status.shortOfTime();
-        return tables.get(0).name() + (tables.size() == 1 ? "" : " (and " + Text.count(tables.size() - 1, "more table") + ")");
+        return tables.get(0).name()
+                + (tables.size() == 1 ? "" : " (and " + Text.count(tables.size() - 1, "more table") + ")");
     }
 }

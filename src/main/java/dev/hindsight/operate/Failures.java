@@ -17,7 +17,8 @@ public final class Failures {
             return failure;
         }
         if (trouble instanceof UncheckedIOException unchecked && unchecked.getCause() != null) {
-            return Failure.tryAgain("A file could not be read or written: " + describe(unchecked.getCause()) + ".", trouble);
+            return Failure.tryAgain(
+                    "A file could not be read or written: " + describe(unchecked.getCause()) + ".", trouble);
         }
         if (trouble instanceof OutOfMemoryError) {
             return Failure.tryAgain(
@@ -27,7 +28,8 @@ public final class Failures {
         StringWriter trace = new StringWriter();
         trouble.printStackTrace(new PrintWriter(trace));
         return Failure.tryAgain(
-                "This is a fault in Hindsight. Please report it, with these lines:\n" + trace.toString().replace("\t", "  "),
+                "This is a fault in Hindsight. Please report it, with these lines:\n"
+                        + trace.toString().replace("\t", "  "),
                 trouble);
     }
 

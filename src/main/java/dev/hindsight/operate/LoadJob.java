@@ -44,11 +44,7 @@ public final class LoadJob {
     private final Reporter reporter;
 
     public LoadJob(
-            Config config,
-            Map<String, String> environment,
-            LoadOptions options,
-            boolean following,
-            Reporter reporter) {
+            Config config, Map<String, String> environment, LoadOptions options, boolean following, Reporter reporter) {
         this.config = config;
         this.options = options;
         this.following = following;
@@ -86,7 +82,8 @@ public final class LoadJob {
         } catch (NothingLoaded first) {
             try {
                 Path scratch = Files.createTempDirectory("hindsight-dry-run");
-                try (Warehouse empty = Warehouses.openForWriting(WarehouseSettings.of("jdbc:duckdb:empty.duckdb", scratch), reporter)) {
+                try (Warehouse empty = Warehouses.openForWriting(
+                        WarehouseSettings.of("jdbc:duckdb:empty.duckdb", scratch), reporter)) {
                     work.accept(empty);
                 } finally {
                     PathUtils.deleteDirectory(scratch);
@@ -99,18 +96,26 @@ public final class LoadJob {
 
     private LoadReport runAfterLoad(AfterLoad command, Run run, LoadReport loaded) {
         Optional<Failure> failure = command.run(Json.of(loaded.fields()), reporter);
-        LoadReport report = loaded.afterCommand(Duration.between(loaded.finishedAt(), Instant.now()), failure.stream().toList());
+        LoadReport report = loaded.afterCommand(
+                Duration.between(loaded.finishedAt(), Instant.now()),
+                failure.stream().toList());
         try (Warehouse warehouse = Warehouses.openForWriting(config.warehouse(), reporter)) {
             new RunLog(warehouse).put(finished(run, report).owingAfterLoad(failure.isPresent()));
         } catch (Failure busy) {
-            reporter.warn("The end of after_load could not be recorded, so the next load runs it again: " + busy.getMessage());
+            reporter.warn("The end of after_load could not be recorded, so the next load runs it again: "
+                    + busy.getMessage());
         }
         return report;
     }
 
     private static Run finished(Run run, LoadReport report) {
         return run.knowing(report.summary())
-                .finished(report.finishedAt(), report.status(), report.rowsArchived(), report.versionsWritten(), report.forTheRecord());
+                .finished(
+                        report.finishedAt(),
+                        report.status(),
+                        report.rowsArchived(),
+                        report.versionsWritten(),
+                        report.forTheRecord());
     }
 
     private String commandLine() {
@@ -146,7 +151,8 @@ public final class LoadJob {
             Optional<Run> previous = before.runs().stream().findFirst();
             Run begun = Run.after(previous, commandLine(), startedAt);
             // Polls that find nothing share one record, which would otherwise grow by thousands of rows a day.
-            Optional<Run> idle = previous.filter(last -> following && last.wasIdle() && last.command().equals(begun.command()));
+            Optional<Run> idle = previous.filter(
+                    last -> following && last.wasIdle() && last.command().equals(begun.command()));
             // Owed from the start, so that a kill between a commit and the end of this method cannot lose it.
             if (idle.isEmpty() || afterLoad.isPresent()) {
                 log.put(idle.orElse(begun).owingAfterLoad(afterLoad.isPresent()));
@@ -155,11 +161,16 @@ public final class LoadJob {
             load(warehouse, source, mappings);
             try {
                 Run known = begun.knowing(summary);
-                Status after = new Status(Instant.now(), ArchiveStatus.tables(warehouse), List.of(), before.lastSuccess(),
+                Status after = new Status(
+                        Instant.now(),
+                        ArchiveStatus.tables(warehouse),
+                        List.of(),
+                        before.lastSuccess(),
                         Retention.of(config, known.retentionMinutes()).orElse(null));
                 warnOfCleanup(before, after, mappings);
                 boolean changed = summary.changedSomething() || !work(before).equals(work(after));
-                Run ended = finished(begun, report()).owingAfterLoad(afterLoad.isPresent() && (begun.afterLoadPending() || changed));
+                Run ended = finished(begun, report())
+                        .owingAfterLoad(afterLoad.isPresent() && (begun.afterLoadPending() || changed));
                 Run last = idle.orElse(null);
                 if (last != null && !changed && Objects.equals(last.exitStatus(), ended.exitStatus())) {
                     run = ended.extending(last);
@@ -188,11 +199,14 @@ public final class LoadJob {
             // A table that is no longer mapped is left behind on purpose; one whose mapping is broken is not.
             Status mapped = after.keeping(name -> !mappings.faults().isEmpty()
                     || summary.tables().stream().anyMatch(table -> table.table().matches(name))
-                    || mappings.usable().stream().anyMatch(mapping -> mapping.source().matches(name)));
+                    || mappings.usable().stream()
+                            .anyMatch(mapping -> mapping.source().matches(name)));
             standing = mapped;
             Status unharmed = mapped.keeping(name -> summary.tables().stream()
                     .noneMatch(table -> table.table().matches(name) && table.status() == ExitStatus.HISTORY_AT_RISK));
-            CleanupWarnings.nearMiss(before, unharmed).filter(missed -> !options.repair()).ifPresent(this::warn);
+            CleanupWarnings.nearMiss(before, unharmed)
+                    .filter(missed -> !options.repair())
+                    .ifPresent(this::warn);
             CleanupWarnings.standing(unharmed).ifPresent(this::warn);
         }
 
@@ -201,7 +215,15 @@ public final class LoadJob {
         }
 
         LoadReport report() {
-            return new LoadReport(run == null ? null : run.id(), options, startedAt, Instant.now(), summary, List.copyOf(warnings), standing, null);
+            return new LoadReport(
+                    run == null ? null : run.id(),
+                    options,
+                    startedAt,
+                    Instant.now(),
+                    summary,
+                    List.copyOf(warnings),
+                    standing,
+                    null);
         }
 
         @Override

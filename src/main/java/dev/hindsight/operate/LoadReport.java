@@ -45,7 +45,9 @@ public record LoadReport(
     }
 
     public long versionsWritten() {
-        return summary.dimensions().stream().mapToLong(DimensionOutcome::versionsWritten).sum();
+        return summary.dimensions().stream()
+                .mapToLong(DimensionOutcome::versionsWritten)
+                .sum();
     }
 
     /** Whether it failed before it reached any table. */
@@ -54,12 +56,20 @@ public record LoadReport(
     }
 
     LoadReport afterCommand(Duration took, List<Failure> failures) {
-        return new LoadReport(runId, options, startedAt, Instant.now(), with(summary, failures), warnings, standing, took);
+        return new LoadReport(
+                runId, options, startedAt, Instant.now(), with(summary, failures), warnings, standing, took);
     }
 
     static LoadSummary with(LoadSummary summary, List<Failure> more) {
-        List<Failure> faults = Stream.concat(summary.faults().stream(), more.stream()).toList();
-        return new LoadSummary(summary.tables(), summary.dimensions(), faults, summary.head(), summary.sourceTime(), summary.retention());
+        List<Failure> faults =
+                Stream.concat(summary.faults().stream(), more.stream()).toList();
+        return new LoadSummary(
+                summary.tables(),
+                summary.dimensions(),
+                faults,
+                summary.head(),
+                summary.sourceTime(),
+                summary.retention());
     }
 
     /** The summary that {@code --format jsonl} prints. */
@@ -85,14 +95,21 @@ public record LoadReport(
         fields.put("versions_written", versionsWritten());
         fields.put("head", summary.head());
         fields.put("time_left_seconds", leastTimeLeft().map(Duration::toSeconds).orElse(null));
-        fields.put("tables", summary.tables().stream()
-                .filter(table -> all || table.status() != ExitStatus.DONE || table.rowsArchived() + table.ddlStatements() > 0)
-                .map(LoadReport::fields)
-                .toList());
-        fields.put("dimensions", summary.dimensions().stream()
-                .filter(dimension -> all || dimension.status() != ExitStatus.DONE || dimension.versionsWritten() > 0)
-                .map(LoadReport::fields)
-                .toList());
+        fields.put(
+                "tables",
+                summary.tables().stream()
+                        .filter(table -> all
+                                || table.status() != ExitStatus.DONE
+                                || table.rowsArchived() + table.ddlStatements() > 0)
+                        .map(LoadReport::fields)
+                        .toList());
+        fields.put(
+                "dimensions",
+                summary.dimensions().stream()
+                        .filter(dimension ->
+                                all || dimension.status() != ExitStatus.DONE || dimension.versionsWritten() > 0)
+                        .map(LoadReport::fields)
+                        .toList());
         fields.put("warnings", warnings);
         fields.put("errors", summary.faults().stream().map(Failure::getMessage).toList());
         return fields;
@@ -132,8 +149,9 @@ public record LoadReport(
     }
 
     private Optional<Duration> leastTimeLeft() {
-        return Optional.ofNullable(standing)
-                .flatMap(status -> status.tables().stream().flatMap(table -> status.timeLeft(table).stream()).min(Duration::compareTo));
+        return Optional.ofNullable(standing).flatMap(status -> status.tables().stream()
+                .flatMap(table -> status.timeLeft(table).stream())
+                .min(Duration::compareTo));
     }
 
     private static BigDecimal seconds(Duration time) {

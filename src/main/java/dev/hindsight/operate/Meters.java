@@ -29,12 +29,20 @@ final class Meters {
     synchronized void record(LoadReport report) {
         LoadSummary summary = report.summary();
         for (LoadSummary.TableOutcome table : summary.tables()) {
-            LoadReport.counts(table).forEach((operation, rows) ->
-                    counter("rows", "Changes archived by this process", Tags.of("table", table.table().toString(), "operation", operation), rows));
+            LoadReport.counts(table)
+                    .forEach((operation, rows) -> counter(
+                            "rows",
+                            "Changes archived by this process",
+                            Tags.of("table", table.table().toString(), "operation", operation),
+                            rows));
             step("archive", table.table().toString(), table.elapsed());
         }
         for (LoadSummary.DimensionOutcome dimension : summary.dimensions()) {
-            counter("versions", "Versions written by this process", Tags.of("dimension", dimension.name()), dimension.versionsWritten());
+            counter(
+                    "versions",
+                    "Versions written by this process",
+                    Tags.of("dimension", dimension.name()),
+                    dimension.versionsWritten());
             step("dimension", dimension.name(), dimension.elapsed());
         }
         if (report.afterLoadTime() != null) {
@@ -42,16 +50,31 @@ final class Meters {
         }
         step("load", "", Duration.between(report.startedAt(), report.finishedAt()));
 
-        single("exit.status", "The exit status of the last load", report.status().code());
-        single("last.run.timestamp.seconds", "When the last load ended", report.finishedAt().getEpochSecond());
+        single(
+                "exit.status",
+                "The exit status of the last load",
+                report.status().code());
+        single(
+                "last.run.timestamp.seconds",
+                "When the last load ended",
+                report.finishedAt().getEpochSecond());
         Status status = report.standing();
-        Instant success = report.status() == ExitStatus.DONE ? report.finishedAt() : status == null ? null : status.lastSuccess();
+        Instant success =
+                report.status() == ExitStatus.DONE ? report.finishedAt() : status == null ? null : status.lastSuccess();
         if (success != null) {
-            single("last.success.timestamp.seconds", "When the last load with status 0 ended", success.getEpochSecond());
+            single(
+                    "last.success.timestamp.seconds",
+                    "When the last load with status 0 ended",
+                    success.getEpochSecond());
         }
         if (!summary.tables().isEmpty()) {
-            gauge("table.exit.status", "A table's part in the last exit status", summary.tables().stream()
-                    .map(table -> MultiGauge.Row.of(Tags.of("table", table.table().toString()), table.status().code())));
+            gauge(
+                    "table.exit.status",
+                    "A table's part in the last exit status",
+                    summary.tables().stream()
+                            .map(table -> MultiGauge.Row.of(
+                                    Tags.of("table", table.table().toString()),
+                                    table.status().code())));
         }
         if (status != null) {
             record(status);
@@ -59,16 +82,34 @@ final class Meters {
     }
 
     private void record(Status status) {
-        byTable(status, "lag.seconds", "The age of the position when the last load ended", table -> status.lag(table).map(Duration::toSeconds));
-        byTable(status, "time.left.seconds", "The time left before cleanup when the last load ended", table -> status.timeLeft(table).map(Duration::toSeconds));
-        byTable(status, "cleanup.timestamp.seconds", "When cleanup may reach the position", table -> status.cleanupAt(table).map(Instant::getEpochSecond));
-        byTable(status, "gaps", "Gaps on record", table -> Optional.of((long) table.gaps().size()));
+        byTable(status, "lag.seconds", "The age of the position when the last load ended", table -> status.lag(table)
+                .map(Duration::toSeconds));
+        byTable(
+                status,
+                "time.left.seconds",
+                "The time left before cleanup when the last load ended",
+                table -> status.timeLeft(table).map(Duration::toSeconds));
+        byTable(status, "cleanup.timestamp.seconds", "When cleanup may reach the position", table -> status.cleanupAt(
+                        table)
+                .map(Instant::getEpochSecond));
+        byTable(
+                status,
+                "gaps",
+                "Gaps on record",
+                table -> Optional.of((long) table.gaps().size()));
         byTable(status, "archive.rows", "Rows in the archive", table -> Optional.of(table.archivedRows()));
-        gauge("dimension.rows.behind", "Archived rows that a dimension has yet to take in", status.tables().stream()
-                .flatMap(table -> table.dimensions().stream())
-                .map(dimension -> MultiGauge.Row.of(Tags.of("dimension", dimension.name()), dimension.rowsBehind())));
+        gauge(
+                "dimension.rows.behind",
+                "Archived rows that a dimension has yet to take in",
+                status.tables().stream()
+                        .flatMap(table -> table.dimensions().stream())
+                        .map(dimension ->
+                                MultiGauge.Row.of(Tags.of("dimension", dimension.name()), dimension.rowsBehind())));
         if (status.retention() != null) {
-            single("retention.seconds", "How long the source keeps changes", status.retention().length().toSeconds());
+            single(
+                    "retention.seconds",
+                    "How long the source keeps changes",
+                    status.retention().length().toSeconds());
         }
     }
 
@@ -78,11 +119,19 @@ final class Meters {
     }
 
     private void counter(String name, String help, Tags tags, long more) {
-        Counter.builder("hindsight." + name).description(help).tags(tags).register(registry).increment((double) more);
+        Counter.builder("hindsight." + name)
+                .description(help)
+                .tags(tags)
+                .register(registry)
+                .increment((double) more);
     }
 
     private void step(String step, String name, Duration took) {
-        Timer.builder("hindsight.step").description("The time that steps took").tags("step", step, "name", name).register(registry).record(took);
+        Timer.builder("hindsight.step")
+                .description("The time that steps took")
+                .tags("step", step, "name", name)
+                .register(registry)
+                .record(took);
     }
 
     private void single(String name, String help, long value) {
@@ -90,12 +139,21 @@ final class Meters {
     }
 
     private void byTable(Status status, String name, String help, Function<TableStatus, Optional<Long>> value) {
-        gauge(name, help, status.tables().stream().flatMap(table ->
-                value.apply(table).map(number -> MultiGauge.Row.of(Tags.of("table", table.name().toString()), number)).stream()));
+        gauge(
+                name,
+                help,
+                status.tables().stream()
+                        .flatMap(table -> value
+                                .apply(table)
+                                .map(number -> MultiGauge.Row.of(
+                                        Tags.of("table", table.name().toString()), number))
+                                .stream()));
     }
 
     private void gauge(String name, String help, Stream<MultiGauge.Row<Number>> rows) {
-        gauges.computeIfAbsent(name, absent -> MultiGauge.builder("hindsight." + name).description(help).register(registry))
+        gauges.computeIfAbsent(name, absent -> MultiGauge.builder("hindsight." + name)
+                        .description(help)
+                        .register(registry))
                 .register(rows.toList(), true);
     }
 }

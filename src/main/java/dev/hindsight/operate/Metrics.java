@@ -43,8 +43,10 @@ public final class Metrics implements AutoCloseable {
         try {
             server = HttpServer.create(new InetSocketAddress(LOOPBACK, port), 0);
         } catch (IOException e) {
-            throw Failure.tryAgain("metrics.port: cannot listen on " + LOOPBACK + ":" + port + ": " + e.getMessage()
-                    + ". Stop what uses that port, or choose another.", e);
+            throw Failure.tryAgain(
+                    "metrics.port: cannot listen on " + LOOPBACK + ":" + port + ": " + e.getMessage()
+                            + ". Stop what uses that port, or choose another.",
+                    e);
         }
         server.createContext("/metrics", this::answer);
         server.start();
@@ -75,7 +77,8 @@ public final class Metrics implements AutoCloseable {
 
     /** By way of a file that the collector ignores, so that it never reads half of one. */
     private void write(Path file) {
-        Path draft = file.resolveSibling(file.getFileName() + "." + ProcessHandle.current().pid() + ".tmp");
+        Path draft = file.resolveSibling(
+                file.getFileName() + "." + ProcessHandle.current().pid() + ".tmp");
         try {
             try {
                 Files.write(draft, text());
@@ -95,7 +98,8 @@ public final class Metrics implements AutoCloseable {
                 + gateway.getRawPath().replaceFirst("/+$", "");
         String job = Base64.getUrlEncoder().encodeToString(settings.job().getBytes(StandardCharsets.UTF_8));
         try {
-            HttpURLConnection post = (HttpURLConnection) URI.create(address + "/metrics/job@base64/" + job).toURL().openConnection();
+            HttpURLConnection post = (HttpURLConnection)
+                    URI.create(address + "/metrics/job@base64/" + job).toURL().openConnection();
             post.setConnectTimeout(TIMEOUT_MILLIS);
             post.setReadTimeout(TIMEOUT_MILLIS);
             post.setInstanceFollowRedirects(false);
@@ -103,7 +107,8 @@ public final class Metrics implements AutoCloseable {
             post.setRequestProperty("Content-Type", CONTENT_TYPE);
             if (gateway.getUserInfo() != null) {
                 byte[] login = gateway.getUserInfo().getBytes(StandardCharsets.UTF_8);
-                post.setRequestProperty("Authorization", "Basic " + Base64.getEncoder().encodeToString(login));
+                post.setRequestProperty(
+                        "Authorization", "Basic " + Base64.getEncoder().encodeToString(login));
             }
             try {
                 try (OutputStream body = post.getOutputStream()) {

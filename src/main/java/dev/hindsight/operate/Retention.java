@@ -29,7 +29,9 @@ public record Retention(Duration length, Basis basis) {
         }
         return config.retention()
                 .map(length -> new Retention(length, Basis.CONFIGURED))
-                .or(() -> config.readsServer() ? Optional.of(new Retention(SERVER_DEFAULT, Basis.ASSUMED)) : Optional.empty());
+                .or(() -> config.readsServer()
+                        ? Optional.of(new Retention(SERVER_DEFAULT, Basis.ASSUMED))
+                        : Optional.empty());
     }
 
     /** A third of the default is a day: the time for one more nightly load. */

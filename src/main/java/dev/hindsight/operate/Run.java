@@ -53,22 +53,70 @@ public record Run(
     }
 
     Run finished(Instant at, ExitStatus status, long rows, long versions, String json) {
-        return new Run(id, command, startedAt, at, status.code(), rows, versions, head, retentionMinutes, sourceTime, afterLoadPending, json);
+        return new Run(
+                id,
+                command,
+                startedAt,
+                at,
+                status.code(),
+                rows,
+                versions,
+                head,
+                retentionMinutes,
+                sourceTime,
+                afterLoadPending,
+                json);
     }
 
     Run knowing(LoadSummary load) {
         Duration retention = load.retention();
         Long minutes = retention == null ? retentionMinutes : Long.valueOf(retention.toMinutes());
-        return new Run(id, command, startedAt, finishedAt, exitStatus, rowsArchived, versionsWritten, load.head(), minutes, load.sourceTime(), afterLoadPending, summary);
+        return new Run(
+                id,
+                command,
+                startedAt,
+                finishedAt,
+                exitStatus,
+                rowsArchived,
+                versionsWritten,
+                load.head(),
+                minutes,
+                load.sourceTime(),
+                afterLoadPending,
+                summary);
     }
 
     Run owingAfterLoad(boolean pending) {
-        return new Run(id, command, startedAt, finishedAt, exitStatus, rowsArchived, versionsWritten, head, retentionMinutes, sourceTime, pending, summary);
+        return new Run(
+                id,
+                command,
+                startedAt,
+                finishedAt,
+                exitStatus,
+                rowsArchived,
+                versionsWritten,
+                head,
+                retentionMinutes,
+                sourceTime,
+                pending,
+                summary);
     }
 
     /** This run's outcome in the place of an earlier run, and from its start. */
     Run extending(Run earlier) {
-        return new Run(earlier.id, command, earlier.startedAt, finishedAt, exitStatus, rowsArchived, versionsWritten, head, retentionMinutes, sourceTime, afterLoadPending, summary);
+        return new Run(
+                earlier.id,
+                command,
+                earlier.startedAt,
+                finishedAt,
+                exitStatus,
+                rowsArchived,
+                versionsWritten,
+                head,
+                retentionMinutes,
+                sourceTime,
+                afterLoadPending,
+                summary);
     }
 
     /** Whether it ended and wrote nothing. */
@@ -86,7 +134,12 @@ public record Run(
             return List.of();
         }
         try {
-            return new ObjectMapper().readTree(summary).path("errors").valueStream().map(JsonNode::asText).toList();
+            return new ObjectMapper()
+                    .readTree(summary)
+                    .path("errors")
+                    .valueStream()
+                    .map(JsonNode::asText)
+                    .toList();
         } catch (JsonProcessingException edited) {
             return List.of("The summary of run " + id + " in hindsight_runs is not JSON.");
         }

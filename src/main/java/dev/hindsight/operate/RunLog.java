@@ -51,7 +51,8 @@ public final class RunLog {
     Optional<Run> lastSuccess() {
         Field<String> command = DSL.field(DSL.name("command"), String.class);
         Condition succeeded = DSL.field(DSL.name("exit_status"), Integer.class).eq(DSL.inline(0));
-        return highestId(succeeded.and(command.like(DSL.inline(Run.LOAD + "%")))).flatMap(this::byId);
+        return highestId(succeeded.and(command.like(DSL.inline(Run.LOAD + "%"))))
+                .flatMap(this::byId);
     }
 
     void put(Run... runs) {
@@ -77,7 +78,8 @@ public final class RunLog {
             }
             throw failure;
         }
-        put(run.finished(Instant.now(), ExitStatus.DONE, 0, versions.applyAsLong(result), Json.of(Map.of("errors", List.of()))));
+        put(run.finished(
+                Instant.now(), ExitStatus.DONE, 0, versions.applyAsLong(result), Json.of(Map.of("errors", List.of()))));
         return result;
     }
 

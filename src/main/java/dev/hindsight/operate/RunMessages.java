@@ -24,15 +24,18 @@ public final class RunMessages {
 
     /** Replaces each message that quotes one of these columns, as in {@code email = x}, whatever the value. */
     public static void forget(Warehouse warehouse, List<String> columns) {
-        Pattern quoting = Pattern.compile(columns.stream().map(Pattern::quote).collect(Collectors.joining("|", "(?iuU)(?<!\\w)(", ")\\)? ?=")));
+        Pattern quoting = Pattern.compile(
+                columns.stream().map(Pattern::quote).collect(Collectors.joining("|", "(?iuU)(?<!\\w)(", ")\\)? ?=")));
         RunLog log = new RunLog(warehouse);
         Field<Long> id = DSL.field(DSL.name("run_id"), Long.class);
         long last = log.last().map(Run::id).orElse(0L);
         for (long first = 1; first <= last; first += RUNS_PER_PAGE) {
-            Run[] changed = RUNS.read(warehouse, id.between(DSL.inline(first), DSL.inline(first + RUNS_PER_PAGE - 1))).stream()
-                    .filter(run -> run.summary() != null && quoting.matcher(run.summary()).find())
-                    .map(run -> without(run, quoting))
-                    .toArray(Run[]::new);
+            Run[] changed =
+                    RUNS.read(warehouse, id.between(DSL.inline(first), DSL.inline(first + RUNS_PER_PAGE - 1))).stream()
+                            .filter(run -> run.summary() != null
+                                    && quoting.matcher(run.summary()).find())
+                            .map(run -> without(run, quoting))
+                            .toArray(Run[]::new);
             if (changed.length > 0) {
                 log.put(changed);
             }
@@ -47,7 +50,8 @@ public final class RunMessages {
             for (String list : List.of("errors", "warnings")) {
                 if (fields.path(list) instanceof ArrayNode messages) {
                     IntStream.range(0, messages.size())
-                            .filter(i -> quoting.matcher(messages.get(i).asText()).find())
+                            .filter(i ->
+                                    quoting.matcher(messages.get(i).asText()).find())
                             .forEach(i -> messages.set(i, "This message quoted a column that has since been erased."));
                 }
             }
@@ -55,7 +59,18 @@ public final class RunMessages {
         } catch (JsonProcessingException edited) {
             summary = null;
         }
-        return new Run(run.id(), run.command(), run.startedAt(), run.finishedAt(), run.exitStatus(), run.rowsArchived(), run.versionsWritten(),
-                run.head(), run.retentionMinutes(), run.sourceTime(), run.afterLoadPending(), summary);
+        return new Run(
+                run.id(),
+                run.command(),
+                run.startedAt(),
+                run.finishedAt(),
+                run.exitStatus(),
+                run.rowsArchived(),
+                run.versionsWritten(),
+                run.head(),
+                run.retentionMinutes(),
+                run.sourceTime(),
+                run.afterLoadPending(),
+                summary);
     }
 }

@@ -20,7 +20,11 @@ import org.jspecify.annotations.Nullable;
  * @param lastSuccess when the last load that ended with status 0 did so
  */
 public record Status(
-        Instant at, List<TableStatus> tables, List<Run> runs, @Nullable Instant lastSuccess, @Nullable Retention retention) {
+        Instant at,
+        List<TableStatus> tables,
+        List<Run> runs,
+        @Nullable Instant lastSuccess,
+        @Nullable Retention retention) {
 
     /**
      * An archived table.
@@ -38,7 +42,12 @@ public record Status(
 
     /** Changes after one LSN and before another were lost. */
     public record GapStatus(
-            String cause, Lsn afterLsn, @Nullable Instant afterTime, Lsn beforeLsn, @Nullable Instant beforeTime, Instant repairedAt) {}
+            String cause,
+            Lsn afterLsn,
+            @Nullable Instant afterTime,
+            Lsn beforeLsn,
+            @Nullable Instant beforeTime,
+            Instant repairedAt) {}
 
     /** {@code rowsBehind} counts the archived rows that it has yet to take in. */
     public record DimensionStatus(String name, long rowsBehind) {}
@@ -51,7 +60,8 @@ public record Status(
                 ArchiveStatus.tables(warehouse),
                 latest,
                 log.lastSuccess().map(Run::finishedAt).orElse(null),
-                Retention.of(config, latest.isEmpty() ? null : latest.get(0).retentionMinutes()).orElse(null));
+                Retention.of(config, latest.isEmpty() ? null : latest.get(0).retentionMinutes())
+                        .orElse(null));
     }
 
     public Optional<Duration> lag(TableStatus table) {
@@ -73,12 +83,14 @@ public record Status(
     /** The tables whose time left is short, the most urgent first. */
     public List<TableStatus> shortOfTime() {
         return tables.stream()
-                .filter(table -> retention != null && timeLeft(table).filter(retention::isShort).isPresent())
+                .filter(table -> retention != null
+                        && timeLeft(table).filter(retention::isShort).isPresent())
                 .sorted(Comparator.comparing(table -> timeLeft(table).orElseThrow()))
                 .toList();
     }
 
     Status keeping(Predicate<TableName> wanted) {
-        return new Status(at, tables.stream().filter(table -> wanted.test(table.name())).toList(), runs, lastSuccess, retention);
+        return new Status(
+                at, tables.stream().filter(table -> wanted.test(table.name())).toList(), runs, lastSuccess, retention);
     }
 }

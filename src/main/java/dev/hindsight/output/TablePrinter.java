@@ -91,7 +91,9 @@ final class TablePrinter extends RowPrinter {
         StringBuilder line = new StringBuilder();
         for (int i = 0; i < cells.length; i++) {
             String padding = " ".repeat(Math.max(0, widths[i] - width(cells[i])));
-            line.append(numeric[i] ? padding : cells[i]).append(numeric[i] ? cells[i] : padding).append(GAP);
+            line.append(numeric[i] ? padding : cells[i])
+                    .append(numeric[i] ? cells[i] : padding)
+                    .append(GAP);
         }
         out.write(line.toString().stripTrailing());
         out.write('\n');
@@ -100,7 +102,9 @@ final class TablePrinter extends RowPrinter {
     private static int width(String text) {
         for (int i = 0; i < text.length(); i++) {
             if (text.charAt(i) > '~') {
-                return text.codePoints().map(c -> Math.max(0, WCWidth.wcwidth(c))).sum();
+                return text.codePoints()
+                        .map(c -> Math.max(0, WCWidth.wcwidth(c)))
+                        .sum();
             }
         }
         return text.length();

@@ -26,7 +26,10 @@ public enum ExitStatus {
     }
 
     public static ExitStatus of(int code) {
-        return Arrays.stream(values()).filter(status -> status.code == code).findFirst().orElse(FAILED);
+        return Arrays.stream(values())
+                .filter(status -> status.code == code)
+                .findFirst()
+                .orElse(FAILED);
     }
 
     /** For a person, as in {@code history at risk}. */

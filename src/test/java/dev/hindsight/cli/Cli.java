@@ -17,7 +17,8 @@ import java.util.Map;
 
 /** Runs commands in this process, as from a shell in one folder. */
 public final class Cli {
-    private static final ObjectMapper JSON = new ObjectMapper().enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS);
+    private static final ObjectMapper JSON =
+            new ObjectMapper().enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS);
 
     private final Path folder;
     private final Map<String, String> environment = new HashMap<>();

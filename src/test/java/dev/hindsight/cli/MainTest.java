@@ -35,19 +35,21 @@ class MainTest {
     }
 
     @ParameterizedTest
-    @CsvSource(delimiter = '|', value = {
-        "lod | Did you mean load?",
-        "load --dryrun | Did you mean --dry-run?",
-        "load --start-at 0x12 | not an LSN",
-        "load --start-at TFEND/TS/2026/ | holds no position",
-        "load --follow --dry-run | Leave one of them out",
-        "load --follow --repair | on_gap",
-        "load --interval 5s | Add --follow",
-        "load --follow --interval 5 | its unit",
-        "status --runs 0 | from 1 to",
-        "export | DIMENSION",
-        "load | hindsight init"
-    })
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "lod | Did you mean load?",
+                "load --dryrun | Did you mean --dry-run?",
+                "load --start-at 0x12 | not an LSN",
+                "load --start-at TFEND/TS/2026/ | holds no position",
+                "load --follow --dry-run | Leave one of them out",
+                "load --follow --repair | on_gap",
+                "load --interval 5s | Add --follow",
+                "load --follow --interval 5 | its unit",
+                "status --runs 0 | from 1 to",
+                "export | DIMENSION",
+                "load | hindsight init"
+            })
     void wrongArgumentsAreExplained(String args, String says) {
         Cli.Result result = new Cli(folder).run(args.split(" ")).expect(2);
         assertThat(result.err()).contains(says);
@@ -78,7 +80,9 @@ class MainTest {
         }
         reporter.warn("look here");
 
-        assertThat(err.toString(StandardCharsets.UTF_8)).containsPattern("\rdbo.customer.*5000").containsPattern("[\r\n]warning: look here\\R$");
+        assertThat(err.toString(StandardCharsets.UTF_8))
+                .containsPattern("\rdbo.customer.*5000")
+                .containsPattern("[\r\n]warning: look here\\R$");
     }
 
     @Test

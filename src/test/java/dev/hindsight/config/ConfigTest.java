@@ -48,7 +48,8 @@ class ConfigTest {
     @Test
     void readsEverySetting() throws IOException {
         environment.put("HOST", "db.example.com");
-        Config config = read("""
+        Config config = read(
+                """
                 source:
                   url: jdbc:sqlserver://${HOST};databaseName=Shop
                   user: loader
@@ -72,17 +73,28 @@ class ConfigTest {
 
         assertThat(config.source())
                 .isEqualTo(new SourceSettings.Server(
-                        "jdbc:sqlserver://db.example.com;databaseName=Shop", "loader", "007", ZoneId.of("Europe/Berlin"),
-                        true, Duration.ofSeconds(90), Duration.ofHours(1)));
+                        "jdbc:sqlserver://db.example.com;databaseName=Shop",
+                        "loader",
+                        "007",
+                        ZoneId.of("Europe/Berlin"),
+                        true,
+                        Duration.ofSeconds(90),
+                        Duration.ofHours(1)));
         assertThat(config.retention()).contains(Duration.ofDays(3));
         assertThat(config.warehouse())
                 .isEqualTo(new WarehouseSettings(
-                        "jdbc:postgresql://dw/history", "writer", "no", folder, "2GB", Map.of("ssl", "on", "connectTimeout", "010")));
+                        "jdbc:postgresql://dw/history",
+                        "writer",
+                        "no",
+                        folder,
+                        "2GB",
+                        Map.of("ssl", "on", "connectTimeout", "010")));
         assertThat(config.mappingsFolder()).isEqualTo(folder.resolve("tables"));
         assertThat(config.afterLoad()).containsExactly("./cube", "db.example.com");
         assertThat(config.afterLoadTimeout()).hasMinutes(5);
         assertThat(config.metrics())
-                .contains(new MetricsSettings(folder.resolve("out/h.prom"), URI.create("http://gateway:9091"), "shop", 9464));
+                .contains(new MetricsSettings(
+                        folder.resolve("out/h.prom"), URI.create("http://gateway:9091"), "shop", 9464));
     }
 
     @Test
@@ -90,7 +102,8 @@ class ConfigTest {
         Config config = read("source:\n  extracts: in\n");
 
         assertThat(config.source())
-                .isEqualTo(new SourceSettings.Extracts(folder.resolve("in"), StandardCharsets.UTF_8, null, null, false));
+                .isEqualTo(
+                        new SourceSettings.Extracts(folder.resolve("in"), StandardCharsets.UTF_8, null, null, false));
         assertThat(config.warehouse()).isEqualTo(WarehouseSettings.of("jdbc:duckdb:warehouse.duckdb", folder));
         assertThat(config.mappingsFolder()).isEqualTo(folder.resolve("mappings"));
         assertThat(config.afterLoad()).isEmpty();
@@ -98,9 +111,12 @@ class ConfigTest {
     }
 
     @ParameterizedTest
-    @CsvSource(value = {"NULL|NULL", "\"\"|''", "''|''", "\\N|\\N"}, delimiter = '|')
+    @CsvSource(
+            value = {"NULL|NULL", "\"\"|''", "''|''", "\\N|\\N"},
+            delimiter = '|')
     void nullTextIsWhatWasTyped(String typed, String meant) throws IOException {
-        SourceSettings source = read("source:\n  extracts: in\n  null_text: " + typed).source();
+        SourceSettings source =
+                read("source:\n  extracts: in\n  null_text: " + typed).source();
 
         assertThat(((SourceSettings.Extracts) source).nullText()).isEqualTo(meant);
     }
@@ -108,7 +124,9 @@ class ConfigTest {
     @ParameterizedTest
     @ValueSource(strings = {"UTF-8", "UTF-16LE", "UTF-16BE"})
     void readsWhatWindowsSaves(String encoding) throws IOException {
-        byte[] saved = ("\uFEFF" + SERVER + "  user: Zoë\t# after a tab\n").replace("\n", "\r\n").getBytes(encoding);
+        byte[] saved = ("\uFEFF" + SERVER + "  user: Zoë\t# after a tab\n")
+                .replace("\n", "\r\n")
+                .getBytes(encoding);
 
         assertThat(((SourceSettings.Server) read(saved).source()).user()).isEqualTo("Zoë");
     }
@@ -118,7 +136,8 @@ class ConfigTest {
         Config config = read(SERVER + "  password: ${SHOP_PASSWORD}\nmetrics:\n  pushgateway: ${GATEWAY}\n");
 
         assertThat(config.warehouse().url()).contains("duckdb");
-        assertThatThrownBy(config::source).hasMessageContainingAll("line 3, source.password", "SHOP_PASSWORD is not set");
+        assertThatThrownBy(config::source)
+                .hasMessageContainingAll("line 3, source.password", "SHOP_PASSWORD is not set");
     }
 
     @Test
@@ -196,7 +215,8 @@ class ConfigTest {
                     config.warehouse();
                     config.metrics();
                 })
-                .isInstanceOfSatisfying(Failure.class, failure -> assertThat(failure.status()).isEqualTo(ExitStatus.BAD_INPUT))
+                .isInstanceOfSatisfying(
+                        Failure.class, failure -> assertThat(failure.status()).isEqualTo(ExitStatus.BAD_INPUT))
                 .hasMessageContaining("hindsight.yaml")
                 .hasMessageContainingAll(says)
                 .hasMessageNotContaining(SECRET)
@@ -211,7 +231,8 @@ class ConfigTest {
 
     @Test
     void randomDamageGivesSettingsOrAMessage() throws IOException {
-        String clean = SERVER + "  password: hunter2\n  time_zone: UTC\nwarehouse: {properties: {a: b}}\nafter_load: [a, b]\n";
+        String clean =
+                SERVER + "  password: hunter2\n  time_zone: UTC\nwarehouse: {properties: {a: b}}\nafter_load: [a, b]\n";
         String marks = ":-[]{}&*!|>'\"%@`#,?\\ \t\n\r\0${}<~";
         Random random = new Random(1);
         int refused = 0;
@@ -227,7 +248,10 @@ class ConfigTest {
                 config.afterLoad();
             } catch (Failure failure) {
                 refused++;
-                assertThat(failure.getMessage()).as(yaml.toString()).contains("hindsight.yaml").doesNotContain(SECRET);
+                assertThat(failure.getMessage())
+                        .as(yaml.toString())
+                        .contains("hindsight.yaml")
+                        .doesNotContain(SECRET);
             }
         }
         assertThat(refused).isBetween(500, 999);

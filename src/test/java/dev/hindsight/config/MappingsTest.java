@@ -32,7 +32,9 @@ class MappingsTest {
 
     @Test
     void readsEverySetting() throws IOException {
-        Mappings mappings = read("a.yml", """
+        Mappings mappings = read(
+                "a.yml",
+                """
                 source: '[Sales].[Order.Item]'
                 key: ItemID
                 dimension: DimItem
@@ -75,14 +77,20 @@ class MappingsTest {
 
     @Test
     void takesYamlFilesInNameOrderAndNoOthers() throws IOException {
-        Mappings mappings = read("b.YAML", "source: b", "a.yml", "source: a", "._a.yml", "[", "a.yml~", "[", "README.md", "[");
+        Mappings mappings =
+                read("b.YAML", "source: b", "a.yml", "source: a", "._a.yml", "[", "a.yml~", "[", "README.md", "[");
 
         assertThat(mappings.faults()).isEmpty();
-        assertThat(mappings.usable()).extracting(mapping -> mapping.source().toString()).containsExactly("dbo.a", "dbo.b");
+        assertThat(mappings.usable())
+                .extracting(mapping -> mapping.source().toString())
+                .containsExactly("dbo.a", "dbo.b");
     }
 
     @ParameterizedTest
-    @CsvSource(delimiter = '|', textBlock = """
+    @CsvSource(
+            delimiter = '|',
+            textBlock =
+                    """
             colums: {city: 2}                    | Did you mean columns?
             columns: {city: 4}                   | columns.city: 4 is not a type
             columns: {city: 6}                   | more than once
@@ -98,7 +106,8 @@ class MappingsTest {
     void aFaultInTheDimensionStillArchives(String text, String says) throws IOException {
         Mappings mappings = read("a.yaml", CUSTOMER + text + "\nexclude: password");
 
-        assertThat(mappings.faults()).singleElement().satisfies(fault -> assertThat(fault).hasMessageContainingAll("a.yaml", says));
+        assertThat(mappings.faults()).singleElement().satisfies(fault -> assertThat(fault)
+                .hasMessageContainingAll("a.yaml", says));
         assertThat(mappings.usable()).singleElement().satisfies(mapping -> {
             assertThat(mapping.dimension()).isNull();
             assertThat(mapping.exclude()).containsExactly("password");
@@ -106,7 +115,10 @@ class MappingsTest {
     }
 
     @ParameterizedTest
-    @CsvSource(delimiter = '|', textBlock = """
+    @CsvSource(
+            delimiter = '|',
+            textBlock =
+                    """
             exlude: [password]                           | Did you mean exclude?
             Exclude: [password]                          | Did you mean exclude?
             exclude: [password                           | line 3
@@ -118,8 +130,8 @@ class MappingsTest {
             key: [id, ID]                                | listed twice
             """)
     void aFileThatMayExcludeHoldsBackItsTableAndNoOther(String text, String says) throws IOException {
-        Mappings mappings = read(
-                "a.yaml", CUSTOMER + text, "b.yaml", "source: CUSTOMER", "c.yaml", "source: dbo.customer_note");
+        Mappings mappings =
+                read("a.yaml", CUSTOMER + text, "b.yaml", "source: CUSTOMER", "c.yaml", "source: dbo.customer_note");
 
         assertThat(mappings.usable()).extracting(Mapping::file).containsExactly(folder.resolve("c.yaml"));
         assertThat(mappings.faults()).hasSize(2);
@@ -130,7 +142,8 @@ class MappingsTest {
     @Test
     void aFileThatNamesNoTableHoldsBackAllOnlyIfItExcludes() throws IOException {
         assertThat(read("a.yaml", "", "b.yaml", CUSTOMER).usable()).hasSize(1);
-        assertThat(read("a.yaml", "sorce: dbo.customer\nexclude: [password]").usable()).isEmpty();
+        assertThat(read("a.yaml", "sorce: dbo.customer\nexclude: [password]").usable())
+                .isEmpty();
     }
 
     @ParameterizedTest
@@ -141,12 +154,14 @@ class MappingsTest {
         "ääääääääääääääääääääääääääää, too long"
     })
     void refusesADimensionsName(String name, String says) throws IOException {
-        assertThat(read("a.yaml", "source: a\ndimension: " + name).faults().get(0)).hasMessageContaining(says);
+        assertThat(read("a.yaml", "source: a\ndimension: " + name).faults().get(0))
+                .hasMessageContaining(says);
     }
 
     @Test
     void theLongestNameLeavesRoomForItsView() throws IOException {
-        assertThat(read("a.yaml", "source: a\ndimension: " + "d".repeat(55)).faults()).isEmpty();
+        assertThat(read("a.yaml", "source: a\ndimension: " + "d".repeat(55)).faults())
+                .isEmpty();
     }
 
     @ParameterizedTest
@@ -154,13 +169,15 @@ class MappingsTest {
     void twoMappingsCannotShareAName(String name) throws IOException {
         Mappings mappings = read("a.yaml", CUSTOMER, "b.yaml", "source: b\ndimension: " + name);
 
-        assertThat(mappings.faults()).hasSize(2).allSatisfy(fault -> assertThat(fault).hasMessageContainingAll("a.yaml", "b.yaml"));
+        assertThat(mappings.faults()).hasSize(2).allSatisfy(fault -> assertThat(fault)
+                .hasMessageContainingAll("a.yaml", "b.yaml"));
         assertThat(mappings.usable()).extracting(Mapping::dimension).containsExactly(null, null);
     }
 
     @Test
     void columnsNeedADimension() throws IOException {
-        assertThat(read("a.yaml", "source: a\ncolumns: {city: 2}").faults().get(0)).hasMessageContaining("Add dimension: NAME");
+        assertThat(read("a.yaml", "source: a\ncolumns: {city: 2}").faults().get(0))
+                .hasMessageContaining("Add dimension: NAME");
     }
 
     @Test

@@ -25,10 +25,14 @@ class AfterLoadTest {
 
     @Test
     void getsTheSummaryAfterEachChangeAndIsOwedUntilItSucceeds() throws IOException {
-        Exports source = new Exports(folder).configure("after_load: cat >>summaries; echo cube says no; test -e mended").add("Oslo");
+        Exports source = new Exports(folder)
+                .configure("after_load: cat >>summaries; echo cube says no; test -e mended")
+                .add("Oslo");
         Cli.Result failed = source.cli.run("load", "--format", "jsonl").expect(1);
         assertThat(failed.err()).contains("after_load: cube says no", "ended with status 1", "stays committed");
-        assertThat(failed.rows()).singleElement().satisfies(summary -> assertThat(summary.get("exit_status").asInt()).isEqualTo(1));
+        assertThat(failed.rows()).singleElement().satisfies(summary -> assertThat(
+                        summary.get("exit_status").asInt())
+                .isEqualTo(1));
         assertThat(source.cities()).containsExactly("Oslo");
         assertThat(source.cli.run("status").out()).contains("after_load has not succeeded");
 
@@ -37,13 +41,15 @@ class AfterLoadTest {
         source.load(0);
         source.add("Bergen").load(0);
         assertThat(new Cli.Result(0, Files.readString(folder.resolve("summaries")), "").rows())
-                .extracting(summary -> summary.get("run_id").asInt(), summary -> summary.get("rows_archived").asInt())
+                .extracting(summary -> summary.get("run_id").asInt(), summary -> summary.get("rows_archived")
+                        .asInt())
                 .containsExactly(tuple(1, 1), tuple(2, 0), tuple(4, 1));
     }
 
     @Test
     void waitsForALoadWithNoErrors() throws IOException {
-        Exports source = new Exports(folder).configure("after_load: [touch, ran]").add("Oslo");
+        Exports source =
+                new Exports(folder).configure("after_load: [touch, ran]").add("Oslo");
         source.cli.write("mappings/bad.yaml", "source: dbo.other\nkey: [");
         assertThat(source.load(2).get("changed").asBoolean()).isTrue();
         assertThat(folder.resolve("ran")).doesNotExist();
@@ -65,7 +71,8 @@ class AfterLoadTest {
         Optional<Failure> failure = run(List.of("sh", "-c", "sleep 60 & echo $! >child; wait"), "x".repeat(1 << 20));
         assertThat(failure.orElseThrow()).hasMessageContaining("after_load_timeout");
         long child = Long.parseLong(Files.readString(folder.resolve("child")).strip());
-        assertThat(ProcessHandle.of(child).flatMap(process -> process.info().command())).isEmpty();
+        assertThat(ProcessHandle.of(child).flatMap(process -> process.info().command()))
+                .isEmpty();
     }
 
     @Test

@@ -33,7 +33,8 @@ final class Exports {
         public void warn(String message) {}
     };
 
-    private static final DateTimeFormatter TIME = DateTimeFormatter.ofPattern("yyyy-MM-dd HH:mm:ss.SSS").withZone(ZoneOffset.UTC);
+    private static final DateTimeFormatter TIME =
+            DateTimeFormatter.ofPattern("yyyy-MM-dd HH:mm:ss.SSS").withZone(ZoneOffset.UTC);
 
     final Cli cli;
 
@@ -80,13 +81,23 @@ final class Exports {
     private Exports export() {
         // Moved in whole, as a poll may be looking.
         Cli draft = new Cli(folder.resolve("draft"));
-        draft.write("dbo_customer_CT.csv", "__$start_lsn,__$seqval,__$operation,__$update_mask,id,city\n" + retained(changes))
+        draft.write(
+                        "dbo_customer_CT.csv",
+                        "__$start_lsn,__$seqval,__$operation,__$update_mask,id,city\n" + retained(changes))
                 .write("lsn_time_mapping.csv", "start_lsn,tran_end_time\n" + retained(commits))
-                .write("dbo.customer.csv", customers.entrySet().stream().map(row -> row.getKey() + "," + row.getValue() + "\n").collect(Collectors.joining("", "id,city\n", "")))
-                .write("change_tables.csv", "source_schema,source_table,capture_instance,start_lsn,index_column_list\n"
-                        + "dbo,customer,dbo_customer," + lsn(lowWatermark) + ",[id]\n");
+                .write(
+                        "dbo.customer.csv",
+                        customers.entrySet().stream()
+                                .map(row -> row.getKey() + "," + row.getValue() + "\n")
+                                .collect(Collectors.joining("", "id,city\n", "")))
+                .write(
+                        "change_tables.csv",
+                        "source_schema,source_table,capture_instance,start_lsn,index_column_list\n"
+                                + "dbo,customer,dbo_customer," + lsn(lowWatermark) + ",[id]\n");
         try {
-            Files.move(folder.resolve("draft"), Files.createDirectories(folder.resolve("extracts")).resolve("export-" + commits.size()));
+            Files.move(
+                    folder.resolve("draft"),
+                    Files.createDirectories(folder.resolve("extracts")).resolve("export-" + commits.size()));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -112,7 +123,8 @@ final class Exports {
     }
 
     JsonNode load(int status, String... options) {
-        String[] args = Stream.concat(Stream.of("load", "--format", "jsonl"), Stream.of(options)).toArray(String[]::new);
+        String[] args = Stream.concat(Stream.of("load", "--format", "jsonl"), Stream.of(options))
+                .toArray(String[]::new);
         List<JsonNode> lines = cli.run(args).expect(status).rows();
         assertThat(lines).hasSize(1);
         return lines.get(0);

@@ -38,10 +38,12 @@ class FollowTest {
         try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             port = free.getLocalPort();
         }
-        Exports source = new Exports(folder).configure("metrics: { port: " + port + " }").add("Oslo");
+        Exports source =
+                new Exports(folder).configure("metrics: { port: " + port + " }").add("Oslo");
         Path out = folder.resolve("out");
         Path err = folder.resolve("err");
-        Process follower = new ProcessBuilder(Exports.inOwnProcess("load", "--follow", "--interval", "1s", "--format", "jsonl"))
+        Process follower = new ProcessBuilder(
+                        Exports.inOwnProcess("load", "--follow", "--interval", "1s", "--format", "jsonl"))
                 .directory(folder.toFile())
                 .redirectOutput(out.toFile())
                 .redirectError(err.toFile())
@@ -50,7 +52,8 @@ class FollowTest {
             await(() -> Files.readString(out).contains("\"insert\":1"));
             await(() -> source.cli.run("export", "dim_customer").out().contains("Oslo"));
             source.add("Bergen");
-            await(() -> metrics(port).contains("operation=\"insert\",pipeline=\"hindsight\",table=\"dbo.customer\"} 2.0"));
+            await(() ->
+                    metrics(port).contains("operation=\"insert\",pipeline=\"hindsight\",table=\"dbo.customer\"} 2.0"));
             follower.destroy();
             assertThat(follower.waitFor(60, TimeUnit.SECONDS)).isTrue();
         } finally {
@@ -77,27 +80,34 @@ class FollowTest {
             ids.add(job.run().runId());
         }
         assertThat(ids).containsExactly(1L, 2L, 2L, 3L, 4L, 5L, 5L);
-        assertThat(source.runs()).extracting(run -> run.get("exit_status").asInt(), run -> run.get("rows_archived").asInt())
+        assertThat(source.runs())
+                .extracting(run -> run.get("exit_status").asInt(), run -> run.get("rows_archived")
+                        .asInt())
                 .containsExactly(tuple(3, 0), tuple(0, 0), tuple(0, 1), tuple(0, 0), tuple(0, 1));
     }
 
     @Test
     @Timeout(120)
     void aWrongSettingEndsItAtOnce() {
-        assertThat(new Exports(folder).cli.run("load", "--follow").expect(2).err()).contains("extracts");
+        assertThat(new Exports(folder).cli.run("load", "--follow").expect(2).err())
+                .contains("extracts");
     }
 
     @Test
     void backsOffOnlyWhilePollsFail() {
         Follower follower = new Follower(Duration.ofSeconds(10));
-        assertThat(follower.nextPause(Duration.ofSeconds(10), ExitStatus.FAILED)).hasSeconds(20);
+        assertThat(follower.nextPause(Duration.ofSeconds(10), ExitStatus.FAILED))
+                .hasSeconds(20);
         assertThat(follower.nextPause(Duration.ofMinutes(4), ExitStatus.FAILED)).hasMinutes(5);
-        assertThat(follower.nextPause(Duration.ofMinutes(4), ExitStatus.HISTORY_AT_RISK)).hasSeconds(10);
-        assertThat(new Follower(Duration.ofHours(1)).nextPause(Duration.ofHours(1), ExitStatus.FAILED)).hasHours(1);
+        assertThat(follower.nextPause(Duration.ofMinutes(4), ExitStatus.HISTORY_AT_RISK))
+                .hasSeconds(10);
+        assertThat(new Follower(Duration.ofHours(1)).nextPause(Duration.ofHours(1), ExitStatus.FAILED))
+                .hasHours(1);
     }
 
     private static String metrics(int port) throws IOException {
-        try (InputStream in = URI.create("http://127.0.0.1:" + port + "/metrics").toURL().openStream()) {
+        try (InputStream in =
+                URI.create("http://127.0.0.1:" + port + "/metrics").toURL().openStream()) {
             return new String(in.readAllBytes(), StandardCharsets.UTF_8);
         }
     }

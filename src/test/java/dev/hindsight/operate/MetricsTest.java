@@ -22,10 +22,11 @@ class MetricsTest {
         Exports source = new Exports(folder).configure("  retention: 3d\nmetrics: { textfile: shop.prom, job: shop }");
         source.add("Oslo").add("Bergen").load(0);
         String text = Files.readString(folder.resolve("shop.prom"));
-        assertThat(text).contains(
-                "hindsight_rows_total{operation=\"insert\",pipeline=\"shop\",table=\"dbo.customer\"} 2.0",
-                "hindsight_retention_seconds{pipeline=\"shop\"} 259200.0",
-                "hindsight_step_seconds_count{name=\"dim_customer\",pipeline=\"shop\",step=\"dimension\"} 1");
+        assertThat(text)
+                .contains(
+                        "hindsight_rows_total{operation=\"insert\",pipeline=\"shop\",table=\"dbo.customer\"} 2.0",
+                        "hindsight_retention_seconds{pipeline=\"shop\"} 259200.0",
+                        "hindsight_step_seconds_count{name=\"dim_customer\",pipeline=\"shop\",step=\"dimension\"} 1");
         List<String> used = Pattern.compile("hindsight_\\w+")
                 .matcher(Files.readString(Path.of("example/operations/alerts.yml")))
                 .results()
@@ -34,9 +35,10 @@ class MetricsTest {
         assertThat(text).contains(used);
 
         source.lose("Bodø").add("Moss").load(3);
-        assertThat(Files.readString(folder.resolve("shop.prom"))).contains(
-                "hindsight_table_exit_status{pipeline=\"shop\",table=\"dbo.customer\"} 3.0",
-                "hindsight_last_success_timestamp_seconds{");
+        assertThat(Files.readString(folder.resolve("shop.prom")))
+                .contains(
+                        "hindsight_table_exit_status{pipeline=\"shop\",table=\"dbo.customer\"} 3.0",
+                        "hindsight_last_success_timestamp_seconds{");
     }
 
     @Test
@@ -52,14 +54,20 @@ class MetricsTest {
         });
         gateway.start();
         try {
-            String address = "http://me:opensesame@127.0.0.1:" + gateway.getAddress().getPort() + "/push/";
-            Exports source = new Exports(folder).add("Oslo")
+            String address =
+                    "http://me:opensesame@127.0.0.1:" + gateway.getAddress().getPort() + "/push/";
+            Exports source = new Exports(folder)
+                    .add("Oslo")
                     .configure("metrics: { pushgateway: '" + address + "', job: a/b, textfile: absent/a.prom }");
-            assertThat(source.cli.run("load").expect(0).err()).contains("warning: metrics.textfile").doesNotContain("pushgateway");
+            assertThat(source.cli.run("load").expect(0).err())
+                    .contains("warning: metrics.textfile")
+                    .doesNotContain("pushgateway");
             assertThat(requests.get(0))
                     .startsWith("POST /push/metrics/job@base64/YS9i Basic bWU6b3BlbnNlc2FtZQ==")
                     .contains("hindsight_exit_status{pipeline=\"a/b\"} 0.0");
-            assertThat(source.cli.run("load").expect(0).err()).contains("metrics.pushgateway", "503").doesNotContain("opensesame");
+            assertThat(source.cli.run("load").expect(0).err())
+                    .contains("metrics.pushgateway", "503")
+                    .doesNotContain("opensesame");
         } finally {
             gateway.stop(0);
         }
