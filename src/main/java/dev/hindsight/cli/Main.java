@@ -47,6 +47,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
             DiffCommand.class,
             ChangesCommand.class,
             DdlCommand.class,
+            ServeCommand.class,
             VerifyCommand.class,
             EraseCommand.class,
         },

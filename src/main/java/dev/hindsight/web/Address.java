@@ -1,0 +1,93 @@
+package dev.hindsight.web;
+
+import dev.hindsight.audit.Moment;
+import dev.hindsight.cdc.Lsn;
+import dev.hindsight.cdc.TableName;
+import dev.hindsight.output.Text;
+import dev.hindsight.report.Failure;
+import java.net.URLEncoder;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.eclipse.jetty.util.UrlEncoded;
+import org.jspecify.annotations.Nullable;
+
+/** A view's address, which holds all that the view depends on. Names and keys go in the query, where any text fits. */
+record Address(String path, Map<String, List<String>> parameters) {
+    static final String OVERVIEW = "/";
+    static final String TABLE = "/table";
+    static final String RECORD = "/record";
+    static final String TRANSACTION = "/transaction";
+    static final String AS_OF = "/as-of";
+    static final String DIFF = "/diff";
+    static final String SCHEMA = "/schema";
+    static final String CSV = ".csv";
+
+    static Address parse(String path, @Nullable String query) {
+        Map<String, List<String>> parameters = new LinkedHashMap<>();
+        if (query != null) {
+            try {
+                UrlEncoded.decodeTo(query, (name, value) -> parameters.computeIfAbsent(name, unused -> new ArrayList<>()).add(value), StandardCharsets.UTF_8);
+            } catch (IllegalArgumentException e) {
+                throw Failure.badInput("The address is cut short or garbled. Copy it again, whole.");
+            }
+        }
+        return new Address(path, parameters);
+    }
+
+    static Address of(String path, TableName table) {
+        return new Address(path, Map.of()).with("table", table.toString());
+    }
+
+    static Address record(TableName table, Collection<@Nullable Object> key) {
+        return of(RECORD, table).with("key", key.stream().map(value -> value == null ? "NULL" : Text.of(value)).toList());
+    }
+
+    static Address transaction(Lsn lsn) {
+        return new Address(TRANSACTION, Map.of()).with("lsn", lsn.toString());
+    }
+
+    static Address diff(TableName table, Moment from, Moment to) {
+        return of(DIFF, table).with("from", from.toString()).with("to", to.toString());
+    }
+
+    Address with(String name, String value) {
+        return with(name, List.of(value));
+    }
+
+    Address with(String name, List<String> values) {
+        Map<String, List<String>> changed = new LinkedHashMap<>(parameters);
+        changed.put(name, values);
+        return new Address(path, changed);
+    }
+
+    /** The whole answer as a file. */
+    Address csv() {
+        return new Address(path + CSV, parameters).with("page", List.of());
+    }
+
+    List<String> all(String name) {
+        return parameters.getOrDefault(name, List.of());
+    }
+
+    /** The first value, or the empty string. */
+    String get(String name) {
+        return all(name).stream().findFirst().orElse("");
+    }
+
+    @Override
+    public String toString() {
+        String query = parameters.entrySet().stream()
+                .flatMap(entry -> entry.getValue().stream().map(value -> encoded(entry.getKey()) + "=" + encoded(value)))
+                .collect(Collectors.joining("&"));
+        return query.isEmpty() ? path : path + "?" + query;
+    }
+
+    private static String encoded(String text) {
+        return URLEncoder.encode(text, StandardCharsets.UTF_8).replace("%3A", ":");
+    }
+}

@@ -1,0 +1,81 @@
+package dev.hindsight.web;
+
+import dev.hindsight.archive.Archive;
+import dev.hindsight.archive.ArchivedTable;
+import dev.hindsight.cdc.Lsn;
+import dev.hindsight.operate.Run;
+import dev.hindsight.operate.Status;
+import dev.hindsight.operate.Status.TableStatus;
+import dev.hindsight.output.Text;
+import dev.hindsight.report.ExitStatus;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+
+/** How things stand: what {@code status} says, and the changes per day. */
+final class OverviewPage implements Page {
+    private static final int RUNS = 8;
+
+    record Model(List<TableLine> tables, String retention, List<TableGap> gaps, Chart chart, List<RunLine> runs) {}
+
+    record TableLine(String name, Address href, Lsn position, String positionTime, String lag, String timeLeft, boolean urgent,
+            String archivedRows, List<Frame.Flag> marks, List<String> dimensions) {}
+
+    record TableGap(String name, Address href, GapView gap) {}
+
+    record RunLine(long id, String command, String started, String took, String rows, String versions, String result, String style, List<String> errors) {}
+
+    @Override
+    public Frame frame(Visit visit) {
+        return Frame.titled("Overview");
+    }
+
+    @Override
+    public Body body(Visit visit) {
+        Archive archive = visit.archive();
+        Status status = Status.read(archive.warehouse(), visit.config(), RUNS);
+        List<TableGap> gaps = archive.tables().stream()
+                .flatMap(table -> table.gaps().stream().map(gap -> new TableGap(Words.name(table), Address.of(Address.TABLE, table.name()), GapView.of(gap))))
+                .toList();
+        List<TableStatus> urgent = status.shortOfTime();
+        return new Body("overview", new Model(
+                status.tables().stream().map(table -> line(status, table, archive.table(table.name()), urgent.contains(table))).toList(),
+                status.retention() == null
+                        ? "Exports do not say how long the source keeps changes. Set source.retention to see the time left before cleanup."
+                        : "The time left is until cleanup reaches the position. Retention is " + status.retention() + ".",
+                gaps,
+                Chart.of(archive.warehouse(), archive.tables()),
+                status.runs().stream().map(OverviewPage::line).toList()));
+    }
+
+    private static TableLine line(Status status, TableStatus table, ArchivedTable archived, boolean urgent) {
+        return new TableLine(
+                Words.name(archived),
+                Address.of(Address.TABLE, table.name()),
+                table.position(),
+                Words.second(table.positionTime()),
+                status.lag(table).map(Text::of).orElse("unknown"),
+                status.timeLeft(table).map(left -> left.isNegative() ? "none" : Text.of(left)).orElse("unknown"),
+                urgent,
+                Words.number(table.archivedRows()),
+                Frame.flags(archived),
+                table.dimensions().stream()
+                        .map(dimension -> dimension.name() + (dimension.rowsBehind() == 0 ? "" : " (" + Text.count(dimension.rowsBehind(), "row") + " behind)"))
+                        .toList());
+    }
+
+    private static RunLine line(Run run) {
+        Instant end = run.finishedAt();
+        Integer code = run.exitStatus();
+        return new RunLine(
+                run.id(),
+                run.command(),
+                Words.second(run.startedAt()),
+                end == null ? "" : Text.of(Duration.between(run.startedAt(), end)),
+                Words.number(run.rowsArchived()),
+                Words.number(run.versionsWritten()),
+                code == null ? "running, or killed" : ExitStatus.of(code).inWords(),
+                code == null ? "note" : code == 0 ? "insert" : "gap",
+                run.errors().stream().map(Words::lines).toList());
+    }
+}

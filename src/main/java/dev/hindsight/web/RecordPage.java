@@ -1,0 +1,95 @@
+package dev.hindsight.web;
+
+import dev.hindsight.archive.ArchivedTable;
+import dev.hindsight.archive.Gap;
+import dev.hindsight.archive.KeyText;
+import dev.hindsight.archive.Stamp;
+import dev.hindsight.audit.Activity;
+import dev.hindsight.audit.Event;
+import dev.hindsight.audit.Notice;
+import dev.hindsight.audit.Period;
+import dev.hindsight.audit.RecordKey;
+import dev.hindsight.audit.Row;
+import dev.hindsight.dimension.Dimensions;
+import dev.hindsight.output.Text;
+import dev.hindsight.warehouse.Warehouse;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** One record's life, with the gaps in it, what was erased of it, and its dimension versions. */
+final class RecordPage implements Page {
+    record Model(String key, String count, List<Step> steps, List<ErasureView> erasures, List<VersionsView> dimensions, Paged<Event> paged) {}
+
+    /** A change or a gap. */
+    record Step(@Nullable EventView event, @Nullable GapView gap) {}
+
+    @Override
+    public Frame frame(Visit visit) {
+        ArchivedTable table = visit.table();
+        return Frame.of(table, Address.TABLE, "Record " + Text.readable(visit.address().all("key"))).with(Form.record(visit, table));
+    }
+
+    @Override
+    public Body body(Visit visit) {
+        ArchivedTable table = visit.table();
+        List<String> typed = visit.address().all("key");
+        if (typed.isEmpty()) {
+            return Body.EMPTY;
+        }
+        RecordKey key = RecordKey.whole(table, typed);
+        Paged<Event> paged = Paged.of(visit.audit().history(table.name(), typed, Period.ALL, List.of()), visit);
+        if (visit.noticed(Notice.Kind.NOT_FOUND)) {
+            return Body.EMPTY;
+        }
+        Warehouse warehouse = visit.archive().warehouse();
+        List<Row> rows = paged.items().stream().flatMap(event -> Stream.of(event.before(), event.after())).filter(Objects::nonNull).toList();
+        List<ErasureView> erasures = table.erasures().stream()
+                .filter(erasure -> rows.stream().anyMatch(row -> keyText(row, erasure.keyColumns()).equals(erasure.keyValues())))
+                .map(ErasureView::of)
+                .toList();
+        List<VersionsView> dimensions = new Dimensions(warehouse, visit.archive()).all().stream()
+                .filter(dimension -> dimension.tableId() == table.id())
+                .map(dimension -> VersionsView.of(
+                        warehouse, table, dimension, rows.stream().map(row -> keyText(row, dimension.settings().key())).distinct().toList(), !erasures.isEmpty()))
+                .toList();
+        List<Step> steps = steps(paged, table.gaps(), new Activity(warehouse, table).firstChangesAfterGaps(key));
+        return new Body("record", new Model(key.toString(), paged.count("event"), steps, erasures, dimensions, paged));
+    }
+
+    /** Each gap stands before the first change on its far side, or at the end if the record has none. */
+    private static List<Step> steps(Paged<Event> paged, List<Gap> gaps, Map<Gap, Stamp> farSides) {
+        List<Gap> waiting = new ArrayList<>(gaps);
+        List<Step> steps = new ArrayList<>();
+        for (Event event : paged.items()) {
+            List<Gap> passed = waiting.stream().filter(gap -> isSameCommit(farSides.get(gap), event.stamp())).toList();
+            passed.forEach(gap -> steps.add(new Step(null, GapView.of(gap))));
+            waiting.removeAll(passed);
+            steps.add(new Step(EventView.of(event), null));
+        }
+        if (paged.next() == null) {
+            waiting.stream().filter(gap -> !farSides.containsKey(gap)).forEach(gap -> steps.add(new Step(null, GapView.of(gap))));
+        }
+        return steps;
+    }
+
+    private static boolean isSameCommit(@Nullable Stamp one, @Nullable Stamp other) {
+        return one != null && other != null && one.origin() == other.origin()
+                && Objects.equals(one.lsn(), other.lsn())
+                && Objects.equals(one.commitTime(), other.commitTime());
+    }
+
+    private static List<@Nullable String> keyText(Row row, List<String> columns) {
+        List<@Nullable String> values = new ArrayList<>();
+        for (String column : columns) {
+            IntStream.range(0, row.columns().size())
+                    .filter(i -> row.columns().get(i).equalsIgnoreCase(column))
+                    .forEach(i -> values.add(KeyText.of(row.values()[i])));
+        }
+        return values;
+    }
+}

@@ -1,0 +1,121 @@
+package dev.hindsight.web;
+
+import dev.hindsight.archive.Archive;
+import dev.hindsight.audit.Notice;
+import dev.hindsight.config.Config;
+import dev.hindsight.operate.Failures;
+import dev.hindsight.operate.Run;
+import dev.hindsight.operate.RunLog;
+import dev.hindsight.report.ExitStatus;
+import dev.hindsight.report.Failure;
+import dev.hindsight.report.Reporter;
+import dev.hindsight.warehouse.NothingLoaded;
+import dev.hindsight.warehouse.WarehouseBusy;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.eclipse.jetty.http.HttpStatus;
+import org.jspecify.annotations.Nullable;
+
+/** Finds what an address names, and turns that, or its failure, into a reply. */
+final class Site {
+    private static final String SECONDS_TO_RETRY = "5";
+    private static final Map<String, String> FILES = Map.of("/style.css", "text/css", "/icon.svg", "image/svg+xml");
+    private static final Map<String, Page> PAGES = Map.of(
+            Address.OVERVIEW, new OverviewPage(),
+            Address.TABLE, new TablePage(),
+            Address.RECORD, new RecordPage(),
+            Address.TRANSACTION, new TransactionPage(),
+            Address.AS_OF, new AsOfPage(),
+            Address.DIFF, new DiffPage(),
+            Address.SCHEMA, new SchemaPage());
+    private static final Map<String, BiConsumer<Visit, Download>> DOWNLOADS =
+            Map.of(Address.AS_OF + Address.CSV, AsOfPage::download, Address.DIFF + Address.CSV, DiffPage::download);
+
+    private final Templates templates = new Templates();
+    private final Config config;
+    private final WarehouseTurns turns;
+    private final Reporter reporter;
+
+    Site(Config config, WarehouseTurns turns, Reporter reporter) {
+        this.config = config;
+        this.turns = turns;
+        this.reporter = reporter;
+    }
+
+    Reply reply(String path, @Nullable String query) {
+        try {
+            return route(path, query);
+        } catch (WarehouseBusy busy) {
+            return problem(HttpStatus.SERVICE_UNAVAILABLE_503, "A load is running",
+                            "A load, or another program that writes, has the warehouse. This page tries again every " + SECONDS_TO_RETRY + " seconds.")
+                    .with("Retry-After", SECONDS_TO_RETRY)
+                    .with("Refresh", SECONDS_TO_RETRY);
+        } catch (NothingLoaded empty) {
+            return problem(HttpStatus.SERVICE_UNAVAILABLE_503, "Nothing is archived yet", "Run hindsight load, then reload this page.");
+        } catch (Failure failure) {
+            int status = failure.status() == ExitStatus.BAD_INPUT ? HttpStatus.BAD_REQUEST_400 : HttpStatus.SERVICE_UNAVAILABLE_503;
+            return problem(status, "This page cannot be shown", failure.getMessage());
+        } catch (RuntimeException | OutOfMemoryError trouble) {
+            reporter.warn(Failures.of(trouble).getMessage());
+            return problem(HttpStatus.INTERNAL_SERVER_ERROR_500, "This page failed", "hindsight serve has printed the cause.");
+        }
+    }
+
+    private Reply route(String path, @Nullable String query) {
+        String fileType = FILES.get(path);
+        if (fileType != null) {
+            return Reply.of(HttpStatus.OK_200, fileType, Templates.file(path));
+        }
+        Address address = Address.parse(path, query);
+        Page page = PAGES.get(path);
+        if (page != null) {
+            return visit(address, visit -> show(page, visit));
+        }
+        BiConsumer<Visit, Download> writer = DOWNLOADS.get(path);
+        if (writer != null) {
+            return visit(address, visit -> Download.of(visit, turns.keepsLoadsOut() ? Download.WHILE_A_LOAD_WAITS : null, writer));
+        }
+        return problem(HttpStatus.NOT_FOUND_404, "No such page", "Check the address, or start from the overview.");
+    }
+
+    private Reply visit(Address address, Function<Visit, Reply> work) {
+        return turns.read(warehouse -> work.apply(new Visit(config, new Archive(warehouse), address, new ArrayList<>())));
+    }
+
+    /** A question that cannot be answered keeps its form, to be mended there. */
+    private Reply show(Page page, Visit visit) {
+        Frame frame = page.frame(visit);
+        Page.Body body;
+        try {
+            body = page.body(visit);
+        } catch (Failure failure) {
+            if (failure.status() != ExitStatus.BAD_INPUT) {
+                throw failure;
+            }
+            return html(HttpStatus.BAD_REQUEST_400, frame, List.of(), new Page.Body("problem", Map.of("message", failure.getMessage())));
+        }
+        List<Banner> banners = Stream.concat(runningLoad(visit), visit.notices().stream().distinct().map(Banner::of)).toList();
+        return html(visit.noticed(Notice.Kind.NOT_FOUND) ? HttpStatus.NOT_FOUND_404 : HttpStatus.OK_200, frame, banners, body);
+    }
+
+    /** On a server, pages are served during a load. */
+    private Stream<Banner> runningLoad(Visit visit) {
+        List<Run> last = turns.keepsLoadsOut() ? List.of() : new RunLog(visit.archive().warehouse()).latest(1);
+        return last.stream()
+                .filter(run -> run.isLoad() && run.exitStatus() == null)
+                .map(run -> new Banner("note", "A load is running",
+                        "It began at " + Words.second(run.startedAt()) + " and has not ended, unless it was killed. This page shows what it has committed."));
+    }
+
+    private Reply problem(int status, String title, String message) {
+        return html(status, Frame.titled(title), List.of(), new Page.Body("problem", Map.of("message", message)));
+    }
+
+    private Reply html(int status, Frame frame, List<Banner> banners, Page.Body body) {
+        return Reply.of(status, "text/html", templates.render(body.template(), frame, Map.of("banners", banners), body.model()));
+    }
+}
