@@ -37,6 +37,8 @@ public final class FaultyCatalog extends HadoopCatalog {
         Fault at(int moment, Runnable happening) {
             momentsLeft = moment;
             event = happening;
+            fired = false;
+            dead = false;
             return this;
         }
 

@@ -7,13 +7,17 @@ import java.util.concurrent.TimeoutException;
 import org.apache.spark.SparkContext;
 import org.apache.spark.executor.TaskMetrics;
 import org.apache.spark.scheduler.SparkListener;
+import org.apache.spark.scheduler.SparkListenerJobStart;
+import java.util.Set;
+import java.util.HashSet;
 import org.apache.spark.scheduler.SparkListenerTaskEnd;
 
 /** What Spark's tasks did during one piece of work, by executor. */
 final class Tasks extends SparkListener {
     private final Map<String, Totals> byExecutor = new TreeMap<>();
+    private final Set<Integer> broadcastStages = new HashSet<>();
 
-    /** @param resultBytes what was sent to the driver */
+    /** @param resultBytes what was sent to the driver, but for the small side of a join, which Spark caps */
     record Totals(long tasks, long cpuNanos, long rowsRead, long resultBytes) {
         Totals plus(Totals other) {
             return new Totals(tasks + other.tasks, cpuNanos + other.cpuNanos, rowsRead + other.rowsRead, resultBytes + other.resultBytes);
@@ -35,10 +39,17 @@ final class Tasks extends SparkListener {
     }
 
     @Override
+    public synchronized void onJobStart(SparkListenerJobStart job) {
+        if (job.properties().getProperty(SparkContext.SPARK_JOB_TAGS(), "").contains("broadcast exchange")) {
+            job.stageInfos().foreach(stage -> broadcastStages.add(stage.stageId()));
+        }
+    }
+
+    @Override
     public synchronized void onTaskEnd(SparkListenerTaskEnd end) {
         TaskMetrics task = end.taskMetrics();
         if (task != null) {
-            Totals one = new Totals(1, task.executorCpuTime(), task.inputMetrics().recordsRead(), task.resultSize());
+            Totals one = new Totals(1, task.executorCpuTime(), task.inputMetrics().recordsRead(), broadcastStages.contains(end.stageId()) ? 0 : task.resultSize());
             byExecutor.merge(end.taskInfo().executorId(), one, Totals::plus);
         }
     }
