@@ -470,6 +470,7 @@
       <id>spark</id>
       <properties>
         <release.name>hindsight-${project.version}-spark</release.name>
+        <test.jit>-XX:TieredStopAtLevel=1</test.jit>
       </properties>
       <dependencies>
         <dependency>
@@ -563,7 +564,7 @@
                 <include>dev/hindsight/warehouse/spark/*Test.java</include>
                 <include>dev/hindsight/ArchitectureTest.java</include>
               </includes>
-              <argLine>@${project.build.directory}/spark.options -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Duser.timezone=America/Havana</argLine>
+              <argLine>@${project.build.directory}/spark.options -XX:+UseSerialGC ${test.jit} -Duser.timezone=America/Havana</argLine>
               <environmentVariables>
                 <SPARK_HOME>${project.build.directory}/spark-home</SPARK_HOME>
               </environmentVariables>

@@ -2,6 +2,7 @@ package dev.hindsight.warehouse.spark;
 
 import dev.hindsight.config.WarehouseSettings;
 import dev.hindsight.warehouse.Warehouse;
+import static java.util.Objects.requireNonNull;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -20,6 +21,11 @@ import org.apache.iceberg.io.CloseableIterable;
 final class Lakes {
     /** Two executor JVMs. All tests name the same master, and so share one cluster. */
     static final String MASTER = System.getProperty("hindsight.test.master", "local-cluster[2,1,1024]");
+
+    static {
+        // Spark's workers insist on this folder, though executors get their classes from our class path.
+        new java.io.File(requireNonNull(System.getenv("SPARK_HOME"), "SPARK_HOME"), "jars").mkdirs();
+    }
 
     private Lakes() {}
 

@@ -26,7 +26,7 @@ class SparkBenchmark {
     @Test
     void measure() throws Exception {
         Path lake = folder.resolve("lake");
-        url = "spark:" + lake + ";master=local-cluster[2,1,2048];spark.executor.memory=2g;spark.executor.extraJavaOptions=-XX:+UseSerialGC";
+        url = Lakes.url(lake) + ";master=local-cluster[2,1,2048];spark.executor.memory=2g;spark.executor.extraJavaOptions=-XX:+UseSerialGC";
         Accounts accounts = new Accounts(folder);
         cli = accounts.project(url);
         accounts.export(CHANGES);

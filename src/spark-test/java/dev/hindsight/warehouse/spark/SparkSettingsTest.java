@@ -30,9 +30,9 @@ class SparkSettingsTest {
     @Test
     void optionsGoToSparkOrTheCatalogAndPropertiesWin() {
         SparkSettings settings = SparkSettings.of(new WarehouseSettings(
-                "spark:s3://bucket/lake;master=yarn;type=rest;uri=https://catalog.example.com;namespace=shop.history;spark.executor.memory=1g",
+                "spark:s3://bucket/lake;master=spark://cluster.example.com:7077;type=rest;uri=https://catalog.example.com;namespace=shop.history;spark.executor.memory=1g",
                 "loader", "hunter2", folder, null, Map.of("spark.executor.memory", "8g")));
-        assertThat(settings.spark()).isEqualTo(Map.of("spark.master", "yarn", "spark.executor.memory", "8g"));
+        assertThat(settings.spark()).isEqualTo(Map.of("spark.master", "spark://cluster.example.com:7077", "spark.executor.memory", "8g"));
         assertThat(settings.catalog()).isEqualTo(Map.of(
                 "type", "rest", "uri", "https://catalog.example.com", "warehouse", "s3://bucket/lake", "credential", "loader:hunter2"));
         assertThat(settings.namespace().levels()).containsExactly("shop", "history");
@@ -49,6 +49,7 @@ class SparkSettingsTest {
         "spark:lake;type=nessy           | nessy",
         "spark:lake;type=jdbc            | cannot be set up",
         "spark:lake;mastre=local         | Did you mean",
+        "spark:lake;master=yarn          | HINDSIGHT_JARS",
         "spark:lake;master=locl          | master",
         "spark:lake;spark.hindsight.smallRows=x | whole number"
     })

@@ -40,7 +40,7 @@ final class Tasks extends SparkListener {
 
     @Override
     public synchronized void onJobStart(SparkListenerJobStart job) {
-        if (job.properties().getProperty(SparkContext.SPARK_JOB_TAGS(), "").contains("broadcast exchange")) {
+        if (job.properties().getProperty("spark.job.tags", "").contains("broadcast exchange")) {
             job.stageInfos().foreach(stage -> broadcastStages.add(stage.stageId()));
         }
     }

@@ -59,7 +59,8 @@ final class Cluster {
             conf.set("spark.locality.wait", "0");
         }
         if (master.startsWith("local-cluster")) {
-            if (System.getenv("SPARK_HOME") == null) {
+            String home = System.getenv("SPARK_HOME");
+            if (home == null || !new java.io.File(home, "jars").isDirectory()) {
                 throw Failure.badInput("The master local-cluster needs SPARK_HOME. A folder that holds an empty folder, jars, will do.");
             }
             // Its master and workers listen on the host's name unless told otherwise.

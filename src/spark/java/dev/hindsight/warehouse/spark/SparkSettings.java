@@ -7,6 +7,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.ServiceLoader;
+import org.apache.spark.scheduler.ExternalClusterManager;
 import org.apache.commons.text.similarity.LevenshteinDistance;
 import java.util.Objects;
 import java.util.TreeMap;
@@ -28,7 +30,7 @@ record SparkSettings(Map<String, String> spark, Map<String, String> catalog, Nam
 
     static final String PREFIX = "spark:";
     private static final Pattern SCHEME = Pattern.compile("^[A-Za-z][A-Za-z0-9+.-]+:");
-    private static final Pattern MASTERS = Pattern.compile("local(\\[([1-9]\\d*|\\*)(,\\s*\\d+)?])?|local-cluster\\[[\\d\\s,]+]|yarn|\\w+://.+");
+    private static final Pattern BUILT_IN_MASTERS = Pattern.compile("local(\\[([1-9]\\d*|\\*)(,\\s*\\d+)?])?|local-cluster\\[[\\d\\s,]+]|spark://.+");
     private static final String EXAMPLE = "as in spark:lake or spark:s3://bucket/lake;master=spark://host:7077";
 
     static SparkSettings of(WarehouseSettings settings) {
@@ -47,10 +49,7 @@ record SparkSettings(Map<String, String> spark, Map<String, String> catalog, Nam
         options.keySet().forEach(SparkSettings::refuseMisspelling);
         Map<String, String> catalog = new TreeMap<>();
         options.forEach((name, value) -> (name.startsWith("spark.") ? spark : catalog).put(name, value));
-        if (!MASTERS.matcher(spark.getOrDefault(MASTER, "")).matches()) {
-            throw Failure.badInput("The master in warehouse.url is none that Spark knows. Write it as local[*], "
-                    + "spark://host:7077, yarn or k8s://https://host:6443.");
-        }
+        checkMaster(spark.getOrDefault(MASTER, ""));
         if (!catalog.containsKey(CatalogProperties.CATALOG_IMPL)) {
             catalog.putIfAbsent(CatalogUtil.ICEBERG_CATALOG_TYPE, CatalogUtil.ICEBERG_CATALOG_TYPE_HADOOP);
         }
@@ -92,6 +91,14 @@ record SparkSettings(Map<String, String> spark, Map<String, String> catalog, Nam
             }
         }
         return options;
+    }
+
+    private static void checkMaster(String master) {
+        if (!BUILT_IN_MASTERS.matcher(master).matches()
+                && ServiceLoader.load(ExternalClusterManager.class).stream().noneMatch(manager -> manager.get().canCreate(master))) {
+            throw Failure.badInput("The master in warehouse.url is none that Spark knows. Write it as local[*] or "
+                    + "spark://host:7077. For yarn and k8s://, set HINDSIGHT_JARS to the jars folder of Spark 4.1.");
+        }
     }
 
     /** A catalog ignores what it does not know, so a slip here would quietly load somewhere else. */

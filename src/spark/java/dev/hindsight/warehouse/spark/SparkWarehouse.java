@@ -68,8 +68,9 @@ final class SparkWarehouse implements Warehouse, Distributed {
         Lake lake = null;
         try {
             lake = new Lake(settings, troubles);
-            SparkWarehouse warehouse = new SparkWarehouse(settings, troubles, lock, lake);
-            warehouse.prepare();
+            Lake opened = lake;
+            SparkWarehouse warehouse = troubles.call(() -> new SparkWarehouse(settings, troubles, lock, opened));
+            troubles.run(warehouse::prepare);
             return warehouse;
         } catch (RuntimeException e) {
             try (lock) {

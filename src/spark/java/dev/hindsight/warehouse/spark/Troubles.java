@@ -35,6 +35,9 @@ final class Troubles {
             return step.get();
         } catch (Exception e) {
             throw explain(e);
+        } catch (NoClassDefFoundError e) {
+            throw Failure.badInput("The warehouse needs a library that is not installed: " + describe(e)
+                    + ". Put its jars in a folder, and name that in HINDSIGHT_JARS.");
         }
     }
 
