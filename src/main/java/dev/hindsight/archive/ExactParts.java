@@ -6,7 +6,10 @@ import dev.hindsight.warehouse.Dialect;
 import dev.hindsight.warehouse.Sql;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
+import java.time.temporal.ChronoField;
 import java.time.temporal.ChronoUnit;
+import java.time.temporal.Temporal;
+import java.time.temporal.TemporalAccessor;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -67,7 +70,7 @@ public record ExactParts(SqlType type) {
                 && hasSeventhDigit()
                 && row[at + 1] instanceof Long digit
                 && nanos(value) % NANOS_PER_MICRO == 0) {
-            value = ((java.time.temporal.Temporal) value).plus(digit * NANOS_PER_DIGIT, ChronoUnit.NANOS);
+            value = ((Temporal) value).plus(digit * NANOS_PER_DIGIT, ChronoUnit.NANOS);
         }
         if (value instanceof OffsetDateTime time) {
             int minutes = row[at + width() - 1] instanceof Long offset ? offset.intValue() : 0;
@@ -90,7 +93,7 @@ public record ExactParts(SqlType type) {
     }
 
     private static int nanos(Object time) {
-        return ((java.time.temporal.TemporalAccessor) time).get(java.time.temporal.ChronoField.NANO_OF_SECOND);
+        return ((TemporalAccessor) time).get(ChronoField.NANO_OF_SECOND);
     }
 
     private static @Nullable Long nullIfZero(long number) {

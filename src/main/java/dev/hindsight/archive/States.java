@@ -10,13 +10,16 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.IntPredicate;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jooq.Condition;
 import org.jooq.Field;
 import org.jooq.Select;
+import org.jooq.SelectJoinStep;
 import org.jooq.Table;
 import org.jooq.TableLike;
+import org.jooq.WindowSpecificationRowsStep;
 import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
@@ -121,7 +124,7 @@ public final class States {
     }
 
     /** Adds to steps what their archive rows say. */
-    private org.jooq.SelectJoinStep<org.jooq.Record> withValues(Map<String, Field<?>> steps, Alias a, Table<?> from) {
+    private SelectJoinStep<org.jooq.Record> withValues(Map<String, Field<?>> steps, Alias a, Table<?> from) {
         Alias b = Alias.of(transitions.rows(), "b");
         Field<Long> step = number(steps, STEP);
         Field<Long> before = number(steps, BEFORE);
@@ -157,7 +160,7 @@ public final class States {
     }
 
     /** Gives each unrecorded large object, among the chosen columns that pass a test, its previous state's value. */
-    public Select<?> filled(Select<?> states, java.util.function.IntPredicate wanted) {
+    public Select<?> filled(Select<?> states, IntPredicate wanted) {
         List<Integer> large = IntStream.range(0, columns.size())
                 .filter(i -> columns.get(i).isLargeObject() && wanted.test(i))
                 .boxed()
@@ -196,7 +199,7 @@ public final class States {
      *
      * @param startsAfresh whether a column that has only taken the name of a dropped one starts out NULL
      */
-    public Condition differs(int column, Alias state, Supplier<org.jooq.WindowSpecificationRowsStep> window, boolean startsAfresh) {
+    public Condition differs(int column, Alias state, Supplier<WindowSpecificationRowsStep> window, boolean startsAfresh) {
         HistoryColumn source = columns.get(column);
         List<Field<?>> value = state.all(valueNames(column));
         List<Field<?>> previous = value.stream().<Field<?>>map(part -> DSL.lag(part).over(window.get())).toList();

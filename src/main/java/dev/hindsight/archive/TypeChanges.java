@@ -8,6 +8,7 @@ import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.time.LocalDateTime;
 import java.time.temporal.ChronoUnit;
+import java.util.EnumSet;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -48,11 +49,11 @@ public final class TypeChanges {
         if (a.equals(b)) {
             return a;
         }
-        Set<Family> families = java.util.EnumSet.of(a.family(), b.family());
+        Set<Family> families = EnumSet.of(a.family(), b.family());
         int scale = Math.max(a.scale(), b.scale());
-        int digits = Math.max(wholeDigits(a), wholeDigits(b)) + scale;
+        int digits = Math.max(a.wholeDigits(), b.wholeDigits()) + scale;
         if (Set.of(Family.BOOLEAN, Family.INTEGER).containsAll(families)) {
-            return wholeDigits(a) > wholeDigits(b) ? a : b;
+            return a.wholeDigits() > b.wholeDigits() ? a : b;
         } else if (Set.of(Family.BOOLEAN, Family.INTEGER, Family.DECIMAL).containsAll(families)) {
             return digits <= MOST_DIGITS ? SqlType.of("decimal", digits, scale) : SqlType.TEXT;
         } else if (Set.of(Family.INTEGER, Family.DECIMAL, Family.REAL, Family.DOUBLE)
@@ -71,18 +72,6 @@ public final class TypeChanges {
                 SINGLE_BYTE_TEXT.contains(a.kind()) && SINGLE_BYTE_TEXT.contains(b.kind())
                         ? SqlType.of("varchar", size, 0)
                         : SqlType.of("nvarchar", size > LONGEST_NVARCHAR ? SqlType.MAX : size, 0);
-        };
-    }
-
-    private static int wholeDigits(SqlType type) {
-        return switch (type.kind()) {
-            case BIT -> 1;
-            case TINYINT -> 3;
-            case SMALLINT -> 5;
-            case INT -> 10;
-            case BIGINT -> 19;
-            case DECIMAL, MONEY, SMALLMONEY -> type.size() - type.scale();
-            default -> 0;
         };
     }
 

@@ -182,6 +182,19 @@ public record SqlType(Kind kind, int size, int scale) {
         return kind.family;
     }
 
+    /** The most digits before the point of an exact number; 0 for any other type. */
+    public int wholeDigits() {
+        return switch (kind) {
+            case BIT -> 1;
+            case TINYINT -> 3;
+            case SMALLINT -> 5;
+            case INT -> 10;
+            case BIGINT -> 19;
+            case DECIMAL, MONEY, SMALLMONEY -> size - scale;
+            default -> 0;
+        };
+    }
+
     /** Whether CDC may leave this type's value out of an image. */
     public boolean isLargeObject() {
         return size == MAX

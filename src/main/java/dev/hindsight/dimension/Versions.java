@@ -19,6 +19,7 @@ import org.jooq.Select;
 import org.jooq.Table;
 import org.jooq.TableLike;
 import org.jooq.WindowSpecification;
+import org.jooq.WindowSpecificationRowsStep;
 import org.jooq.impl.DSL;
 
 /**
@@ -129,7 +130,7 @@ final class Versions {
             } else if (member.is(Scd.PREVIOUS)) {
                 List<Field<?>> alike = Stream.concat(e.all(events.keyNames()).stream(), Stream.of(e.get(known)))
                         .toList();
-                Supplier<org.jooq.WindowSpecificationRowsStep> amongKnown =
+                Supplier<WindowSpecificationRowsStep> amongKnown =
                         () -> DSL.partitionBy(alike).orderBy(step);
                 fields.put(
                         beforeChange(member),
@@ -243,7 +244,7 @@ final class Versions {
         return names;
     }
 
-    private org.jooq.WindowSpecificationRowsStep inOrder(Alias row) {
+    private WindowSpecificationRowsStep inOrder(Alias row) {
         return DSL.partitionBy(row.all(events.keyNames())).orderBy(row.get(States.STEP));
     }
 

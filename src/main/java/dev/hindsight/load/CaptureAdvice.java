@@ -3,8 +3,8 @@ package dev.hindsight.load;
 import dev.hindsight.archive.ArchivedTable;
 import dev.hindsight.archive.Ddl;
 import dev.hindsight.cdc.CaptureInstance;
+import dev.hindsight.cdc.CaptureStatements;
 import dev.hindsight.cdc.ColumnDdl;
-import dev.hindsight.cdc.TableName;
 import dev.hindsight.report.Reporter;
 import dev.hindsight.source.ColumnChoice;
 import dev.hindsight.source.Feed;
@@ -39,8 +39,7 @@ public final class CaptureAdvice {
         for (CaptureInstance other : instances) {
             if (other != current && table.shapes().stream().anyMatch(shape -> shape.isOf(other))) {
                 reporter.note(table.name() + " is now read from " + current.name() + ". The old capture instance "
-                        + other.name() + " may be dropped: EXEC sys.sp_cdc_disable_table "
-                        + arguments(other.table(), other.name()) + ";");
+                        + other.name() + " may be dropped: " + CaptureStatements.disable(other.table(), other.name()));
             } else if (other != current && !feed.holdsChangesOf(other)) {
                 reporter.warn(table.name() + " has a second capture instance, but the export has no " + other.name()
                         + "_CT.csv. Add it to the next export.");
@@ -57,8 +56,7 @@ public final class CaptureAdvice {
                     + ", so no history of that is kept. If none is wanted, list it under exclude. Otherwise have a DBA "
                     + (instances.size() > 1 ? "drop the old instance and " : "")
                     + "add a second instance, which loads then move to by themselves: "
-                    + "EXEC sys.sp_cdc_enable_table " + arguments(current.table(), nextName(current.name()))
-                    + ", @role_name = NULL;");
+                    + CaptureStatements.enable(current.table(), nextName(current.name())));
         }
     }
 
@@ -93,14 +91,5 @@ public final class CaptureAdvice {
         return numbered.matches()
                 ? numbered.group(1) + "_v" + (Integer.parseInt(numbered.group(2)) + 1)
                 : instance + "_v2";
-    }
-
-    private static String arguments(TableName table, String instance) {
-        return "@source_schema = " + literal(table.schema()) + ", @source_name = " + literal(table.table())
-                + ", @capture_instance = " + literal(instance);
-    }
-
-    private static String literal(String text) {
-        return "N'" + text.replace("'", "''") + "'";
     }
 }

@@ -6,24 +6,19 @@ import dev.hindsight.archive.Draft;
 import dev.hindsight.archive.Gap;
 import dev.hindsight.archive.Position;
 import dev.hindsight.archive.Repair;
-import dev.hindsight.archive.Shape;
 import dev.hindsight.cdc.CaptureInstance;
-import dev.hindsight.cdc.ColumnDdl;
 import dev.hindsight.cdc.Commit;
 import dev.hindsight.cdc.DdlStatement;
 import dev.hindsight.cdc.Lsn;
 import dev.hindsight.cdc.TableName;
 import dev.hindsight.report.Failure;
-import dev.hindsight.source.ColumnChoice;
 import dev.hindsight.source.Feed;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Takes one table from its position to the end of one feed, course by course. */
@@ -72,30 +67,27 @@ final class FeedRun {
                             + " is from before the restore, and is skipped.");
             return true;
         }
-        boolean older = feed.exportName().isPresent()
-                && continuity.end().isBefore(stored.position().lsn());
-        boolean unsure = feed.exportName().isPresent() && (older || changedExport || !check.confirmsThePosition());
+        Divergence divergence = new Divergence(context, mapped, feed, continuity, stored);
         Optional<String> restore = check.evidence(continuity.current(stored))
-                .or(() -> unsure ? disagreement(stored, older) : Optional.empty());
+                .or(() -> divergence.inExport(changedExport || !check.confirmsThePosition()));
         if (restore.isPresent()) {
-            return follow(stored, afterRestore(stored, restore.get()), clock(null));
+            return follow(stored, divergence.afterRestore(restore.get()), clock(null));
         }
-        if (older) {
+        if (divergence.isOlderExport()) {
             useOlderExport(stored, clock);
             return true;
         }
-        if (unsure
-                && continuity.newest().startLsn() == null
-                && feed.commitFrom(Lsn.ZERO)
-                        .filter(first -> first.lsn().isAfter(stored.position().lsn()))
-                        .isPresent()) {
-            context.reporter()
-                    .warn(
-                            stored.name() + ": the export " + feed.exportName().orElseThrow()
-                                    + " starts after the last one ended, and has no"
-                                    + " low watermark, so changes may be missing between them. With change_tables.csv in each export, loads can tell.");
-        }
+        warnIfAGapCannotBeTold(stored);
         return follow(stored, null, clock);
+    }
+
+    private void warnIfAGapCannotBeTold(ArchivedTable table) {
+        if (continuity.newest().startLsn() == null && feed.commitFrom(Lsn.ZERO).filter(first -> first.lsn().isAfter(table.position().lsn())).isPresent()) {
+            String warning = table.name() + ": the export " + feed.exportName().orElseThrow() + " starts after the last one ended, and has no"
+                    + " low watermark, so changes may be missing between them."
+                    + " With change_tables.csv in each export, loads can tell.";
+            context.reporter().warn(warning);
+        }
     }
 
     private CommitClock clock(@Nullable Position position) {
@@ -120,7 +112,7 @@ final class FeedRun {
         ArchivedTable table = start;
         Course course = first == null ? continuity.from(table) : first;
         while (true) {
-            InstanceReader reader = reader(feed, table, course);
+            InstanceReader reader = reader(table, course);
             CourseRun run = new CourseRun(context, reader, clock, snapshots, tally);
             boolean last = !course.upTo().isBefore(continuity.end());
             table = prepare(table, course, reader, run, clock, last).orElse(null);
@@ -144,9 +136,9 @@ final class FeedRun {
         }
     }
 
-    private InstanceReader reader(Feed from, ArchivedTable table, Course course) {
+    private InstanceReader reader(ArchivedTable table, Course course) {
         boolean restored = course.loss() != null && course.loss().cause() == Gap.Cause.RESTORED;
-        return new InstanceReader(from, course.instance(), mapped.choice(table), restored ? null : table.shape());
+        return new InstanceReader(feed, course.instance(), mapped.choice(table), restored ? null : table.shape());
     }
 
     /** The table as it is to be at the start of a course, with any repair committed. Empty if it must first be scanned. */
@@ -171,11 +163,14 @@ final class FeedRun {
                 .map(ArchiveColumn::sourceName)
                 .filter(name -> next.shape().column(name).orElseThrow().holdsValues())
                 .toList();
-        checkColumnNames(
-                next,
-                reader,
-                !gained.isEmpty() || context.archive().find(table.id()).isEmpty());
-        warnOfNewExclusions(table, reader);
+        ColumnNames names = new ColumnNames(mapped, feeds, continuity.instances());
+        Optional<Failure> unknown = names.firstUnknown(next, reader.shape());
+        // A mistyped exclusion would store what was meant never to be, so it stops a table whose columns are new.
+        if (unknown.isPresent() && (!gained.isEmpty() || context.archive().find(table.id()).isEmpty())) {
+            throw unknown.get();
+        }
+        unknown.ifPresent(faults);
+        ColumnNames.warnOfNewExclusions(table, reader.shape(), context.reporter());
         if (loss != null) {
             return run.bridge(draft, course, loss, upToASnapshot(next, course, reader));
         }
@@ -204,48 +199,6 @@ final class FeedRun {
                 .forEach(statement -> draft.addDdl(statement, () -> clock.of(statement)));
     }
 
-    /** A mistyped exclusion would store what was meant never to be, so it stops a table whose columns are new. */
-    private void checkColumnNames(ArchivedTable table, InstanceReader reader, boolean newColumns) {
-        List<String> known = Stream.concat(table.columnNames().stream(), reader.shape().excluded().stream())
-                .toList();
-        mapped.unknownColumn(known, column -> isKnownElsewhere(table, column)).ifPresent(failure -> {
-            if (newColumns) {
-                throw failure;
-            }
-            faults.accept(failure);
-        });
-    }
-
-    private boolean isKnownElsewhere(ArchivedTable table, String column) {
-        Stream<String> inDdl = table.ddl().stream()
-                .map(statement -> ColumnDdl.parse(statement.command(), table.name()))
-                .flatMap(ddl -> Stream.concat(ddl.added().stream(), ddl.dropped().stream()));
-        return Stream.concat(inDdl, feeds.stream().flatMap(this::columnNames)).anyMatch(column::equalsIgnoreCase);
-    }
-
-    private Stream<String> columnNames(Feed other) {
-        List<String> names = new ArrayList<>();
-        try {
-            for (CaptureInstance instance : other == feed ? continuity.instances() : other.instancesOf(mapped.name())) {
-                other.shape(instance, ColumnChoice.ALL).columns().forEach(column -> names.add(column.name()));
-                names.addAll(other.uncapturedColumns(instance).orElse(List.of()));
-            }
-        } catch (Failure refusedInItsTurn) {
-            return names.stream();
-        }
-        return names.stream();
-    }
-
-    private void warnOfNewExclusions(ArchivedTable table, InstanceReader reader) {
-        reader.shape().excluded().stream()
-                .filter(column -> table.shape().column(column).isPresent())
-                .forEach(
-                        column -> context.reporter()
-                                .warn(
-                                        table.name() + ": " + column
-                                                + " is no longer read, but the values already archived stay. The erase command removes a key's."));
-    }
-
     /** A person who is told that a repair needs a snapshot makes a new export, which can serve if it joins this one. */
     private List<InstanceReader> upToASnapshot(ArchivedTable table, Course course, InstanceReader reader) {
         List<InstanceReader> readers = new ArrayList<>(List.of(reader));
@@ -267,57 +220,6 @@ final class FeedRun {
             readers.add(last);
         }
         return readers;
-    }
-
-    private Optional<String> disagreement(ArchivedTable table, boolean older) {
-        return continuity.current(table).flatMap(instance -> {
-            Lsn adopted = table.shapes().stream()
-                    .filter(shape -> shape.isOf(instance))
-                    .map(Shape::fromLsn)
-                    .filter(Objects::nonNull)
-                    .findFirst()
-                    .orElseThrow();
-            Lsn restored = RestoreCheck.lastRestore(table).map(Gap::beforeLsn).orElse(Lsn.ZERO);
-            Lsn from = adopted.max(restored).max(Continuity.low(instance));
-            Lsn upTo = older ? continuity.end() : table.position().lastChangeLsn();
-            boolean overlaps = !from.isAfter(upTo)
-                    && feed.commitFrom(from)
-                            .filter(commit -> !commit.lsn().isAfter(upTo))
-                            .isPresent();
-            return overlaps ? overlap(table, instance, from, upTo).conflict() : Optional.empty();
-        });
-    }
-
-    private Overlap overlap(ArchivedTable table, CaptureInstance instance, Lsn from, Lsn upTo) {
-        InstanceReader reader = new InstanceReader(feed, instance, mapped.choice(table), null);
-        return Overlap.of(context.archive().warehouse(), table, reader, Continuity.before(from), upTo);
-    }
-
-    /** Starts at the low watermark, or at the end if that would archive retained changes twice. */
-    private Course afterRestore(ArchivedTable table, String evidence) {
-        String what = "the source was restored, so its history has left the archive's: " + evidence + ".";
-        Course.Loss loss = new Course.Loss(Gap.Cause.RESTORED, what);
-        if (!context.mayRepair(loss.cause())) {
-            throw loss.failure(table);
-        }
-        Lsn end = continuity.end();
-        CaptureInstance oldest = continuity.reaching(Lsn.ZERO);
-        Lsn low = Continuity.low(oldest);
-        Lsn lastShared = overlap(table, oldest, low, end).lastShared();
-        if (lastShared.equals(Lsn.ZERO)) {
-            return continuity.resuming(
-                    oldest,
-                    oldest.startLsn() == null
-                            ? feed.commitFrom(low).map(Commit::lsn).orElse(low)
-                            : low,
-                    loss);
-        }
-        CaptureInstance instance = continuity.reaching(end);
-        return new Course(
-                instance,
-                lastShared.equals(end) ? end.next() : end,
-                end,
-                new Course.Loss(loss.cause(), what, Continuity.low(instance)));
     }
 
     /** An older export that agrees with the archive may still bring DDL, or the first snapshot. */

@@ -13,13 +13,10 @@ import dev.hindsight.report.Failure;
 import dev.hindsight.report.Suggestions;
 import dev.hindsight.source.ColumnChoice;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.TreeSet;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** A source table, and what all its mappings together say about archiving it. */
@@ -85,27 +82,5 @@ public record MappedTable(TableName name, List<Mapping> mappings) {
                 .map(Shape.Slot::name)
                 .toList();
         return key.isEmpty() || found.size() < key.size() ? Optional.empty() : Optional.of(found);
-    }
-
-    /** The first name under {@code exclude} or {@code types}, or in an archive-only key, that is no column's. */
-    Optional<Failure> unknownColumn(Collection<String> known, Predicate<String> knownElsewhere) {
-        for (Mapping mapping : mappings) {
-            Map<String, Collection<String>> settings = new TreeMap<>(Map.of(
-                    "exclude",
-                    mapping.exclude(),
-                    "types",
-                    new TreeSet<>(mapping.types().keySet()),
-                    "key",
-                    mapping.dimension() == null ? mapping.key() : List.<String>of()));
-            for (var setting : settings.entrySet()) {
-                for (String column : setting.getValue()) {
-                    if (known.stream().noneMatch(column::equalsIgnoreCase) && !knownElsewhere.test(column)) {
-                        return Optional.of(Failure.badInput(mapping.file() + ": " + setting.getKey() + ": " + name
-                                + " has no column " + column + "." + Suggestions.didYouMean(column, known)));
-                    }
-                }
-            }
-        }
-        return Optional.empty();
     }
 }

@@ -7,6 +7,7 @@ import dev.hindsight.cdc.TableName;
 import dev.hindsight.report.ExitStatus;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.EnumMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -36,7 +37,7 @@ final class Tally {
 
     LoadSummary.TableOutcome outcome(
             TableName name, ExitStatus status, long ddlStatements, @Nullable Position position) {
-        Map<Operation, Long> changes = new java.util.EnumMap<>(Operation.class);
+        Map<Operation, Long> changes = new EnumMap<>(Operation.class);
         Arrays.stream(Operation.values())
                 .forEach(operation -> changes.put(operation, byOperation[operation.ordinal()]));
         return new LoadSummary.TableOutcome(

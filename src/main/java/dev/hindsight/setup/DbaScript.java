@@ -1,5 +1,8 @@
 package dev.hindsight.setup;
 
+import static dev.hindsight.cdc.CaptureStatements.literal;
+
+import dev.hindsight.cdc.CaptureStatements;
 import dev.hindsight.cdc.TableName;
 import dev.hindsight.cdc.WarehouseNames;
 import dev.hindsight.source.sqlserver.ServerSurvey;
@@ -18,10 +21,6 @@ record DbaScript(ServerSurvey.Login login) {
         return "[" + name.replace("]", "]]") + "]";
     }
 
-    private static String text(String text) {
-        return "N'" + text.replace("'", "''") + "'";
-    }
-
     private static String name(TableName table) {
         return name(table.schema()) + "." + name(table.table());
     }
@@ -35,20 +34,13 @@ record DbaScript(ServerSurvey.Login login) {
         return WarehouseNames.shortened(table.schema() + "_" + table.table(), 100);
     }
 
-    /** Hindsight reads no net changes, whose index would slow capture. */
-    static String enableTable(TableName table, String instance) {
-        return "EXEC sys.sp_cdc_enable_table @source_schema = " + text(table.schema()) + ", @source_name = "
-                + text(table.table()) + ", @capture_instance = " + text(instance)
-                + ", @role_name = NULL, @supports_net_changes = 0;";
-    }
-
     static String enableUnlessTracked(TableName table) {
-        return "IF NOT EXISTS (SELECT 1 FROM sys.tables WHERE object_id = OBJECT_ID(" + text(name(table))
-                + ") AND is_tracked_by_cdc = 1) " + enableTable(table, instanceFor(table));
+        return "IF NOT EXISTS (SELECT 1 FROM sys.tables WHERE object_id = OBJECT_ID(" + literal(name(table))
+                + ") AND is_tracked_by_cdc = 1) " + CaptureStatements.enable(table, instanceFor(table));
     }
 
     static String job(String action, String type) {
-        return "EXEC sys.sp_cdc_" + action + "_job @job_type = " + text(type) + ";";
+        return "EXEC sys.sp_cdc_" + action + "_job @job_type = " + literal(type) + ";";
     }
 
     static String runCaptureContinuously() {
@@ -76,25 +68,25 @@ record DbaScript(ServerSurvey.Login login) {
 
     /** Only the DBA can see the names of a table's instances and gating roles, so these statements look them up. */
     List<String> grantCaptureOf(TableName table) {
-        String user = "QUOTENAME(" + text(login.user()) + ")";
+        String user = "QUOTENAME(" + literal(login.user()) + ")";
         String each = "N'GRANT SELECT ON cdc.' + QUOTENAME(capture_instance + N'_CT') + N' TO ' + " + user
                 + " + N';' + COALESCE(N'ALTER ROLE ' + QUOTENAME(role_name) + N' ADD MEMBER ' + " + user
                 + " + N';', N'')";
         String batch = "DECLARE @grants nvarchar(max) = N''; SELECT @grants += " + each
-                + " FROM cdc.change_tables WHERE source_object_id = OBJECT_ID(" + text(name(table))
+                + " FROM cdc.change_tables WHERE source_object_id = OBJECT_ID(" + literal(name(table))
                 + "); EXEC (@grants);";
-        return login.user().equals("dbo") ? List.of() : List.of("EXEC (" + text(batch) + ");");
+        return login.user().equals("dbo") ? List.of() : List.of("EXEC (" + literal(batch) + ");");
     }
 
     /** A server permission can be granted only from master. */
     String grantServerState() {
-        return "EXEC master.sys.sp_executesql " + text("GRANT VIEW SERVER STATE TO " + name(login.login()) + ";") + ";";
+        return "EXEC master.sys.sp_executesql " + literal("GRANT VIEW SERVER STATE TO " + name(login.login()) + ";") + ";";
     }
 
     String grantJobs() {
         String batch =
-                "IF USER_ID(" + text(login.login()) + ") IS NULL CREATE USER " + name(login.login()) + " FOR LOGIN "
+                "IF USER_ID(" + literal(login.login()) + ") IS NULL CREATE USER " + name(login.login()) + " FOR LOGIN "
                         + name(login.login()) + "; GRANT SELECT ON dbo.cdc_jobs TO " + name(login.login()) + ";";
-        return "EXEC msdb.sys.sp_executesql " + text(batch) + ";";
+        return "EXEC msdb.sys.sp_executesql " + literal(batch) + ";";
     }
 }

@@ -1,6 +1,7 @@
 package dev.hindsight.setup;
 
 import dev.hindsight.cdc.CaptureInstance;
+import dev.hindsight.cdc.CaptureStatements;
 import dev.hindsight.cdc.Lsn;
 import dev.hindsight.cdc.TableName;
 import dev.hindsight.load.MappedTable;
@@ -48,7 +49,7 @@ record LiveTableChecks(ServerSurvey survey, DbaScript script) {
             return Check.TABLE.fault(
                     "CDC is not enabled on it.",
                     joined(
-                            List.of(DbaScript.enableTable(table, instance)),
+                            List.of(CaptureStatements.enable(table, instance)),
                             script.grantTable(table),
                             script.grantChanges(instance)));
         }

@@ -1,6 +1,7 @@
 package dev.hindsight.setup;
 
 import dev.hindsight.cdc.CaptureInstance;
+import dev.hindsight.cdc.CaptureStatements;
 import dev.hindsight.cdc.SourceColumn;
 import dev.hindsight.config.DimensionSettings;
 import dev.hindsight.config.Mapping;
@@ -130,7 +131,7 @@ record TableChecks(MappedTable table, KnownColumns known, @Nullable Status statu
         String next = CaptureAdvice.nextName(newest.name());
         return Check.COLUMNS.warning(
                 message + " a second instance added; loads move to it by themselves.",
-                Stream.concat(Stream.of(DbaScript.enableTable(newest.table(), next)), grants.apply(next).stream())
+                Stream.concat(Stream.of(CaptureStatements.enable(newest.table(), next)), grants.apply(next).stream())
                         .toArray(String[]::new));
     }
 

@@ -7,6 +7,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -78,7 +79,7 @@ public final class WriteBehind implements RowWriter {
     @Override
     public void close() {
         pending.forEach(waiting -> waiting.written().cancel(false));
-        java.util.concurrent.CompletableFuture.runAsync(thread::shutdown, thread).join();
+        CompletableFuture.runAsync(thread::shutdown, thread).join();
         target.close();
     }
 }

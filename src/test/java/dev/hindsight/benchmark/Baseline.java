@@ -7,8 +7,10 @@ import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.PreparedStatement;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.sql.Types;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.util.Arrays;
@@ -17,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.postgresql.PGConnection;
 
 /** The hand-written competitors, each run as a process: {@code NAME URL [FOLDER]}. */
 public final class Baseline {
@@ -85,7 +88,7 @@ public final class Baseline {
         sql.execute("create table commits (lsn text collate \"C\", begin_time timestamp, commit_time timestamp, transaction_id text, begin_lsn text)");
         for (var file : Map.of("audit", "dbo_customer_CT.csv", "commits", "lsn_time_mapping.csv").entrySet()) {
             try (InputStream bytes = Files.newInputStream(export.resolve(file.getValue()))) {
-                connection.unwrap(org.postgresql.PGConnection.class).getCopyAPI()
+                connection.unwrap(PGConnection.class).getCopyAPI()
                         .copyIn("copy " + file.getKey() + " from stdin (format csv, header, null 'NULL', freeze)", bytes);
             }
         }
@@ -114,7 +117,7 @@ public final class Baseline {
                 }
                 boolean deleted = fields.get(3).equals("1");
                 String time = times.get(fields.get(0));
-                try (java.sql.ResultSet latest = bind(find, values.subList(0, 1)).executeQuery()) {
+                try (ResultSet latest = bind(find, values.subList(0, 1)).executeQuery()) {
                     boolean found = latest.next();
                     boolean current = found && latest.getBoolean(2);
                     if (current && !deleted && latest.getString(4).equals(String.join(",", values.subList(0, Workload.FIRST_CURRENT)))) {
@@ -134,7 +137,7 @@ public final class Baseline {
 
     private static PreparedStatement bind(PreparedStatement statement, List<String> values, String... more) throws SQLException {
         for (int i = 0; i < values.size() + more.length; i++) {
-            statement.setObject(i + 1, i < values.size() ? values.get(i) : more[i - values.size()], java.sql.Types.OTHER);
+            statement.setObject(i + 1, i < values.size() ? values.get(i) : more[i - values.size()], Types.OTHER);
         }
         return statement;
     }
@@ -142,14 +145,14 @@ public final class Baseline {
     /** Decodes every value, as a loader must, and returns the number of rows. */
     private static long readAndDrop(Statement sql) throws SQLException {
         long count = 0;
-        try (java.sql.ResultSet rows = sql.executeQuery("SELECT c.[__$start_lsn], m.tran_end_time, m.tran_begin_time, m.tran_begin_lsn, m.tran_id, c.[__$seqval],"
+        try (ResultSet rows = sql.executeQuery("SELECT c.[__$start_lsn], m.tran_end_time, m.tran_begin_time, m.tran_begin_lsn, m.tran_id, c.[__$seqval],"
                 + " c.[__$command_id], c.[__$operation], c.[__$update_mask], " + VALUES + " FROM cdc.dbo_customer_CT c"
                 + " LEFT JOIN cdc.lsn_time_mapping m ON m.start_lsn = c.[__$start_lsn]"
                 + " ORDER BY c.[__$start_lsn], c.[__$command_id], c.[__$seqval], c.[__$operation]")) {
             Class<?>[] types = new Class<?>[rows.getMetaData().getColumnCount() + 1];
             for (int i = 1; i < types.length; i++) {
                 int type = rows.getMetaData().getColumnType(i);
-                types[i] = type == java.sql.Types.TIMESTAMP ? LocalDateTime.class : type == java.sql.Types.DATE ? LocalDate.class : null;
+                types[i] = type == Types.TIMESTAMP ? LocalDateTime.class : type == Types.DATE ? LocalDate.class : null;
             }
             for (; rows.next(); count++) {
                 for (int i = 1; i < types.length; i++) {

@@ -4,14 +4,17 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.concurrent.Callable;
+import org.apache.commons.io.file.PathUtils;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** The benchmark's command line, and the generated data that its works share. */
 @Command(name = "benchmark", mixinStandardHelpOptions = true, description = "Measures Hindsight beside hand-written baselines.")
-public final class Benchmark implements java.util.concurrent.Callable<Integer> {
+public final class Benchmark implements Callable<Integer> {
     private static final int STANDARD_CHANGES = 2_000_000;
 
     enum Work { duckdb, live, postgresql, growth, idle, memory }
@@ -41,7 +44,7 @@ public final class Benchmark implements java.util.concurrent.Callable<Integer> {
     private @Nullable Path standard;
 
     public static void main(String[] arguments) {
-        System.exit(new picocli.CommandLine(new Benchmark()).execute(arguments));
+        System.exit(new CommandLine(new Benchmark()).execute(arguments));
     }
 
     @Override
@@ -60,7 +63,7 @@ public final class Benchmark implements java.util.concurrent.Callable<Integer> {
                 }
             }
         } finally {
-            org.apache.commons.io.file.PathUtils.deleteDirectory(folder);
+            PathUtils.deleteDirectory(folder);
         }
         return 0;
     }

@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.security.MessageDigest;
 import java.util.List;
 import java.util.Locale;
+import org.apache.commons.io.file.PathUtils;
 import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
@@ -128,7 +129,7 @@ record FromExtracts(Benchmark benchmark) {
                 return transaction;
             });
             Usage usage = site.reading(export).hindsight("load");
-            org.apache.commons.io.file.PathUtils.deleteDirectory(export);
+            PathUtils.deleteDirectory(export);
             Comparison.agree(versions(), opened);
             return usage;
         }

@@ -10,6 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
+import org.apache.commons.io.file.PathUtils;
 import org.jspecify.annotations.Nullable;
 
 /** A folder with a configuration and a warehouse of its own, which both go when it closes. */
@@ -91,6 +92,6 @@ final class Site implements AutoCloseable {
         if (server != null) {
             TestEngine.execute(server, "drop database " + name + " with (force)");
         }
-        org.apache.commons.io.file.PathUtils.deleteDirectory(folder);
+        PathUtils.deleteDirectory(folder);
     }
 }

@@ -15,14 +15,14 @@ public final class Widening {
         boolean whole = from == Family.INTEGER || from == Family.BOOLEAN;
         return switch (wide.family()) {
             case TEXT, BINARY -> from == wide.family() ? length(wide) >= length(narrow) : wide.family() == Family.TEXT;
-            case INTEGER -> whole && wholeDigits(wide) >= wholeDigits(narrow);
+            case INTEGER -> whole && wide.wholeDigits() >= narrow.wholeDigits();
             case DECIMAL ->
                 (whole || from == Family.DECIMAL)
                         && wide.scale() >= narrow.scale()
-                        && wholeDigits(wide) >= wholeDigits(narrow);
-            case REAL -> from == Family.REAL || (whole && wholeDigits(narrow) <= DIGITS_OF_A_REAL);
+                        && wide.wholeDigits() >= narrow.wholeDigits();
+            case REAL -> from == Family.REAL || (whole && narrow.wholeDigits() <= DIGITS_OF_A_REAL);
             case DOUBLE ->
-                from == Family.DOUBLE || from == Family.REAL || (whole && wholeDigits(narrow) <= DIGITS_OF_A_DOUBLE);
+                from == Family.DOUBLE || from == Family.REAL || (whole && narrow.wholeDigits() <= DIGITS_OF_A_DOUBLE);
             case TIME -> from == Family.TIME && wide.scale() >= narrow.scale();
             case TIMESTAMP, OFFSET_TIMESTAMP ->
                 from == Family.DATE
@@ -33,16 +33,5 @@ public final class Widening {
 
     private static int length(SqlType type) {
         return type.size() <= 0 ? Integer.MAX_VALUE : type.size();
-    }
-
-    private static int wholeDigits(SqlType type) {
-        return switch (type.kind()) {
-            case BIT -> 1;
-            case TINYINT -> 3;
-            case SMALLINT -> 5;
-            case INT -> 10;
-            case BIGINT -> 19;
-            default -> type.size() - type.scale();
-        };
     }
 }

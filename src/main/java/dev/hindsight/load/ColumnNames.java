@@ -1,0 +1,76 @@
+package dev.hindsight.load;
+
+import dev.hindsight.archive.ArchivedTable;
+import dev.hindsight.cdc.CaptureInstance;
+import dev.hindsight.cdc.ColumnDdl;
+import dev.hindsight.cdc.TableShape;
+import dev.hindsight.config.Mapping;
+import dev.hindsight.report.Failure;
+import dev.hindsight.report.Reporter;
+import dev.hindsight.report.Suggestions;
+import dev.hindsight.source.ColumnChoice;
+import dev.hindsight.source.Feed;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+
+/**
+ * Checks the columns that a table's mappings name for archiving. A name may be one that only a later export has.
+ *
+ * @param instances the table's, in the first of the feeds
+ */
+record ColumnNames(MappedTable mapped, List<Feed> feeds, List<CaptureInstance> instances) {
+    /** The first name under {@code exclude} or {@code types}, or in an archive-only key, that is no column's. */
+    Optional<Failure> firstUnknown(ArchivedTable table, TableShape captured) {
+        List<String> known = Stream.concat(table.columnNames().stream(), captured.excluded().stream()).toList();
+        for (Mapping mapping : mapped.mappings()) {
+            Map<String, Collection<String>> settings = new TreeMap<>(Map.of(
+                    "exclude", mapping.exclude(),
+                    "types", new TreeSet<>(mapping.types().keySet()),
+                    "key", mapping.dimension() == null ? mapping.key() : List.<String>of()));
+            for (var setting : settings.entrySet()) {
+                for (String column : setting.getValue()) {
+                    if (known.stream().noneMatch(column::equalsIgnoreCase) && !isKnownElsewhere(table, column)) {
+                        return Optional.of(Failure.badInput(mapping.file() + ": " + setting.getKey() + ": " + mapped.name()
+                                + " has no column " + column + "." + Suggestions.didYouMean(column, known)));
+                    }
+                }
+            }
+        }
+        return Optional.empty();
+    }
+
+    private boolean isKnownElsewhere(ArchivedTable table, String column) {
+        Stream<String> inDdl = table.ddl().stream()
+                .map(statement -> ColumnDdl.parse(statement.command(), table.name()))
+                .flatMap(ddl -> Stream.concat(ddl.added().stream(), ddl.dropped().stream()));
+        return Stream.concat(inDdl, feeds.stream().flatMap(this::columnNames)).anyMatch(column::equalsIgnoreCase);
+    }
+
+    private Stream<String> columnNames(Feed other) {
+        List<String> names = new ArrayList<>();
+        try {
+            for (CaptureInstance instance : other == feeds.get(0) ? instances : other.instancesOf(mapped.name())) {
+                other.shape(instance, ColumnChoice.ALL).columns().forEach(column -> names.add(column.name()));
+                names.addAll(other.uncapturedColumns(instance).orElse(List.of()));
+            }
+        } catch (Failure refusedInItsTurn) {
+            return names.stream();
+        }
+        return names.stream();
+    }
+
+    static void warnOfNewExclusions(ArchivedTable table, TableShape captured, Reporter reporter) {
+        for (String column : captured.excluded()) {
+            if (table.shape().column(column).isPresent()) {
+                reporter.warn(table.name() + ": " + column + " is no longer read, but the values already archived stay."
+                        + " The erase command removes a key's.");
+            }
+        }
+    }
+}
