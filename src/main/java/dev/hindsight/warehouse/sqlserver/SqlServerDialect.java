@@ -136,7 +136,7 @@ final class SqlServerDialect extends SqlDialect {
                     .formatted(value, "cast(" + value + " as nvarchar(30))", from);
             case TIME -> shortTime("cast(" + value + " as time(7))");
             case TIMESTAMP -> shortTime("cast(" + value + " as datetime2(7))");
-            case OFFSET_TIMESTAMP -> shortTime("cast(switchoffset(" + value + ", N'+00:00') as datetime2(7))") + " + N'Z'";
+            case OFFSET_TIMESTAMP -> shortTime("cast(switchoffset(" + value + ", 0) as datetime2(7))") + " + N'Z'";
             case GUID -> "lower(cast(" + value + " as nvarchar(36)))";
             case BINARY -> "convert(nvarchar(max), " + value + ", 1)";
             case INTEGER, DATE, TEXT -> value;

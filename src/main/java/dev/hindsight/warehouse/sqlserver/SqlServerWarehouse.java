@@ -61,6 +61,10 @@ public final class SqlServerWarehouse extends JdbcWarehouse {
         try {
             session.execute(OPTIONS);
             Home home = Home.of(session);
+            if (writable && home.isBabelfish()) {
+                reporter.warn(session.place() + " is Babelfish, which changes some values and refuses some changes of"
+                        + " columns. Use it only for trials: see docs/sql-server-warehouse.md.");
+            }
             ApplicationLocks locks = new ApplicationLocks(session, home.schemaId());
             if (writable) {
                 locks.enterAsWriter();

@@ -75,6 +75,13 @@ class SqlServerStatementsTest {
     }
 
     @Test
+    void aLoadOnBabelfishWarnsOfItsLimits() {
+        server.answer("db_name()", "history,dbo,1,1,Babelfish for PostgreSQL");
+        open(true);
+        assertThat(warnings).singleElement().asString().contains("Babelfish", "trials");
+    }
+
+    @Test
     void everyMissingGrantIsNamedAtOnce() {
         SqlServerSession session = server.answer("has_perms_by_name", "1,0,1,0,1").session();
         assertFails(() -> Home.of(session).checkRights(session), ExitStatus.BAD_INPUT, "grant it CREATE VIEW, CONTROL ON SCHEMA::[dbo]:");
