@@ -1,0 +1,98 @@
+package dev.hindsight.load;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.hindsight.cli.Cli;
+import dev.hindsight.warehouse.TestEngine;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Exports that overlap, repeat, come late or contradict each other. */
+class ExportSequenceTest {
+    private static final String START = "10 2026-03-02T08:00";
+    private static final String OSLO = "20 2026-03-02T09:00 2,1,Oslo";
+
+    private SmallExports project;
+
+    @BeforeEach
+    void makeProject(@TempDir Path folder) {
+        project = new SmallExports(folder, TestEngine.DUCKDB, "id,city");
+    }
+
+    @Test
+    void rowsThatAnExportsChangeFileLackedArriveWithTheNext() {
+        project.export("1", START, OSLO, "30 2026-03-02T10:00").run("load").expect(0);
+        project.export("2", START, OSLO, "30 2026-03-02T10:00 2,2,Bern", "40 2026-03-02T11:00").run("load").expect(0);
+
+        assertThat(project.versions("city")).containsExactly("Oslo", "Bern");
+    }
+
+    @Test
+    void anOlderExportIsNoRestoreUnlessItDisagrees() {
+        project.export("2", START, OSLO, "40 2026-03-02T11:00 2,2,Bern").run("load").expect(0);
+        project.export("1", START, OSLO).run("load").expect(0);
+        assertThat(project.versions("city")).containsExactly("Oslo", "Bern");
+
+        Cli.Result other = project.export("1", START, "20 2026-03-02T09:30 2,1,Oslo").run("load");
+        assertThat(other.expect(3).err()).contains("restored", SmallExports.lsn(20));
+    }
+
+    @Test
+    void aGapIsRepairedFromALaterExportsSnapshot() {
+        project.export("1", START, OSLO).run("load").expect(0);
+        project.export("2", "50 2026-03-09T08:00", "60 2026-03-09T09:00 3,1,Bergen", "60 2026-03-09T09:00 4,1,Bodø");
+        assertThat(project.run("load").expect(3).err()).contains("gap", SmallExports.lsn(20), SmallExports.lsn(50), "load --repair");
+        assertThat(project.run("load --repair").expect(2).err()).contains("dbo.item.csv");
+        assertThat(project.versions("city")).containsExactly("Oslo");
+
+        project.export("3", "61 2026-03-09T09:05", "70 2026-03-09T10:00 2,2,Bern").snapshot("3", "1,Bodø", "2,Bern", "3,Graz");
+        project.run("load --repair").expect(0);
+
+        assertThat(project.versions("city opened_by")).containsExactly("Oslo insert", "Bergen repair", "Bodø update", "Bern insert", "Graz repair");
+    }
+
+    @Test
+    void aRestoreThatKeepsArchivedRowsIsRepairedAtItsEndEvenFromAStaleSnapshot() {
+        project.export("1", START, OSLO, "30 2026-03-02T10:00 2,2,Bern").run("load").expect(0);
+        project.export("2", START, OSLO, "25 2026-03-03T09:00 3,1,Oslo", "25 2026-03-03T09:00 4,1,Bodø", "28 2026-03-03T10:00 2,3,Graz")
+                .snapshot("2", "1,Oslo");
+        project.run("load").expect(3);
+        project.run("load --repair").expect(0);
+        project.run("load").expect(0);
+
+        assertThat(project.versions("city opened_by closed_by"))
+                .containsExactly("Oslo insert repair", "Bodø repair null", "Bern insert repair", "Graz insert null");
+    }
+
+    @Test
+    void aSnapshotThatArrivesLaterAddsOnlyTheKeysThatNeverChanged() {
+        project.export("1", START, "20 2026-03-02T09:00 1,1,Oslo").run("load").expect(0);
+        List<String> first = project.versions("surrogate_key city");
+        project.export("2", "20 2026-03-02T09:00 1,1,Oslo", "30 2026-03-02T10:00 2,3,Graz").snapshot("2", "2,Bern", "3,Graz").run("load").expect(0);
+
+        assertThat(project.versions("city opened_by")).containsExactly("Oslo initial", "Bern initial", "Graz insert");
+        assertThat(project.versions("surrogate_key city")).startsWith(first.get(0));
+    }
+
+    @Test
+    void theRepeatedHourIsToldApartAcrossLoadsAndOtherwiseWarnedOf() {
+        Cli.Result first = project.export("1", "10 2026-10-25T01:00", "20 2026-10-25T02:50 2,1,Oslo").run("load").expect(0);
+        assertThat(first.err()).contains("clock ran twice");
+        project.export("2", "21 2026-10-25T02:10 2,2,Bern", "30 2026-10-25T02:20").run("load").expect(0);
+        project.export("3", "31 2026-10-25T02:55 2,3,Graz").run("load").expect(0);
+
+        assertThat(project.versions("valid_from")).containsExactly("2026-10-25T00:50:00Z", "2026-10-25T01:10:00Z", "2026-10-25T01:55:00Z");
+    }
+
+    @Test
+    void aMistypedExclusionStopsTheTableBeforeAnythingIsStored() {
+        project.mapping("exclude: [ctiy]\n").export("1", START, OSLO);
+        assertThat(project.run("load").expect(2).err()).contains("item.yaml", "ctiy", "Did you mean city?");
+
+        project.mapping("exclude: [CITY]\n").run("load").expect(0);
+        assertThat(project.run("changes item --format jsonl").expect(0).out()).contains("\"id\"").doesNotContain("Oslo", "city");
+    }
+}
