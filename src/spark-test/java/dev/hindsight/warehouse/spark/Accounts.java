@@ -27,6 +27,7 @@ final class Accounts {
     private final Random random = new Random(7);
     /** By id; null once deleted. */
     private final List<Account> accounts = new ArrayList<>();
+
     private long transactions;
     private int exports;
     private long versions;
@@ -41,8 +42,13 @@ final class Accounts {
     /** City and tier open versions. The balance, which every update changes, is only archived. */
     Cli project(String url) {
         return new Cli(folder)
-                .write("hindsight.yaml", "source:\n  extracts: extracts\n  time_zone: UTC\nwarehouse:\n  url: " + url + "\nmappings: mappings\n")
-                .write("mappings/account.yaml", "source: dbo.account\ndimension: dim_account\ncolumns: { name: 1-current, city: 2, tier: 2 }\n");
+                .write(
+                        "hindsight.yaml",
+                        "source:\n  extracts: extracts\n  time_zone: UTC\nwarehouse:\n  url: " + url
+                                + "\nmappings: mappings\n")
+                .write(
+                        "mappings/account.yaml",
+                        "source: dbo.account\ndimension: dim_account\ncolumns: { name: 1-current, city: 2, tier: 2 }\n");
     }
 
     /** How many rows the dimension should have. */
@@ -57,15 +63,28 @@ final class Accounts {
 
     void export(int changes) throws IOException {
         Path export = Files.createDirectories(folder.resolve("extracts/%03d".formatted(++exports)));
-        Files.writeString(export.resolve("change_tables.csv"),
-                "source_schema,source_table,capture_instance,start_lsn,index_column_list\n" + INSTANCE + lsn(1, 0) + ",[id]\n");
-        Files.writeString(export.resolve("captured_columns.csv"), Stream.of(
-                        "id,1,1,int,NULL,10,0,NULL", "name,2,2,nvarchar,40,NULL,NULL,NULL", "city,3,3,nvarchar,30,NULL,NULL,NULL",
-                        "tier,4,4,int,NULL,10,0,NULL", "balance,5,5,decimal,NULL,12,2,NULL", "changed_at,6,6,datetime2,NULL,NULL,NULL,3")
-                .collect(Collectors.joining("\n" + INSTANCE, "source_schema,source_table,capture_instance,column_name,column_id,column_ordinal,"
-                        + "data_type,character_maximum_length,numeric_precision,numeric_scale,datetime_precision\n" + INSTANCE, "\n")));
+        Files.writeString(
+                export.resolve("change_tables.csv"),
+                "source_schema,source_table,capture_instance,start_lsn,index_column_list\n" + INSTANCE + lsn(1, 0)
+                        + ",[id]\n");
+        Files.writeString(
+                export.resolve("captured_columns.csv"),
+                Stream.of(
+                                "id,1,1,int,NULL,10,0,NULL",
+                                "name,2,2,nvarchar,40,NULL,NULL,NULL",
+                                "city,3,3,nvarchar,30,NULL,NULL,NULL",
+                                "tier,4,4,int,NULL,10,0,NULL",
+                                "balance,5,5,decimal,NULL,12,2,NULL",
+                                "changed_at,6,6,datetime2,NULL,NULL,NULL,3")
+                        .collect(Collectors.joining(
+                                "\n" + INSTANCE,
+                                "source_schema,source_table,capture_instance,column_name,column_id,column_ordinal,"
+                                        + "data_type,character_maximum_length,numeric_precision,numeric_scale,datetime_precision\n"
+                                        + INSTANCE,
+                                "\n")));
         try (Writer out = Files.newBufferedWriter(export.resolve("dbo_account_CT.csv"))) {
-            out.write("__$start_lsn,__$seqval,tran_end_time,__$operation,__$update_mask,id,name,city,tier,balance,changed_at\n");
+            out.write(
+                    "__$start_lsn,__$seqval,tran_end_time,__$operation,__$update_mask,id,name,city,tier,balance,changed_at\n");
             for (int done = 0; done < changes; done += CHANGES_PER_TRANSACTION) {
                 transaction(out);
             }
@@ -81,7 +100,8 @@ final class Accounts {
             int id = dice < 20 ? -1 : anotherLiveId(touched);
             if (id < 0) {
                 id = accounts.size();
-                accounts.add(new Account(random.nextInt(5000), random.nextInt(5), random.nextInt(10_000_000), transactions));
+                accounts.add(
+                        new Account(random.nextInt(5000), random.nextInt(5), random.nextInt(10_000_000), transactions));
                 write(out, stamp, "2,0x3F", id, accounts.get(id));
                 versions++;
             } else if (dice < 22) {
@@ -89,7 +109,13 @@ final class Accounts {
             } else {
                 Account old = accounts.get(id);
                 boolean moves = dice < 60;
-                accounts.set(id, new Account(old.city() + (moves ? 1 : 0), old.tier(), old.cents() + 1 + random.nextInt(10_000), transactions));
+                accounts.set(
+                        id,
+                        new Account(
+                                old.city() + (moves ? 1 : 0),
+                                old.tier(),
+                                old.cents() + 1 + random.nextInt(10_000),
+                                transactions));
                 write(out, stamp, moves ? "3,0x34" : "3,0x30", id, old);
                 write(out, stamp, moves ? "4,0x34" : "4,0x30", id, accounts.get(id));
                 versions += moves ? 1 : 0;
@@ -109,8 +135,9 @@ final class Accounts {
     }
 
     private void write(Writer out, String stamp, String operationAndMask, int id, Account account) throws IOException {
-        out.write(stamp + "," + operationAndMask + "," + id + ",Holder " + Integer.toString(id * 0x9E3779B1 >>> 1, 36) + ",City " + account.city()
-                + "," + account.tier() + "," + java.math.BigDecimal.valueOf(account.cents(), 2) + "," + time(account.changedIn()) + "\n");
+        out.write(stamp + "," + operationAndMask + "," + id + ",Holder " + Integer.toString(id * 0x9E3779B1 >>> 1, 36)
+                + ",City " + account.city() + "," + account.tier() + ","
+                + java.math.BigDecimal.valueOf(account.cents(), 2) + "," + time(account.changedIn()) + "\n");
         rows++;
     }
 

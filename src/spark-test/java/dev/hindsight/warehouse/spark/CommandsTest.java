@@ -30,15 +30,24 @@ class CommandsTest {
         Cli duckDb = example("duckdb", "jdbc:duckdb:warehouse.duckdb");
         for (String day : List.of("2026-03-02", "2026-03-03", "2026-03-04")) {
             for (String project : List.of("spark", "duckdb")) {
-                FileUtils.copyDirectoryToDirectory(Path.of("example/extracts", day).toFile(), folder.resolve(project).resolve("extracts").toFile());
+                FileUtils.copyDirectoryToDirectory(
+                        Path.of("example/extracts", day).toFile(),
+                        folder.resolve(project).resolve("extracts").toFile());
             }
             spark.run("load").expect(0);
             duckDb.run("load").expect(0);
         }
         for (String command : List.of(
-                "export dim_customer", "export dim_product", "history dbo.customer 1", "as-of dbo.product 2026-03-03T12:00",
-                "changes dbo.orders --mode net", "erase dbo.customer 1 --columns email --reason asked --yes", "verify",
-                "rebuild dim_customer", "export dim_customer", "history dbo.customer 1")) {
+                "export dim_customer",
+                "export dim_product",
+                "history dbo.customer 1",
+                "as-of dbo.product 2026-03-03T12:00",
+                "changes dbo.orders --mode net",
+                "erase dbo.customer 1 --columns email --reason asked --yes",
+                "verify",
+                "rebuild dim_customer",
+                "export dim_customer",
+                "history dbo.customer 1")) {
             String printed = spark.run(command.split(" ")).expect(0).out();
             String expected = duckDb.run(command.split(" ")).expect(0).out();
             // Heads are salted at random.
@@ -47,7 +56,9 @@ class CommandsTest {
             }
         }
         for (String table : List.of("archive_dbo_customer", "dim_customer")) {
-            assertThat(Lakes.column(folder.resolve("spark/lake"), table, "email")).contains("basalt@example.com").doesNotContain("alder@example.com");
+            assertThat(Lakes.column(folder.resolve("spark/lake"), table, "email"))
+                    .contains("basalt@example.com")
+                    .doesNotContain("alder@example.com");
         }
     }
 
@@ -82,11 +93,14 @@ class CommandsTest {
         fault.at(0, () -> rival.run("load").expect(0));
         assertThat(faulty.run("load").expect(1).err()).contains("Another load");
 
-        assertThat(Lakes.column(lake, "archive_dbo_account", "_row")).hasSize((int) accounts.rows()).doesNotHaveDuplicates();
+        assertThat(Lakes.column(lake, "archive_dbo_account", "_row"))
+                .hasSize((int) accounts.rows())
+                .doesNotHaveDuplicates();
         rival.run("verify").expect(0);
         Cli calm = accounts.project("jdbc:duckdb:warehouse.duckdb");
         calm.run("load").expect(0);
-        assertThat(rival.run("export", "dim_account").expect(0).out()).isEqualTo(calm.run("export", "dim_account").expect(0).out());
+        assertThat(rival.run("export", "dim_account").expect(0).out())
+                .isEqualTo(calm.run("export", "dim_account").expect(0).out());
     }
 
     @Test
@@ -100,13 +114,16 @@ class CommandsTest {
             Tasks tasks = Tasks.of(url, () -> cli.run(command.split(" ")).expect(0));
             assertThat(tasks.byExecutor()).as(command).containsOnlyKeys("0", "1");
             // A task's own report is some kilobytes; the archive's rows would be ten megabytes.
-            assertThat(tasks.total().resultBytes()).as(command).isLessThan(tasks.total().tasks() * 20_000 + 1_000_000);
+            assertThat(tasks.total().resultBytes())
+                    .as(command)
+                    .isLessThan(tasks.total().tasks() * 20_000 + 1_000_000);
         }
 
         // A load cannot have read what is not there.
         Path aside = Files.createDirectory(folder.resolve("aside"));
         List<Path> old = Stream.of("archive_dbo_account/data", "dim_account/data/closed_by=update")
-                .flatMap(data -> Lakes.files(lake.resolve("hindsight").resolve(data)).stream()).toList();
+                .flatMap(data -> Lakes.files(lake.resolve("hindsight").resolve(data)).stream())
+                .toList();
         for (Path file : old) {
             Files.move(file, aside.resolve(file.getFileName()));
         }
@@ -115,12 +132,16 @@ class CommandsTest {
         for (Path file : old) {
             Files.move(aside.resolve(file.getFileName()), file);
         }
-        assertThat(Lakes.column(lake, "dim_account", "surrogate_key")).hasSize((int) accounts.versions()).doesNotHaveDuplicates();
+        assertThat(Lakes.column(lake, "dim_account", "surrogate_key"))
+                .hasSize((int) accounts.versions())
+                .doesNotHaveDuplicates();
 
         try (Warehouse warehouse = Lakes.open(lake, true)) {
             ArchivedTable table = new Archive(warehouse).tables().get(0);
             TableDefinition archive = table.layout().definition();
-            Object[] row = warehouse.first(table.rows(warehouse.dialect(), 4999, 5000), archive.types()).orElseThrow();
+            Object[] row = warehouse
+                    .first(table.rows(warehouse.dialect(), 4999, 5000), archive.types())
+                    .orElseThrow();
             row[Sql.names(archive.columns()).indexOf("city")] = "Atlantis";
             try (Stage altered = Fixtures.stage(warehouse, archive, row)) {
                 Fixtures.commit(warehouse, () -> warehouse.upsert(archive, altered));
@@ -130,8 +151,12 @@ class CommandsTest {
     }
 
     private Cli example(String name, String url) throws Exception {
-        FileUtils.copyDirectoryToDirectory(Path.of("mappings").toFile(), folder.resolve(name).toFile());
-        return new Cli(folder.resolve(name)).write("hindsight.yaml",
-                "source:\n  extracts: extracts\n  time_zone: Europe/Berlin\nwarehouse:\n  url: " + url + "\nmappings: mappings\n");
+        FileUtils.copyDirectoryToDirectory(
+                Path.of("mappings").toFile(), folder.resolve(name).toFile());
+        return new Cli(folder.resolve(name))
+                .write(
+                        "hindsight.yaml",
+                        "source:\n  extracts: extracts\n  time_zone: Europe/Berlin\nwarehouse:\n  url: " + url
+                                + "\nmappings: mappings\n");
     }
 }

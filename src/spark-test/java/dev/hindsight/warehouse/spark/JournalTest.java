@@ -30,8 +30,12 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** A miniature loader, which appends the next number and notes it in two fixed tables, meets a fault at every commit. */
 class JournalTest {
-    private static final TableDefinition NUMBERS = new TableDefinition("numbers", TableDefinition.Role.ARCHIVE,
-            List.of(new Column("number", SqlType.BIGINT), new Column("writer", SqlType.TEXT)), List.of("number"), List.of());
+    private static final TableDefinition NUMBERS = new TableDefinition(
+            "numbers",
+            TableDefinition.Role.ARCHIVE,
+            List.of(new Column("number", SqlType.BIGINT), new Column("writer", SqlType.TEXT)),
+            List.of("number"),
+            List.of());
     /** Before and after the commits of the journal, the rows and two fixed tables. */
     private static final int MOMENTS = 8;
 
@@ -52,7 +56,9 @@ class JournalTest {
         Fault fault = new Fault();
         try (Warehouse dying = open(fault)) {
             fault.dieAt(moment);
-            assertThatThrownBy(() -> load(dying, "dying")).isInstanceOf(Failure.class).hasMessageContaining("Run again");
+            assertThatThrownBy(() -> load(dying, "dying"))
+                    .isInstanceOf(Failure.class)
+                    .hasMessageContaining("Run again");
             assertThatThrownBy(() -> dying.read(FixedTables.EXPORTS)).isInstanceOf(Failure.class);
         }
         List<String> committed = moment < 3 ? List.of("first") : List.of("first", "dying");
@@ -60,7 +66,8 @@ class JournalTest {
 
         load("next");
         assertHolds(Stream.concat(committed.stream(), Stream.of("next")).toList());
-        assertThat(Lakes.column(lake, FixedTables.EXPORTS.name(), "export_name")).hasSize(committed.size() + 1);
+        assertThat(Lakes.column(lake, FixedTables.EXPORTS.name(), "export_name"))
+                .hasSize(committed.size() + 1);
     }
 
     @Test
@@ -94,7 +101,8 @@ class JournalTest {
                 assertThat(fault.fired()).isTrue();
             }
             try (Warehouse next = Lakes.open(lake, true)) {
-                assertThat(next.exists(NUMBERS.name())).isEqualTo(!next.read(FixedTables.EXPORTS).isEmpty());
+                assertThat(next.exists(NUMBERS.name()))
+                        .isEqualTo(!next.read(FixedTables.EXPORTS).isEmpty());
                 while (next.read(FixedTables.EXPORTS).size() < 2) {
                     load(next, "any");
                 }
@@ -133,11 +141,14 @@ class JournalTest {
         Fault fault = new Fault();
         AtomicReference<Throwable> rivalsOutcome = new AtomicReference<>();
         Throwable outcome;
-        try (Warehouse slow = open(fault); Warehouse rival = Lakes.open(lake, true)) {
+        try (Warehouse slow = open(fault);
+                Warehouse rival = Lakes.open(lake, true)) {
             fault.at(moment, () -> rivalsOutcome.set(catchThrowable(() -> load(rival, "rival"))));
             outcome = catchThrowable(() -> load(slow, "slow"));
         }
-        assertThat(Stream.of(outcome, rivalsOutcome.get()).filter(Objects::nonNull)).singleElement().isInstanceOf(WarehouseBusy.class);
+        assertThat(Stream.of(outcome, rivalsOutcome.get()).filter(Objects::nonNull))
+                .singleElement()
+                .isInstanceOf(WarehouseBusy.class);
         assertHolds(List.of("first", outcome == null ? "slow" : "rival"));
     }
 
@@ -148,7 +159,9 @@ class JournalTest {
             load("second");
             load("third");
             assertThat(reader.read(FixedTables.EXPORTS)).hasSize(1);
-            assertThat(Sql.numbers(reader, DSL.selectCount().from(reader.dialect().table(NUMBERS.name())))).containsExactly(1);
+            assertThat(Sql.numbers(
+                            reader, DSL.selectCount().from(reader.dialect().table(NUMBERS.name()))))
+                    .containsExactly(1);
         }
     }
 
@@ -156,7 +169,9 @@ class JournalTest {
     void aLostJournalIsNamedAndNothingIsWritten() throws Exception {
         load("first");
         FileUtils.deleteDirectory(lake.resolve("hindsight/hindsight_journal").toFile());
-        assertThatThrownBy(() -> load("second")).isInstanceOf(Failure.class).hasMessageContainingAll("hindsight_journal", "Restore");
+        assertThatThrownBy(() -> load("second"))
+                .isInstanceOf(Failure.class)
+                .hasMessageContainingAll("hindsight_journal", "Restore");
         assertThat(Lakes.column(lake, NUMBERS.name(), "writer")).containsExactly("first");
     }
 
@@ -187,10 +202,13 @@ class JournalTest {
     /** The rows as any engine sees them, and the bookkeeping as a reader of ours does. */
     private void assertHolds(List<String> writers) {
         assertThat(Lakes.column(lake, NUMBERS.name(), "number"))
-                .containsExactlyInAnyOrderElementsOf(LongStream.rangeClosed(1, writers.size()).boxed().toList());
+                .containsExactlyInAnyOrderElementsOf(
+                        LongStream.rangeClosed(1, writers.size()).boxed().toList());
         assertThat(Lakes.column(lake, NUMBERS.name(), "writer")).containsExactlyInAnyOrderElementsOf(writers);
         try (Warehouse reader = Lakes.open(lake, false)) {
-            assertThat(reader.read(FixedTables.EXPORTS)).map(row -> row[1]).containsExactlyInAnyOrderElementsOf(writers);
+            assertThat(reader.read(FixedTables.EXPORTS))
+                    .map(row -> row[1])
+                    .containsExactlyInAnyOrderElementsOf(writers);
             assertThat(reader.read(FixedTables.HEADS)).map(row -> row[2]).containsExactlyInAnyOrderElementsOf(writers);
         }
     }

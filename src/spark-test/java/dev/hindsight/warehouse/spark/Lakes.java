@@ -1,8 +1,9 @@
 package dev.hindsight.warehouse.spark;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.hindsight.config.WarehouseSettings;
 import dev.hindsight.warehouse.Warehouse;
-import static java.util.Objects.requireNonNull;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -30,7 +31,8 @@ final class Lakes {
     private Lakes() {}
 
     static String url(Path lake) {
-        return "spark:" + lake + ";master=" + MASTER + ";spark.executor.extraJavaOptions=-XX:+UseSerialGC -XX:TieredStopAtLevel=1";
+        return "spark:" + lake + ";master=" + MASTER
+                + ";spark.executor.extraJavaOptions=-XX:+UseSerialGC -XX:TieredStopAtLevel=1";
     }
 
     static Warehouse open(Path lake, boolean writable) {
@@ -43,12 +45,14 @@ final class Lakes {
 
     /** Loaded by stock Iceberg, with none of our classes. */
     static Table table(Path lake, String name) {
-        return new HadoopTables(new Configuration()).load("file:" + lake.resolve("hindsight").resolve(name));
+        return new HadoopTables(new Configuration())
+                .load("file:" + lake.resolve("hindsight").resolve(name));
     }
 
     static List<Object> column(Path lake, String table, String column) {
         List<Object> values = new ArrayList<>();
-        try (CloseableIterable<Record> records = IcebergGenerics.read(table(lake, table)).build()) {
+        try (CloseableIterable<Record> records =
+                IcebergGenerics.read(table(lake, table)).build()) {
             records.forEach(record -> values.add(record.getField(column)));
         } catch (IOException e) {
             throw new UncheckedIOException(e);

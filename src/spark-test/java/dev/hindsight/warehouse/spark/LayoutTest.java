@@ -20,7 +20,9 @@ class LayoutTest {
     @Test
     void manySmallLoadsLeaveFewFiles() {
         TableDefinition table = Fixtures.table("numbers", TableDefinition.Role.ARCHIVE, "n bigint");
-        Object[][] rows = LongStream.range(0, Compaction.SMALL_FILES + 2).mapToObj(n -> row(n, n)).toArray(Object[][]::new);
+        Object[][] rows = LongStream.range(0, Compaction.SMALL_FILES + 2)
+                .mapToObj(n -> row(n, n))
+                .toArray(Object[][]::new);
         try (Warehouse warehouse = Lakes.open(lake, true)) {
             for (Object[] row : rows) {
                 fill(warehouse, table, row);
@@ -37,7 +39,10 @@ class LayoutTest {
             fill(warehouse, table, rows(30_000, 1));
             fill(warehouse, table, rows(20_000, 2));
         }
-        assertThat(Lakes.column(lake, table.name(), "load")).hasSize(30_000).filteredOn(Long.valueOf(2)::equals).hasSize(20_000);
+        assertThat(Lakes.column(lake, table.name(), "load"))
+                .hasSize(30_000)
+                .filteredOn(Long.valueOf(2)::equals)
+                .hasSize(20_000);
         long stored = 0;
         for (FileScanTask task : Lakes.table(lake, table.name()).newScan().planFiles()) {
             stored += task.file().recordCount();

@@ -37,7 +37,11 @@ class ProcessesTest {
         Cli cli = accounts.project(Lakes.url(lake));
         accounts.export(100);
         cli.run("load", "--archive-only").expect(0);
-        for (String step : List.of("archive_dbo_account/data", "hindsight_journal/metadata", "archive_dbo_account/metadata", "hindsight_seals/metadata")) {
+        for (String step : List.of(
+                "archive_dbo_account/data",
+                "hindsight_journal/metadata",
+                "archive_dbo_account/metadata",
+                "hindsight_seals/metadata")) {
             accounts.export(5000);
             Path watched = lake.resolve("hindsight").resolve(step);
             long before = committedFiles(watched);
@@ -47,7 +51,10 @@ class ProcessesTest {
             }
             assertThat(load.destroyForcibly().waitFor()).as(step).isEqualTo(KILLED);
             cli.run("load", "--archive-only").expect(0);
-            assertThat(Lakes.column(lake, "archive_dbo_account", "_row")).as(step).hasSize((int) accounts.rows()).doesNotHaveDuplicates();
+            assertThat(Lakes.column(lake, "archive_dbo_account", "_row"))
+                    .as(step)
+                    .hasSize((int) accounts.rows())
+                    .doesNotHaveDuplicates();
         }
         cli.run("load").expect(0);
         cli.run("verify").expect(0);
@@ -67,13 +74,16 @@ class ProcessesTest {
         Process one = load(url);
         Process other = load(url);
         assertThat(List.of(one.waitFor(), other.waitFor())).containsExactlyInAnyOrder(0, 1);
-        assertThat(Lakes.column(lake, "archive_dbo_account", "_row")).hasSize((int) accounts.rows()).doesNotHaveDuplicates();
+        assertThat(Lakes.column(lake, "archive_dbo_account", "_row"))
+                .hasSize((int) accounts.rows())
+                .doesNotHaveDuplicates();
         cli.run("verify").expect(0);
     }
 
     private static long committedFiles(Path folder) throws IOException {
         try (Stream<Path> files = Files.list(folder)) {
-            return files.filter(file -> file.getFileName().toString().matches("v\\d+\\.metadata\\.json|.*\\.parquet")).count();
+            return files.filter(file -> file.getFileName().toString().matches("v\\d+\\.metadata\\.json|.*\\.parquet"))
+                    .count();
         }
     }
 
@@ -82,10 +92,16 @@ class ProcessesTest {
         Path own = Files.createTempDirectory(folder, "process");
         new Accounts(own).project(url);
         Files.createSymbolicLink(own.resolve("extracts"), folder.resolve("extracts"));
-        List<String> command = new ArrayList<>(List.of(ProcessHandle.current().info().command().orElseThrow()));
+        List<String> command =
+                new ArrayList<>(List.of(ProcessHandle.current().info().command().orElseThrow()));
         command.addAll(ManagementFactory.getRuntimeMXBean().getInputArguments());
-        command.addAll(List.of("-cp", System.getProperty("java.class.path"), "dev.hindsight.cli.Main", "load", "--archive-only"));
-        started.add(new ProcessBuilder(command).directory(own.toFile()).redirectErrorStream(true).redirectOutput(own.resolve("output").toFile()).start());
+        command.addAll(List.of(
+                "-cp", System.getProperty("java.class.path"), "dev.hindsight.cli.Main", "load", "--archive-only"));
+        started.add(new ProcessBuilder(command)
+                .directory(own.toFile())
+                .redirectErrorStream(true)
+                .redirectOutput(own.resolve("output").toFile())
+                .start());
         return started.get(started.size() - 1);
     }
 }

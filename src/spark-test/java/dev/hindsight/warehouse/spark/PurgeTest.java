@@ -47,17 +47,22 @@ class PurgeTest {
         assertThat(holding(SECRET)).isEmpty();
         assertThat(holding("bo@example.com")).hasSize(1);
         assertThat(Lakes.table(lake, table.name()).snapshots()).hasSize(1);
-        assertThat(Lakes.column(lake, table.name(), "email")).containsExactlyInAnyOrder(null, "bo@example.com", "cy@example.com");
+        assertThat(Lakes.column(lake, table.name(), "email"))
+                .containsExactlyInAnyOrder(null, "bo@example.com", "cy@example.com");
     }
 
     @Test
     void aTagThatKeepsTheValueIsNamed() throws Exception {
         TableDefinition table = filled(TableDefinition.Role.ARCHIVE);
         Table tagged = Lakes.table(lake, table.name());
-        tagged.manageSnapshots().createTag("year_end", tagged.currentSnapshot().snapshotId()).commit();
+        tagged.manageSnapshots()
+                .createTag("year_end", tagged.currentSnapshot().snapshotId())
+                .commit();
         try (Warehouse warehouse = Lakes.open(lake, true)) {
             erase(warehouse, table);
-            assertThatThrownBy(() -> warehouse.purge(table)).isInstanceOf(Failure.class).hasMessageContaining("year_end");
+            assertThatThrownBy(() -> warehouse.purge(table))
+                    .isInstanceOf(Failure.class)
+                    .hasMessageContaining("year_end");
         }
         Lakes.table(lake, table.name()).manageSnapshots().removeTag("year_end").commit();
         try (Warehouse warehouse = Lakes.open(lake, true)) {
@@ -71,7 +76,10 @@ class PurgeTest {
         try (Warehouse warehouse = Lakes.open(lake, true)) {
             commit(warehouse, () -> warehouse.define(table));
         }
-        Lakes.table(lake, table.name()).updateProperties().set("write.parquet.compression-codec", "uncompressed").commit();
+        Lakes.table(lake, table.name())
+                .updateProperties()
+                .set("write.parquet.compression-codec", "uncompressed")
+                .commit();
         try (Warehouse warehouse = Lakes.open(lake, true)) {
             fill(warehouse, table, row(1L, 1L, SECRET), row(2L, 2L, "bo@example.com"));
             fill(warehouse, table, row(3L, 3L, "cy@example.com"));

@@ -16,12 +16,23 @@ import org.apache.spark.sql.classic.SparkSession;
 class SparkContractTest extends WarehouseContract {
     @Override
     protected WarehouseSettings fresh(Path folder) {
-        return new WarehouseSettings(Lakes.url(folder.resolve(UUID.randomUUID().toString())), null, null, folder, null, Map.of(
-                "type", "jdbc",
-                "catalog-name", "lake",
-                "uri", TestEngine.POSTGRESQL.freshUrl(folder),
-                "jdbc.schema-version", "V1",
-                Queries.SMALL_ROWS, "0"));
+        return new WarehouseSettings(
+                Lakes.url(folder.resolve(UUID.randomUUID().toString())),
+                null,
+                null,
+                folder,
+                null,
+                Map.of(
+                        "type",
+                        "jdbc",
+                        "catalog-name",
+                        "lake",
+                        "uri",
+                        TestEngine.POSTGRESQL.freshUrl(folder),
+                        "jdbc.schema-version",
+                        "V1",
+                        Queries.SMALL_ROWS,
+                        "0"));
     }
 
     @Override

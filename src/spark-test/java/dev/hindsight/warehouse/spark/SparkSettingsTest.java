@@ -20,10 +20,14 @@ class SparkSettingsTest {
     Path folder;
 
     @ParameterizedTest
-    @CsvSource(delimiter = '|', value = {"spark:my lake", "spark:./my lake;", "spark: my lake/ ; master = local[*]", "spark:file:my lake"})
+    @CsvSource(
+            delimiter = '|',
+            value = {"spark:my lake", "spark:./my lake;", "spark: my lake/ ; master = local[*]", "spark:file:my lake"})
     void aRelativeFolderStartsAtTheConfiguration(String url) {
         SparkSettings settings = SparkSettings.of(WarehouseSettings.of(url, folder));
-        assertThat(settings.catalog()).containsEntry("warehouse", "file:" + folder.resolve("my lake")).containsEntry("type", "hadoop");
+        assertThat(settings.catalog())
+                .containsEntry("warehouse", "file:" + folder.resolve("my lake"))
+                .containsEntry("type", "hadoop");
         assertThat(settings.spark()).containsExactly(Map.entry("spark.master", "local[*]"));
     }
 
@@ -31,31 +35,48 @@ class SparkSettingsTest {
     void optionsGoToSparkOrTheCatalogAndPropertiesWin() {
         SparkSettings settings = SparkSettings.of(new WarehouseSettings(
                 "spark:s3://bucket/lake;master=spark://cluster.example.com:7077;type=rest;uri=https://catalog.example.com;namespace=shop.history;spark.executor.memory=1g",
-                "loader", "hunter2", folder, null, Map.of("spark.executor.memory", "8g")));
-        assertThat(settings.spark()).isEqualTo(Map.of("spark.master", "spark://cluster.example.com:7077", "spark.executor.memory", "8g"));
-        assertThat(settings.catalog()).isEqualTo(Map.of(
-                "type", "rest", "uri", "https://catalog.example.com", "warehouse", "s3://bucket/lake", "credential", "loader:hunter2"));
+                "loader",
+                "hunter2",
+                folder,
+                null,
+                Map.of("spark.executor.memory", "8g")));
+        assertThat(settings.spark())
+                .isEqualTo(Map.of("spark.master", "spark://cluster.example.com:7077", "spark.executor.memory", "8g"));
+        assertThat(settings.catalog())
+                .isEqualTo(Map.of(
+                        "type",
+                        "rest",
+                        "uri",
+                        "https://catalog.example.com",
+                        "warehouse",
+                        "s3://bucket/lake",
+                        "credential",
+                        "loader:hunter2"));
         assertThat(settings.namespace().levels()).containsExactly("shop", "history");
-        assertThat(settings + settings.redact("refused loader:hunter2, and hunter2 alone")).doesNotContain("hunter2");
+        assertThat(settings + settings.redact("refused loader:hunter2, and hunter2 alone"))
+                .doesNotContain("hunter2");
     }
 
     @ParameterizedTest
-    @CsvSource(delimiter = '|', value = {
-        "spark:                          | where the tables are kept",
-        "spark://host:7077               | names a Spark master",
-        "spark:s3a://bucket/lake         | cannot commit atomically",
-        "spark:lake;token=abc;hunter2    | Option 2",
-        "spark:lake;namespace=a/../b     | may hold only letters",
-        "spark:lake;type=nessy           | nessy",
-        "spark:lake;type=jdbc            | cannot be set up",
-        "spark:lake;mastre=local         | Did you mean",
-        "spark:lake;master=yarn          | HINDSIGHT_JARS",
-        "spark:lake;master=locl          | master",
-        "spark:lake;spark.hindsight.smallRows=x | whole number"
-    })
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "spark:                          | where the tables are kept",
+                "spark://host:7077               | names a Spark master",
+                "spark:s3a://bucket/lake         | cannot commit atomically",
+                "spark:lake;token=abc;hunter2    | Option 2",
+                "spark:lake;namespace=a/../b     | may hold only letters",
+                "spark:lake;type=nessy           | nessy",
+                "spark:lake;type=jdbc            | cannot be set up",
+                "spark:lake;mastre=local         | Did you mean",
+                "spark:lake;master=yarn          | HINDSIGHT_JARS",
+                "spark:lake;master=locl          | master",
+                "spark:lake;spark.hindsight.smallRows=x | whole number"
+            })
     void aWrongUrlIsNamed(String url, String cause) {
         assertThatThrownBy(() -> Lakes.open(url, folder, true))
-                .isInstanceOfSatisfying(Failure.class, failure -> assertThat(failure.status()).isEqualTo(ExitStatus.BAD_INPUT))
+                .isInstanceOfSatisfying(
+                        Failure.class, failure -> assertThat(failure.status()).isEqualTo(ExitStatus.BAD_INPUT))
                 .hasMessageContaining(cause)
                 .hasMessageNotContaining("hunter2");
     }
@@ -69,7 +90,9 @@ class SparkSettingsTest {
     @Test
     void aFileInTheLakesPlaceIsNamed() throws Exception {
         Path file = Files.writeString(folder.resolve("lake"), "notes");
-        assertThatThrownBy(() -> Lakes.open(file, true)).isInstanceOf(Failure.class).hasMessageContaining(file.toString());
+        assertThatThrownBy(() -> Lakes.open(file, true))
+                .isInstanceOf(Failure.class)
+                .hasMessageContaining(file.toString());
         assertThat(file).hasContent("notes");
     }
 }

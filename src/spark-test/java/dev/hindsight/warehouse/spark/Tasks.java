@@ -1,15 +1,15 @@
 package dev.hindsight.warehouse.spark;
 
 import dev.hindsight.config.WarehouseSettings;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.TimeoutException;
 import org.apache.spark.SparkContext;
 import org.apache.spark.executor.TaskMetrics;
 import org.apache.spark.scheduler.SparkListener;
 import org.apache.spark.scheduler.SparkListenerJobStart;
-import java.util.Set;
-import java.util.HashSet;
 import org.apache.spark.scheduler.SparkListenerTaskEnd;
 
 /** What Spark's tasks did during one piece of work, by executor. */
@@ -20,12 +20,18 @@ final class Tasks extends SparkListener {
     /** @param resultBytes what was sent to the driver, but for the small side of a join, which Spark caps */
     record Totals(long tasks, long cpuNanos, long rowsRead, long resultBytes) {
         Totals plus(Totals other) {
-            return new Totals(tasks + other.tasks, cpuNanos + other.cpuNanos, rowsRead + other.rowsRead, resultBytes + other.resultBytes);
+            return new Totals(
+                    tasks + other.tasks,
+                    cpuNanos + other.cpuNanos,
+                    rowsRead + other.rowsRead,
+                    resultBytes + other.resultBytes);
         }
     }
 
     static Tasks of(String url, Runnable work) throws TimeoutException {
-        SparkContext context = Cluster.newSession(SparkSettings.of(WarehouseSettings.of(url, java.nio.file.Path.of("")))).sparkContext();
+        SparkContext context = Cluster.newSession(
+                        SparkSettings.of(WarehouseSettings.of(url, java.nio.file.Path.of(""))))
+                .sparkContext();
         Tasks tasks = new Tasks();
         context.listenerBus().waitUntilEmpty();
         context.addSparkListener(tasks);
@@ -49,7 +55,11 @@ final class Tasks extends SparkListener {
     public synchronized void onTaskEnd(SparkListenerTaskEnd end) {
         TaskMetrics task = end.taskMetrics();
         if (task != null) {
-            Totals one = new Totals(1, task.executorCpuTime(), task.inputMetrics().recordsRead(), broadcastStages.contains(end.stageId()) ? 0 : task.resultSize());
+            Totals one = new Totals(
+                    1,
+                    task.executorCpuTime(),
+                    task.inputMetrics().recordsRead(),
+                    broadcastStages.contains(end.stageId()) ? 0 : task.resultSize());
             byExecutor.merge(end.taskInfo().executorId(), one, Totals::plus);
         }
     }

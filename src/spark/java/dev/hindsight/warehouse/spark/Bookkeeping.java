@@ -25,7 +25,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The fixed tables, which are small enough to be read and written whole, without Spark. */
 final class Bookkeeping {
-    static final List<TableDefinition> TABLES = Stream.concat(FixedTables.ALL.stream(), Stream.of(OurObject.TABLE)).toList();
+    static final List<TableDefinition> TABLES =
+            Stream.concat(FixedTables.ALL.stream(), Stream.of(OurObject.TABLE)).toList();
 
     private final Lake lake;
     private final Journal journal;
@@ -52,7 +53,9 @@ final class Bookkeeping {
     /** The row of {@link OurObject#TABLE} with this name, counting what the open transaction has put. */
     Optional<OurObject> object(String name) {
         List<@Nullable Object> key = List.of(name);
-        return Optional.ofNullable(pending.getOrDefault(OurObject.TABLE, committed(OurObject.TABLE)).get(key)).map(OurObject::of);
+        return Optional.ofNullable(pending.getOrDefault(OurObject.TABLE, committed(OurObject.TABLE))
+                        .get(key))
+                .map(OurObject::of);
     }
 
     void put(OurObject object) {
@@ -68,7 +71,8 @@ final class Bookkeeping {
             }
             List<@Nullable Object> key = key(fixed, row);
             if (!Arrays.deepEquals(pending.getOrDefault(fixed, committed(fixed)).get(key), row)) {
-                pending.computeIfAbsent(fixed, table -> new LinkedHashMap<>(committed(table))).put(key, row);
+                pending.computeIfAbsent(fixed, table -> new LinkedHashMap<>(committed(table)))
+                        .put(key, row);
             }
         }
     }
@@ -79,7 +83,8 @@ final class Bookkeeping {
         pending.forEach((fixed, rows) -> {
             Table table = lake.get(fixed.name()).table();
             try (RowWriter writer = new ParquetRows(table, fixed, files -> {
-                contents.put(fixed.name(), files.stream().map(Journal.StagedFile::of).toList());
+                contents.put(
+                        fixed.name(), files.stream().map(Journal.StagedFile::of).toList());
                 files.forEach(file -> deletions.add(() -> table.io().deleteFile(file.location())));
             })) {
                 rows.values().forEach(writer::write);
@@ -111,7 +116,8 @@ final class Bookkeeping {
             fixed.columns().forEach(column -> ParquetRows.field(table, column.name()));
             try (CloseableIterable<Record> records = records(table)) {
                 for (Record record : records) {
-                    @Nullable Object[] row = fixed.columns().stream()
+                    @Nullable
+                    Object[] row = fixed.columns().stream()
                             .map(column -> Values.fromStored(record.getField(column.name()), column.type()))
                             .toArray();
                     rows.put(key(fixed, row), row);
@@ -130,7 +136,9 @@ final class Bookkeeping {
         }
         return CloseableIterable.concat(files.get().stream()
                 .map(file -> FormatModelRegistry.<Record, Object>readBuilder(
-                                FileFormat.PARQUET, Record.class, table.io().newInputFile(file.location(), file.bytes()))
+                                FileFormat.PARQUET,
+                                Record.class,
+                                table.io().newInputFile(file.location(), file.bytes()))
                         .project(table.schema())
                         .build())
                 .toList());

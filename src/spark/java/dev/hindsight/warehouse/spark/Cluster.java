@@ -61,7 +61,8 @@ final class Cluster {
         if (master.startsWith("local-cluster")) {
             String home = System.getenv("SPARK_HOME");
             if (home == null || !new java.io.File(home, "jars").isDirectory()) {
-                throw Failure.badInput("The master local-cluster needs SPARK_HOME. A folder that holds an empty folder, jars, will do.");
+                throw Failure.badInput(
+                        "The master local-cluster needs SPARK_HOME. A folder that holds an empty folder, jars, will do.");
             }
             // Its master and workers listen on the host's name unless told otherwise.
             org.apache.spark.util.Utils.setCustomHostname("127.0.0.1");
@@ -69,9 +70,16 @@ final class Cluster {
                     .set("spark.executorEnv.SPARK_SCALA_VERSION", "2.13")
                     .set("spark.executorEnv.SPARK_LOCAL_IP", "127.0.0.1");
         } else if (!master.startsWith("local")) {
-            Stream<String> ours = Stream.of(Cluster.class, SparkCatalog.class, org.jooq.Select.class, org.reactivestreams.Publisher.class)
+            Stream<String> ours = Stream.of(
+                            Cluster.class,
+                            SparkCatalog.class,
+                            org.jooq.Select.class,
+                            org.reactivestreams.Publisher.class)
                     .map(Cluster::jarOf);
-            conf.set("spark.jars", Stream.concat(ours, Stream.ofNullable(given.get("spark.jars"))).collect(Collectors.joining(",")));
+            conf.set(
+                    "spark.jars",
+                    Stream.concat(ours, Stream.ofNullable(given.get("spark.jars")))
+                            .collect(Collectors.joining(",")));
         }
         given.forEach((name, value) -> {
             if (!name.equals("spark.jars") || !conf.contains(name)) {

@@ -31,7 +31,8 @@ final class Compaction {
 
     /** Finds out without starting Spark. */
     boolean isDue() {
-        if (total(SnapshotSummary.TOTAL_DATA_FILES_PROP) < SMALL_FILES && total(SnapshotSummary.TOTAL_POS_DELETES_PROP) < DEAD_ROWS) {
+        if (total(SnapshotSummary.TOTAL_DATA_FILES_PROP) < SMALL_FILES
+                && total(SnapshotSummary.TOTAL_POS_DELETES_PROP) < DEAD_ROWS) {
             return false;
         }
         BinPackRewriteFilePlanner planner = new BinPackRewriteFilePlanner(draft.table());
@@ -52,7 +53,10 @@ final class Compaction {
 
     private void rewrite(Map<String, String> options) {
         queries.tune(draft.storedRows());
-        SparkActions.get(queries.session()).rewriteDataFiles(draft.table()).options(options).execute();
+        SparkActions.get(queries.session())
+                .rewriteDataFiles(draft.table())
+                .options(options)
+                .execute();
     }
 
     private long total(String name) {

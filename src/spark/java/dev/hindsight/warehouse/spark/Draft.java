@@ -59,7 +59,10 @@ final class Draft implements TableOperations {
     /** Replaced rows count until their files are rewritten. */
     long storedRows() {
         Snapshot snapshot = current.currentSnapshot();
-        return snapshot == null ? 0 : PropertyUtil.propertyAsLong(snapshot.summary(), SnapshotSummary.TOTAL_RECORDS_PROP, Integer.MAX_VALUE);
+        return snapshot == null
+                ? 0
+                : PropertyUtil.propertyAsLong(
+                        snapshot.summary(), SnapshotSummary.TOTAL_RECORDS_PROP, Integer.MAX_VALUE);
     }
 
     boolean isChanged() {
@@ -85,7 +88,8 @@ final class Draft implements TableOperations {
             throw new CommitFailedException("%s has changed", name);
         }
         stored.commit(latest, current);
-        expiryIsDue |= current.lastSequenceNumber() / COMMITS_BETWEEN_EXPIRIES > base.lastSequenceNumber() / COMMITS_BETWEEN_EXPIRIES;
+        expiryIsDue |= current.lastSequenceNumber() / COMMITS_BETWEEN_EXPIRIES
+                > base.lastSequenceNumber() / COMMITS_BETWEEN_EXPIRIES;
         reload();
     }
 
@@ -100,7 +104,11 @@ final class Draft implements TableOperations {
 
     /** Drops every snapshot but the current one, and those that a user has tagged. */
     void expireAll() {
-        new BaseTable(stored, name).expireSnapshots().expireOlderThan(Long.MAX_VALUE).retainLast(1).commit();
+        new BaseTable(stored, name)
+                .expireSnapshots()
+                .expireOlderThan(Long.MAX_VALUE)
+                .retainLast(1)
+                .commit();
         reload();
     }
 
@@ -108,7 +116,9 @@ final class Draft implements TableOperations {
     void rewindTo(long entry) {
         while (commitNumber() > entry) {
             List<TableMetadata.MetadataLogEntry> earlier = base.previousFiles();
-            InputFile file = earlier.isEmpty() ? null : io().newInputFile(earlier.get(earlier.size() - 1).file());
+            InputFile file = earlier.isEmpty()
+                    ? null
+                    : io().newInputFile(earlier.get(earlier.size() - 1).file());
             if (file == null || !file.exists()) {
                 throw Failure.tryAgain(name + " has changed too often since this command began. Run again.", null);
             }
@@ -127,7 +137,8 @@ final class Draft implements TableOperations {
         List<String> files = new ArrayList<>();
         for (Snapshot snapshot : current.snapshots()) {
             if (base.snapshot(snapshot.snapshotId()) == null) {
-                SnapshotChanges changes = SnapshotChanges.builderFor(table()).snapshot(snapshot).build();
+                SnapshotChanges changes =
+                        SnapshotChanges.builderFor(table()).snapshot(snapshot).build();
                 changes.addedDataFiles().forEach(file -> files.add(file.location()));
                 changes.addedDeleteFiles().forEach(file -> files.add(file.location()));
                 for (ManifestFile manifest : snapshot.allManifests(io())) {

@@ -31,7 +31,9 @@ public final class DraftCatalog implements TableCatalog {
 
     @Override
     public Table loadTable(Identifier identifier) throws NoSuchTableException {
-        Draft draft = requireNonNull(LAKES.get(name)).find(identifier.name()).orElseThrow(() -> new NoSuchTableException(identifier));
+        Draft draft = requireNonNull(LAKES.get(name))
+                .find(identifier.name())
+                .orElseThrow(() -> new NoSuchTableException(identifier));
         return new SparkTable(draft.table());
     }
 

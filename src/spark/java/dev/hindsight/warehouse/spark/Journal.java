@@ -36,8 +36,12 @@ import org.jspecify.annotations.Nullable;
  * after which the entry's writer, should it be alive, can no longer take step 3.
  */
 final class Journal {
-    private static final TableDefinition TABLE = new TableDefinition("hindsight_journal", TableDefinition.Role.FIXED,
-            List.of(new Column("unused", SqlType.INT)), List.of(), List.of());
+    private static final TableDefinition TABLE = new TableDefinition(
+            "hindsight_journal",
+            TableDefinition.Role.FIXED,
+            List.of(new Column("unused", SqlType.INT)),
+            List.of(),
+            List.of());
     private static final String ENTRY = "hindsight.entry";
     private static final ObjectMapper JSON = new ObjectMapper();
 
@@ -50,8 +54,12 @@ final class Journal {
         }
 
         DataFile toDataFile() {
-            return DataFiles.builder(PartitionSpec.unpartitioned()).withPath(location).withFormat(FileFormat.PARQUET)
-                    .withFileSizeInBytes(bytes).withRecordCount(rows).build();
+            return DataFiles.builder(PartitionSpec.unpartitioned())
+                    .withPath(location)
+                    .withFormat(FileFormat.PARQUET)
+                    .withFileSizeInBytes(bytes)
+                    .withRecordCount(rows)
+                    .build();
         }
     }
 
@@ -66,7 +74,9 @@ final class Journal {
         lake.hideCommitsAfter(() -> last.number(), this::requireAnnounced);
         // The fixed tables come first: if one of them holds the entry, the deciding table must be seen to.
         fixed.forEach(table -> lake.find(table.name()));
-        decided = last.decidedBy() == null || holdsLast(last.decidedBy()) || last.contents().keySet().stream().anyMatch(this::holdsLast);
+        decided = last.decidedBy() == null
+                || holdsLast(last.decidedBy())
+                || last.contents().keySet().stream().anyMatch(this::holdsLast);
     }
 
     /** A journal that lags behind a table would number its next entries as if they had been carried out. */
@@ -79,7 +89,9 @@ final class Journal {
 
     /** The files that a fixed table has by rights, if it has yet to be given them. */
     Optional<List<StagedFile>> unpublished(String fixed) {
-        return decided && !holdsLast(fixed) ? Optional.ofNullable(last.contents().get(fixed)) : Optional.empty();
+        return decided && !holdsLast(fixed)
+                ? Optional.ofNullable(last.contents().get(fixed))
+                : Optional.empty();
     }
 
     /** Settles the last entry for good, as a writer must before it reads anything. */
@@ -102,7 +114,10 @@ final class Journal {
         }
         Entry entry = new Entry(last.number() + 1, decidedBy == null ? null : decidedBy.name(), contents);
         Draft journal = lake.get(TABLE.name());
-        journal.table().updateProperties().set(ENTRY, JSON.valueToTree(entry).toString()).commit();
+        journal.table()
+                .updateProperties()
+                .set(ENTRY, JSON.valueToTree(entry).toString())
+                .commit();
         journal.publish();
         last = entry;
         decided = decidedBy == null;
@@ -139,7 +154,9 @@ final class Journal {
     }
 
     private boolean holdsLast(String table) {
-        return lake.find(table).filter(draft -> draft.commitNumber() >= last.number()).isPresent();
+        return lake.find(table)
+                .filter(draft -> draft.commitNumber() >= last.number())
+                .isPresent();
     }
 
     private Entry stored() {
@@ -147,7 +164,8 @@ final class Journal {
     }
 
     private static Entry entryOf(Optional<Draft> table) {
-        String text = table.map(journal -> journal.current().properties().get(ENTRY)).orElse(null);
+        String text =
+                table.map(journal -> journal.current().properties().get(ENTRY)).orElse(null);
         try {
             return text == null ? new Entry(0, null, Map.of()) : JSON.readValue(text, Entry.class);
         } catch (JsonProcessingException e) {

@@ -46,19 +46,24 @@ final class Lake implements AutoCloseable {
         });
         namespace = settings.namespace();
         // A JDBC catalog has views only in the second layout of its own tables.
-        hasViews = !CatalogUtil.ICEBERG_CATALOG_TYPE_JDBC.equals(settings.catalog().get(CatalogUtil.ICEBERG_CATALOG_TYPE))
-                || "V1".equalsIgnoreCase(settings.catalog().get("jdbc.schema-version"));
+        hasViews =
+                !CatalogUtil.ICEBERG_CATALOG_TYPE_JDBC.equals(settings.catalog().get(CatalogUtil.ICEBERG_CATALOG_TYPE))
+                        || "V1".equalsIgnoreCase(settings.catalog().get("jdbc.schema-version"));
         try {
             catalog = CatalogUtil.buildIcebergCatalog(settings.catalogName(), settings.catalog(), hadoop);
-        } catch (IllegalArgumentException | UnsupportedOperationException | NullPointerException | NoClassDefFoundError e) {
+        } catch (IllegalArgumentException
+                | UnsupportedOperationException
+                | NullPointerException
+                | NoClassDefFoundError e) {
             // Iceberg reports a missing property as a NullPointerException.
-            throw Failure.badInput("The Iceberg catalog in warehouse.url cannot be set up: "
-                    + troubles.describe(e) + ". Check its type and properties, and that its jars are installed.");
+            throw Failure.badInput("The Iceberg catalog in warehouse.url cannot be set up: " + troubles.describe(e)
+                    + ". Check its type and properties, and that its jars are installed.");
         }
     }
 
     /** Null if the catalog keeps no views. */
-    @Nullable ViewCatalog views() {
+    @Nullable
+    ViewCatalog views() {
         return hasViews && catalog instanceof ViewCatalog views ? views : null;
     }
 
@@ -97,15 +102,17 @@ final class Lake implements AutoCloseable {
     /** The table as the catalog has it now. */
     Optional<Draft> latest(String name) {
         try {
-            return Optional.of(new Draft(name, ((HasTableOperations) catalog.loadTable(identifier(name))).operations()));
+            return Optional.of(
+                    new Draft(name, ((HasTableOperations) catalog.loadTable(identifier(name))).operations()));
         } catch (NoSuchTableException absent) {
             return Optional.empty();
         }
     }
 
     Draft get(String name) {
-        return find(name).orElseThrow(() -> Failure.badInput("The table " + identifier(name)
-                + " is missing from the warehouse. Restore it or, if it is a dimension, rebuild it."));
+        return find(name)
+                .orElseThrow(() -> Failure.badInput("The table " + identifier(name)
+                        + " is missing from the warehouse. Restore it or, if it is a dimension, rebuild it."));
     }
 
     /** An existing table is left as it is. */

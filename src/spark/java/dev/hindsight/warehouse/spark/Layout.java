@@ -45,18 +45,20 @@ final class Layout {
 
     /** The widest source type that a column of this type holds, if we make such columns. */
     static Optional<SqlType> widestType(Type stored) {
-        String declaration = switch (stored.typeId()) {
-            case BOOLEAN -> "bit";
-            case INTEGER -> "int";
-            case LONG -> "bigint";
-            case DECIMAL, DATE -> stored.toString();
-            case FLOAT -> "real";
-            case DOUBLE -> "float";
-            case TIMESTAMP -> stored.equals(Types.TimestampType.withZone()) ? "datetimeoffset(6)" : "datetime2(6)";
-            case STRING -> "nvarchar(max)";
-            case BINARY -> "varbinary(max)";
-            default -> null;
-        };
+        String declaration =
+                switch (stored.typeId()) {
+                    case BOOLEAN -> "bit";
+                    case INTEGER -> "int";
+                    case LONG -> "bigint";
+                    case DECIMAL, DATE -> stored.toString();
+                    case FLOAT -> "real";
+                    case DOUBLE -> "float";
+                    case TIMESTAMP ->
+                        stored.equals(Types.TimestampType.withZone()) ? "datetimeoffset(6)" : "datetime2(6)";
+                    case STRING -> "nvarchar(max)";
+                    case BINARY -> "varbinary(max)";
+                    default -> null;
+                };
         return Optional.ofNullable(declaration).map(SqlType::parse);
     }
 
@@ -71,16 +73,19 @@ final class Layout {
     /** Settled rows, which are most of a long history, lie in a partition that loads leave out. */
     static PartitionSpec partitions(TableDefinition table, Schema schema) {
         TableDefinition.Settled settled = table.settled();
-        return settled == null ? PartitionSpec.unpartitioned() : PartitionSpec.builderFor(schema).identity(settled.column()).build();
+        return settled == null
+                ? PartitionSpec.unpartitioned()
+                : PartitionSpec.builderFor(schema).identity(settled.column()).build();
     }
 
     /** Files that each cover a narrow range of these columns let a scan skip all the others. */
     static SortOrder order(TableDefinition table, Schema schema) {
-        List<String> columns = switch (table.role()) {
-            case ARCHIVE -> table.key();
-            case DIMENSION -> table.lookup();
-            case FIXED, STAGE -> List.of();
-        };
+        List<String> columns =
+                switch (table.role()) {
+                    case ARCHIVE -> table.key();
+                    case DIMENSION -> table.lookup();
+                    case FIXED, STAGE -> List.of();
+                };
         SortOrder.Builder order = SortOrder.builderFor(schema);
         columns.forEach(order::asc);
         return order.build();
@@ -95,16 +100,23 @@ final class Layout {
         properties.put(TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES, Integer.toString(16 * MEBIBYTE));
         properties.put(TableProperties.SPLIT_SIZE, Integer.toString(16 * MEBIBYTE));
         properties.put(TableProperties.METADATA_DELETE_AFTER_COMMIT_ENABLED, "true");
-        properties.put(TableProperties.MAX_SNAPSHOT_AGE_MS, Long.toString(Duration.ofHours(fixed ? 1 : 24).toMillis()));
+        properties.put(
+                TableProperties.MAX_SNAPSHOT_AGE_MS,
+                Long.toString(Duration.ofHours(fixed ? 1 : 24).toMillis()));
         // A load closes a few versions in every file of a dimension, and must not rewrite them all.
-        properties.put(TableProperties.MERGE_MODE, table.role() == TableDefinition.Role.DIMENSION ? "merge-on-read" : "copy-on-write");
+        properties.put(
+                TableProperties.MERGE_MODE,
+                table.role() == TableDefinition.Role.DIMENSION ? "merge-on-read" : "copy-on-write");
         // Manifests keep each file's least and greatest values. They are kept only where nothing is ever erased.
         properties.put(TableProperties.DEFAULT_WRITE_METRICS_MODE, "counts");
         if (!fixed) {
             table.columns().stream()
                     .map(Column::name)
-                    .filter(column -> table.key().contains(column) || table.lookup().contains(column) || ASCENDING.contains(column))
-                    .forEach(column -> properties.put(TableProperties.METRICS_MODE_COLUMN_CONF_PREFIX + column, "truncate(64)"));
+                    .filter(column -> table.key().contains(column)
+                            || table.lookup().contains(column)
+                            || ASCENDING.contains(column))
+                    .forEach(column ->
+                            properties.put(TableProperties.METRICS_MODE_COLUMN_CONF_PREFIX + column, "truncate(64)"));
         }
         return properties;
     }

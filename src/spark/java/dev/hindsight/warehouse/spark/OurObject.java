@@ -16,15 +16,22 @@ import org.jspecify.annotations.Nullable;
  * @param viewSchema as Iceberg writes it, if the catalog keeps views
  */
 record OurObject(String name, @Nullable String viewSql, @Nullable String viewSchema) {
-    static final TableDefinition TABLE = new TableDefinition("hindsight_objects", TableDefinition.Role.FIXED,
-            List.of(new Column("name", SqlType.TEXT), new Column("view_sql", SqlType.TEXT), new Column("view_schema", SqlType.TEXT)),
-            List.of("name"), List.of());
+    static final TableDefinition TABLE = new TableDefinition(
+            "hindsight_objects",
+            TableDefinition.Role.FIXED,
+            List.of(
+                    new Column("name", SqlType.TEXT),
+                    new Column("view_sql", SqlType.TEXT),
+                    new Column("view_schema", SqlType.TEXT)),
+            List.of("name"),
+            List.of());
 
     static OurObject of(@Nullable Object[] row) {
         return new OurObject((String) requireNonNull(row[0]), (String) row[1], (String) row[2]);
     }
 
-    @Nullable Object[] row() {
+    @Nullable
+    Object[] row() {
         return new @Nullable Object[] {name, viewSql, viewSchema};
     }
 }

@@ -41,20 +41,30 @@ final class ParquetRows implements RowWriter {
         this.whenFinished = whenFinished;
         types = definition.types();
         Schema schema = table.schema();
-        List<Types.NestedField> fields = definition.columns().stream().map(column -> field(table, column.name())).toList();
+        List<Types.NestedField> fields = definition.columns().stream()
+                .map(column -> field(table, column.name()))
+                .toList();
         positions = fields.stream().mapToInt(schema.columns()::indexOf).toArray();
         storedTypes = fields.stream().map(Types.NestedField::type).toArray(Type[]::new);
         record = GenericRecord.create(schema);
         writer = new RollingDataWriter<>(
-                new GenericFileWriterFactory.Builder(table).dataFileFormat(FileFormat.PARQUET).build(),
-                OutputFileFactory.builderFor(table, 0, 0).format(FileFormat.PARQUET).build(),
-                table.io(), Layout.FILE_SIZE, table.spec(), null);
+                new GenericFileWriterFactory.Builder(table)
+                        .dataFileFormat(FileFormat.PARQUET)
+                        .build(),
+                OutputFileFactory.builderFor(table, 0, 0)
+                        .format(FileFormat.PARQUET)
+                        .build(),
+                table.io(),
+                Layout.FILE_SIZE,
+                table.spec(),
+                null);
     }
 
     static Types.NestedField field(Table table, String column) {
         Types.NestedField field = table.schema().asStruct().field(column);
         if (field == null) {
-            throw Failure.badInput("The warehouse table " + table.name() + " has lost its column " + column + ". Restore the table.");
+            throw Failure.badInput(
+                    "The warehouse table " + table.name() + " has lost its column " + column + ". Restore the table.");
         }
         return field;
     }

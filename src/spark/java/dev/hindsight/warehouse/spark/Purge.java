@@ -23,7 +23,8 @@ final class Purge {
     Purge(Draft draft) {
         this.draft = draft;
         String folder = draft.table().location() + "/data/";
-        if (draft.io() instanceof SupportsPrefixOperations storage && draft.table().currentSnapshot() != null) {
+        if (draft.io() instanceof SupportsPrefixOperations storage
+                && draft.table().currentSnapshot() != null) {
             try {
                 storage.listPrefix(folder).forEach(file -> files.add(file.location()));
             } catch (UncheckedIOException e) {
@@ -38,7 +39,8 @@ final class Purge {
         draft.expireAll();
         Table table = draft.table();
         if (table.refs().size() > 1) {
-            throw Failure.badInput("The table " + draft.name() + " has branches or tags (" + String.join(", ", new TreeSet<>(table.refs().keySet()))
+            throw Failure.badInput("The table " + draft.name() + " has branches or tags ("
+                    + String.join(", ", new TreeSet<>(table.refs().keySet()))
                     + "), which keep old rows. Drop all but main, and run this again.");
         }
         // By name, since a listing may spell a folder differently.

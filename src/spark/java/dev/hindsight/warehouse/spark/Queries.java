@@ -78,7 +78,8 @@ final class Queries implements AutoCloseable {
     Dataset<Row> sqlWithCopy(String text, String name, Draft table) {
         tune(table.storedRows());
         SparkTable copy = new SparkTable(new Draft(name, table).table());
-        Dataset.ofRows(session(), DataSourceV2Relation.create(copy, Option.empty(), Option.empty())).createOrReplaceTempView(name);
+        Dataset.ofRows(session(), DataSourceV2Relation.create(copy, Option.empty(), Option.empty()))
+                .createOrReplaceTempView(name);
         return session().sql(text);
     }
 
@@ -107,7 +108,8 @@ final class Queries implements AutoCloseable {
                     return lake.get(name).storedRows();
                 }
                 List<@Nullable Object[]> rows = bookkeeping.read(fixed);
-                SparkStage.dataset(session(), fixed.columns(), rows).createOrReplaceTempView(SparkDialect.SQL.quote(name));
+                SparkStage.dataset(session(), fixed.columns(), rows)
+                        .createOrReplaceTempView(SparkDialect.SQL.quote(name));
                 return rows.size();
             }
         }

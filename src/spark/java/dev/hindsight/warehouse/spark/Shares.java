@@ -23,8 +23,10 @@ final class Shares {
                 .sortWithinPartitions(share, rows.apply(rows.columns()[1]))
                 .toJavaRDD()
                 .mapPartitions(part -> {
-                    List<SqlType> parsed = Stream.of(declarations).map(SqlType::parse).toList();
-                    return List.of(task.run(asOurs(() -> part.hasNext() ? part.next() : null, parsed))).iterator();
+                    List<SqlType> parsed =
+                            Stream.of(declarations).map(SqlType::parse).toList();
+                    return List.of(task.run(asOurs(() -> part.hasNext() ? part.next() : null, parsed)))
+                            .iterator();
                 })
                 .collect();
     }

@@ -7,15 +7,15 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.ServiceLoader;
-import org.apache.spark.scheduler.ExternalClusterManager;
-import org.apache.commons.text.similarity.LevenshteinDistance;
 import java.util.Objects;
+import java.util.ServiceLoader;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
+import org.apache.commons.text.similarity.LevenshteinDistance;
 import org.apache.iceberg.CatalogProperties;
 import org.apache.iceberg.CatalogUtil;
 import org.apache.iceberg.catalog.Namespace;
+import org.apache.spark.scheduler.ExternalClusterManager;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,15 +30,16 @@ record SparkSettings(Map<String, String> spark, Map<String, String> catalog, Nam
 
     static final String PREFIX = "spark:";
     private static final Pattern SCHEME = Pattern.compile("^[A-Za-z][A-Za-z0-9+.-]+:");
-    private static final Pattern BUILT_IN_MASTERS = Pattern.compile("local(\\[([1-9]\\d*|\\*)(,\\s*\\d+)?])?|local-cluster\\[[\\d\\s,]+]|spark://.+");
+    private static final Pattern BUILT_IN_MASTERS =
+            Pattern.compile("local(\\[([1-9]\\d*|\\*)(,\\s*\\d+)?])?|local-cluster\\[[\\d\\s,]+]|spark://.+");
     private static final String EXAMPLE = "as in spark:lake or spark:s3://bucket/lake;master=spark://host:7077";
 
     static SparkSettings of(WarehouseSettings settings) {
         List<String> parts = List.of(settings.url().substring(PREFIX.length()).split(";", -1));
         String location = parts.get(0).strip();
         if (location.startsWith("//")) {
-            throw Failure.badInput("warehouse.url names a Spark master where the tables' location belongs. Write it "
-                    + EXAMPLE + ".");
+            throw Failure.badInput(
+                    "warehouse.url names a Spark master where the tables' location belongs. Write it " + EXAMPLE + ".");
         }
         Map<String, String> options = options(parts.subList(1, parts.size()));
         options.putAll(settings.properties());
@@ -69,8 +70,9 @@ record SparkSettings(Map<String, String> spark, Map<String, String> catalog, Nam
             location = "file:" + folder.toUri().getPath();
             lockFolder = folderIsCatalog ? folder : lockFolder;
         } else if (folderIsCatalog && location.matches("(?i)(s3[an]?|gs|oss|wasbs?):.*")) {
-            throw Failure.badInput("warehouse.url is in an object store, where the default Hadoop catalog cannot commit "
-                    + "atomically. Name another catalog, as in ;type=rest;uri=... or ;type=jdbc;uri=...");
+            throw Failure.badInput(
+                    "warehouse.url is in an object store, where the default Hadoop catalog cannot commit "
+                            + "atomically. Name another catalog, as in ;type=rest;uri=... or ;type=jdbc;uri=...");
         }
         if (!location.isEmpty()) {
             catalog.put(CatalogProperties.WAREHOUSE_LOCATION, location);
@@ -95,7 +97,8 @@ record SparkSettings(Map<String, String> spark, Map<String, String> catalog, Nam
 
     private static void checkMaster(String master) {
         if (!BUILT_IN_MASTERS.matcher(master).matches()
-                && ServiceLoader.load(ExternalClusterManager.class).stream().noneMatch(manager -> manager.get().canCreate(master))) {
+                && ServiceLoader.load(ExternalClusterManager.class).stream()
+                        .noneMatch(manager -> manager.get().canCreate(master))) {
             throw Failure.badInput("The master in warehouse.url is none that Spark knows. Write it as local[*] or "
                     + "spark://host:7077. For yarn and k8s://, set HINDSIGHT_JARS to the jars folder of Spark 4.1.");
         }
@@ -104,7 +107,8 @@ record SparkSettings(Map<String, String> spark, Map<String, String> catalog, Nam
     /** A catalog ignores what it does not know, so a slip here would quietly load somewhere else. */
     private static void refuseMisspelling(String name) {
         for (String known : List.of("master", "namespace", "type")) {
-            if (!name.equals(known) && LevenshteinDistance.getDefaultInstance().apply(name.toLowerCase(Locale.ROOT), known) <= 2) {
+            if (!name.equals(known)
+                    && LevenshteinDistance.getDefaultInstance().apply(name.toLowerCase(Locale.ROOT), known) <= 2) {
                 throw Failure.badInput("The warehouse has no option " + name + ". Did you mean " + known + "?");
             }
         }
@@ -113,8 +117,8 @@ record SparkSettings(Map<String, String> spark, Map<String, String> catalog, Nam
     private static Namespace namespace(@Nullable String given) {
         String name = Objects.requireNonNullElse(given, "hindsight");
         if (!name.matches("[\\w-]+(\\.[\\w-]+)*")) {
-            throw Failure.badInput("The warehouse's namespace, \"" + name + "\", may hold only letters, digits, _ and -, "
-                    + "with a dot between levels.");
+            throw Failure.badInput("The warehouse's namespace, \"" + name
+                    + "\", may hold only letters, digits, _ and -, " + "with a dot between levels.");
         }
         return Namespace.of(name.split("\\."));
     }
@@ -126,10 +130,14 @@ record SparkSettings(Map<String, String> spark, Map<String, String> catalog, Nam
         String user = Objects.requireNonNullElse(settings.user(), "");
         String password = Objects.requireNonNullElse(settings.password(), "");
         switch (catalog.getOrDefault(CatalogUtil.ICEBERG_CATALOG_TYPE, "")) {
-            case CatalogUtil.ICEBERG_CATALOG_TYPE_JDBC -> catalog.putAll(Map.of("jdbc.user", user, "jdbc.password", password));
-            case CatalogUtil.ICEBERG_CATALOG_TYPE_REST -> catalog.put("credential", user.isEmpty() ? password : user + ":" + password);
-            default -> throw Failure.badInput("On Spark, warehouse.user and warehouse.password log in to a catalog of "
-                    + "type jdbc or rest. Remove them, and give this catalog's own settings under warehouse.properties.");
+            case CatalogUtil.ICEBERG_CATALOG_TYPE_JDBC ->
+                catalog.putAll(Map.of("jdbc.user", user, "jdbc.password", password));
+            case CatalogUtil.ICEBERG_CATALOG_TYPE_REST ->
+                catalog.put("credential", user.isEmpty() ? password : user + ":" + password);
+            default ->
+                throw Failure.badInput(
+                        "On Spark, warehouse.user and warehouse.password log in to a catalog of "
+                                + "type jdbc or rest. Remove them, and give this catalog's own settings under warehouse.properties.");
         }
     }
 
@@ -143,14 +151,16 @@ record SparkSettings(Map<String, String> spark, Map<String, String> catalog, Nam
         String redacted = text;
         for (Map<String, String> settings : List.of(catalog, spark)) {
             for (Map.Entry<String, String> setting : settings.entrySet()) {
-                if (setting.getKey().matches("(?i).*(password|secret|token|credential|key).*") && !setting.getValue().isEmpty()) {
+                if (setting.getKey().matches("(?i).*(password|secret|token|credential|key).*")
+                        && !setting.getValue().isEmpty()) {
                     // A REST catalog's credential is user:secret.
                     String secret = setting.getValue().replaceFirst("^[^:]*:(?=.)", "");
                     redacted = redacted.replace(setting.getValue(), "***").replace(secret, "***");
                 }
             }
         }
-        return redacted.replaceAll("(?i)(password=)[^&;\\s]*", "$1***").replaceAll("(://[^/:@\\s]+:)[^/@\\s]*@", "$1***@");
+        return redacted.replaceAll("(?i)(password=)[^&;\\s]*", "$1***")
+                .replaceAll("(://[^/:@\\s]+:)[^/@\\s]*@", "$1***@");
     }
 
     @Override

@@ -12,6 +12,9 @@ import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.AttributeMap$;
+import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.plans.logical.Statistics;
 import org.apache.spark.sql.catalyst.plans.physical.UnknownPartitioning;
 import org.apache.spark.sql.catalyst.types.DataTypeUtils;
@@ -24,9 +27,6 @@ import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 import scala.Option;
 import scala.jdk.javaapi.CollectionConverters;
-import org.apache.spark.sql.catalyst.expressions.AttributeMap$;
-import org.apache.spark.sql.catalyst.expressions.Attribute;
-import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import scala.math.BigInt;
 
 /** Rows kept in the executors' memory and on their disks, so that they end with the process. */
@@ -55,7 +55,8 @@ final class SparkStage implements Stage {
     }
 
     static Dataset<Row> dataset(SparkSession session, List<Column> columns, List<@Nullable Object[]> rows) {
-        List<org.apache.iceberg.types.Type> types = columns.stream().map(column -> Layout.type(column.type())).toList();
+        List<org.apache.iceberg.types.Type> types =
+                columns.stream().map(column -> Layout.type(column.type())).toList();
         List<Row> converted = new ArrayList<>(rows.size());
         for (@Nullable Object[] row : rows) {
             @Nullable Object[] values = new Object[row.length];
@@ -75,7 +76,10 @@ final class SparkStage implements Stage {
             chunk.add(row);
             size++;
             for (Object value : row) {
-                chunkBytes += BYTES_PER_OBJECT + (value instanceof String text ? 2L * text.length() : value instanceof byte[] data ? data.length : 0);
+                chunkBytes += BYTES_PER_OBJECT
+                        + (value instanceof String text
+                                ? 2L * text.length()
+                                : value instanceof byte[] data ? data.length : 0);
             }
             if (chunkBytes >= CHUNK_BYTES) {
                 troubles.run(this::sendChunk);
@@ -120,11 +124,23 @@ final class SparkStage implements Stage {
                 ? parts.get(0)
                 : JavaSparkContext.fromSparkContext(session.sparkContext()).union(parts.toArray(JavaRDD[]::new));
         List<Attribute> attributes = List.copyOf(CollectionConverters.asJava(DataTypeUtils.toAttributes(schema)));
-        Statistics statistics = new Statistics(BigInt.apply(Math.max(1, bytes)), Option.apply(BigInt.apply(size)), AttributeMap$.MODULE$.empty(), false);
-        return Dataset.ofRows(session, new LogicalRDD(
-                CollectionConverters.asScala(attributes).toSeq(),
-                rows.rdd(), new UnknownPartitioning(0), CollectionConverters.asScala(List.<SortOrder>of()).toSeq(), false, Option.empty(), session,
-                Option.apply(statistics), Option.empty()));
+        Statistics statistics = new Statistics(
+                BigInt.apply(Math.max(1, bytes)),
+                Option.apply(BigInt.apply(size)),
+                AttributeMap$.MODULE$.empty(),
+                false);
+        return Dataset.ofRows(
+                session,
+                new LogicalRDD(
+                        CollectionConverters.asScala(attributes).toSeq(),
+                        rows.rdd(),
+                        new UnknownPartitioning(0),
+                        CollectionConverters.asScala(List.<SortOrder>of()).toSeq(),
+                        false,
+                        Option.empty(),
+                        session,
+                        Option.apply(statistics),
+                        Option.empty()));
     }
 
     @Override

@@ -46,8 +46,13 @@ final class SparkWarehouse implements Warehouse, Distributed {
     /** What the open transaction has done besides changing drafts. */
     private static final class Work {
         final Map<String, String> views = new LinkedHashMap<>();
-        @Nullable String writtenTable;
-        @Nullable ParquetRows writer;
+
+        @Nullable
+        String writtenTable;
+
+        @Nullable
+        ParquetRows writer;
+
         boolean mustFence;
     }
 
@@ -84,7 +89,10 @@ final class SparkWarehouse implements Warehouse, Distributed {
 
     private void prepare() {
         String place = "The Iceberg namespace " + lake.namespace();
-        long format = read(FixedTables.FORMAT).stream().mapToLong(row -> (Long) requireNonNull(row[0])).max().orElse(0);
+        long format = read(FixedTables.FORMAT).stream()
+                .mapToLong(row -> (Long) requireNonNull(row[0]))
+                .max()
+                .orElse(0);
         if (format > FORMAT_VERSION) {
             throw Failure.badInput(place + " has format " + format + ", from a newer Hindsight; this one knows format "
                     + FORMAT_VERSION + ". Upgrade Hindsight.");
@@ -121,7 +129,8 @@ final class SparkWarehouse implements Warehouse, Distributed {
 
     private <T> T transaction(Work begun, Supplier<T> steps) {
         if (lock == null || work != null) {
-            throw new IllegalStateException(lock == null ? "The warehouse is open for reading" : "Transactions do not nest");
+            throw new IllegalStateException(
+                    lock == null ? "The warehouse is open for reading" : "Transactions do not nest");
         }
         requireSound();
         work = begun;
@@ -155,7 +164,9 @@ final class SparkWarehouse implements Warehouse, Distributed {
 
     private void commit(@Nullable String writtenTable, Map<String, List<Journal.StagedFile>> contents) {
         List<Draft> changed = lake.changed();
-        Draft deciding = changed.stream().max(Comparator.comparing(table -> table.name().equals(writtenTable))).orElse(null);
+        Draft deciding = changed.stream()
+                .max(Comparator.comparing(table -> table.name().equals(writtenTable)))
+                .orElse(null);
         try {
             journal.announce(deciding, contents);
             // These only gain columns or widen them, which does no harm should the transaction go no further.
@@ -171,8 +182,10 @@ final class SparkWarehouse implements Warehouse, Distributed {
             }
             throw broken;
         } catch (RuntimeException unknown) {
-            broken = Failure.tryAgain("The warehouse did not say whether it committed: " + troubles.describe(unknown)
-                    + ". Run again; the next run finds out, and goes on from there.", unknown);
+            broken = Failure.tryAgain(
+                    "The warehouse did not say whether it committed: " + troubles.describe(unknown)
+                            + ". Run again; the next run finds out, and goes on from there.",
+                    unknown);
             throw broken;
         }
         bookkeeping.commit();
@@ -186,8 +199,10 @@ final class SparkWarehouse implements Warehouse, Distributed {
                 }
             }
         } catch (RuntimeException e) {
-            broken = Failure.tryAgain("The warehouse committed, and then failed: " + troubles.describe(e)
-                    + ". Nothing is lost. Run again, which finishes the bookkeeping.", e);
+            broken = Failure.tryAgain(
+                    "The warehouse committed, and then failed: " + troubles.describe(e)
+                            + ". Nothing is lost. Run again, which finishes the bookkeeping.",
+                    e);
             throw broken;
         }
     }
@@ -349,7 +364,8 @@ final class SparkWarehouse implements Warehouse, Distributed {
 
     @Override
     public void close() {
-        try (lock; lake) {
+        try (lock;
+                lake) {
             queries.close();
         }
     }

@@ -44,9 +44,13 @@ final class TableChanges {
 
     /** False of the empty table that a transaction made before it was undone. */
     boolean exists(String name) {
-        return lake.find(name).filter(table -> table.commitNumber() != 0 || table.storedRows() > 0
-                || bookkeeping.object(name).isPresent()
-                || Bookkeeping.TABLES.stream().anyMatch(fixed -> fixed.name().equals(name))).isPresent();
+        return lake.find(name)
+                .filter(table -> table.commitNumber() != 0
+                        || table.storedRows() > 0
+                        || bookkeeping.object(name).isPresent()
+                        || Bookkeeping.TABLES.stream()
+                                .anyMatch(fixed -> fixed.name().equals(name)))
+                .isPresent();
     }
 
     void define(TableDefinition definition) {
@@ -67,7 +71,8 @@ final class TableChanges {
                 update.updateColumn(column.name(), wanted.asPrimitiveType());
             } else if (Widening.holds(column.type(), sourceType(definition, column, field.type()))) {
                 toRewrite.put(column.name(), column.type());
-            } else if (sourceType(definition, column, field.type()).family() != column.type().family()) {
+            } else if (sourceType(definition, column, field.type()).family()
+                    != column.type().family()) {
                 throw altered(definition, column);
             }
         }
@@ -123,15 +128,20 @@ final class TableChanges {
 
     void upsert(TableDefinition definition, Stage rows) {
         String stage = SQL.quote(rows.table().getName());
-        List<String> names = definition.columns().stream().map(column -> SQL.quote(column.name())).toList();
+        List<String> names = definition.columns().stream()
+                .map(column -> SQL.quote(column.name()))
+                .toList();
         String table = SQL.quote(definition.name());
         if (lake.get(definition.name()).storedRows() == 0) {
-            queries.sql("insert into " + table + " (" + String.join(", ", names) + ") select " + String.join(", ", names) + " from " + stage);
+            queries.sql("insert into " + table + " (" + String.join(", ", names) + ") select "
+                    + String.join(", ", names) + " from " + stage);
             return;
         }
         TableDefinition.Settled settled = definition.settled();
         queries.sql("merge into " + table + " t using " + stage + " s on " + SQL.matching("t", "s", definition.key())
-                + (settled == null ? "" : " and " + SQL.render(settled.excludes(Alias.of(SQL.table(definition.name()), "t"))))
+                + (settled == null
+                        ? ""
+                        : " and " + SQL.render(settled.excludes(Alias.of(SQL.table(definition.name()), "t"))))
                 + " when matched then update set "
                 + names.stream().map(name -> "t." + name + " = s." + name).collect(Collectors.joining(", "))
                 + " when not matched then insert (" + String.join(", ", names) + ") values ("
@@ -141,7 +151,8 @@ final class TableChanges {
     void replace(TableDefinition definition, Select<?> rows) {
         empty(definition);
         String values = definition.columns().stream()
-                .map(column -> "cast(" + SQL.quote(column.name()) + " as " + SQL.typeName(column.type()) + ") as " + SQL.quote(column.name()))
+                .map(column -> "cast(" + SQL.quote(column.name()) + " as " + SQL.typeName(column.type()) + ") as "
+                        + SQL.quote(column.name()))
                 .collect(Collectors.joining(", "));
         write(queries.sql("select " + values + " from (" + SQL.render(rows) + ") s"), definition);
     }
@@ -167,9 +178,19 @@ final class TableChanges {
         properties.keySet().removeAll(old.properties().keySet());
         String ofColumn = TableProperties.METRICS_MODE_COLUMN_CONF_PREFIX;
         Set<String> ofLostColumns = old.properties().keySet().stream()
-                .filter(name -> name.startsWith(ofColumn) && schema.findField(name.substring(ofColumn.length())) == null)
+                .filter(name ->
+                        name.startsWith(ofColumn) && schema.findField(name.substring(ofColumn.length())) == null)
                 .collect(Collectors.toSet());
-        TableMetadata replaced = old.buildReplacement(schema, Layout.partitions(definition, schema), Layout.order(definition, schema), old.location(), properties);
-        draft.commit(old, TableMetadata.buildFrom(replaced).removeProperties(ofLostColumns).build());
+        TableMetadata replaced = old.buildReplacement(
+                schema,
+                Layout.partitions(definition, schema),
+                Layout.order(definition, schema),
+                old.location(),
+                properties);
+        draft.commit(
+                old,
+                TableMetadata.buildFrom(replaced)
+                        .removeProperties(ofLostColumns)
+                        .build());
     }
 }

@@ -65,18 +65,27 @@ final class Troubles {
             return failure;
         }
         if (trouble instanceof CommitFailedException && trouble.getCause() == null) {
-            return new WarehouseBusy("Another load, or another program, changed the warehouse while this one ran ("
-                    + describe(trouble) + "). This one's unfinished work is undone. Run again.", trouble);
+            return new WarehouseBusy(
+                    "Another load, or another program, changed the warehouse while this one ran (" + describe(trouble)
+                            + "). This one's unfinished work is undone. Run again.",
+                    trouble);
         }
         if (trouble instanceof NotAuthorizedException || trouble instanceof ForbiddenException) {
-            return new Failure(ExitStatus.BAD_INPUT, "The Iceberg catalog refused the login: " + describe(trouble)
-                    + ". Check warehouse.user, warehouse.password and their rights.", trouble);
+            return new Failure(
+                    ExitStatus.BAD_INPUT,
+                    "The Iceberg catalog refused the login: " + describe(trouble)
+                            + ". Check warehouse.user, warehouse.password and their rights.",
+                    trouble);
         }
         if (trouble instanceof AnalysisException) {
-            return new Failure(ExitStatus.BAD_INPUT, "Spark refused a query: " + describe(trouble)
-                    + ". If a table was dropped or altered by hand, undo that.", trouble);
+            return new Failure(
+                    ExitStatus.BAD_INPUT,
+                    "Spark refused a query: " + describe(trouble)
+                            + ". If a table was dropped or altered by hand, undo that.",
+                    trouble);
         }
-        return Failure.tryAgain("The Spark warehouse failed: " + describe(trouble) + ". Nothing is half written; run again.", trouble);
+        return Failure.tryAgain(
+                "The Spark warehouse failed: " + describe(trouble) + ". Nothing is half written; run again.", trouble);
     }
 
     /** What was being done, and the first cause. */
@@ -92,7 +101,11 @@ final class Troubles {
 
     private String firstLine(Throwable trouble) {
         String line = settings.redact(Objects.requireNonNullElse(trouble.getMessage(), ""))
-                .lines().filter(text -> !text.isBlank()).findFirst().orElse(trouble.getClass().getSimpleName());
-        return (line.length() > LONGEST_CAUSE ? line.substring(0, LONGEST_CAUSE) + "…" : line).replaceFirst("[.;\\s]+$", "");
+                .lines()
+                .filter(text -> !text.isBlank())
+                .findFirst()
+                .orElse(trouble.getClass().getSimpleName());
+        return (line.length() > LONGEST_CAUSE ? line.substring(0, LONGEST_CAUSE) + "…" : line)
+                .replaceFirst("[.;\\s]+$", "");
     }
 }

@@ -60,7 +60,10 @@ final class Values {
         }
         return switch (type.family()) {
             case BOOLEAN -> value instanceof Number number ? number.longValue() != 0 : value;
-            case INTEGER -> value instanceof BigDecimal sum ? sum.longValueExact() : asNumber(value).longValue();
+            case INTEGER ->
+                value instanceof BigDecimal sum
+                        ? sum.longValueExact()
+                        : asNumber(value).longValue();
             case DECIMAL -> decimal(value).setScale(type.scale());
             case REAL -> asNumber(value).floatValue();
             case DOUBLE -> asNumber(value).doubleValue();
@@ -79,6 +82,8 @@ final class Values {
     }
 
     private static BigDecimal decimal(Object value) {
-        return value instanceof BigDecimal number ? number : BigDecimal.valueOf(asNumber(value).longValue());
+        return value instanceof BigDecimal number
+                ? number
+                : BigDecimal.valueOf(asNumber(value).longValue());
     }
 }

@@ -41,16 +41,21 @@ final class Views {
     }
 
     boolean exists(String name) {
-        return bookkeeping.object(name).map(OurObject::viewSql).isPresent() || (catalog != null && catalog.viewExists(lake.identifier(name)));
+        return bookkeeping.object(name).map(OurObject::viewSql).isPresent()
+                || (catalog != null && catalog.viewExists(lake.identifier(name)));
     }
 
     /** Called once the transaction's tables have their columns. */
     void define(String name, String sql) {
         Optional<OurObject> old = bookkeeping.object(name).filter(view -> sql.equals(view.viewSql()));
-        if (old.isPresent() && lake.changed().isEmpty() && (catalog == null || old.get().viewSchema() != null)) {
+        if (old.isPresent()
+                && lake.changed().isEmpty()
+                && (catalog == null || old.get().viewSchema() != null)) {
             return;
         }
-        String schema = catalog == null ? null : SchemaParser.toJson(SparkSchemaUtil.convert(queries.sql(sql).schema()));
+        String schema = catalog == null
+                ? null
+                : SchemaParser.toJson(SparkSchemaUtil.convert(queries.sql(sql).schema()));
         bookkeeping.put(new OurObject(name, sql, schema));
     }
 
@@ -59,7 +64,11 @@ final class Views {
         for (@Nullable Object[] row : bookkeeping.read(OurObject.TABLE)) {
             OurObject object = OurObject.of(row);
             if (catalog != null && object.viewSql() != null && object.viewSchema() != null) {
-                publish(catalog, lake.identifier(object.name()), object.viewSql(), SchemaParser.fromJson(object.viewSchema()));
+                publish(
+                        catalog,
+                        lake.identifier(object.name()),
+                        object.viewSql(),
+                        SchemaParser.fromJson(object.viewSchema()));
             }
         }
     }
@@ -67,14 +76,21 @@ final class Views {
     private void publish(ViewCatalog views, TableIdentifier name, String sql, Schema schema) {
         if (views.viewExists(name)) {
             View view = views.loadView(name);
-            if (texts(view).contains(sql) && SparkSchemaUtil.convert(view.schema()).equals(SparkSchemaUtil.convert(schema))) {
+            if (texts(view).contains(sql)
+                    && SparkSchemaUtil.convert(view.schema()).equals(SparkSchemaUtil.convert(schema))) {
                 return;
             }
-            List<String> sources = bookkeeping.read(OurObject.TABLE).stream().map(row -> OurObject.of(row).name())
-                    .filter(ours -> ours.equals(name.name()) || mentions(sql, ours)).toList();
+            List<String> sources = bookkeeping.read(OurObject.TABLE).stream()
+                    .map(row -> OurObject.of(row).name())
+                    .filter(ours -> ours.equals(name.name()) || mentions(sql, ours))
+                    .toList();
             usersViews(views, sources).values().forEach(theirs -> widen(theirs, view.schema(), schema));
         }
-        views.buildView(name).withSchema(schema).withDefaultNamespace(lake.namespace()).withQuery(DIALECT, sql).createOrReplace();
+        views.buildView(name)
+                .withSchema(schema)
+                .withDefaultNamespace(lake.namespace())
+                .withQuery(DIALECT, sql)
+                .createOrReplace();
     }
 
     /** A view records its columns' types, and Spark refuses to read one whose column has since grown wider. */
@@ -83,12 +99,17 @@ final class Views {
         for (Types.NestedField field : view.schema().columns()) {
             Type old = before.findType(field.name());
             Type now = after.findType(field.name());
-            fields.add(now != null && field.type().equals(old) ? Types.NestedField.from(field).ofType(now).build() : field);
+            fields.add(
+                    now != null && field.type().equals(old)
+                            ? Types.NestedField.from(field).ofType(now).build()
+                            : field);
         }
         if (!fields.equals(view.schema().columns())) {
             ViewVersion version = view.currentVersion();
-            ReplaceViewVersion next = view.replaceVersion().withSchema(new Schema(fields))
-                    .withDefaultCatalog(version.defaultCatalog()).withDefaultNamespace(version.defaultNamespace());
+            ReplaceViewVersion next = view.replaceVersion()
+                    .withSchema(new Schema(fields))
+                    .withDefaultCatalog(version.defaultCatalog())
+                    .withDefaultNamespace(version.defaultNamespace());
             queries(view).forEach(query -> next.withQuery(query.dialect(), query.sql()));
             next.commit();
         }
@@ -114,28 +135,34 @@ final class Views {
         if (catalog == null || columns.isEmpty()) {
             return needing;
         }
-        usersViews(catalog, Stream.concat(Stream.of(table), ourViews.stream()).toList()).forEach((name, view) -> {
-            String sql = String.join("\n", texts(view));
-            if (columns.stream().anyMatch(column -> mentions(sql, column)
-                    || (sql.contains("*") && view.schema().asStruct().field(column) != null))) {
-                needing.add(name);
-            }
-        });
+        usersViews(catalog, Stream.concat(Stream.of(table), ourViews.stream()).toList())
+                .forEach((name, view) -> {
+                    String sql = String.join("\n", texts(view));
+                    if (columns.stream()
+                            .anyMatch(column -> mentions(sql, column)
+                                    || (sql.contains("*")
+                                            && view.schema().asStruct().field(column) != null))) {
+                        needing.add(name);
+                    }
+                });
         return needing;
     }
 
     /** Refuses to let a table lose a column that a user's view needs. */
     void requireKept(TableDefinition replacement) {
         Set<String> going = new TreeSet<>();
-        lake.find(replacement.name()).ifPresent(old -> old.table().schema().columns().forEach(field -> going.add(field.name())));
+        lake.find(replacement.name())
+                .ifPresent(old -> old.table().schema().columns().forEach(field -> going.add(field.name())));
         replacement.columns().forEach(column -> going.remove(column.name()));
-        List<String> ours = bookkeeping.read(OurObject.TABLE).stream().map(OurObject::of)
+        List<String> ours = bookkeeping.read(OurObject.TABLE).stream()
+                .map(OurObject::of)
                 .filter(object -> object.viewSql() != null && mentions(object.viewSql(), replacement.name()))
-                .map(OurObject::name).toList();
+                .map(OurObject::name)
+                .toList();
         List<String> needing = needing(replacement.name(), ours, going);
         if (!needing.isEmpty()) {
-            throw Failure.badInput(replacement.name() + " would lose " + String.join(", ", going) + ", and these views need that: "
-                    + String.join(", ", needing) + ". Change or drop them first.");
+            throw Failure.badInput(replacement.name() + " would lose " + String.join(", ", going)
+                    + ", and these views need that: " + String.join(", ", needing) + ". Change or drop them first.");
         }
     }
 
@@ -150,6 +177,8 @@ final class Views {
     }
 
     private static boolean mentions(String sql, String word) {
-        return Pattern.compile("(?iU)(?<!\\w)" + Pattern.quote(word) + "(?!\\w)").matcher(sql).find();
+        return Pattern.compile("(?iU)(?<!\\w)" + Pattern.quote(word) + "(?!\\w)")
+                .matcher(sql)
+                .find();
     }
 }

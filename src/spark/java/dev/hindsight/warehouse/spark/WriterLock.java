@@ -39,7 +39,8 @@ final class WriterLock implements AutoCloseable {
             Path file = folder.toRealPath().resolve(given.getFileName());
             WriterLock lock = HELD.add(file) ? tryToTake(file) : null;
             if (lock == null) {
-                throw new WarehouseBusy("Another load holds the warehouse's lock, " + file + ". Run again when it has ended.", null);
+                throw new WarehouseBusy(
+                        "Another load holds the warehouse's lock, " + file + ". Run again when it has ended.", null);
             }
             return lock;
         } catch (IOException e) {
