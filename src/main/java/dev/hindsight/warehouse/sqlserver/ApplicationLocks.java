@@ -22,7 +22,11 @@ final class ApplicationLocks {
     }
 
     void enterAsWriter() {
-        take(writers, "Exclusive", String.valueOf(WRITER_WAIT_MILLIS), "is locked by another load. Run again when that has ended.");
+        take(
+                writers,
+                "Exclusive",
+                String.valueOf(WRITER_WAIT_MILLIS),
+                "is locked by another load. Run again when that has ended.");
     }
 
     /** For a reader that can have no snapshot: nothing commits until it has left. */
@@ -31,8 +35,12 @@ final class ApplicationLocks {
     }
 
     void beforeTransaction() {
-        take(commits, "Exclusive", SESSION_WAIT, "is locked by a command that is reading it. Run again when that has ended."
-                + " With ALLOW_SNAPSHOT_ISOLATION ON in its database, readers hold up no load.");
+        take(
+                commits,
+                "Exclusive",
+                SESSION_WAIT,
+                "is locked by a command that is reading it. Run again when that has ended."
+                        + " With ALLOW_SNAPSHOT_ISOLATION ON in its database, readers hold up no load.");
     }
 
     void afterTransaction() {
@@ -44,8 +52,10 @@ final class ApplicationLocks {
     }
 
     private void take(String resource, String mode, String wait, String whenHeld) {
-        String result = session.column("declare @result int; declare @wait int = " + wait + "; exec @result = sp_getapplock @Resource = "
-                + resource + ", @LockMode = N'" + mode + "', @LockOwner = N'Session', @LockTimeout = @wait; select @result").get(0);
+        String result = session.column("declare @result int; declare @wait int = " + wait
+                        + "; exec @result = sp_getapplock @Resource = " + resource + ", @LockMode = N'" + mode
+                        + "', @LockOwner = N'Session', @LockTimeout = @wait; select @result")
+                .get(0);
         if (Integer.parseInt(result) < 0) {
             throw new WarehouseBusy(session.place() + " " + whenHeld, null);
         }

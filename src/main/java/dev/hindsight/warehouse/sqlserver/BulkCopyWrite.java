@@ -44,7 +44,9 @@ final class BulkCopyWrite implements BulkWrite {
         this.copyConverts = copyConverts;
         this.session = session;
         this.table = table;
-        this.columns = columns.stream().map(column -> new Column(column.name(), SqlServerDialect.stored(column.type()))).toList();
+        this.columns = columns.stream()
+                .map(column -> new Column(column.name(), SqlServerDialect.stored(column.type())))
+                .toList();
     }
 
     @Override
@@ -54,7 +56,10 @@ final class BulkCopyWrite implements BulkWrite {
             if (value != null) {
                 row[i] = forDriver(value, columns.get(i));
             }
-            bytes += VALUE_BYTES + (value instanceof String text ? 2L * text.length() : value instanceof byte[] data ? data.length : 0);
+            bytes += VALUE_BYTES
+                    + (value instanceof String text
+                            ? 2L * text.length()
+                            : value instanceof byte[] data ? data.length : 0);
         }
         batch.add(row);
         if (bytes >= BATCH_BYTES) {
@@ -66,9 +71,11 @@ final class BulkCopyWrite implements BulkWrite {
     private Object forDriver(Object value, Column column) {
         SqlType type = column.type();
         if (!fits(value, type)) {
-            throw session.doom(Failure.badInput(session.place() + " was given a value for column " + column.name() + " that its type, "
-                    + type + ", cannot hold unchanged. None of these rows were kept. Mend the export, or the type that is"
-                    + " declared for the column."));
+            throw session.doom(Failure.badInput(
+                    session.place() + " was given a value for column " + column.name() + " that its type, "
+                            + type
+                            + ", cannot hold unchanged. None of these rows were kept. Mend the export, or the type that is"
+                            + " declared for the column."));
         }
         return switch (type.family()) {
             case INTEGER -> type.kind() == SqlType.Kind.INT ? (Object) ((Long) value).intValue() : value;
@@ -112,7 +119,8 @@ final class BulkCopyWrite implements BulkWrite {
         List<String> values = new ArrayList<>();
         for (Column column : columns) {
             String name = sql.quote(column.name());
-            declarations.add(goesAsText(column) ? name + " varchar(" + LONGEST_TIME_TEXT + ")" : sql.declaration(column));
+            declarations.add(
+                    goesAsText(column) ? name + " varchar(" + LONGEST_TIME_TEXT + ")" : sql.declaration(column));
             values.add(goesAsText(column) ? "cast(" + name + " as " + column.type() + ")" : name);
         }
         session.execute("drop table if exists " + texts);
@@ -171,12 +179,13 @@ final class BulkCopyWrite implements BulkWrite {
         static int jdbcType(SqlType type) {
             return switch (type.family()) {
                 case BOOLEAN -> Types.BIT;
-                case INTEGER -> switch (type.kind()) {
-                    case TINYINT -> Types.TINYINT;
-                    case SMALLINT -> Types.SMALLINT;
-                    case INT -> Types.INTEGER;
-                    default -> Types.BIGINT;
-                };
+                case INTEGER ->
+                    switch (type.kind()) {
+                        case TINYINT -> Types.TINYINT;
+                        case SMALLINT -> Types.SMALLINT;
+                        case INT -> Types.INTEGER;
+                        default -> Types.BIGINT;
+                    };
                 case DECIMAL -> Types.DECIMAL;
                 case REAL -> Types.REAL;
                 case DOUBLE -> Types.DOUBLE;
@@ -189,12 +198,16 @@ final class BulkCopyWrite implements BulkWrite {
         @Override
         public int getPrecision(int column) {
             int size = columns.get(column - 1).type().size();
-            return getColumnType(column) == Types.VARCHAR ? LONGEST_TIME_TEXT : size == SqlType.MAX ? Integer.MAX_VALUE : size;
+            return getColumnType(column) == Types.VARCHAR
+                    ? LONGEST_TIME_TEXT
+                    : size == SqlType.MAX ? Integer.MAX_VALUE : size;
         }
 
         @Override
         public int getScale(int column) {
-            return getColumnType(column) == Types.DECIMAL ? columns.get(column - 1).type().scale() : 0;
+            return getColumnType(column) == Types.DECIMAL
+                    ? columns.get(column - 1).type().scale()
+                    : 0;
         }
 
         @Override

@@ -21,7 +21,8 @@ final class ChangelogHistory extends StandardChangeLogHistoryService {
 
     static void migrate(Session session, SqlServerDialect sql, SqlServerTables tables, int storedFormat) {
         ChangelogHistory history = new ChangelogHistory(tables);
-        ChangeLogHistoryServiceFactory histories = Scope.getCurrentScope().getSingleton(ChangeLogHistoryServiceFactory.class);
+        ChangeLogHistoryServiceFactory histories =
+                Scope.getCurrentScope().getSingleton(ChangeLogHistoryServiceFactory.class);
         try {
             Changelog.apply(session, sql, storedFormat, () -> {
                 history.setDatabase(new MSSQLDatabase());

@@ -18,7 +18,8 @@ record Home(String database, String schema, String schemaId, boolean hasSnapshot
 
     static Home of(Session session) {
         List<String> facts = session.rows("select db_name(), schema_name(), schema_id(),"
-                + " (select snapshot_isolation_state from sys.databases where name = db_name()), @@version").get(0);
+                        + " (select snapshot_isolation_state from sys.databases where name = db_name()), @@version")
+                .get(0);
         if (SYSTEM_DATABASES.contains(facts.get(0))) {
             throw Failure.badInput(session.place() + " would be in the system database " + facts.get(0)
                     + ". Add ;databaseName=NAME to warehouse.url.");
@@ -27,7 +28,12 @@ record Home(String database, String schema, String schemaId, boolean hasSnapshot
             throw Failure.badInput(session.place() + " has no default schema for this user. Create the schema, and"
                     + " name it with ALTER USER ... WITH DEFAULT_SCHEMA.");
         }
-        return new Home(facts.get(0), facts.get(1), facts.get(2), facts.get(3).equals("1"), facts.get(4).startsWith("Babelfish"));
+        return new Home(
+                facts.get(0),
+                facts.get(1),
+                facts.get(2),
+                facts.get(3).equals("1"),
+                facts.get(4).startsWith("Babelfish"));
     }
 
     /** Names every grant that a load needs and this user lacks. */
@@ -37,13 +43,19 @@ record Home(String database, String schema, String schemaId, boolean hasSnapshot
             tests.put(permission, has(permission, "DATABASE", TsqlText.name(database)));
         }
         tests.put("CONTROL ON SCHEMA::" + TsqlText.name(schema), has("CONTROL", "SCHEMA", TsqlText.name(schema)));
-        tests.put("SELECT ON sys.sql_expression_dependencies", has("SELECT", "OBJECT", "sys.sql_expression_dependencies"));
-        Iterator<String> answers = session.rows("select " + String.join(", ", tests.values())).get(0).iterator();
+        tests.put(
+                "SELECT ON sys.sql_expression_dependencies",
+                has("SELECT", "OBJECT", "sys.sql_expression_dependencies"));
+        Iterator<String> answers = session.rows("select " + String.join(", ", tests.values()))
+                .get(0)
+                .iterator();
         // NULL is a server that cannot tell.
-        List<String> missing = tests.keySet().stream().filter(grant -> answers.next().equals("0")).toList();
+        List<String> missing = tests.keySet().stream()
+                .filter(grant -> answers.next().equals("0"))
+                .toList();
         if (!missing.isEmpty()) {
-            throw Failure.badInput(session.place() + " lets this user do too little for a load. In " + database + ", grant it "
-                    + String.join(", ", missing) + ": see docs/sql-server-warehouse.md.");
+            throw Failure.badInput(session.place() + " lets this user do too little for a load. In " + database
+                    + ", grant it " + String.join(", ", missing) + ": see docs/sql-server-warehouse.md.");
         }
     }
 

@@ -42,7 +42,9 @@ final class SqlServerDialect extends SqlDialect {
      */
     static SqlType stored(SqlType type) {
         return switch (type.family()) {
-            case TEXT -> SqlType.of("nvarchar", type.size() > 0 && type.size() <= LONGEST_NVARCHAR ? type.size() : SqlType.MAX, 0);
+            case TEXT ->
+                SqlType.of(
+                        "nvarchar", type.size() > 0 && type.size() <= LONGEST_NVARCHAR ? type.size() : SqlType.MAX, 0);
             case BINARY -> type.size() > 0 ? type : SqlType.of("varbinary", SqlType.MAX, 0);
             default -> type;
         };
@@ -131,9 +133,10 @@ final class SqlServerDialect extends SqlDialect {
             case BOOLEAN -> "case %s when 1 then N'true' when 0 then N'false' end".formatted(value);
             // Money would print with two of its four places.
             case DECIMAL -> "cast(%s as decimal(%d,%d))".formatted(value, from.size(), from.scale());
-            case REAL, DOUBLE -> ("case when cast(%2$s as %3$s) <> %1$s then convert(nvarchar(30), %1$s, 3)"
-                            + " when %2$s like N'%%.%%' or %2$s like N'%%e%%' then %2$s else %2$s + N'.0' end")
-                    .formatted(value, "cast(" + value + " as nvarchar(30))", from);
+            case REAL, DOUBLE ->
+                ("case when cast(%2$s as %3$s) <> %1$s then convert(nvarchar(30), %1$s, 3)"
+                                + " when %2$s like N'%%.%%' or %2$s like N'%%e%%' then %2$s else %2$s + N'.0' end")
+                        .formatted(value, "cast(" + value + " as nvarchar(30))", from);
             case TIME -> shortTime("cast(" + value + " as time(7))");
             case TIMESTAMP -> shortTime("cast(" + value + " as datetime2(7))");
             case OFFSET_TIMESTAMP -> shortTime("cast(switchoffset(" + value + ", 0) as datetime2(7))") + " + N'Z'";
@@ -160,7 +163,9 @@ final class SqlServerDialect extends SqlDialect {
         if (type.family() == Family.TEXT) {
             Field<?> units = DSL.field("({0}) collate Latin1_General_BIN2", value);
             // The plain value decides nothing, but it is what an index can find.
-            return bytes(type) <= SqlServerTables.INDEX_KEY_BYTES ? List.of(value, units, length) : List.of(units, length);
+            return bytes(type) <= SqlServerTables.INDEX_KEY_BYTES
+                    ? List.of(value, units, length)
+                    : List.of(units, length);
         }
         return type.family() == Family.BINARY ? List.of(value, length) : List.of(value);
     }
@@ -176,8 +181,10 @@ final class SqlServerDialect extends SqlDialect {
     /** IS DISTINCT FROM needs SQL Server 2022. The first half is the form that the optimizer can seek and hash. */
     @Override
     public Condition same(Field<?> left, Field<?> right) {
-        return DSL.condition("({0} = {1} or {0} is null and {1} is null)"
-                + " and ({0} is not null and {1} is not null or {0} is null and {1} is null)", left, right);
+        return DSL.condition(
+                "({0} = {1} or {0} is null and {1} is null)"
+                        + " and ({0} is not null and {1} is not null or {0} is null and {1} is null)",
+                left, right);
     }
 
     @Override

@@ -31,11 +31,12 @@ final class SqlServerRows implements Rows {
         List<JdbcRows.Reader> readers = new ArrayList<>();
         int added = types.size();
         for (SqlType type : types) {
-            readers.add(switch (type.family()) {
-                case TEXT -> SqlServerRows::text;
-                case OFFSET_TIMESTAMP -> offsetTime(++added, type);
-                default -> JdbcRows.reader(type);
-            });
+            readers.add(
+                    switch (type.family()) {
+                        case TEXT -> SqlServerRows::text;
+                        case OFFSET_TIMESTAMP -> offsetTime(++added, type);
+                        default -> JdbcRows.reader(type);
+                    });
         }
         rows = JdbcRows.open(session, query, 0, readers, () -> {});
     }
@@ -52,8 +53,12 @@ final class SqlServerRows implements Rows {
         // A union can only be added to from outside, and an ordered query only from inside.
         Select<?> base = query;
         if (query.$orderBy().isEmpty()) {
-            List<String> names = IntStream.range(0, types.size()).mapToObj(i -> "c" + i).toList();
-            base = DSL.select(names.stream().map(name -> DSL.field(DSL.name(name))).toList()).from(query.asTable("q", names));
+            List<String> names =
+                    IntStream.range(0, types.size()).mapToObj(i -> "c" + i).toList();
+            base = DSL.select(names.stream()
+                            .map(name -> DSL.field(DSL.name(name)))
+                            .toList())
+                    .from(query.asTable("q", names));
         }
         List<Field<?>> fields = new ArrayList<>(base.getSelect());
         for (int i : offsetTimes) {
@@ -66,7 +71,12 @@ final class SqlServerRows implements Rows {
     private static @Nullable String text(ResultSet result, int column) throws SQLException {
         // SQL Server stores half a surrogate pair, and Java's decoder would replace it. All text here is UTF-16.
         byte[] units = result.getBytes(column);
-        return units == null ? null : ByteBuffer.wrap(units).order(ByteOrder.LITTLE_ENDIAN).asCharBuffer().toString();
+        return units == null
+                ? null
+                : ByteBuffer.wrap(units)
+                        .order(ByteOrder.LITTLE_ENDIAN)
+                        .asCharBuffer()
+                        .toString();
     }
 
     private static JdbcRows.Reader offsetTime(int textColumn, SqlType type) {

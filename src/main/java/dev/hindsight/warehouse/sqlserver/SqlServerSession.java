@@ -25,7 +25,8 @@ final class SqlServerSession extends Session {
     /** Held, since the JVM forgets the level of a logger that nothing refers to. */
     private static final Logger DRIVER_LOG = Logger.getLogger("com.microsoft.sqlserver.jdbc");
 
-    private static final Pattern SECRET_PROPERTY = Pattern.compile("password|pwd|secret|token", Pattern.CASE_INSENSITIVE);
+    private static final Pattern SECRET_PROPERTY =
+            Pattern.compile("password|pwd|secret|token", Pattern.CASE_INSENSITIVE);
     private static final String DEFAULTS = ";applicationName=Hindsight;encrypt=true;trustServerCertificate=false"
             + ";loginTimeout=30;lockTimeout=60000;packetSize=16000";
     private static final Map<String, String> REQUIRED = Map.of(
@@ -68,7 +69,8 @@ final class SqlServerSession extends Session {
             return new SqlServerSession(new SQLServerDriver().connect(url.withDefaults(DEFAULTS), properties), url);
         } catch (SQLException e) {
             throw e.getErrorCode() == 0 && !isCut(e)
-                    ? Failure.badInput(place(url) + " cannot be opened: " + url.words(e) + " Check the properties in warehouse.url.")
+                    ? Failure.badInput(place(url) + " cannot be opened: " + url.words(e)
+                            + " Check the properties in warehouse.url.")
                     : explain(url, e);
         }
     }
@@ -109,7 +111,8 @@ final class SqlServerSession extends Session {
     /** The driver's exception is left behind, since its text may hold secrets and values. */
     private static Failure explain(SqlServerUrl url, SQLException thrown) {
         // Bulk copy wraps what the server said.
-        SQLException error = thrown.getErrorCode() == 0 && thrown.getCause() instanceof SQLException inner ? inner : thrown;
+        SQLException error =
+                thrown.getErrorCode() == 0 && thrown.getCause() instanceof SQLException inner ? inner : thrown;
         int number = error.getErrorCode();
         String place = place(url);
         String cause = ": " + (number == 0 ? "" : "error " + number + ", ")
@@ -119,28 +122,41 @@ final class SqlServerSession extends Session {
                     + " holds its issuer in warehouse.url, and hostNameInCertificate if the names differ.");
         }
         return switch (number) {
-            case 18452, 18456, 18470, 18486, 18487, 18488, 40615 -> Failure.badInput(
-                    place + " refused the login" + cause + "Check warehouse.user, warehouse.password and warehouse.url.");
-            case 911, 916, 4060 -> Failure.badInput(place + " cannot open the database" + cause
-                    + "Create it, give the login a user in it, or mend databaseName in warehouse.url.");
-            case 229, 230, 262, 297, 300, 1088, 2760, 15165, 15247 -> Failure.badInput(
-                    place + " denied a permission" + cause + "The grants are in docs/sql-server-warehouse.md.");
+            case 18452, 18456, 18470, 18486, 18487, 18488, 40615 ->
+                Failure.badInput(place + " refused the login" + cause
+                        + "Check warehouse.user, warehouse.password and warehouse.url.");
+            case 911, 916, 4060 ->
+                Failure.badInput(place + " cannot open the database" + cause
+                        + "Create it, give the login a user in it, or mend databaseName in warehouse.url.");
+            case 229, 230, 262, 297, 300, 1088, 2760, 15165, 15247 ->
+                Failure.badInput(
+                        place + " denied a permission" + cause + "The grants are in docs/sql-server-warehouse.md.");
             case 3906 -> Failure.badInput(place + " is read-only" + cause + "Name the primary in warehouse.url.");
-            case 2714, 3726, 3729, 4711, 4712, 4922, 5074 -> Failure.badInput(
-                    place + " has an object in the way" + cause + "Nothing was changed. Drop it and run again.");
-            case 515, 547, 1505, 2601, 2627 -> Failure.badInput(
-                    place + " refused rows" + cause + "Mend the rows that the constraint or index guards, or drop it.");
-            case 511, 1701, 1702, 8618, 8623, 8631, 8632 -> Failure.badInput(
-                    place + " has reached a limit of SQL Server" + cause + "Leave columns out with `exclude`.");
-            case 1101, 1105, 9002, 40544 -> Failure.tryAgain(
-                    place + " has run out of space" + cause + "Make room on the server and run again.", null);
-            case LOCK_TIMEOUT -> new WarehouseBusy(
-                    place + " is locked by another session" + cause + "Run again when that has ended.", null);
-            case DEADLOCK, 3961 -> Failure.tryAgain(
-                    place + " undid the work to end a conflict with another session" + cause + "Run again.", null);
-            default -> Failure.tryAgain(isCut(error)
-                    ? place + " cannot be reached, or the connection was cut" + cause + "Check the server and warehouse.url, and run again."
-                    : place + " reported trouble" + cause.stripTrailing(), null);
+            case 2714, 3726, 3729, 4711, 4712, 4922, 5074 ->
+                Failure.badInput(
+                        place + " has an object in the way" + cause + "Nothing was changed. Drop it and run again.");
+            case 515, 547, 1505, 2601, 2627 ->
+                Failure.badInput(place + " refused rows" + cause
+                        + "Mend the rows that the constraint or index guards, or drop it.");
+            case 511, 1701, 1702, 8618, 8623, 8631, 8632 ->
+                Failure.badInput(
+                        place + " has reached a limit of SQL Server" + cause + "Leave columns out with `exclude`.");
+            case 1101, 1105, 9002, 40544 ->
+                Failure.tryAgain(
+                        place + " has run out of space" + cause + "Make room on the server and run again.", null);
+            case LOCK_TIMEOUT ->
+                new WarehouseBusy(
+                        place + " is locked by another session" + cause + "Run again when that has ended.", null);
+            case DEADLOCK, 3961 ->
+                Failure.tryAgain(
+                        place + " undid the work to end a conflict with another session" + cause + "Run again.", null);
+            default ->
+                Failure.tryAgain(
+                        isCut(error)
+                                ? place + " cannot be reached, or the connection was cut" + cause
+                                        + "Check the server and warehouse.url, and run again."
+                                : place + " reported trouble" + cause.stripTrailing(),
+                        null);
         };
     }
 

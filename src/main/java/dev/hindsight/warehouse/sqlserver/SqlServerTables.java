@@ -44,8 +44,9 @@ final class SqlServerTables {
 
     Map<String, Optional<SqlType>> columns(String table) {
         Map<String, Optional<SqlType>> columns = new LinkedHashMap<>();
-        session.rows("select name, type_name(user_type_id), max_length, [precision], scale from sys.columns where object_id = "
-                        + objectId(table) + " order by column_id")
+        session.rows(
+                        "select name, type_name(user_type_id), max_length, [precision], scale from sys.columns where object_id = "
+                                + objectId(table) + " order by column_id")
                 .forEach(column -> columns.put(column.get(0), type(column)));
         return columns;
     }
@@ -53,11 +54,12 @@ final class SqlServerTables {
     private static Optional<SqlType> type(List<String> column) {
         String name = column.get(1);
         int bytes = Integer.parseInt(column.get(2));
-        int size = switch (name) {
-            case "decimal", "numeric" -> Integer.parseInt(column.get(3));
-            case "nvarchar" -> bytes == SqlType.MAX ? bytes : bytes / 2;
-            default -> bytes;
-        };
+        int size =
+                switch (name) {
+                    case "decimal", "numeric" -> Integer.parseInt(column.get(3));
+                    case "nvarchar" -> bytes == SqlType.MAX ? bytes : bytes / 2;
+                    default -> bytes;
+                };
         try {
             return Optional.of(SqlType.of(name, size, Integer.parseInt(column.get(4))))
                     .filter(type -> type.equals(SqlServerDialect.stored(type)));
@@ -69,7 +71,8 @@ final class SqlServerTables {
     /** Clusters a new table by its key, which users' foreign keys can then point at. */
     void cluster(TableDefinition table) {
         if (!table.key().isEmpty()) {
-            session.execute("create unique clustered index hindsight_key on " + sql.quote(table.name()) + " (" + sql.quoted(table.key()) + ")");
+            session.execute("create unique clustered index hindsight_key on " + sql.quote(table.name()) + " ("
+                    + sql.quoted(table.key()) + ")");
         }
     }
 
@@ -79,7 +82,9 @@ final class SqlServerTables {
         List<String> indexed = new ArrayList<>();
         int room = INDEX_KEY_BYTES;
         for (String column : table.lookup()) {
-            int bytes = stored.getOrDefault(column, Optional.empty()).map(SqlServerDialect::bytes).orElse(Integer.MAX_VALUE);
+            int bytes = stored.getOrDefault(column, Optional.empty())
+                    .map(SqlServerDialect::bytes)
+                    .orElse(Integer.MAX_VALUE);
             if (bytes <= room && indexed.size() < INDEX_KEY_COLUMNS && !indexed.contains(column)) {
                 indexed.add(column);
                 room -= bytes;
@@ -89,13 +94,15 @@ final class SqlServerTables {
         if (!lookupIndexes(table.name()).contains(name)) {
             dropLookup(table.name());
             if (!indexed.isEmpty()) {
-                session.execute("create index " + name + " on " + sql.quote(table.name()) + " (" + sql.quoted(indexed) + ")");
+                session.execute(
+                        "create index " + name + " on " + sql.quote(table.name()) + " (" + sql.quoted(indexed) + ")");
             }
         }
     }
 
     void dropLookup(String table) {
-        lookupIndexes(table).forEach(index -> session.execute("drop index " + sql.quote(index) + " on " + sql.quote(table)));
+        lookupIndexes(table)
+                .forEach(index -> session.execute("drop index " + sql.quote(index) + " on " + sql.quote(table)));
     }
 
     private List<String> lookupIndexes(String table) {
@@ -115,7 +122,8 @@ final class SqlServerTables {
             Column spare = new Column("__widening", to.type());
             String update = "update " + sql.quote(table) + " set ";
             session.execute("alter table " + sql.quote(table) + " add " + sql.declaration(spare));
-            session.execute(update + sql.quote(spare.name()) + " = " + sql.conversion(name, from.type(), to.type()) + ", " + name + " = null");
+            session.execute(update + sql.quote(spare.name()) + " = " + sql.conversion(name, from.type(), to.type())
+                    + ", " + name + " = null");
             alter(table, to);
             session.execute(update + name + " = " + sql.quote(spare.name()));
             drop(table, spare.name());
@@ -138,7 +146,8 @@ final class SqlServerTables {
 
     /** The foreign keys that point at a table, each as its name, its table and its ON DELETE action, 0 for none. */
     List<List<String>> references(String table) {
-        return session.rows("select name, object_name(parent_object_id), delete_referential_action from sys.foreign_keys"
-                + " where referenced_object_id = " + objectId(table));
+        return session.rows(
+                "select name, object_name(parent_object_id), delete_referential_action from sys.foreign_keys"
+                        + " where referenced_object_id = " + objectId(table));
     }
 }

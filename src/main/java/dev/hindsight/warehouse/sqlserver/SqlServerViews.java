@@ -38,7 +38,9 @@ final class SqlServerViews {
             return;
         }
         // An ALTER waits for everyone who is reading the view. The server keeps the text, but for its first word.
-        if (!session.column("select object_definition(" + tables.objectId(name) + ")").get(0).endsWith(definition)) {
+        if (!session.column("select object_definition(" + tables.objectId(name) + ")")
+                .get(0)
+                .endsWith(definition)) {
             session.execute("alter" + definition);
             changed(name);
         }
@@ -59,8 +61,9 @@ final class SqlServerViews {
             } catch (WarehouseBusy busy) {
                 throw busy;
             } catch (Failure failure) {
-                throw Failure.badInput(failure.getMessage() + " It came from the view " + view.shown() + ", which must be kept"
-                        + " through a change of columns. Nothing was changed. Alter or drop the view, and run again.");
+                throw Failure.badInput(
+                        failure.getMessage() + " It came from the view " + view.shown() + ", which must be kept"
+                                + " through a change of columns. Nothing was changed. Alter or drop the view, and run again.");
             }
         }
     }
@@ -74,11 +77,13 @@ final class SqlServerViews {
                 try {
                     refresh(view);
                 } catch (Failure failure) {
-                    reporter.warn("The view " + view.shown() + " needs mending, then sp_refreshview. " + failure.getMessage());
+                    reporter.warn("The view " + view.shown() + " needs mending, then sp_refreshview. "
+                            + failure.getMessage());
                 }
             }
         } catch (Failure failure) {
-            reporter.warn("The views on " + String.join(", ", relations) + " may need sp_refreshview. " + failure.getMessage());
+            reporter.warn("The views on " + String.join(", ", relations) + " may need sp_refreshview. "
+                    + failure.getMessage());
         }
     }
 
@@ -109,7 +114,9 @@ final class SqlServerViews {
         if (columns.isEmpty()) {
             return List.of();
         }
-        String ours = Stream.concat(Stream.of(table), ourViews.stream()).map(tables::objectId).collect(Collectors.joining(", "));
+        String ours = Stream.concat(Stream.of(table), ourViews.stream())
+                .map(tables::objectId)
+                .collect(Collectors.joining(", "));
         List<String> ourIds = session.rows("select " + ours).get(0);
         return dependents(ours).stream()
                 .filter(view -> !ourIds.contains(view.id()) && uses(view, ours, columns))
@@ -118,17 +125,24 @@ final class SqlServerViews {
     }
 
     private boolean uses(View view, String ids, Set<String> columns) {
-        return session.column("select referenced_minor_name from sys.dm_sql_referenced_entities(" + TsqlText.text(view.quoted())
-                        + ", N'OBJECT') where referenced_id in (" + ids + ")").stream()
+        return session
+                .column("select referenced_minor_name from sys.dm_sql_referenced_entities("
+                        + TsqlText.text(view.quoted()) + ", N'OBJECT') where referenced_id in (" + ids + ")")
+                .stream()
                 .anyMatch(columns::contains);
     }
 
     /** A schema-bound view needs no help: the server itself refuses what would break it. */
     private List<View> dependents(String ids) {
-        return session.rows("select v.object_id, schema_name(v.schema_id), v.name from sys.views as v where v.object_id in"
+        return session
+                .rows("select v.object_id, schema_name(v.schema_id), v.name from sys.views as v where v.object_id in"
                         + " (select referencing_id from sys.sql_expression_dependencies where is_schema_bound_reference = 0"
-                        + " and referenced_id in (" + ids + ")) order by 2, 3").stream()
-                .map(view -> new View(view.get(0), TsqlText.name(view.get(1)) + "." + TsqlText.name(view.get(2)), view.get(1) + "." + view.get(2)))
+                        + " and referenced_id in (" + ids + ")) order by 2, 3")
+                .stream()
+                .map(view -> new View(
+                        view.get(0),
+                        TsqlText.name(view.get(1)) + "." + TsqlText.name(view.get(2)),
+                        view.get(1) + "." + view.get(2)))
                 .toList();
     }
 }

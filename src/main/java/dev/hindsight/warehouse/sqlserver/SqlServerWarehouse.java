@@ -25,8 +25,9 @@ public final class SqlServerWarehouse extends JdbcWarehouse {
     private static final SqlServerDialect SQL = new SqlServerDialect();
 
     /** What counts, exact values and cancelled queries rest on, whatever the server's "user options" say. */
-    private static final String OPTIONS = "set ansi_nulls on; set ansi_padding on; set ansi_warnings on; set ansi_null_dflt_on on;"
-            + " set arithabort on; set concat_null_yields_null on; set numeric_roundabort off; set nocount off; set xact_abort off";
+    private static final String OPTIONS =
+            "set ansi_nulls on; set ansi_padding on; set ansi_warnings on; set ansi_null_dflt_on on;"
+                    + " set arithabort on; set concat_null_yields_null on; set numeric_roundabort off; set nocount off; set xact_abort off";
 
     private final SqlServerSession session;
     private final Reporter reporter;
@@ -35,7 +36,8 @@ public final class SqlServerWarehouse extends JdbcWarehouse {
     private final SqlServerTables tables;
     private final SqlServerViews views;
 
-    private SqlServerWarehouse(SqlServerSession session, boolean writable, Reporter reporter, Home home, ApplicationLocks locks) {
+    private SqlServerWarehouse(
+            SqlServerSession session, boolean writable, Reporter reporter, Home home, ApplicationLocks locks) {
         super(session, SQL, writable);
         this.session = session;
         this.reporter = reporter;
@@ -127,16 +129,20 @@ public final class SqlServerWarehouse extends JdbcWarehouse {
     /** Text would otherwise take the collation of tempdb, and could not be compared with the warehouse's. */
     @Override
     protected void createStage(String name, List<Column> columns) {
-        session.execute("create table " + SQL.quote(name) + columns.stream()
-                .map(column -> SQL.declaration(column) + (column.type().family() == SqlType.Family.TEXT ? " collate database_default" : "") + " null")
-                .collect(Collectors.joining(", ", " (", ")")));
+        session.execute("create table " + SQL.quote(name)
+                + columns.stream()
+                        .map(column -> SQL.declaration(column)
+                                + (column.type().family() == SqlType.Family.TEXT ? " collate database_default" : "")
+                                + " null")
+                        .collect(Collectors.joining(", ", " (", ")")));
     }
 
     @Override
     protected long createStage(String name, String query) {
         session.execute("select * into " + SQL.quote(name) + " from (" + query + ") as s");
         // Not every server reports this statement's count, and a stage that seemed empty would be skipped.
-        return Long.parseLong(session.column("select count_big(*) from " + SQL.quote(name)).get(0));
+        return Long.parseLong(
+                session.column("select count_big(*) from " + SQL.quote(name)).get(0));
     }
 
     @Override
@@ -167,9 +173,11 @@ public final class SqlServerWarehouse extends JdbcWarehouse {
                 .map(column -> SQL.quote(column) + " = s." + SQL.quote(column))
                 .collect(Collectors.joining(", "));
         if (!assignments.isEmpty()) {
-            session.execute("update t set " + assignments + " from " + name + " as t join " + stage + " as s on " + sameKey);
+            session.execute(
+                    "update t set " + assignments + " from " + name + " as t join " + stage + " as s on " + sameKey);
         }
-        session.execute(insertion(table, stage) + " where not exists (select 1 from " + name + " as t where " + sameKey + ")");
+        session.execute(
+                insertion(table, stage) + " where not exists (select 1 from " + name + " as t where " + sameKey + ")");
     }
 
     /** In place, so that whatever is tied to the table stays tied to it. */
@@ -196,13 +204,16 @@ public final class SqlServerWarehouse extends JdbcWarehouse {
     private void refillUnder(List<List<String>> references, TableDefinition table, String query) {
         String stage = "#hindsight_refill";
         long rows = createStage(stage, query);
-        String going = " from " + SQL.quote(table.name()) + " as t where not exists (select 1 from " + stage + " as s where "
-                + SQL.matching("t", "s", table.key()) + ")";
+        String going = " from " + SQL.quote(table.name()) + " as t where not exists (select 1 from " + stage
+                + " as s where " + SQL.matching("t", "s", table.key()) + ")";
         for (List<String> reference : references) {
-            if (!reference.get(2).equals("0") && !session.rows("select top 1 1" + going).isEmpty()) {
-                throw Failure.badInput(session.place() + " has the foreign key " + reference.get(0) + ", whose ON DELETE action could"
-                        + " change rows of " + reference.get(1) + " when rows of " + table.name() + " go. Nothing was changed."
-                        + " Drop that action, and run again.");
+            if (!reference.get(2).equals("0")
+                    && !session.rows("select top 1 1" + going).isEmpty()) {
+                throw Failure.badInput(
+                        session.place() + " has the foreign key " + reference.get(0) + ", whose ON DELETE action could"
+                                + " change rows of " + reference.get(1) + " when rows of " + table.name()
+                                + " go. Nothing was changed."
+                                + " Drop that action, and run again.");
             }
         }
         session.execute("delete t" + going);
@@ -217,7 +228,9 @@ public final class SqlServerWarehouse extends JdbcWarehouse {
         table.columns().forEach(column -> missing.put(column.name(), column));
         stored.forEach((name, type) -> {
             Column wanted = missing.get(name);
-            if (wanted == null || type.isEmpty() || type.get().family() != wanted.type().family()) {
+            if (wanted == null
+                    || type.isEmpty()
+                    || type.get().family() != wanted.type().family()) {
                 tables.drop(table.name(), name);
                 views.changed(table.name());
                 return;

@@ -6,11 +6,13 @@ import java.util.regex.Pattern;
 /** The spelling of T-SQL. jOOQ's open edition cannot write it, so its PostgreSQL is respelt token by token. */
 final class TsqlText {
     /** Quoted tokens come first, so that no word inside one is ever matched. */
-    private static final Pattern TOKEN = Pattern.compile("""
+    private static final Pattern TOKEN = Pattern.compile(
+            """
             (?<text>N?(?:'[^']*+')++)
             | (?<name>(?:"[^"]*+")++)
             | \\b(?<word>true|false|count(?=\\())\\b
-            | \\b(?<offset>offset\\ \\d+\\ rows\\ )?(?<fetch>fetch\\ next\\ \\d+\\ rows\\ only)""", Pattern.COMMENTS);
+            | \\b(?<offset>offset\\ \\d+\\ rows\\ )?(?<fetch>fetch\\ next\\ \\d+\\ rows\\ only)""",
+            Pattern.COMMENTS);
 
     private static final Pattern CONTINUATION = Pattern.compile("\\\\(?=[\\r\\n])");
 
@@ -38,12 +40,13 @@ final class TsqlText {
             case "true" -> "1 = 1";
             case "false" -> "1 = 0";
             case "count" -> "count_big";
-            default -> switch (token.charAt(0)) {
-                case '\'' -> "N" + token;
-                case '"' -> name(token.substring(1, token.length() - 1).replace("\"\"", "\""));
-                case 'f' -> "offset 0 rows " + token;
-                default -> token;
-            };
+            default ->
+                switch (token.charAt(0)) {
+                    case '\'' -> "N" + token;
+                    case '"' -> name(token.substring(1, token.length() - 1).replace("\"\"", "\""));
+                    case 'f' -> "offset 0 rows " + token;
+                    default -> token;
+                };
         };
     }
 }

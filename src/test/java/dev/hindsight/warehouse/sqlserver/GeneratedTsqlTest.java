@@ -20,7 +20,8 @@ class GeneratedTsqlTest {
     void everyStatementOfEveryCommandIsTsql(@TempDir Path folder) throws IOException {
         Workload.run(folder, "mirror:warehouse");
         String script = Files.readString(folder.resolve("warehouse.sql"));
-        assertThat(script).contains("select * into [#", "create view", "update t set", "lag(", "first_value(", "collate");
+        assertThat(script)
+                .contains("select * into [#", "create view", "update t set", "lag(", "first_value(", "collate");
         assertTsql(List.of(script.split(MirrorEngine.SEPARATOR)));
     }
 
@@ -34,26 +35,27 @@ class GeneratedTsqlTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {
-        "select a from t limit 1",
-        "select a || b from t",
-        "select a from t where true",
-        "select a from t order by a nulls first",
-        "select a from t order by a fetch next 1 rows only",
-        "select a from t where (a, b) in (select 1, 2)",
-        "select (a = b) as c from t",
-        "select a from t where a is not distinct from b",
-        "select a from (select a from t order by a) as s",
-        "select a from (select max(a) from t) as s",
-        "select a from (with w as (select 1 as a) select a from w) as s",
-        "select count(*) from t group by cast(null as int)",
-        "select lag(a) over (partition by b) from t",
-        "select lag(a) over (order by 1) from t",
-        "select max(lag(a) over (order by a)) over (order by a) from t",
-        "select max((select 1)) from t",
-        "select greatest(a, b) from t",
-        "select cast(a as timestamp) from t"
-    })
+    @ValueSource(
+            strings = {
+                "select a from t limit 1",
+                "select a || b from t",
+                "select a from t where true",
+                "select a from t order by a nulls first",
+                "select a from t order by a fetch next 1 rows only",
+                "select a from t where (a, b) in (select 1, 2)",
+                "select (a = b) as c from t",
+                "select a from t where a is not distinct from b",
+                "select a from (select a from t order by a) as s",
+                "select a from (select max(a) from t) as s",
+                "select a from (with w as (select 1 as a) select a from w) as s",
+                "select count(*) from t group by cast(null as int)",
+                "select lag(a) over (partition by b) from t",
+                "select lag(a) over (order by 1) from t",
+                "select max(lag(a) over (order by a)) over (order by a) from t",
+                "select max((select 1)) from t",
+                "select greatest(a, b) from t",
+                "select cast(a as timestamp) from t"
+            })
     void theParserRefusesWhatOnlyOtherEnginesTake(String statement) {
         assertThat(TsqlParser.faults(statement)).isNotEmpty();
     }
@@ -63,6 +65,8 @@ class GeneratedTsqlTest {
         // Statements that differ only in their numbers are parsed once.
         Map<String, String> shapes = new LinkedHashMap<>();
         statements.forEach(statement -> shapes.put(statement.replaceAll("0x\\p{XDigit}+|\\d+", "0"), statement));
-        shapes.values().forEach(statement -> assertThat(TsqlParser.faults(statement)).as(statement).isEmpty());
+        shapes.values()
+                .forEach(statement ->
+                        assertThat(TsqlParser.faults(statement)).as(statement).isEmpty());
     }
 }

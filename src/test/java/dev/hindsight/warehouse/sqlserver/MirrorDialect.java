@@ -41,7 +41,9 @@ final class MirrorDialect implements Dialect {
     /** As many expressions as T-SQL needs. The real engine compares exactly, and gets the value for each. */
     @Override
     public List<Field<?>> exact(Field<?> value, SqlType type) {
-        return tsql.exact(value, type).stream().<Field<?>>map(part -> either(value, part)).toList();
+        return tsql.exact(value, type).stream()
+                .<Field<?>>map(part -> either(value, part))
+                .toList();
     }
 
     @Override

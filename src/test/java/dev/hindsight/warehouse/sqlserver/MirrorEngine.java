@@ -30,8 +30,8 @@ public final class MirrorEngine implements OptionalEngine {
 
     private static final String SCHEME = "mirror:";
     /** The driver, not Hindsight, writes the statement of a bulk copy. */
-    private static final Set<String> MIRRORED = Set.of(
-            "read", "put", "exists", "define", "upsert", "replace", "view", "purge", "stage", "query", "first");
+    private static final Set<String> MIRRORED =
+            Set.of("read", "put", "exists", "define", "upsert", "replace", "view", "purge", "stage", "query", "first");
 
     @Override
     public boolean accepts(String url) {
@@ -44,7 +44,9 @@ public final class MirrorEngine implements OptionalEngine {
         Warehouse real = DuckDbWarehouse.open(
                 WarehouseSettings.of("jdbc:duckdb:" + name + ".duckdb", settings.folder()), writable, Fixtures.SILENT);
         return (Warehouse) Proxy.newProxyInstance(
-                getClass().getClassLoader(), new Class<?>[] {Warehouse.class}, new Mirror(real, writable, Path.of(name + ".sql")));
+                getClass().getClassLoader(),
+                new Class<?>[] {Warehouse.class},
+                new Mirror(real, writable, Path.of(name + ".sql")));
     }
 
     private static final class Mirror implements InvocationHandler {
@@ -81,7 +83,12 @@ public final class MirrorEngine implements OptionalEngine {
 
         private void mirror(Method method, Object[] arguments) {
             Consumer<Object> noRows = sink -> {};
-            Object result = call(tsql, method, Arrays.stream(arguments).map(given -> given instanceof Consumer ? noRows : given).toArray());
+            Object result = call(
+                    tsql,
+                    method,
+                    Arrays.stream(arguments)
+                            .map(given -> given instanceof Consumer ? noRows : given)
+                            .toArray());
             if (result instanceof Rows rows) {
                 rows.close();
             } else if (result instanceof Stage stage) {
@@ -100,7 +107,11 @@ public final class MirrorEngine implements OptionalEngine {
         private void save() {
             String text = String.join(SEPARATOR, server.statements) + SEPARATOR;
             try {
-                Files.write(script, text.getBytes(StandardCharsets.UTF_8), StandardOpenOption.CREATE, StandardOpenOption.APPEND);
+                Files.write(
+                        script,
+                        text.getBytes(StandardCharsets.UTF_8),
+                        StandardOpenOption.CREATE,
+                        StandardOpenOption.APPEND);
             } catch (IOException e) {
                 throw new UncheckedIOException(e);
             }

@@ -18,7 +18,10 @@ class SqlServerDialectTest {
     private final SqlServerDialect sql = new SqlServerDialect();
 
     @ParameterizedTest
-    @CsvSource(delimiter = '|', textBlock = """
+    @CsvSource(
+            delimiter = '|',
+            textBlock =
+                    """
             tinyint           | tinyint
             money             | money
             numeric(9,2)      | decimal(9,2)
@@ -39,7 +42,11 @@ class SqlServerDialectTest {
     }
 
     @ParameterizedTest
-    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+    @CsvSource(
+            delimiter = '|',
+            quoteCharacter = '`',
+            textBlock =
+                    """
             nvarchar(2)       | it's long                   | N'it''s long'
             real              | 0.1                         | cast(0.10000000149011612E0 as real)
             float             | 1e300                       | cast(1.0E300 as float)
@@ -60,7 +67,8 @@ class SqlServerDialectTest {
 
     @Test
     void aBackslashBeforeALineBreakIsKeptApartFromIt() {
-        assertThat(sql.literalSql("a\\\r\nb\\c", SqlType.TEXT)).isEqualTo("(cast(N'' as nvarchar(max)) + N'a\\' + N'\r\nb\\c')");
+        assertThat(sql.literalSql("a\\\r\nb\\c", SqlType.TEXT))
+                .isEqualTo("(cast(N'' as nvarchar(max)) + N'a\\' + N'\r\nb\\c')");
     }
 
     @Test
@@ -69,12 +77,17 @@ class SqlServerDialectTest {
         Field<Object> column = DSL.field(DSL.name(tricky));
         Select<?> query = DSL.select(DSL.count().as("n"))
                 .from(sql.table("t"))
-                .where(DSL.trueCondition(), column.eq(sql.literal(tricky, SqlType.TEXT)), column.ne(DSL.inline("false")))
+                .where(
+                        DSL.trueCondition(),
+                        column.eq(sql.literal(tricky, SqlType.TEXT)),
+                        column.ne(DSL.inline("false")))
                 .orderBy(DSL.field(DSL.name("n")))
                 .limit(5);
         String name = "[it's \"true\" [count(]] fetch next 1 rows only {0} ?]";
-        assertThat(sql.render(query)).isEqualTo("select count_big(*) as [n] from [t] where (1 = 1 and " + name + " = N'"
-                + tricky.replace("'", "''") + "' and " + name + " <> N'false') order by [n] offset 0 rows fetch next 5 rows only");
+        assertThat(sql.render(query))
+                .isEqualTo("select count_big(*) as [n] from [t] where (1 = 1 and " + name + " = N'"
+                        + tricky.replace("'", "''") + "' and " + name
+                        + " <> N'false') order by [n] offset 0 rows fetch next 5 rows only");
     }
 
     @Test
@@ -89,14 +102,19 @@ class SqlServerDialectTest {
         GeneratedTsqlTest.assertTsql(Arrays.stream(SqlType.Kind.values())
                 .map(kind -> SqlType.parse(kind.name()))
                 .map(type -> sql.render(DSL.select(
-                                sql.literal(null, type), sql.convert(value, type, SqlType.TEXT), sql.toMicroseconds(value, type))
+                                sql.literal(null, type),
+                                sql.convert(value, type, SqlType.TEXT),
+                                sql.toMicroseconds(value, type))
                         .from(sql.table("t"))
                         .where(Sql.pairwise(sql.exact(value, type), sql.exact(value, type), sql::same))))
                 .toList());
     }
 
     @ParameterizedTest
-    @CsvSource(delimiter = '|', textBlock = """
+    @CsvSource(
+            delimiter = '|',
+            textBlock =
+                    """
             tinyint       | smallint      | 255                     | 256
             tinyint       | smallint      | 0                       | -1
             smallint      | int           | -32768                  | 32768
@@ -109,7 +127,9 @@ class SqlServerDialectTest {
             """)
     void aValueThatItsColumnWouldChangeDoesNotFit(String column, String wider, String fitting, String other) {
         SqlType type = SqlType.parse(column);
-        assertThat(BulkCopyWrite.fits(ValueText.parse(fitting, SqlType.parse(wider)), type)).isTrue();
-        assertThat(BulkCopyWrite.fits(ValueText.parse(other, SqlType.parse(wider)), type)).isFalse();
+        assertThat(BulkCopyWrite.fits(ValueText.parse(fitting, SqlType.parse(wider)), type))
+                .isTrue();
+        assertThat(BulkCopyWrite.fits(ValueText.parse(other, SqlType.parse(wider)), type))
+                .isFalse();
     }
 }

@@ -32,7 +32,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** What the warehouse sends in each state of the catalog, and makes of errors. Every statement is also parsed. */
 class SqlServerStatementsTest {
-    private static final TableDefinition PEOPLE = Fixtures.table("people", Role.DIMENSION, "email nvarchar(99)", "age int");
+    private static final TableDefinition PEOPLE =
+            Fixtures.table("people", Role.DIMENSION, "email nvarchar(99)", "age int");
 
     private final ScriptedServer server = new ScriptedServer();
     private final List<String> warnings = new ArrayList<>();
@@ -47,7 +48,11 @@ class SqlServerStatementsTest {
     @Test
     void aWriterHoldsItsLockAndKeepsOutReadersOnlyWhileItWrites() {
         commit(open(true), () -> {});
-        assertSent("writers', @LockMode = N'Exclusive'", "commits', @LockMode = N'Exclusive'", "commit", "sp_releaseapplock");
+        assertSent(
+                "writers', @LockMode = N'Exclusive'",
+                "commits', @LockMode = N'Exclusive'",
+                "commit",
+                "sp_releaseapplock");
     }
 
     @Test
@@ -83,15 +88,27 @@ class SqlServerStatementsTest {
 
     @Test
     void everyMissingGrantIsNamedAtOnce() {
-        SqlServerSession session = server.answer("has_perms_by_name", "1,0,1,0,1").session();
-        assertFails(() -> Home.of(session).checkRights(session), ExitStatus.BAD_INPUT, "grant it CREATE VIEW, CONTROL ON SCHEMA::[dbo]:");
+        SqlServerSession session =
+                server.answer("has_perms_by_name", "1,0,1,0,1").session();
+        assertFails(
+                () -> Home.of(session).checkRights(session),
+                ExitStatus.BAD_INPUT,
+                "grant it CREATE VIEW, CONTROL ON SCHEMA::[dbo]:");
     }
 
     @Test
     void onlyLookupColumnsThatFitAKeyAreIndexed() {
-        server.answer("sys.columns", "id,bigint,8,19,0", "a,nvarchar,-1,0,0", "b,nvarchar,1600,0,0", "c,nvarchar,200,0,0", "d,int,4,10,0");
+        server.answer(
+                "sys.columns",
+                "id,bigint,8,19,0",
+                "a,nvarchar,-1,0,0",
+                "b,nvarchar,1600,0,0",
+                "c,nvarchar,200,0,0",
+                "d,int,4,10,0");
         TableDefinition wide = reshaped(PEOPLE, "a nvarchar(max)", "b nvarchar(800)", "c nvarchar(100)", "d int");
-        fill(open(true), new TableDefinition("people", Role.DIMENSION, wide.columns(), wide.key(), List.of("a", "b", "c", "d")));
+        fill(
+                open(true),
+                new TableDefinition("people", Role.DIMENSION, wide.columns(), wide.key(), List.of("a", "b", "c", "d")));
         assertSent("on [people] ([b], [d])");
     }
 
@@ -102,9 +119,16 @@ class SqlServerStatementsTest {
                 .answer("in (object_id(N'[dbo].[people]'))", "7,mart,above", "8,dbo,below")
                 .answer("in (8)", "7,mart,above");
         fill(open(true), reshaped(PEOPLE, "code nvarchar(max)", "seen datetime2(7)"));
-        assertSent("drop index [hindsight_lookup_0000002a]", "convert(nvarchar(max), [code], 1)", "alter column [code] nvarchar(max)",
-                "drop column [__widening]", "[seen] datetime2(3)", "[seen] datetime2(7)",
-                "commit", "sp_refreshview N'[dbo].[below]'", "sp_refreshview N'[mart].[above]'");
+        assertSent(
+                "drop index [hindsight_lookup_0000002a]",
+                "convert(nvarchar(max), [code], 1)",
+                "alter column [code] nvarchar(max)",
+                "drop column [__widening]",
+                "[seen] datetime2(3)",
+                "[seen] datetime2(7)",
+                "commit",
+                "sp_refreshview N'[dbo].[below]'",
+                "sp_refreshview N'[mart].[above]'");
     }
 
     @Test
@@ -123,7 +147,12 @@ class SqlServerStatementsTest {
                 .answer("in (object_id(N'[dbo].[people]'))", "7,mart,report")
                 .fail("sp_refreshview", 207, "Invalid column name 'gone'.");
         assertFails(() -> replace(open(true), PEOPLE, () -> {}), ExitStatus.BAD_INPUT, "mart.report");
-        assertSent("truncate table", "alter column [email] nvarchar(99)", "drop column [gone]", "add [age] int", "rollback");
+        assertSent(
+                "truncate table",
+                "alter column [email] nvarchar(99)",
+                "drop column [gone]",
+                "add [age] int",
+                "rollback");
         assertThat(server.statements).doesNotContain("commit");
     }
 
@@ -132,7 +161,11 @@ class SqlServerStatementsTest {
         server.answer("sys.columns", "id,bigint,8,19,0", "email,nvarchar,198,0,0", "age,int,4,10,0")
                 .answer("sys.foreign_keys", "fk_person,sales,0");
         replace(open(true), PEOPLE, () -> {});
-        assertSent("delete t from [people]", "update t set [email] = s.[email], [age] = s.[age]", "insert into [people]", "commit");
+        assertSent(
+                "delete t from [people]",
+                "update t set [email] = s.[email], [age] = s.[age]",
+                "insert into [people]",
+                "commit");
         assertThat(server.statements).noneMatch(sql -> sql.startsWith("truncate"));
         server.answer("sys.foreign_keys", "fk_person,sales,1").answer("select top 1 1", "1");
         assertFails(() -> replace(open(true), PEOPLE, () -> {}), ExitStatus.BAD_INPUT, "fk_person");
@@ -155,7 +188,8 @@ class SqlServerStatementsTest {
                 .answer("sql_expression_dependencies", "2,dbo,people_current", "3,mart,ages", "4,mart,emails")
                 .answer("dm_sql_referenced_entities", "", "age")
                 .answer("N'[mart].[emails]'", "", "email");
-        assertThat(open(true).viewsNeeding("people", List.of("people_current"), Set.of("age"))).containsExactly("mart.ages");
+        assertThat(open(true).viewsNeeding("people", List.of("people_current"), Set.of("age")))
+                .containsExactly("mart.ages");
     }
 
     @Test
@@ -163,7 +197,10 @@ class SqlServerStatementsTest {
         server.fail("alter index", 1105, "Could not allocate space.");
         open(true).purge(PEOPLE);
         assertSent("alter index all on [people] rebuild", "update statistics [people]");
-        assertThat(warnings).singleElement().asString().contains("alter index all on [people] rebuild", "run out of space");
+        assertThat(warnings)
+                .singleElement()
+                .asString()
+                .contains("alter index all on [people] rebuild", "run out of space");
     }
 
     @Test
@@ -175,7 +212,8 @@ class SqlServerStatementsTest {
 
     @ParameterizedTest
     @CsvSource({
-        "229, BAD_INPUT, grants", "2601, BAD_INPUT, refused rows", "5074, BAD_INPUT, in the way", "1205, FAILED, Run again",
+        "229, BAD_INPUT, grants", "2601, BAD_INPUT, refused rows", "5074, BAD_INPUT, in the way",
+                "1205, FAILED, Run again",
         "1222, FAILED, locked", "9002, FAILED, space", "8632, BAD_INPUT, exclude", "50000, FAILED, error 50000"
     })
     void anErrorIsExplainedByItsNumber(int number, ExitStatus status, String words) {
@@ -186,22 +224,37 @@ class SqlServerStatementsTest {
     @Test
     void aDuplicateKeysValueIsNotRepeated() {
         server.fail("create table [people]", 2601, "The duplicate key value is (ada@example.com).");
-        assertThatThrownBy(() -> fill(open(true), PEOPLE)).hasMessageNotContaining("ada@").hasNoCause();
+        assertThatThrownBy(() -> fill(open(true), PEOPLE))
+                .hasMessageNotContaining("ada@")
+                .hasNoCause();
     }
 
     @Test
     void aWrongConnectionIsExplainedWithoutItsPassword() {
         try (StandIn real = StandIn.start()) {
-            assertFails(() -> connect(real.url() + ";user=nobody;password=hunter2"), ExitStatus.BAD_INPUT, "warehouse.password");
-            assertFails(() -> connect(real.url() + ";password=hunter2;lockTimeout=hunter2"), ExitStatus.BAD_INPUT, "properties");
-            assertFails(() -> connect("jdbc:sqlserver://me:hunter2@127.0.0.1:" + real.port()), ExitStatus.BAD_INPUT, "cannot be read");
+            assertFails(
+                    () -> connect(real.url() + ";user=nobody;password=hunter2"),
+                    ExitStatus.BAD_INPUT,
+                    "warehouse.password");
+            assertFails(
+                    () -> connect(real.url() + ";password=hunter2;lockTimeout=hunter2"),
+                    ExitStatus.BAD_INPUT,
+                    "properties");
+            assertFails(
+                    () -> connect("jdbc:sqlserver://me:hunter2@127.0.0.1:" + real.port()),
+                    ExitStatus.BAD_INPUT,
+                    "cannot be read");
             // Encryption is asked for unless the URL says otherwise, and this server offers none.
-            assertFails(() -> connect("jdbc:sqlserver://127.0.0.1:" + real.port() + ";user=me;password=hunter2"), ExitStatus.FAILED, "SSL");
+            assertFails(
+                    () -> connect("jdbc:sqlserver://127.0.0.1:" + real.port() + ";user=me;password=hunter2"),
+                    ExitStatus.FAILED,
+                    "SSL");
         }
     }
 
     private static void connect(String url) {
-        Warehouses.openForWriting(WarehouseSettings.of(url, Path.of("")), Fixtures.SILENT).close();
+        Warehouses.openForWriting(WarehouseSettings.of(url, Path.of("")), Fixtures.SILENT)
+                .close();
     }
 
     private Warehouse open(boolean writable) {
@@ -224,6 +277,7 @@ class SqlServerStatementsTest {
         assertThatThrownBy(failing::run)
                 .hasMessageContaining(words)
                 .hasMessageNotContaining("hunter2")
-                .isInstanceOfSatisfying(Failure.class, failure -> assertThat(failure.status()).isEqualTo(status));
+                .isInstanceOfSatisfying(
+                        Failure.class, failure -> assertThat(failure.status()).isEqualTo(status));
     }
 }

@@ -33,7 +33,8 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** What is particular to SQL Server, on a server. */
 class SqlServerWarehouseTest {
-    private static final TableDefinition PEOPLE = Fixtures.table("people", Role.DIMENSION, "email nvarchar(99)", "age int");
+    private static final TableDefinition PEOPLE =
+            Fixtures.table("people", Role.DIMENSION, "email nvarchar(99)", "age int");
     private static final Object[] ADA = {1L, "ada@example.com", 36L};
 
     @AutoClose
@@ -48,12 +49,15 @@ class SqlServerWarehouseTest {
 
     @Test
     void aTablesLifeGivesTheSameRowsAsOnDuckDb(@TempDir Path here, @TempDir Path there) {
-        assertThat(Workload.run(here, url)).isNotEmpty().isEqualTo(Workload.run(there, TestEngine.DUCKDB.freshUrl(there)));
+        assertThat(Workload.run(here, url))
+                .isNotEmpty()
+                .isEqualTo(Workload.run(there, TestEngine.DUCKDB.freshUrl(there)));
     }
 
     @Test
     void aReaderSeesOneSnapshotWhileALoadGoesOn() {
-        if (TestEngine.column(url, "select snapshot_isolation_state from sys.databases where name = db_name()").contains("0")) {
+        if (TestEngine.column(url, "select snapshot_isolation_state from sys.databases where name = db_name()")
+                .contains("0")) {
             TestEngine.execute(url, "alter database current set allow_snapshot_isolation on");
         }
         try (Warehouse writer = open(true)) {
@@ -61,7 +65,8 @@ class SqlServerWarehouseTest {
             try (Warehouse reader = open(false)) {
                 fill(writer, PEOPLE, row(1L, "new", 37L), row(2L, "bo", 7L));
                 try (Stage copy = reader.stage(select(alias(reader, PEOPLE), PEOPLE))) {
-                    assertThat(rows(reader, Alias.of(copy.table(), "c"), PEOPLE)).containsExactly(ADA);
+                    assertThat(rows(reader, Alias.of(copy.table(), "c"), PEOPLE))
+                            .containsExactly(ADA);
                 }
             }
         }
@@ -88,7 +93,11 @@ class SqlServerWarehouseTest {
             fill(warehouse, PEOPLE, ADA);
             Alias t = alias(warehouse, PEOPLE);
             Alias s = Alias.of(stage.table(), "s");
-            assertThat(ids(warehouse, t, t.get("email").in(DSL.select(s.get("email")).from(s.table())))).containsExactly(1L);
+            assertThat(ids(
+                            warehouse,
+                            t,
+                            t.get("email").in(DSL.select(s.get("email")).from(s.table()))))
+                    .containsExactly(1L);
         }
     }
 
@@ -116,9 +125,13 @@ class SqlServerWarehouseTest {
     void aFactTablesForeignKeySurvivesAReplacement() {
         try (Warehouse warehouse = open(true)) {
             fill(warehouse, PEOPLE, ADA, row(2L, "bo", 7L));
-            TestEngine.execute(url, "create table sales (person bigint references people (id))", "insert into sales values (1)");
+            TestEngine.execute(
+                    url, "create table sales (person bigint references people (id))", "insert into sales values (1)");
             replace(warehouse, PEOPLE, () -> {}, row(1L, "new", 37L));
-            assertFails(() -> replace(warehouse, PEOPLE, () -> {}, row(2L, "bo", 7L)), ExitStatus.BAD_INPUT, "refused rows");
+            assertFails(
+                    () -> replace(warehouse, PEOPLE, () -> {}, row(2L, "bo", 7L)),
+                    ExitStatus.BAD_INPUT,
+                    "refused rows");
             assertThat(rows(warehouse, PEOPLE)).containsExactly(row(1L, "new", 37L));
         }
     }
@@ -130,7 +143,9 @@ class SqlServerWarehouseTest {
             TestEngine.execute(url, "create role analyst", "grant select on people to analyst");
             replace(warehouse, reshaped(PEOPLE, "age bigint"), () -> {}, row(1L, 5L));
         }
-        assertThat(TestEngine.column(url, "select permission_name from sys.database_permissions where major_id = object_id('people')"))
+        assertThat(TestEngine.column(
+                        url,
+                        "select permission_name from sys.database_permissions where major_id = object_id('people')"))
                 .containsExactly("SELECT");
     }
 

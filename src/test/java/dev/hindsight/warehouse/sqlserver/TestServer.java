@@ -39,7 +39,8 @@ final class TestServer implements AutoCloseable {
             container = new MSSQLServerContainer("mcr.microsoft.com/mssql/server:2022-latest").acceptLicense();
             container.start();
         }
-        return container.getJdbcUrl() + ";user=" + container.getUsername() + ";password={" + container.getPassword() + "}";
+        return container.getJdbcUrl() + ";user=" + container.getUsername() + ";password={" + container.getPassword()
+                + "}";
     }
 
     /** An empty database with the server's collation, which by default ignores letter case. */

@@ -23,12 +23,35 @@ import org.pgcodekeeper.core.parsers.antlr.ms.generated.TSQLParser;
 public final class TsqlParser {
     private static final int DEEPEST_CASE = 10;
     private static final Set<String> AGGREGATES = Set.of("count", "count_big", "max", "min", "sum", "avg");
-    private static final Set<String> ORDERED = Set.of("first_value", "last_value", "lag", "lead", "row_number", "rank", "dense_rank");
+    private static final Set<String> ORDERED =
+            Set.of("first_value", "last_value", "lag", "lead", "row_number", "rank", "dense_rank");
     /** The scalar functions known to be in SQL Server 2016. Add one after looking it up. */
     private static final Set<String> SCALARS = Set.of(
-            "abs", "cast", "coalesce", "convert", "datalength", "dateadd", "datepart", "db_name", "has_perms_by_name", "lower", "nullif",
-            "object_definition", "object_id", "object_name", "replace", "rtrim", "schema_id", "schema_name", "sign",
-            "quotename", "switchoffset", "type_name", "upper", "user_id", "sys.dm_sql_referenced_entities");
+            "abs",
+            "cast",
+            "coalesce",
+            "convert",
+            "datalength",
+            "dateadd",
+            "datepart",
+            "db_name",
+            "has_perms_by_name",
+            "lower",
+            "nullif",
+            "object_definition",
+            "object_id",
+            "object_name",
+            "replace",
+            "rtrim",
+            "schema_id",
+            "schema_name",
+            "sign",
+            "quotename",
+            "switchoffset",
+            "type_name",
+            "upper",
+            "user_id",
+            "sys.dm_sql_referenced_entities");
 
     private TsqlParser() {}
 
@@ -37,7 +60,8 @@ public final class TsqlParser {
         List<String> faults = new ArrayList<>();
         BaseErrorListener listener = new BaseErrorListener() {
             @Override
-            public void syntaxError(Recognizer<?, ?> by, Object symbol, int line, int at, String message, RecognitionException e) {
+            public void syntaxError(
+                    Recognizer<?, ?> by, Object symbol, int line, int at, String message, RecognitionException e) {
                 faults.add("at " + at + ": " + message);
             }
         };
@@ -55,22 +79,27 @@ public final class TsqlParser {
     }
 
     private static Optional<String> brokenRule(Node node) {
-        return Optional.ofNullable(switch (node.rule()) {
-            case "expression" -> node.hasWord("=") ? "a condition as a value" : null;
-            case "predicate" -> node.hasWord("distinct") ? "IS DISTINCT FROM" : null;
-            case "with_expression" -> node.within("derived_table").findAny().isPresent() ? "WITH in a derived table" : null;
-            case "case_expression" -> node.within("case_expression").count() >= DEEPEST_CASE ? "CASE nested too deep" : null;
-            case "group_by_item" -> isConstant(node) ? "a constant in GROUP BY" : null;
-            case "over_clause" -> node.children("order_by_clause").anyMatch(TsqlParser::isConstant) ? "a constant order" : null;
-            case "query_specification" -> brokenRuleOfQuery(node);
-            case "function_call" -> brokenRuleOfCall(node);
-            case "data_type" -> isType(node) ? null : "a type that SQL Server lacks, or has in another sense";
-            default -> null;
-        });
+        return Optional.ofNullable(
+                switch (node.rule()) {
+                    case "expression" -> node.hasWord("=") ? "a condition as a value" : null;
+                    case "predicate" -> node.hasWord("distinct") ? "IS DISTINCT FROM" : null;
+                    case "with_expression" ->
+                        node.within("derived_table").findAny().isPresent() ? "WITH in a derived table" : null;
+                    case "case_expression" ->
+                        node.within("case_expression").count() >= DEEPEST_CASE ? "CASE nested too deep" : null;
+                    case "group_by_item" -> isConstant(node) ? "a constant in GROUP BY" : null;
+                    case "over_clause" ->
+                        node.children("order_by_clause").anyMatch(TsqlParser::isConstant) ? "a constant order" : null;
+                    case "query_specification" -> brokenRuleOfQuery(node);
+                    case "function_call" -> brokenRuleOfCall(node);
+                    case "data_type" -> isType(node) ? null : "a type that SQL Server lacks, or has in another sense";
+                    default -> null;
+                });
     }
 
     private static String brokenRuleOfQuery(Node query) {
-        Optional<Node> holder = query.within("derived_table", "create_or_alter_view", "expression", "predicate").findFirst();
+        Optional<Node> holder = query.within("derived_table", "create_or_alter_view", "expression", "predicate")
+                .findFirst();
         if (holder.isEmpty()) {
             return null;
         }
@@ -78,10 +107,12 @@ public final class TsqlParser {
             return "ORDER BY in a subquery";
         }
         boolean needsNames = holder.get().rule().equals("create_or_alter_view")
-                || (holder.get().rule().equals("derived_table") && !holder.get().parent().has("column_alias_list"));
+                || (holder.get().rule().equals("derived_table")
+                        && !holder.get().parent().has("column_alias_list"));
         boolean unnamed = query.children("select_list")
                 .flatMap(list -> list.children("select_list_elem"))
-                .anyMatch(item -> !item.has("column_alias") && item.children("expression").anyMatch(value -> !value.has("full_column_name")));
+                .anyMatch(item -> !item.has("column_alias")
+                        && item.children("expression").anyMatch(value -> !value.has("full_column_name")));
         return needsNames && unnamed ? "a column with no name" : null;
     }
 
@@ -94,14 +125,19 @@ public final class TsqlParser {
         if (window && (call.within("function_call").anyMatch(outer -> outer.has("over_clause")))) {
             return "a window in a window";
         }
-        if (AGGREGATES.contains(name) && !window && call.all().anyMatch(inner -> inner.rule().equals("query_specification"))) {
+        if (AGGREGATES.contains(name)
+                && !window
+                && call.all().anyMatch(inner -> inner.rule().equals("query_specification"))) {
             return "a subquery in an aggregate";
         }
-        return AGGREGATES.contains(name) || ORDERED.contains(name) || SCALARS.contains(name) ? null : "an unknown function";
+        return AGGREGATES.contains(name) || ORDERED.contains(name) || SCALARS.contains(name)
+                ? null
+                : "an unknown function";
     }
 
     private static boolean isConstant(Node node) {
-        return node.all().noneMatch(inner -> Set.of("full_column_name", "query_specification").contains(inner.rule()));
+        return node.all().noneMatch(inner -> Set.of("full_column_name", "query_specification")
+                .contains(inner.rule()));
     }
 
     private static boolean isType(Node type) {
@@ -128,7 +164,9 @@ public final class TsqlParser {
         }
 
         Stream<Node> children(String rule) {
-            return tree.getRuleContexts(ParserRuleContext.class).stream().map(Node::new).filter(child -> child.rule().equals(rule));
+            return tree.getRuleContexts(ParserRuleContext.class).stream()
+                    .map(Node::new)
+                    .filter(child -> child.rule().equals(rule));
         }
 
         boolean has(String rule) {
@@ -138,12 +176,15 @@ public final class TsqlParser {
         boolean hasWord(String word) {
             return IntStream.range(0, tree.getChildCount())
                     .mapToObj(tree::getChild)
-                    .anyMatch(child -> child.getChildCount() == 0 && child.getText().equalsIgnoreCase(word));
+                    .anyMatch(child ->
+                            child.getChildCount() == 0 && child.getText().equalsIgnoreCase(word));
         }
 
         /** This and everything below it. */
         Stream<Node> all() {
-            return Trees.getDescendants(tree).stream().filter(ParserRuleContext.class::isInstance).map(inner -> new Node((ParserRuleContext) inner));
+            return Trees.getDescendants(tree).stream()
+                    .filter(ParserRuleContext.class::isInstance)
+                    .map(inner -> new Node((ParserRuleContext) inner));
         }
 
         /** The enclosing rules of these kinds, innermost first. */

@@ -10,7 +10,8 @@ import java.util.stream.Stream;
 /** One table's life, chosen so that between them its commands take every branch that shapes a query. */
 final class Workload {
     private static final String TABLE = "dbo.item";
-    private static final String BY_ID = """
+    private static final String BY_ID =
+            """
             source: dbo.item
             dimension: dim_item
             unknown_member: true
@@ -38,7 +39,9 @@ final class Workload {
         cli = new Cli(folder)
                 .setting("SOURCE", source.url())
                 .setting("WAREHOUSE", warehouseUrl)
-                .write("hindsight.yaml", """
+                .write(
+                        "hindsight.yaml",
+                        """
                         source:
                           url: ${SOURCE}
                           user: %s
@@ -47,7 +50,8 @@ final class Workload {
                         warehouse:
                           url: ${WAREHOUSE}
                         mappings: mappings
-                        """.formatted(StandIn.USER, StandIn.PASSWORD))
+                        """
+                                .formatted(StandIn.USER, StandIn.PASSWORD))
                 .write("mappings/by-id.yaml", BY_ID)
                 .write("mappings/by-code.yaml", "source: dbo.item\nkey: [code]\ndimension: dim_code\n");
     }
@@ -67,15 +71,19 @@ final class Workload {
 
     private void changes() {
         source.setClock("2026-01-01T00:00:00");
-        source.createTable(TABLE, "id int primary key, code varchar(9), note nvarchar(max), seen datetime2(7),"
-                + " stamp datetimeoffset(3), size int, spare varbinary(4), price money");
+        source.createTable(
+                TABLE,
+                "id int primary key, code varchar(9), note nvarchar(max), seen datetime2(7),"
+                        + " stamp datetimeoffset(3), size int, spare varbinary(4), price money");
         insert(1, "a");
         source.enable(TABLE);
         insert(2, "A");
         insert(3, "a ");
         load();
         insert(4, null);
-        swap = source.commit(tx -> tx.update(TABLE, 1, "code", "swap").update(TABLE, 2, "code", "a").update(TABLE, 1, "code", "A"));
+        swap = source.commit(tx -> tx.update(TABLE, 1, "code", "swap")
+                .update(TABLE, 2, "code", "a")
+                .update(TABLE, 1, "code", "A"));
         source.commit(tx -> tx.update(TABLE, 3, "price", "2.25"));
         load();
     }
@@ -118,7 +126,8 @@ final class Workload {
     private void rewrites() {
         cli.write("mappings/by-id.yaml", BY_ID.replace("size: 2", "size: 1"));
         cli.run("rebuild", "dim_item").expect(0);
-        cli.run("erase", TABLE, "1", "--columns", "note,seen", "--reason", "asked", "--yes").expect(0);
+        cli.run("erase", TABLE, "1", "--columns", "note,seen", "--reason", "asked", "--yes")
+                .expect(0);
         source.commit(tx -> tx.update(TABLE, 1, "note", "back"));
         load();
         cli.run("verify", "--source").expect(0);
@@ -130,13 +139,15 @@ final class Workload {
     }
 
     private void load(String... options) {
-        cli.run(Stream.concat(Stream.of("load"), Stream.of(options)).toArray(String[]::new)).expect(0);
+        cli.run(Stream.concat(Stream.of("load"), Stream.of(options)).toArray(String[]::new))
+                .expect(0);
         print("export", "dim_item");
         print("export", "dim_code");
     }
 
     private void print(String... command) {
-        cli.run(Stream.concat(Stream.of(command), Stream.of("--format", "jsonl")).toArray(String[]::new))
+        cli.run(Stream.concat(Stream.of(command), Stream.of("--format", "jsonl"))
+                        .toArray(String[]::new))
                 .expect(0)
                 .out()
                 .lines()
