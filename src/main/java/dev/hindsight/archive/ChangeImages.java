@@ -5,9 +5,12 @@ import static java.util.Objects.requireNonNull;
 import dev.hindsight.cdc.Change;
 import dev.hindsight.cdc.Commit;
 import dev.hindsight.cdc.Lsn;
+import dev.hindsight.cdc.SqlType;
 import dev.hindsight.cdc.UpdateMask;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -22,6 +25,7 @@ public final class ChangeImages implements Consumer<Change> {
     private @Nullable Lsn lsn;
     private @Nullable Shape shape;
     private int[] largeObjects = {};
+    private boolean untyped;
     private @Nullable Change before;
 
     /** Each transaction is announced before its images. */
@@ -54,6 +58,7 @@ public final class ChangeImages implements Consumer<Change> {
                     .filter(i ->
                             slots.get(i).holdsValues() && slots.get(i).type().isLargeObject())
                     .toArray();
+            untyped = slots.stream().anyMatch(slot -> slot.type().equals(SqlType.UNTYPED));
         }
         transactions.accept(commit);
     }
@@ -66,6 +71,9 @@ public final class ChangeImages implements Consumer<Change> {
                 old.values()[i] = changed.values()[i];
             }
         }
+        if (untyped && mask != null) {
+            fillUntyped(old.values(), changed.values(), mask);
+        }
         add(
                 old,
                 nulls(
@@ -74,6 +82,24 @@ public final class ChangeImages implements Consumer<Change> {
                                 || unchanged.test(slot)
                                 || slot.type().isLegacyLargeObject()));
         add(changed, nulls(changed, unchanged));
+    }
+
+    /**
+     * With no catalog, a large object shows only as a NULL that gains a value while its bit is clear. Bits then follow the
+     * file's order of columns, which may not be the server's, so they are believed only if they fit everything else.
+     */
+    private void fillUntyped(@Nullable Object[] old, @Nullable Object[] changed, UpdateMask mask) {
+        List<Integer> leftOut = new ArrayList<>();
+        for (int i = 0; i < old.length; i++) {
+            boolean differs = !Objects.deepEquals(old[i], changed[i]);
+            if (differs != mask.has(slot(i).ordinal())) {
+                if (!differs || old[i] != null || !slot(i).type().equals(SqlType.UNTYPED)) {
+                    return;
+                }
+                leftOut.add(i);
+            }
+        }
+        leftOut.forEach(i -> old[i] = changed[i]);
     }
 
     /** The numbers of the large objects that are NULL and pass a test. */

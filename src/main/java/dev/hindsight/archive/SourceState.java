@@ -1,6 +1,7 @@
 package dev.hindsight.archive;
 
 import dev.hindsight.cdc.UpdateMask;
+import dev.hindsight.report.ExitStatus;
 import dev.hindsight.report.Failure;
 import dev.hindsight.warehouse.Alias;
 import dev.hindsight.warehouse.Sql;
@@ -34,6 +35,15 @@ public final class SourceState {
         void later(Runnable transactions, Consumer<Image> images);
 
         void snapshot(Consumer<Image> images);
+    }
+
+    /** The source has two rows under one key. */
+    public static final class RepeatedKey extends Failure {
+        private static final long serialVersionUID = 1;
+
+        RepeatedKey(String message) {
+            super(ExitStatus.BAD_INPUT, message, null);
+        }
     }
 
     /** The table, which has a key, is as it will be at that position. */
@@ -173,7 +183,7 @@ public final class SourceState {
                             .first(query, layout.definition().types())
                             .orElseThrow())
                     .image();
-            throw Failure.badInput("The snapshot of " + table.name() + " has more than one row with "
+            throw new RepeatedKey("The snapshot of " + table.name() + " has more than one row with "
                     + KeyText.describe(image, table.registration().key())
                     + ". A key must be unique: take the snapshot again, or give the mapping a key that is.");
         }

@@ -13,7 +13,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jooq.Condition;
 import org.jooq.Field;
@@ -38,13 +37,8 @@ public final class Transitions {
     /** The archive row that shows the key after; NULL if it is gone. */
     public static final String AFTER = "after_row";
 
-    private static final String TANGLE = "tangle";
-    private static final Field<Long> STARTS_BY_REMOVING = Sql.ONE;
-    private static final Field<Long> STARTS_BY_ADDING = DSL.inline(2L);
-
     private final @Nullable Stages stages;
     private final Dialect dialect;
-    private final ArchivedTable table;
     private final TableLike<?> rows;
     private final Key key;
     private final List<String> keyNames;
@@ -58,32 +52,32 @@ public final class Transitions {
     /** Works them out for whole transactions in the table's layout: its archive, part of that, or a stage. */
     public Transitions(Stages stages, ArchivedTable table, TableLike<?> rows, Key key) {
         this.stages = stages;
-        this.table = table;
         this.rows = rows;
         this.key = key;
         dialect = stages.dialect();
         keyNames = key.names(dialect);
-        Stage unusual = stages.of(touches(true));
+        Tangles tangles = new Tangles(dialect, table, rows, key);
+        Stage unusual = stages.of(tangles.touches(true));
         touches = unusual.size() == 0 ? null : unusual.table();
         Alias t = Alias.of(unusual.table(), "t");
         long[] found = touches == null
                 ? new long[2]
-                : Sql.numbers(stages.warehouse(), DSL.select(DSL.max(t.number(TANGLE)).as("tangles"), DSL.max(Sql.flag(hasNullKey(t))).as("nulls")).from(t.table()));
+                : Sql.numbers(stages.warehouse(), DSL.select(DSL.max(t.number(Tangles.TANGLE)).as("tangles"), DSL.max(Sql.flag(tangles.hasNullKey(t))).as("nulls")).from(t.table()));
         nullKeys = found[1] > 0;
-        untangled = found[0] > 0 ? stages.of(untangle()).table() : null;
+        untangled = found[0] > 0 ? stages.of(tangles.untangle(unusual.table(), this::sameKey)).table() : null;
     }
 
     /** Over a whole archive and with nothing staged, as a view needs them. */
     public Transitions(Dialect dialect, ArchivedTable table) {
         this.dialect = dialect;
-        this.table = table;
         stages = null;
         rows = dialect.table(table.registration().archiveTable());
         key = table.key();
         keyNames = key.names(dialect);
-        touches = touches(false);
-        nullKeys = !table.registration().keyIsIndex();
-        untangled = untangle();
+        Tangles tangles = new Tangles(dialect, table, rows, key);
+        touches = tangles.touches(false);
+        nullKeys = true;
+        untangled = tangles.untangle(touches, this::sameKey);
     }
 
     public Stages stages() {
@@ -139,7 +133,7 @@ public final class Transitions {
         }
         List<String> columns = Stream.concat(keyNames.stream(), Stream.of(TRANSACTION, BEFORE, AFTER)).toList();
         Alias t = Alias.of(touches, "t");
-        Select<org.jooq.Record> simple = Sql.select(Sql.fields(t, columns)).from(t.table()).where(t.number(TANGLE).eq(Sql.ZERO));
+        Select<org.jooq.Record> simple = Sql.select(Sql.fields(t, columns)).from(t.table()).where(t.number(Tangles.TANGLE).eq(Sql.ZERO));
         if (untangled == null) {
             return Optional.of(simple);
         }
@@ -154,10 +148,6 @@ public final class Transitions {
 
     private static Condition is(Alias row, Operation operation) {
         return row.number(ArchiveLayout.OPERATION).eq(DSL.inline((long) operation.code()));
-    }
-
-    private Condition hasNullKey(Alias row) {
-        return DSL.or(row.all(keyNames).stream().map(Field::isNull).toList());
     }
 
     /** Whether two keys are the same, where one of them is among these transitions'. */
@@ -213,103 +203,5 @@ public final class Transitions {
                         .from(u.table())
                         .where(crowded))[0];
         return row == 0 ? OptionalLong.empty() : OptionalLong.of(row);
-    }
-
-    /** The rows with their keys, and the added or removed row's number, by name. */
-    private Alias keyed(List<Field<?>> image) {
-        Alias a = Alias.of(rows, "a");
-        Map<String, Field<?>> fields = new LinkedHashMap<>();
-        Sql.putAll(fields, keyNames, key.of(dialect, a));
-        fields.put(TRANSACTION, a.get(ArchiveLayout.TRANSACTION));
-        fields.put("operation", a.get(ArchiveLayout.OPERATION));
-        fields.put("added", DSL.when(ArchiveLayout.adds(a), a.get(ArchiveLayout.ROW)));
-        fields.put("removed", DSL.when(ArchiveLayout.adds(a).not(), a.get(ArchiveLayout.ROW)));
-        if (!table.erasures().isEmpty()) {
-            fields.put("marked", DSL.when(a.get(ArchiveLayout.ERASED_CHANGES).isNotNull(), a.get(ArchiveLayout.ROW)));
-        }
-        Sql.putAll(fields, imageNames(image), image);
-        return Alias.of(Sql.select(fields).from(a.table()), "k");
-    }
-
-    private static List<String> imageNames(List<Field<?>> image) {
-        return IntStream.range(0, image.size()).mapToObj(i -> "image_" + i).toList();
-    }
-
-    private List<String> groupNames() {
-        return Stream.concat(keyNames.stream(), Stream.of(TRANSACTION)).toList();
-    }
-
-    /** Those with more than one added or removed image, or an addition first, are tangled: their images are compared. */
-    private Select<?> touches(boolean withNullKeys) {
-        Alias k = keyed(List.of());
-        Field<Long> firstAdded = DSL.min(k.number("added"));
-        Field<Long> lastAdded = DSL.max(k.number("added"));
-        Field<Long> firstRemoved = DSL.min(k.number("removed"));
-        Map<String, Field<?>> fields = Sql.fields(k, groupNames());
-        fields.put(BEFORE, firstRemoved);
-        fields.put(AFTER, lastAdded);
-        // An image that changed an erased value replaced another, though the two now look alike.
-        Field<Long> outOfOrder = table.erasures().isEmpty()
-                ? STARTS_BY_ADDING
-                : DSL.when(firstAdded.eq(DSL.min(k.number("marked"))), STARTS_BY_REMOVING)
-                        .otherwise(STARTS_BY_ADDING);
-        fields.put(
-                TANGLE,
-                DSL.when(firstAdded.lt(firstRemoved), outOfOrder)
-                        .when(
-                                firstAdded.lt(lastAdded).or(firstRemoved.lt(DSL.max(k.number("removed")))),
-                                STARTS_BY_REMOVING)
-                        .otherwise(Sql.ZERO));
-        Field<Long> lowest = DSL.min(k.number("operation"));
-        Field<Long> beforeUpdate = DSL.inline((long) Operation.BEFORE_UPDATE.code());
-        Condition plain = DSL.count().eq(DSL.inline(1)).and(lowest.lt(beforeUpdate))
-                .or(DSL.count().eq(DSL.inline(2)).and(lowest.eq(beforeUpdate)).and(lastAdded.eq(firstRemoved.plus(Sql.ONE))));
-        return Sql.select(fields).from(k.table()).groupBy(k.all(groupNames()))
-                .having(Sql.flag(plain).eq(Sql.ZERO).or(withNullKeys ? hasNullKey(k) : DSL.noCondition()));
-    }
-
-    private Select<?> untangle() {
-        Alias i = Alias.of(images(), "i");
-        Field<Long> net = i.number("net");
-        // If all cancels, only a removal that came first shows that the key was there all along.
-        Condition stayed =
-                DSL.max(DSL.abs(net)).eq(Sql.ZERO).and(DSL.max(i.number(TANGLE)).eq(STARTS_BY_REMOVING));
-        Map<String, Field<?>> fields = Sql.fields(i, groupNames());
-        fields.put(
-                BEFORE,
-                DSL.when(stayed, DSL.min(i.number(BEFORE)))
-                        .otherwise(DSL.min(DSL.when(net.lt(Sql.ZERO), i.number(BEFORE)))));
-        fields.put(
-                AFTER,
-                DSL.when(stayed, DSL.max(i.number(AFTER)))
-                        .otherwise(DSL.max(DSL.when(net.gt(Sql.ZERO), i.number(AFTER)))));
-        fields.put("survivors", DSL.sum(DSL.when(net.gt(Sql.ZERO), net)));
-        fields.put("growth", DSL.sum(net));
-        return Sql.select(fields).from(i.table()).groupBy(i.all(groupNames()));
-    }
-
-    /** How often each distinct image was added, less how often it was removed. */
-    private Select<?> images() {
-        Alias a = Alias.of(rows, "a");
-        List<Field<?>> image = table.columnNames().stream()
-                .map(name -> table.column(name).orElseThrow())
-                .filter(column ->
-                        !column.isLargeObject() && !column.recordedShapes().isEmpty())
-                .flatMap(column -> column.exactParts().exact(dialect, column.parts(dialect, a)).stream())
-                .toList();
-        Alias k = keyed(image);
-        Alias t = Alias.of(requireNonNull(touches), "t");
-        Map<String, Field<?>> fields = Sql.fields(k, groupNames());
-        fields.put(TANGLE, DSL.max(t.number(TANGLE)));
-        fields.put("net", DSL.count(k.get("added")).minus(DSL.count(k.get("removed"))));
-        fields.put(BEFORE, DSL.min(k.number("removed")));
-        fields.put(AFTER, DSL.max(k.number("added")));
-        return Sql.select(fields)
-                .from(k.table())
-                .join(t.table())
-                .on(t.get(TRANSACTION).eq(k.get(TRANSACTION)), sameKey(t.all(keyNames), k.all(keyNames)))
-                .where(t.number(TANGLE).gt(Sql.ZERO))
-                .groupBy(k.all(Stream.concat(groupNames().stream(), imageNames(image).stream())
-                        .toList()));
     }
 }

@@ -57,7 +57,7 @@ public record DimensionRows(Warehouse warehouse, Dimension dimension) {
         Field<Long> surrogate = d.number(dimension.housekeeping("surrogate_key"));
         List<Field<?>> order = new ArrayList<>(List.of(Sql.flag(surrogate.gt(Sql.ZERO))));
         order.addAll(d.all(dimension.keyColumns()));
-        order.add(surrogate);
+        order.add(d.get(dimension.housekeeping("version_number")));
         int[] times = Stream.of("valid_from", "valid_to")
                 .map(dimension::housekeeping)
                 .mapToInt(names::indexOf)

@@ -8,6 +8,7 @@ import dev.hindsight.warehouse.Dialect;
 import dev.hindsight.warehouse.Sql;
 import dev.hindsight.warehouse.Warehouse;
 import java.util.List;
+import org.jooq.Condition;
 import org.jooq.Field;
 import org.jooq.Select;
 import org.jooq.impl.DSL;
@@ -43,11 +44,14 @@ record DimensionViews(DimensionLayout layout, Warehouse warehouse) {
         Alias d = Alias.of(dialect.table(layout.settings().name()), "d");
         Field<Long> row = a.number(ArchiveLayout.ROW);
         Field<Long> surrogate = d.number(layout.surrogateKey());
-        return DSL.select(row.as("old_key"), DSL.max(surrogate).as("new_key"))
+        // An initial version comes first whatever its key.
+        Condition initial = d.text(layout.housekeeping("opened_by")).eq(DSL.inline("initial"));
+        Field<Long> covering = DSL.coalesce(DSL.max(DSL.when(initial.not().or(surrogate.eq(row)), surrogate)), DSL.max(surrogate));
+        return DSL.select(row.as("old_key"), covering.as("new_key"))
                 .from(a.table())
                 .join(d.table())
                 .on(Sql.pairwise(layout.keyOf(dialect, d), layout.key().of(dialect, a), dialect::sameInJoin))
-                .where(surrogate.between(Sql.ONE, row))
+                .where(surrogate.gt(Sql.ZERO), surrogate.le(row).or(initial))
                 .groupBy(row)
                 .unionAll(DSL.select(surrogate.as("old_key"), surrogate.as("new_key"))
                         .from(d.table())

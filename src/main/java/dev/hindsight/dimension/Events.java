@@ -80,7 +80,9 @@ final class Events {
         Alias keys = Alias.of(DSL.selectDistinct(t.all(keyNames())).from(t.table()), "k");
         Alias d = Alias.of(dialect.table(layout.settings().name()), "d");
         Map<String, Field<?>> fields = Sql.fields(d, Sql.names(layout.columns()));
-        fields.put(LATEST, DSL.max(d.number(layout.surrogateKey())).over(DSL.partitionBy(keys.all(keyNames()))));
+        // An initial version's key may be the higher, where an insert sorts before its delete.
+        var newestFirst = DSL.partitionBy(keys.all(keyNames())).orderBy(d.get(layout.housekeeping("version_number")).desc());
+        fields.put(LATEST, DSL.firstValue(d.number(layout.surrogateKey())).over(newestFirst));
         TableDefinition.Settled settled = layout.definition().settled();
         return Sql.select(fields)
                 .from(keys.table())
@@ -181,6 +183,6 @@ final class Events {
             }
         }
         // PostgreSQL would expect almost no row from an equality, and loop.
-        return Sql.select(fields).from(v.table()).where(surrogate.ge(v.number(LATEST)));
+        return Sql.select(fields).from(v.table()).where(surrogate.ge(v.number(LATEST)), surrogate.lt(v.number(LATEST).plus(Sql.ONE)));
     }
 }

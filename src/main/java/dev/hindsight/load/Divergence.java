@@ -40,13 +40,12 @@ record Divergence(LoadContext context, MappedTable mapped, Feed feed, Continuity
                     && feed.commitFrom(from)
                             .filter(commit -> !commit.lsn().isAfter(upTo))
                             .isPresent();
-            return overlaps ? overlap(instance, from, upTo).conflict() : Optional.empty();
+            return overlaps ? overlap(instance).firstConflict(from, upTo) : Optional.empty();
         });
     }
 
-    private Overlap overlap(CaptureInstance instance, Lsn from, Lsn upTo) {
-        InstanceReader reader = new InstanceReader(feed, instance, mapped.choice(table), null);
-        return Overlap.of(context.archive().warehouse(), table, reader, Continuity.before(from), upTo);
+    private Overlap overlap(CaptureInstance instance) {
+        return new Overlap(context.archive().warehouse(), table, new InstanceReader(feed, instance, mapped.choice(table), null));
     }
 
     /** Starts at the low watermark, or at the end if that would archive retained changes twice. */
@@ -59,7 +58,7 @@ record Divergence(LoadContext context, MappedTable mapped, Feed feed, Continuity
         Lsn end = continuity.end();
         CaptureInstance oldest = continuity.reaching(Lsn.ZERO);
         Lsn low = Continuity.low(oldest);
-        Lsn lastShared = overlap(oldest, low, end).lastShared();
+        Lsn lastShared = overlap(oldest).lastShared(low, end);
         if (lastShared.equals(Lsn.ZERO)) {
             return continuity.resuming(
                     oldest,

@@ -6,6 +6,7 @@ import dev.hindsight.archive.Draft;
 import dev.hindsight.archive.Gap;
 import dev.hindsight.archive.Position;
 import dev.hindsight.archive.Repair;
+import dev.hindsight.archive.SourceState;
 import dev.hindsight.cdc.CaptureInstance;
 import dev.hindsight.cdc.Commit;
 import dev.hindsight.cdc.DdlStatement;
@@ -19,6 +20,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Takes one table from its position to the end of one feed, course by course. */
@@ -101,11 +103,14 @@ final class FeedRun {
                     + ". Check that it is from this database.");
         }
         CaptureInstance instance = continuity.reaching(startAt == null ? Lsn.ZERO : startAt.next());
-        Lsn start = startAt == null ? Continuity.low(instance) : startAt.next();
+        Lsn low = Continuity.low(instance);
+        Lsn first = instance.startLsn() == null ? feed.commitFrom(low).map(Commit::lsn).orElse(low) : low;
+        Lsn start = startAt == null ? first : startAt.next();
         TableName name = instance.table().matches(mapped.name()) ? instance.table() : mapped.name();
         Draft draft = context.archive().begin(name, start, clock.from(start).orElse(null));
         new InstanceReader(feed, instance, mapped.choice(null), null).adopt(draft, start, clock);
-        return draft.table();
+        // A change below an export's first commit is read too, and refused for having no time.
+        return draft.resumeAfter(startAt == null ? Continuity.before(low) : startAt).table();
     }
 
     private boolean follow(ArchivedTable start, @Nullable Course first, CommitClock clock) {
@@ -130,7 +135,7 @@ final class FeedRun {
             if (last) {
                 return !run.owesInitialRows(table)
                         || Repair.hasLaterColumns(table)
-                        || run.addInitialRows(table).isPresent();
+                        || unlessTheKeyRepeats(table, run::addInitialRows).isPresent();
             }
             course = continuity.from(table);
         }
@@ -182,7 +187,7 @@ final class FeedRun {
                 && table.position().snapshotTaken();
         boolean lateSnapshot = last && run.owesInitialRows(next) && Repair.hasLaterColumns(next);
         if ((!gained.isEmpty() || reconcile || lateSnapshot) && run.canCompare(next, reader)) {
-            return run.fill(draft, course.from());
+            return unlessTheKeyRepeats(next, unfilled -> run.fill(draft, course.from()));
         }
         if (!gained.isEmpty()) {
             context.reporter()
@@ -190,6 +195,19 @@ final class FeedRun {
                             + " from, so each row gets its value only when it next changes.");
         }
         return Optional.of(next);
+    }
+
+    /** A key that only a mapping claims is a dimension's trouble, which must not hold the table's changes back. */
+    private Optional<ArchivedTable> unlessTheKeyRepeats(ArchivedTable table, Function<ArchivedTable, Optional<ArchivedTable>> useSnapshot) {
+        try {
+            return useSnapshot.apply(table);
+        } catch (SourceState.RepeatedKey e) {
+            if (table.registration().keyIsIndex()) {
+                throw e;
+            }
+            faults.accept(e);
+            return Optional.of(table);
+        }
     }
 
     private void addDdl(Draft draft, CommitClock clock) {
@@ -224,6 +242,11 @@ final class FeedRun {
 
     /** An older export that agrees with the archive may still bring DDL, or the first snapshot. */
     private void useOlderExport(ArchivedTable table, CommitClock clock) {
+        Lsn start = table.registration().startLsn();
+        if (feed.commitFrom(Continuity.low(continuity.reaching(Lsn.ZERO))).filter(first -> first.lsn().isBefore(start)).isPresent()) {
+            String export = feed.exportName().orElseThrow();
+            context.reporter().warn(table.name() + ": the archive began at " + start + ", so the earlier changes in the export " + export + " are not loaded.");
+        }
         Draft draft = new Draft(table);
         addDdl(draft, clock);
         ArchivedTable next = context.archive().append(draft.table(), sink -> {});
@@ -238,7 +261,7 @@ final class FeedRun {
                     boolean sameColumns = reader.adopt(new Draft(next), continuity.end(), clock)
                             .equals(next.shape());
                     if (sameColumns && run.owesInitialRows(next) && !Repair.hasLaterColumns(next)) {
-                        run.addInitialRows(next);
+                        unlessTheKeyRepeats(next, run::addInitialRows);
                     }
                 });
     }

@@ -4,50 +4,28 @@ import static java.util.Objects.requireNonNull;
 
 import dev.hindsight.archive.ArchiveLayout;
 import dev.hindsight.archive.ArchivedTable;
-import dev.hindsight.archive.Gap;
 import dev.hindsight.archive.Origin;
 import dev.hindsight.cdc.Commit;
 import dev.hindsight.cdc.Lsn;
 import dev.hindsight.cdc.SqlType;
+import dev.hindsight.source.Feed;
 import dev.hindsight.warehouse.Alias;
+import dev.hindsight.warehouse.Dialect;
 import dev.hindsight.warehouse.Rows;
 import dev.hindsight.warehouse.Warehouse;
 import java.time.Duration;
 import java.time.LocalDateTime;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import org.jooq.Select;
+import java.util.function.BiConsumer;
+import org.jooq.Field;
 import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
-/**
- * How a feed's retained changes compare with the archive's, transaction by transaction.
- *
- * @param lastShared the highest LSN that both have at the same time; zero if there is none
- * @param conflict the first transaction that the archive lacks or has at another time, as a sentence
- */
-record Overlap(Lsn lastShared, Optional<String> conflict) {
+/** Compares the changes that a feed retains with the archive's, transaction by transaction. Ranges include both ends. */
+record Overlap(Warehouse warehouse, ArchivedTable table, InstanceReader reader) {
     private static final Duration DATETIME_TICK = Duration.ofMillis(4);
-
-    /** Compares the changes above one LSN and up to another with the history since the last restore. */
-    static Overlap of(Warehouse warehouse, ArchivedTable table, InstanceReader reader, Lsn after, Lsn upTo) {
-        long firstRow = RestoreCheck.lastRestore(table).map(Gap::firstRow).orElse(1L);
-        Alias a = Alias.of(
-                table.rows(warehouse.dialect(), firstRow - 1, table.position().lastRow()), "a");
-        Select<?> archived = DSL.select(a.get(ArchiveLayout.LSN), a.get(ArchiveLayout.LOCAL_COMMIT_TIME))
-                .from(a.table())
-                .where(ArchiveLayout.isOf(a, Origin.CHANGE))
-                .and(a.get(ArchiveLayout.ROW).eq(a.get(ArchiveLayout.TRANSACTION)))
-                .and(a.get(ArchiveLayout.LSN).gt(warehouse.dialect().literal(after.bytes(), SqlType.LSN)))
-                .orderBy(a.get(ArchiveLayout.ROW));
-        return reader.feed().retrying(() -> {
-            try (Rows rows = warehouse.query(archived, List.of(SqlType.LSN, SqlType.TIMESTAMP))) {
-                Merge merge = new Merge(rows, table);
-                reader.readAll(after, upTo, change -> merge.accept(change.commit()));
-                return new Overlap(merge.lastShared, Optional.ofNullable(merge.conflict));
-            }
-        });
-    }
 
     /** Some tools save a time without its fraction. */
     static boolean sameTime(LocalDateTime left, LocalDateTime right) {
@@ -55,46 +33,102 @@ record Overlap(Lsn lastShared, Optional<String> conflict) {
         return Duration.between(left, right).abs().compareTo(tolerance) < 0;
     }
 
-    private static final class Merge {
-        private final Rows rows;
-        private final ArchivedTable table;
-        private @Nullable Commit archived;
-        private Lsn seen = Lsn.ZERO;
-        private Lsn lastShared = Lsn.ZERO;
-        private @Nullable String conflict;
+    /** The highest of the feed's transactions that was ever archived; zero if none was. */
+    Lsn lastShared(Lsn from, Lsn upTo) {
+        Lsn[] last = {Lsn.ZERO};
+        merge(0, from, upTo, (commit, archived) -> last[0] = archived ? commit.lsn() : last[0]);
+        return last[0];
+    }
 
-        Merge(Rows rows, ArchivedTable table) {
-            this.rows = rows;
-            this.table = table;
-            archived = next();
-        }
-
-        private @Nullable Commit next() {
-            @Nullable Object[] row = rows.next();
-            return row == null
-                    ? null
-                    : Commit.at(Lsn.of((byte[]) requireNonNull(row[0])), (LocalDateTime) requireNonNull(row[1]));
-        }
-
-        void accept(Commit commit) {
-            if (commit.lsn().equals(seen)) {
-                return;
-            }
-            seen = commit.lsn();
-            while (archived != null && archived.lsn().isBefore(seen)) {
-                archived = next();
-            }
-            if (archived != null && archived.lsn().equals(seen)) {
-                if (sameTime(archived.time(), commit.time())) {
-                    lastShared = seen;
-                } else if (conflict == null) {
-                    conflict = RestoreCheck.otherTime(commit, archived.time());
+    /** A transaction on which an export and the history since the last restore disagree, as a sentence. */
+    Optional<String> firstConflict(Lsn from, Lsn upTo) {
+        long afterRow = RestoreCheck.lastRestore(table).map(gap -> gap.firstRow() - 1).orElse(0L);
+        try (ArchivedCommits archived = new ArchivedCommits(afterRow, from, upTo)) {
+            for (Commit commit = archived.take(); commit != null; commit = archived.take()) {
+                Optional<String> conflict = inMapping(commit);
+                if (conflict.isPresent()) {
+                    return conflict;
                 }
-            } else if (conflict == null
-                    && table.gaps().stream()
-                            .noneMatch(gap -> seen.isAfter(gap.afterLsn()) && seen.isBefore(gap.beforeLsn()))) {
-                conflict = "it has a transaction at " + seen + " that the archive passed without seeing";
             }
+        }
+        List<String> unseen = new ArrayList<>();
+        merge(afterRow, from, upTo, (commit, archived) -> {
+            Lsn lsn = commit.lsn();
+            if (!archived && unseen.isEmpty() && table.gaps().stream().noneMatch(gap -> lsn.isAfter(gap.afterLsn()) && lsn.isBefore(gap.beforeLsn()))) {
+                unseen.add("it has a transaction at " + lsn + " that the archive passed without seeing");
+            }
+        });
+        return unseen.stream().findFirst();
+    }
+
+    /** Above a low watermark, cleanup cannot explain a hole among an export's commits. */
+    private Optional<String> inMapping(Commit archived) {
+        Feed feed = reader.feed();
+        Commit mapped = feed.commitFrom(archived.lsn()).orElse(archived);
+        if (mapped.lsn().equals(archived.lsn())) {
+            return sameTime(mapped.time(), archived.time()) ? Optional.empty() : Optional.of(RestoreCheck.otherTime(mapped, archived.time()));
+        }
+        boolean hole = reader.instance().startLsn() != null && feed.commitFrom(Lsn.ZERO).filter(first -> first.lsn().isBefore(archived.lsn())).isPresent();
+        return hole ? Optional.of(RestoreCheck.missing(archived.lsn())) : Optional.empty();
+    }
+
+    /** Gives each of the feed's transactions, and whether the archive has it after a row. */
+    private void merge(long afterRow, Lsn from, Lsn upTo, BiConsumer<Commit, Boolean> action) {
+        reader.feed().retrying(() -> {
+            try (ArchivedCommits archived = new ArchivedCommits(afterRow, from, upTo)) {
+                Lsn[] seen = {Lsn.ZERO};
+                reader.readAll(Continuity.before(from), upTo, change -> {
+                    if (!change.commit().lsn().equals(seen[0])) {
+                        seen[0] = change.commit().lsn();
+                        action.accept(change.commit(), archived.reach(change.commit()));
+                    }
+                });
+                return seen[0];
+            }
+        });
+    }
+
+    /** The archive's transactions in the order of their LSNs, which repeat after a restore. */
+    private final class ArchivedCommits implements AutoCloseable {
+        private final Rows rows;
+        private @Nullable Commit next;
+        private boolean ended;
+
+        ArchivedCommits(long afterRow, Lsn from, Lsn upTo) {
+            Dialect dialect = warehouse.dialect();
+            Alias a = Alias.of(table.rows(dialect, afterRow, table.position().lastRow()), "a");
+            Field<Object> lsn = a.get(ArchiveLayout.LSN);
+            rows = warehouse.query(
+                    DSL.select(lsn, a.get(ArchiveLayout.LOCAL_COMMIT_TIME)).from(a.table())
+                            .where(ArchiveLayout.isOf(a, Origin.CHANGE))
+                            .and(a.get(ArchiveLayout.ROW).eq(a.get(ArchiveLayout.TRANSACTION)))
+                            .and(lsn.between(dialect.literal(from.bytes(), SqlType.LSN), dialect.literal(upTo.bytes(), SqlType.LSN)))
+                            .orderBy(lsn),
+                    List.of(SqlType.LSN, SqlType.TIMESTAMP));
+            take();
+        }
+
+        @Nullable Commit take() {
+            Commit taken = next;
+            @Nullable Object[] row = ended ? null : rows.next();
+            ended = row == null;
+            next = row == null ? null : Commit.at(Lsn.of((byte[]) requireNonNull(row[0])), (LocalDateTime) requireNonNull(row[1]));
+            return taken;
+        }
+
+        /** Moves past a commit's LSN, and tells whether that very commit was there. */
+        boolean reach(Commit commit) {
+            boolean found = false;
+            while (next != null && !next.lsn().isAfter(commit.lsn())) {
+                found |= next.lsn().equals(commit.lsn()) && sameTime(next.time(), commit.time());
+                take();
+            }
+            return found;
+        }
+
+        @Override
+        public void close() {
+            rows.close();
         }
     }
 }

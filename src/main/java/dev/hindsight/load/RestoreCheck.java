@@ -29,6 +29,10 @@ record RestoreCheck(Feed feed, ArchivedTable table, CommitClock clock) {
         return "it has " + commit.lsn() + " committed at " + commit.time() + ", and the archive has it at " + archived;
     }
 
+    static String missing(Lsn lsn) {
+        return "it no longer has the transaction at " + lsn + ", which cleanup has not reached";
+    }
+
     /** Whether this is an export from before a restore that has been repaired. */
     boolean isAbandoned() {
         Instant abandonedAt = lastRestore(table).map(Gap::afterTime).orElse(null);
@@ -46,6 +50,7 @@ record RestoreCheck(Feed feed, ArchivedTable table, CommitClock clock) {
         return lsn != null
                 && feed.commitFrom(lsn)
                         .filter(commit -> commit.lsn().equals(lsn))
+                        .filter(commit -> Overlap.sameTime(commit.time(), requireNonNull(table.position().localCommitTime())))
                         .isPresent();
     }
 
@@ -91,7 +96,7 @@ record RestoreCheck(Feed feed, ArchivedTable table, CommitClock clock) {
                         .filter(instance -> !Continuity.low(instance).isAfter(lsn))
                         .isPresent();
         return retained
-                ? Optional.of("it no longer has the transaction at " + lsn + ", which cleanup has not reached")
+                ? Optional.of(missing(lsn))
                 : Optional.empty();
     }
 }

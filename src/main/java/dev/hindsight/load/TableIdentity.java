@@ -71,6 +71,17 @@ public record TableIdentity(@Nullable ArchivedTable archived, List<CaptureInstan
         return List.of();
     }
 
+    /** Whether this export lists the table, but is from before its changes were saved too. */
+    boolean wasNotExportedYet(TableName name, List<Feed> feeds) {
+        Feed feed = feeds.get(0);
+        if (instances.stream().anyMatch(feed::holdsChangesOf)) {
+            return false;
+        }
+        return archived == null
+                ? !inLaterExports(name, feeds).isEmpty()
+                : feed.end().filter(end -> end.lsn().isAfter(archived.position().lsn())).isEmpty();
+    }
+
     /** Why a table with no instance cannot be loaded. */
     public Failure missing(MappedTable mapped, Feed feed) {
         String place = feed.exportName().map(export -> "The export " + export).orElse("The source");

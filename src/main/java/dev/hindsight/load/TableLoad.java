@@ -106,6 +106,9 @@ final class TableLoad implements AutoCloseable {
             }
             return true;
         }
+        if (identity.wasNotExportedYet(mapped.name(), feeds)) {
+            return true;
+        }
         String export = feed.exportName().orElse(null);
         String fingerprint = export == null ? "" : fingerprint(feed, identity);
         Optional<String> loaded =

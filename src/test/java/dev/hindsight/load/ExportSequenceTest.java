@@ -9,6 +9,8 @@ import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Exports that overlap, repeat, come late or contradict each other. */
 class ExportSequenceTest {
@@ -65,6 +67,55 @@ class ExportSequenceTest {
 
         assertThat(project.versions("city opened_by closed_by"))
                 .containsExactly("Oslo insert repair", "Bodø repair null", "Bern insert repair", "Graz insert null");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"30 2026-03-03T09:00", "31 2026-03-03T09:00"})
+    void aRestoreThatHasOvertakenThePositionShowsInTheTransactionsThatItLacks(String commitAfterTheRestore) {
+        project.export("1", START, OSLO, "30 2026-03-02T10:00 2,2,Bern", "40 2026-03-02T11:00").run("load").expect(0);
+
+        Cli.Result restored = project.export("2", START, OSLO, commitAfterTheRestore, "50 2026-03-03T10:00").run("load");
+
+        assertThat(restored.expect(3).err()).contains("restored", SmallExports.lsn(30));
+    }
+
+    @Test
+    void restoringTwiceDoublesNothingAndAbandonedExportsStayAbandoned() {
+        project.export("1", START, OSLO, "30 2026-03-02T10:00 2,2,Bern").run("load").expect(0);
+        project.export("2", START, OSLO, "30 2026-03-03T10:00").snapshot("2", "1,Oslo").run("load --repair").expect(0);
+        project.export("1", START, OSLO, "25 2026-03-02T09:30", "30 2026-03-02T10:00 2,2,Bern").run("load").expect(0);
+        project.export("3", START, OSLO, "25 2026-03-04T10:00").snapshot("3", "1,Oslo").run("load --repair").expect(0);
+
+        assertThat(project.versions("city opened_by closed_by")).containsExactly("Oslo insert null", "Bern insert repair");
+    }
+
+    @Test
+    void anExportFromBeforeTheArchiveBeganIsOnlyWarnedOf() {
+        String header = "__$start_lsn,__$operation,tran_end_time,id,city\n";
+        String bern = SmallExports.lsn(30) + ",2,2026-03-02 10:00:00,2,Bern\n";
+        project.file("extracts/2/dbo_item_CT.csv", header + bern + SmallExports.lsn(40) + ",2,2026-03-02 11:00:00,3,Graz\n").run("load").expect(0);
+
+        project.file("extracts/1/dbo_item_CT.csv", header + SmallExports.lsn(20) + ",2,2026-03-02 09:00:00,1,Oslo\n" + bern);
+
+        assertThat(project.run("load").expect(0).err()).contains("earlier changes in the export 1 are not loaded");
+    }
+
+    @Test
+    void aTableStartsWithTheFirstExportThatHasItsChanges() {
+        project.export("2", START, OSLO).file("extracts/1/dbo_other_CT.csv", "__$start_lsn,__$operation,tran_end_time,id\n")
+                .file("extracts/1/change_tables.csv", "source_schema,source_table,capture_instance\ndbo,item,dbo_item\n");
+        project.run("load").expect(0);
+        project.run("load").expect(0);
+
+        assertThat(project.versions("city")).containsExactly("Oslo");
+    }
+
+    @Test
+    void aMappingsKeyThatRepeatsInTheSnapshotHoldsNoChangeBack() {
+        project.file("mappings/item.yaml", "source: dbo.item\nkey: [city]\ndimension: dim_item\n");
+        project.export("1", START).snapshot("1", "2,Bern", "3,Bern").export("2", START, OSLO);
+        assertThat(project.run("load").expect(2).err()).contains("more than one row with city = Bern");
+        assertThat(project.versions("city")).containsExactly("Oslo");
     }
 
     @Test
