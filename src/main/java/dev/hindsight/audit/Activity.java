@@ -7,13 +7,18 @@ import dev.hindsight.archive.ArchivedTable;
 import dev.hindsight.archive.Gap;
 import dev.hindsight.archive.Origin;
 import dev.hindsight.archive.Stamp;
+import dev.hindsight.cdc.Lsn;
 import dev.hindsight.cdc.Operation;
 import dev.hindsight.cdc.SqlType;
 import dev.hindsight.warehouse.Alias;
 import dev.hindsight.warehouse.Dialect;
 import dev.hindsight.warehouse.Sql;
 import dev.hindsight.warehouse.Warehouse;
+import java.time.Instant;
 import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,6 +29,26 @@ import org.jooq.impl.SQLDataType;
 
 /** When a table or a record changed, without what changed. */
 public record Activity(Warehouse warehouse, ArchivedTable table) {
+    /** The differences that one comparison with the source appended. */
+    public record Repaired(Lsn lsn, Instant time) {
+        public boolean isSeenAt(Moment moment) {
+            return !moment.isBefore(lsn, time);
+        }
+    }
+
+    /** Oldest first. */
+    public List<Repaired> repairs() {
+        Alias a = Alias.of(warehouse.dialect().table(table.registration().archiveTable()), "a");
+        List<Field<?>> stamp = a.all(List.of(ArchiveLayout.LSN, ArchiveLayout.COMMIT_TIME, ArchiveLayout.TRANSACTION));
+        List<Repaired> repairs = new ArrayList<>();
+        Sql.forEach(
+                warehouse,
+                DSL.selectDistinct(stamp).from(a.table()).where(ArchiveLayout.isOf(a, Origin.REPAIR)).orderBy(a.get(ArchiveLayout.TRANSACTION)),
+                List.of(SqlType.LSN, SqlType.TIMESTAMP, SqlType.BIGINT),
+                row -> repairs.add(new Repaired(Lsn.of((byte[]) requireNonNull(row[0])), ((LocalDateTime) requireNonNull(row[1])).toInstant(ZoneOffset.UTC))));
+        return repairs;
+    }
+
     /** Inserts, updates and deletes by the UTC day of their commit, from a day on. Quiet days are left out. */
     public Map<LocalDate, Long> changesPerDay(LocalDate first) {
         Dialect dialect = warehouse.dialect();

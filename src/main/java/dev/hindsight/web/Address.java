@@ -79,12 +79,15 @@ record Address(String path, Map<String, List<String>> parameters) {
         return all(name).stream().findFirst().orElse("");
     }
 
-    @Override
-    public String toString() {
-        String query = parameters.entrySet().stream()
+    String query() {
+        return parameters.entrySet().stream()
                 .flatMap(entry -> entry.getValue().stream().map(value -> encoded(entry.getKey()) + "=" + encoded(value)))
                 .collect(Collectors.joining("&"));
-        return query.isEmpty() ? path : path + "?" + query;
+    }
+
+    @Override
+    public String toString() {
+        return query().isEmpty() ? path : path + "?" + query();
     }
 
     private static String encoded(String text) {

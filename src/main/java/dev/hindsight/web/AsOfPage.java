@@ -29,6 +29,7 @@ final class AsOfPage implements Page {
         ArchivedTable table = visit.table();
         Answer<Row> answer = answer(visit);
         Paged<Row> paged = Paged.of(answer, visit);
+        visit.noteRepairs(repair -> repair.isSeenAt(visit.moment("at")), "A record's page shows whether its values are among them.");
         List<Integer> key = table.registration().key().stream()
                 .flatMap(name -> answer.columns().stream().filter(name::equalsIgnoreCase))
                 .map(answer.columns()::indexOf)

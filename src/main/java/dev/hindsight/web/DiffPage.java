@@ -23,6 +23,7 @@ final class DiffPage implements Page {
             return Body.EMPTY;
         }
         Paged<Event> paged = Paged.of(answer(visit), visit);
+        visit.noteRepairs(repair -> repair.isSeenAt(visit.moment("from")) != repair.isSeenAt(visit.moment("to")), "Some of these differences may have arisen earlier.");
         return new Body("diff", new Model(paged.count("difference"), visit.address().csv(), paged.items().stream().map(EventView::of).toList(), paged));
     }
 

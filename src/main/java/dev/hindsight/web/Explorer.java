@@ -40,8 +40,8 @@ public final class Explorer implements AutoCloseable {
         }
         InetAddress local = resolve(host);
         Admission admission = Admission.on(local, token);
-        WarehouseTurns turns = new WarehouseTurns(config.warehouse(), reporter);
-        turns.check();
+        Site site = new Site(config, new WarehouseTurns(config.warehouse(), reporter), reporter);
+        site.rehearse();
 
         HttpConfiguration http = new HttpConfiguration();
         http.setSendServerVersion(false);
@@ -51,7 +51,7 @@ public final class Explorer implements AutoCloseable {
         connector.setHost(local.getHostAddress());
         connector.setPort(port);
         server.addConnector(connector);
-        server.setHandler(new SiteHandler(admission, new Site(config, turns, reporter)));
+        server.setHandler(new SiteHandler(admission, site));
         try {
             connector.open();
         } catch (IOException e) {

@@ -39,7 +39,7 @@ record Frame(String title, String heading, List<Flag> flags, List<Tab> tabs, @Nu
             links.put("As of", Address.of(Address.AS_OF, name).with("at", latest.toString()));
             links.put("Difference", Address.diff(name, dayBeforeTheEnd(table), latest));
         }
-        links.put("Schema history", Address.of(Address.SCHEMA, name));
+        links.put("Schema", Address.of(Address.SCHEMA, name));
         List<Tab> tabs = links.entrySet().stream()
                 .map(link -> new Tab(link.getKey(), link.getValue(), link.getValue().path().equals(current)))
                 .toList();

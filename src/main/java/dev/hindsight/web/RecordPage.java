@@ -1,5 +1,7 @@
 package dev.hindsight.web;
 
+import dev.hindsight.archive.Archive;
+import dev.hindsight.archive.ArchiveLayout;
 import dev.hindsight.archive.ArchivedTable;
 import dev.hindsight.archive.Gap;
 import dev.hindsight.archive.KeyText;
@@ -12,11 +14,13 @@ import dev.hindsight.audit.RecordKey;
 import dev.hindsight.audit.Row;
 import dev.hindsight.dimension.Dimensions;
 import dev.hindsight.output.Text;
+import dev.hindsight.warehouse.Sql;
 import dev.hindsight.warehouse.Warehouse;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +31,19 @@ final class RecordPage implements Page {
 
     /** A change or a gap. */
     record Step(@Nullable EventView event, @Nullable GapView gap) {}
+
+    /** The address of some record, if the archive has one. */
+    static Optional<Address> any(Archive archive) {
+        List<Address> found = new ArrayList<>();
+        archive.tables().stream()
+                .filter(table -> !table.registration().key().isEmpty() && table.position().lastRow() > 0)
+                .limit(1)
+                .forEach(table -> table.layout().forEach(
+                        archive.warehouse(),
+                        row -> row.number(ArchiveLayout.ROW).eq(Sql.ONE),
+                        row -> found.add(Address.record(table.name(), new ArrayList<@Nullable Object>(KeyText.of(row.image(), table.registration().key()))))));
+        return found.stream().findFirst();
+    }
 
     @Override
     public Frame frame(Visit visit) {

@@ -22,7 +22,7 @@ record ShapeView(String kind, String remark, List<Line> columns) {
         }
         List<Line> lines = lines(table, previous, shape);
         if (previous.instanceName().equalsIgnoreCase(shape.instanceName()) && Objects.equals(previous.instanceObjectId(), shape.instanceObjectId())) {
-            return new ShapeView("shape", "", lines);
+            return new ShapeView("shape", "Archived rows have these columns from here on.", lines);
         }
         return table.gaps().stream().anyMatch(gap -> gap.beforeLsn().equals(shape.fromLsn()))
                 ? new ShapeView("new instance", "The archive resumed, from the capture instance " + instance + ".", lines)

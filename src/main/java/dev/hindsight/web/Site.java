@@ -46,6 +46,16 @@ final class Site {
         this.reporter = reporter;
     }
 
+    /** Renders one record, so that a wrong setting fails now and the first visitor does not wait for classes to load. */
+    void rehearse() {
+        try {
+            turns.read(warehouse -> RecordPage.any(new Archive(warehouse)))
+                    .ifPresent(address -> reply(address.path(), address.query()));
+        } catch (NothingLoaded | WarehouseBusy passing) {
+            reporter.note("The warehouse is empty or being loaded. Pages say so until a load has ended.");
+        }
+    }
+
     Reply reply(String path, @Nullable String query) {
         try {
             return route(path, query);

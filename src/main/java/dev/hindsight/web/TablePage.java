@@ -18,6 +18,7 @@ final class TablePage implements Page {
     @Override
     public Body body(Visit visit) {
         ArchivedTable table = visit.table();
+        visit.noteRepairs(repair -> true, "Repairs are not counted as changes.");
         return new Body("table", new Model(
                 table.registration().key().isEmpty(),
                 Words.time(table.registration().startTime()),

@@ -1,11 +1,8 @@
 package dev.hindsight.web;
 
-import dev.hindsight.archive.Archive;
 import dev.hindsight.config.WarehouseSettings;
 import dev.hindsight.report.Reporter;
-import dev.hindsight.warehouse.NothingLoaded;
 import dev.hindsight.warehouse.Warehouse;
-import dev.hindsight.warehouse.WarehouseBusy;
 import dev.hindsight.warehouse.engines.Warehouses;
 import java.time.Duration;
 import java.util.concurrent.Semaphore;
@@ -33,15 +30,6 @@ final class WarehouseTurns {
     /** Whether a load must wait while a request is answered. */
     boolean keepsLoadsOut() {
         return settings.url().startsWith("jdbc:duckdb:");
-    }
-
-    /** Fails over a wrong setting now, and not at the first page. */
-    void check() {
-        try {
-            read(Archive::new);
-        } catch (NothingLoaded | WarehouseBusy passing) {
-            reporter.note("The warehouse is empty or being loaded. Pages say so until a load has ended.");
-        }
     }
 
     <T> T read(Function<Warehouse, T> work) {

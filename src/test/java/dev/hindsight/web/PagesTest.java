@@ -87,6 +87,19 @@ class PagesTest {
         assertThat(tag.select(".timeline ins").eachText()).containsExactly(ServedShop.ODD_KEY, ServedShop.MARKUP);
     }
 
+    @ParameterizedTest
+    @CsvSource({
+        "/table?table=customer, 1",
+        "/table?table=tag, 0",
+        "/as-of?table=customer&at=2026-03-03, 0",
+        "/as-of?table=customer&at=2026-03-06, 1",
+        "/diff?table=customer&from=2026-03-06&to=2026-03-02, 1",
+        "/diff?table=customer&from=2026-03-06&to=2026-03-08, 0"
+    })
+    void aRepairIsNamedWhereItBearsOnTheAnswer(String address, int banners) {
+        assertThat(visitor.page(address).select(".banner.repair")).hasSize(banners);
+    }
+
     @Test
     void anErasureIsNeverTakenForNull() {
         Document record = visitor.page("/record?table=customer&key=2");
@@ -189,6 +202,7 @@ class PagesTest {
             assertThat(other.visitor.page("/").select(".chart").text()).isEqualTo(visitor.page("/").select(".chart").text());
             assertThat(other.visitor.page(FIRST_RECORD).select(".timeline .tag, .grid").text())
                     .isEqualTo(visitor.page(FIRST_RECORD).select(".timeline .tag, .grid").text());
+            assertThat(other.visitor.page("/table?table=customer").select(".banner.repair")).hasSize(1);
 
             try (Warehouse writer = Warehouses.openForWriting(other.config.warehouse(), Visitor.SILENT)) {
                 String during = new RunLog(writer).record("load", () -> other.visitor.page(FIRST_RECORD).text(), unused -> 0);
