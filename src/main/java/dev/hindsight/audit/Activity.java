@@ -43,9 +43,14 @@ public record Activity(Warehouse warehouse, ArchivedTable table) {
         List<Repaired> repairs = new ArrayList<>();
         Sql.forEach(
                 warehouse,
-                DSL.selectDistinct(stamp).from(a.table()).where(ArchiveLayout.isOf(a, Origin.REPAIR)).orderBy(a.get(ArchiveLayout.TRANSACTION)),
+                DSL.selectDistinct(stamp)
+                        .from(a.table())
+                        .where(ArchiveLayout.isOf(a, Origin.REPAIR))
+                        .orderBy(a.get(ArchiveLayout.TRANSACTION)),
                 List.of(SqlType.LSN, SqlType.TIMESTAMP, SqlType.BIGINT),
-                row -> repairs.add(new Repaired(Lsn.of((byte[]) requireNonNull(row[0])), ((LocalDateTime) requireNonNull(row[1])).toInstant(ZoneOffset.UTC))));
+                row -> repairs.add(new Repaired(
+                        Lsn.of((byte[]) requireNonNull(row[0])),
+                        ((LocalDateTime) requireNonNull(row[1])).toInstant(ZoneOffset.UTC))));
         return repairs;
     }
 
@@ -76,14 +81,15 @@ public record Activity(Warehouse warehouse, ArchivedTable table) {
         Map<Gap, Stamp> first = new HashMap<>();
         if (!table.gaps().isEmpty()) {
             long from = table.gaps().get(0).firstRow();
-            table.layout().forEach(
-                    warehouse,
-                    row -> key.matches(warehouse.dialect(), row)
-                            .and(row.number(ArchiveLayout.ROW).ge(DSL.inline(from)))
-                            .andNot(ArchiveLayout.isOf(row, Origin.INITIAL)),
-                    row -> table.gaps().stream()
-                            .filter(gap -> gap.firstRow() <= row.number())
-                            .forEach(gap -> first.putIfAbsent(gap, row.stamp())));
+            table.layout()
+                    .forEach(
+                            warehouse,
+                            row -> key.matches(warehouse.dialect(), row)
+                                    .and(row.number(ArchiveLayout.ROW).ge(DSL.inline(from)))
+                                    .andNot(ArchiveLayout.isOf(row, Origin.INITIAL)),
+                            row -> table.gaps().stream()
+                                    .filter(gap -> gap.firstRow() <= row.number())
+                                    .forEach(gap -> first.putIfAbsent(gap, row.stamp())));
         }
         return first;
     }

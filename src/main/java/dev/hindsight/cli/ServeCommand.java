@@ -17,7 +17,8 @@ final class ServeCommand implements Subcommand {
     @Option(
             names = "--address",
             paramLabel = "ADDRESS",
-            description = "Where to listen; 127.0.0.1 by default. Any but loopback needs a token in " + Explorer.TOKEN_VARIABLE + ".")
+            description = "Where to listen; 127.0.0.1 by default. Any but loopback needs a token in "
+                    + Explorer.TOKEN_VARIABLE + ".")
     private String address = "127.0.0.1";
 
     @Override

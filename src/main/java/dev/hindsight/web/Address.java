@@ -31,7 +31,12 @@ record Address(String path, Map<String, List<String>> parameters) {
         Map<String, List<String>> parameters = new LinkedHashMap<>();
         if (query != null) {
             try {
-                UrlEncoded.decodeTo(query, (name, value) -> parameters.computeIfAbsent(name, unused -> new ArrayList<>()).add(value), StandardCharsets.UTF_8);
+                UrlEncoded.decodeTo(
+                        query,
+                        (name, value) -> parameters
+                                .computeIfAbsent(name, unused -> new ArrayList<>())
+                                .add(value),
+                        StandardCharsets.UTF_8);
             } catch (IllegalArgumentException e) {
                 throw Failure.badInput("The address is cut short or garbled. Copy it again, whole.");
             }
@@ -44,7 +49,12 @@ record Address(String path, Map<String, List<String>> parameters) {
     }
 
     static Address record(TableName table, Collection<@Nullable Object> key) {
-        return of(RECORD, table).with("key", key.stream().map(value -> value == null ? "NULL" : Text.of(value)).toList());
+        return of(RECORD, table)
+                .with(
+                        "key",
+                        key.stream()
+                                .map(value -> value == null ? "NULL" : Text.of(value))
+                                .toList());
     }
 
     static Address transaction(Lsn lsn) {
@@ -81,7 +91,8 @@ record Address(String path, Map<String, List<String>> parameters) {
 
     String query() {
         return parameters.entrySet().stream()
-                .flatMap(entry -> entry.getValue().stream().map(value -> encoded(entry.getKey()) + "=" + encoded(value)))
+                .flatMap(
+                        entry -> entry.getValue().stream().map(value -> encoded(entry.getKey()) + "=" + encoded(value)))
                 .collect(Collectors.joining("&"));
     }
 

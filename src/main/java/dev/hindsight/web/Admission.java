@@ -31,7 +31,10 @@ final class Admission {
             return new Admission(null);
         }
         if (token == null || token.strip().length() < SHORTEST_TOKEN) {
-            throw Failure.badInput((token == null ? "Other machines can reach " + address.getHostAddress() + ", so the explorer needs a token." : "The token is too short.")
+            throw Failure.badInput((token == null
+                            ? "Other machines can reach " + address.getHostAddress()
+                                    + ", so the explorer needs a token."
+                            : "The token is too short.")
                     + " Set " + Explorer.TOKEN_VARIABLE + " to a secret of at least " + SHORTEST_TOKEN
                     + " characters, as from: openssl rand -hex 16");
         }
@@ -42,7 +45,8 @@ final class Admission {
         if (token == null) {
             return LOOPBACK.matcher(host).matches() ? Verdict.ADMITTED : Verdict.FOREIGN_HOST;
         }
-        return authorization != null && MessageDigest.isEqual(token, offered(authorization).getBytes(StandardCharsets.UTF_8))
+        return authorization != null
+                        && MessageDigest.isEqual(token, offered(authorization).getBytes(StandardCharsets.UTF_8))
                 ? Verdict.ADMITTED
                 : Verdict.TOKEN_NEEDED;
     }

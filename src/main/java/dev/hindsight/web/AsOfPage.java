@@ -18,7 +18,11 @@ final class AsOfPage implements Page {
     @Override
     public Frame frame(Visit visit) {
         ArchivedTable table = visit.table();
-        return Frame.of(table, Address.AS_OF, "As of " + Text.neutralised(visit.address().get("at"))).with(Form.moments(visit, table, "Show rows", "at"));
+        return Frame.of(
+                        table,
+                        Address.AS_OF,
+                        "As of " + Text.neutralised(visit.address().get("at")))
+                .with(Form.moments(visit, table, "Show rows", "at"));
     }
 
     @Override
@@ -29,13 +33,22 @@ final class AsOfPage implements Page {
         ArchivedTable table = visit.table();
         Answer<Row> answer = answer(visit);
         Paged<Row> paged = Paged.of(answer, visit);
-        visit.noteRepairs(repair -> repair.isSeenAt(visit.moment("at")), "A record's page shows whether its values are among them.");
+        visit.noteRepairs(
+                repair -> repair.isSeenAt(visit.moment("at")),
+                "A record's page shows whether its values are among them.");
         List<Integer> key = table.registration().key().stream()
                 .flatMap(name -> answer.columns().stream().filter(name::equalsIgnoreCase))
                 .map(answer.columns()::indexOf)
                 .toList();
-        List<List<Cell>> rows = paged.items().stream().map(row -> cells(table, row, key)).toList();
-        return new Body("as-of", new Model(paged.count("row"), visit.address().csv(), new Grid(Words.name(table), answer.columns(), rows), paged));
+        List<List<Cell>> rows =
+                paged.items().stream().map(row -> cells(table, row, key)).toList();
+        return new Body(
+                "as-of",
+                new Model(
+                        paged.count("row"),
+                        visit.address().csv(),
+                        new Grid(Words.name(table), answer.columns(), rows),
+                        paged));
     }
 
     /** The key's cells lead to the record. */

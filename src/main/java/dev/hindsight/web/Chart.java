@@ -31,26 +31,53 @@ record Chart(String period, List<Bar> bars, boolean touchesGap) {
     private static final DateTimeFormatter DAY = DateTimeFormatter.ofPattern("d MMM", Locale.ENGLISH);
 
     /** {@code slot} and {@code span} are the whole day's room, and {@code x} and {@code width} its bar's. */
-    record Bar(String description, double slot, double span, double middle, double x, double width, double y, double height,
-            @Nullable String count, @Nullable String day, boolean gap, @Nullable Address href) {}
+    record Bar(
+            String description,
+            double slot,
+            double span,
+            double middle,
+            double x,
+            double width,
+            double y,
+            double height,
+            @Nullable String count,
+            @Nullable String day,
+            boolean gap,
+            @Nullable Address href) {}
 
     /** The last days that the tables' archives cover. For one table with a key, a bar opens its day's difference. */
     static Chart of(Warehouse warehouse, List<ArchivedTable> tables) {
-        LocalDate last = tables.stream().map(table -> day(table.position().commitTime(), LocalDate.MIN)).filter(day -> !day.equals(LocalDate.MIN))
-                .max(Comparator.naturalOrder()).orElseGet(() -> LocalDate.now(ZoneOffset.UTC));
+        LocalDate last = tables.stream()
+                .map(table -> day(table.position().commitTime(), LocalDate.MIN))
+                .filter(day -> !day.equals(LocalDate.MIN))
+                .max(Comparator.naturalOrder())
+                .orElseGet(() -> LocalDate.now(ZoneOffset.UTC));
         LocalDate earliest = last.minusDays(DAYS - 1);
         Map<LocalDate, Long> counts = new HashMap<>();
-        tables.forEach(table -> new Activity(warehouse, table).changesPerDay(earliest).forEach((day, count) -> counts.merge(day, count, Long::sum)));
-        LocalDate began = Stream.concat(counts.keySet().stream(), tables.stream().map(table -> day(table.registration().startTime(), last)))
+        tables.forEach(table -> new Activity(warehouse, table)
+                .changesPerDay(earliest)
+                .forEach((day, count) -> counts.merge(day, count, Long::sum)));
+        LocalDate began = Stream.concat(
+                        counts.keySet().stream(),
+                        tables.stream().map(table -> day(table.registration().startTime(), last)))
                 .reduce(last, (one, other) -> one.isBefore(other) ? one : other);
-        List<LocalDate> days = (began.isAfter(earliest) ? began : earliest).datesUntil(last.plusDays(1)).toList();
+        List<LocalDate> days = (began.isAfter(earliest) ? began : earliest)
+                .datesUntil(last.plusDays(1))
+                .toList();
         List<Bar> bars = bars(days, counts, tables);
-        long total = days.stream().mapToLong(day -> counts.getOrDefault(day, 0L)).sum();
-        return new Chart(Text.count(total, "change") + " from " + days.get(0) + " to " + last + ", by UTC day", bars, bars.stream().anyMatch(Bar::gap));
+        long total =
+                days.stream().mapToLong(day -> counts.getOrDefault(day, 0L)).sum();
+        return new Chart(
+                Text.count(total, "change") + " from " + days.get(0) + " to " + last + ", by UTC day",
+                bars,
+                bars.stream().anyMatch(Bar::gap));
     }
 
     private static List<Bar> bars(List<LocalDate> days, Map<LocalDate, Long> counts, List<ArchivedTable> tables) {
-        long most = days.stream().mapToLong(day -> counts.getOrDefault(day, 0L)).max().orElse(0);
+        long most = days.stream()
+                .mapToLong(day -> counts.getOrDefault(day, 0L))
+                .max()
+                .orElse(0);
         LocalDate busiest = Collections.max(days, Comparator.comparing(day -> counts.getOrDefault(day, 0L)));
         double span = 100.0 / days.size();
         double width = Math.min(span * 0.7, WIDEST);
@@ -62,10 +89,17 @@ record Chart(String period, List<Bar> bars, boolean touchesGap) {
             // One change beside a million must still show.
             double height = count == 0 ? 0 : Math.max(1, TALLEST * count / most);
             double middle = span * (i + 0.5);
-            boolean gap = tables.stream().flatMap(table -> table.gaps().stream()).anyMatch(lost -> touches(lost, day));
+            boolean gap =
+                    tables.stream().flatMap(table -> table.gaps().stream()).anyMatch(lost -> touches(lost, day));
             bars.add(new Bar(
                     day + ": " + Text.count(count, "change") + (gap ? ", and a gap" : ""),
-                    span * i, span, middle, middle - width / 2, width, BASELINE - height, height,
+                    span * i,
+                    span,
+                    middle,
+                    middle - width / 2,
+                    width,
+                    BASELINE - height,
+                    height,
                     step == 1 || day.equals(busiest) ? Words.number(count) : null,
                     i % step == step / 2 ? DAY.format(day) : null,
                     gap,

@@ -23,8 +23,16 @@ final class DiffPage implements Page {
             return Body.EMPTY;
         }
         Paged<Event> paged = Paged.of(answer(visit), visit);
-        visit.noteRepairs(repair -> repair.isSeenAt(visit.moment("from")) != repair.isSeenAt(visit.moment("to")), "Some of these differences may have arisen earlier.");
-        return new Body("diff", new Model(paged.count("difference"), visit.address().csv(), paged.items().stream().map(EventView::of).toList(), paged));
+        visit.noteRepairs(
+                repair -> repair.isSeenAt(visit.moment("from")) != repair.isSeenAt(visit.moment("to")),
+                "Some of these differences may have arisen earlier.");
+        return new Body(
+                "diff",
+                new Model(
+                        paged.count("difference"),
+                        visit.address().csv(),
+                        paged.items().stream().map(EventView::of).toList(),
+                        paged));
     }
 
     static void download(Visit visit, Download file) {
@@ -33,6 +41,7 @@ final class DiffPage implements Page {
     }
 
     private static Answer<Event> answer(Visit visit) {
-        return visit.audit().diff(visit.table().name(), visit.moment("from"), visit.moment("to"), visit.leadingKey(), List.of());
+        return visit.audit()
+                .diff(visit.table().name(), visit.moment("from"), visit.moment("to"), visit.leadingKey(), List.of());
     }
 }

@@ -43,11 +43,16 @@ final class Download {
     static Reply of(Visit visit, @Nullable Duration limit, BiConsumer<Visit, Download> writer) {
         try {
             FileChannel file = FileChannel.open(
-                    Files.createTempFile("hindsight-", ".csv"), StandardOpenOption.READ, StandardOpenOption.WRITE, StandardOpenOption.DELETE_ON_CLOSE);
+                    Files.createTempFile("hindsight-", ".csv"),
+                    StandardOpenOption.READ,
+                    StandardOpenOption.WRITE,
+                    StandardOpenOption.DELETE_ON_CLOSE);
             try {
                 writer.accept(visit, new Download(file, limit));
-                Map<String, String> headers = Map.of("Content-Disposition", "attachment; filename=\"" + name(visit) + "\"");
-                return new Reply(HttpStatus.OK_200, "text/csv", headers, file.size(), Channels.newInputStream(file.position(0)));
+                Map<String, String> headers =
+                        Map.of("Content-Disposition", "attachment; filename=\"" + name(visit) + "\"");
+                return new Reply(
+                        HttpStatus.OK_200, "text/csv", headers, file.size(), Channels.newInputStream(file.position(0)));
             } catch (IOException | RuntimeException | Error e) {
                 file.close();
                 throw e;
@@ -61,8 +66,9 @@ final class Download {
         try (RowPrinter printer = Format.CSV.printer(Channels.newOutputStream(file), fields.names(), 0)) {
             answer.forEach(item -> {
                 if (limit != null && System.nanoTime() - started >= limit.toNanos()) {
-                    throw Failure.badInput("This download would keep loads out of the warehouse for over " + Text.of(limit)
-                            + ". Narrow it by key, or run hindsight as-of or hindsight diff with --format csv.");
+                    throw Failure.badInput(
+                            "This download would keep loads out of the warehouse for over " + Text.of(limit)
+                                    + ". Narrow it by key, or run hindsight as-of or hindsight diff with --format csv.");
                 }
                 printer.print(fields.of(item));
             });

@@ -13,6 +13,10 @@ record ErasureView(String erasedAt, String key, String columns, String reason) {
         for (int i = 0; i < erasure.keyColumns().size(); i++) {
             key.put(erasure.keyColumns().get(i), erasure.keyValues().get(i));
         }
-        return new ErasureView(Words.second(erasure.erasedAt()), Text.readable(key), Text.readable(erasure.columns()), Text.neutralised(erasure.reason()));
+        return new ErasureView(
+                Words.second(erasure.erasedAt()),
+                Text.readable(key),
+                Text.readable(erasure.columns()),
+                Text.neutralised(erasure.reason()));
     }
 }

@@ -45,7 +45,8 @@ record EventView(
             } else if (event.kind() == Event.Kind.INITIAL) {
                 changed.add(new Value(column, null, null, value));
             } else {
-                changed.add(new Value(column, before == null ? null : Cell.of(before.shown(i)), after == null ? null : value, null));
+                changed.add(new Value(
+                        column, before == null ? null : Cell.of(before.shown(i)), after == null ? null : value, null));
             }
         }
         Stamp stamp = event.stamp();
@@ -67,15 +68,17 @@ record EventView(
     private static String remark(Event event) {
         return switch (event.kind()) {
             case INITIAL -> "As it was when the archive began.";
-            case REPAIR -> "Found by comparing the source with the archive: the row "
-                    + (event.before() == null ? "had appeared" : event.after() == null ? "had gone" : "differed")
-                    + ". When and how is unknown.";
+            case REPAIR ->
+                "Found by comparing the source with the archive: the row "
+                        + (event.before() == null ? "had appeared" : event.after() == null ? "had gone" : "differed")
+                        + ". When and how is unknown.";
             case UPDATE -> event.changed().isEmpty() ? "No captured value changed." : "";
             case INSERT, DELETE -> "";
         };
     }
 
-    @Nullable String others() {
+    @Nullable
+    String others() {
         return unchanged.isEmpty() ? null : Text.count(unchanged.size(), "other column");
     }
 }

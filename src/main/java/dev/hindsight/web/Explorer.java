@@ -56,17 +56,24 @@ public final class Explorer implements AutoCloseable {
             connector.open();
         } catch (IOException e) {
             String cause = Objects.requireNonNullElse(e.getCause(), e).getMessage();
-            throw Failure.tryAgain("Cannot listen on port " + port + " of " + host + ": " + cause + ". Choose another --port or --address.", e);
+            throw Failure.tryAgain(
+                    "Cannot listen on port " + port + " of " + host + ": " + cause
+                            + ". Choose another --port or --address.",
+                    e);
         }
         LifeCycle.start(server);
-        return new Explorer(server, URI.create("http://" + HostPort.normalizeHost(local.getHostAddress()) + ":" + connector.getLocalPort() + "/"));
+        return new Explorer(
+                server,
+                URI.create("http://" + HostPort.normalizeHost(local.getHostAddress()) + ":" + connector.getLocalPort()
+                        + "/"));
     }
 
     private static InetAddress resolve(String host) {
         try {
             return InetAddress.getByName(host);
         } catch (UnknownHostException e) {
-            throw Failure.badInput("--address " + host + " is no address of this machine. Give one without a port, as in 0.0.0.0.");
+            throw Failure.badInput(
+                    "--address " + host + " is no address of this machine. Give one without a port, as in 0.0.0.0.");
         }
     }
 

@@ -10,7 +10,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A question's fields, filled in from the address. It is sent by GET, so the answer has an address too. */
 record Form(String action, @Nullable TableName table, List<Input> inputs, String button, String help) {
-    private static final String MOMENTS = "A moment is an LSN or a time, which is UTC unless it ends in an offset such as +02:00.";
+    private static final String MOMENTS =
+            "A moment is an LSN or a time, which is UTC unless it ends in an offset such as +02:00.";
 
     record Input(String name, String label, String value, String hint, boolean required) {}
 
@@ -26,8 +27,10 @@ record Form(String action, @Nullable TableName table, List<Input> inputs, String
     /** Asks for moments, whose labels are their names, and perhaps a key. */
     static Form moments(Visit visit, ArchivedTable table, String button, String... names) {
         Stream<Input> moments = Stream.of(names)
-                .map(name -> new Input(name, Words.capitalised(name), visit.address().get(name), "2026-03-31 08:05", true));
-        List<Input> inputs = Stream.concat(moments, keyInputs(visit, table, " (optional)").stream()).toList();
+                .map(name ->
+                        new Input(name, Words.capitalised(name), visit.address().get(name), "2026-03-31 08:05", true));
+        List<Input> inputs = Stream.concat(moments, keyInputs(visit, table, " (optional)").stream())
+                .toList();
         return new Form(visit.address().path(), table.name(), inputs, button, MOMENTS);
     }
 
@@ -36,7 +39,12 @@ record Form(String action, @Nullable TableName table, List<Input> inputs, String
         List<String> typed = visit.address().all("key");
         List<HistoryColumn> columns = table.key().columns();
         return IntStream.range(0, columns.size())
-                .mapToObj(i -> new Input("key", columns.get(i).name() + suffix, i < typed.size() ? typed.get(i) : "", columns.get(i).type().toString(), false))
+                .mapToObj(i -> new Input(
+                        "key",
+                        columns.get(i).name() + suffix,
+                        i < typed.size() ? typed.get(i) : "",
+                        columns.get(i).type().toString(),
+                        false))
                 .toList();
     }
 }

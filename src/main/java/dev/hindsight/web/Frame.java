@@ -41,7 +41,8 @@ record Frame(String title, String heading, List<Flag> flags, List<Tab> tabs, @Nu
         }
         links.put("Schema", Address.of(Address.SCHEMA, name));
         List<Tab> tabs = links.entrySet().stream()
-                .map(link -> new Tab(link.getKey(), link.getValue(), link.getValue().path().equals(current)))
+                .map(link -> new Tab(
+                        link.getKey(), link.getValue(), link.getValue().path().equals(current)))
                 .toList();
         return new Frame(subject + " · " + Words.name(table), Words.name(table), flags(table), tabs, null);
     }
@@ -50,7 +51,9 @@ record Frame(String title, String heading, List<Flag> flags, List<Tab> tabs, @Nu
         Instant start = table.registration().startTime();
         Instant end = table.position().commitTime();
         Instant day = end == null ? null : end.minus(Duration.ofDays(1));
-        return day == null || start == null || day.isBefore(start) ? new Moment.AtLsn(table.registration().startLsn()) : new Moment.AtTime(day);
+        return day == null || start == null || day.isBefore(start)
+                ? new Moment.AtLsn(table.registration().startLsn())
+                : new Moment.AtTime(day);
     }
 
     static List<Flag> flags(ArchivedTable table) {

@@ -12,6 +12,12 @@ record GapView(String cause, Lsn afterLsn, String afterTime, Lsn beforeLsn, Stri
                     case REENABLED -> "CDC was off, or started afresh.";
                     case RESTORED -> "The source was restored, which may have undone earlier changes.";
                 };
-        return new GapView(cause, gap.afterLsn(), Words.time(gap.afterTime()), gap.beforeLsn(), Words.time(gap.beforeTime()), Words.second(gap.repairedAt()));
+        return new GapView(
+                cause,
+                gap.afterLsn(),
+                Words.time(gap.afterTime()),
+                gap.beforeLsn(),
+                Words.time(gap.beforeTime()),
+                Words.second(gap.repairedAt()));
     }
 }

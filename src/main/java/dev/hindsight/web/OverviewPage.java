@@ -18,12 +18,30 @@ final class OverviewPage implements Page {
 
     record Model(List<TableLine> tables, String retention, List<TableGap> gaps, Chart chart, List<RunLine> runs) {}
 
-    record TableLine(String name, Address href, Lsn position, String positionTime, String lag, String timeLeft, boolean urgent,
-            String archivedRows, List<Frame.Flag> marks, List<String> dimensions) {}
+    record TableLine(
+            String name,
+            Address href,
+            Lsn position,
+            String positionTime,
+            String lag,
+            String timeLeft,
+            boolean urgent,
+            String archivedRows,
+            List<Frame.Flag> marks,
+            List<String> dimensions) {}
 
     record TableGap(String name, Address href, GapView gap) {}
 
-    record RunLine(long id, String command, String started, String took, String rows, String versions, String result, String style, List<String> errors) {}
+    record RunLine(
+            long id,
+            String command,
+            String started,
+            String took,
+            String rows,
+            String versions,
+            String result,
+            String style,
+            List<String> errors) {}
 
     @Override
     public Frame frame(Visit visit) {
@@ -35,17 +53,24 @@ final class OverviewPage implements Page {
         Archive archive = visit.archive();
         Status status = Status.read(archive.warehouse(), visit.config(), RUNS);
         List<TableGap> gaps = archive.tables().stream()
-                .flatMap(table -> table.gaps().stream().map(gap -> new TableGap(Words.name(table), Address.of(Address.TABLE, table.name()), GapView.of(gap))))
+                .flatMap(table -> table.gaps().stream()
+                        .map(gap -> new TableGap(
+                                Words.name(table), Address.of(Address.TABLE, table.name()), GapView.of(gap))))
                 .toList();
         List<TableStatus> urgent = status.shortOfTime();
-        return new Body("overview", new Model(
-                status.tables().stream().map(table -> line(status, table, archive.table(table.name()), urgent.contains(table))).toList(),
-                status.retention() == null
-                        ? "Exports do not say how long the source keeps changes. Set source.retention to see the time left before cleanup."
-                        : "The time left is until cleanup reaches the position. Retention is " + status.retention() + ".",
-                gaps,
-                Chart.of(archive.warehouse(), archive.tables()),
-                status.runs().stream().map(OverviewPage::line).toList()));
+        return new Body(
+                "overview",
+                new Model(
+                        status.tables().stream()
+                                .map(table -> line(status, table, archive.table(table.name()), urgent.contains(table)))
+                                .toList(),
+                        status.retention() == null
+                                ? "Exports do not say how long the source keeps changes. Set source.retention to see the time left before cleanup."
+                                : "The time left is until cleanup reaches the position. Retention is "
+                                        + status.retention() + ".",
+                        gaps,
+                        Chart.of(archive.warehouse(), archive.tables()),
+                        status.runs().stream().map(OverviewPage::line).toList()));
     }
 
     private static TableLine line(Status status, TableStatus table, ArchivedTable archived, boolean urgent) {
@@ -55,12 +80,17 @@ final class OverviewPage implements Page {
                 table.position(),
                 Words.second(table.positionTime()),
                 status.lag(table).map(Text::of).orElse("unknown"),
-                status.timeLeft(table).map(left -> left.isNegative() ? "none" : Text.of(left)).orElse("unknown"),
+                status.timeLeft(table)
+                        .map(left -> left.isNegative() ? "none" : Text.of(left))
+                        .orElse("unknown"),
                 urgent,
                 Words.number(table.archivedRows()),
                 Frame.flags(archived),
                 table.dimensions().stream()
-                        .map(dimension -> dimension.name() + (dimension.rowsBehind() == 0 ? "" : " (" + Text.count(dimension.rowsBehind(), "row") + " behind)"))
+                        .map(dimension -> dimension.name()
+                                + (dimension.rowsBehind() == 0
+                                        ? ""
+                                        : " (" + Text.count(dimension.rowsBehind(), "row") + " behind)"))
                         .toList());
     }
 

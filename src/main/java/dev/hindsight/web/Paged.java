@@ -16,7 +16,10 @@ record Paged<T>(List<T> items, long skipped, @Nullable Address previous, @Nullab
         return new Paged<>(
                 page.items(),
                 skipped,
-                number == 1 ? null : visit.address().with("page", String.valueOf(page.items().isEmpty() ? 1 : number - 1)),
+                number == 1
+                        ? null
+                        : visit.address()
+                                .with("page", String.valueOf(page.items().isEmpty() ? 1 : number - 1)),
                 page.more() ? visit.address().with("page", String.valueOf(number + 1)) : null);
     }
 
@@ -38,6 +41,7 @@ record Paged<T>(List<T> items, long skipped, @Nullable Address previous, @Nullab
         }
         return items.isEmpty()
                 ? "This page is past the last " + noun
-                : Words.capitalised(noun) + "s " + Words.number(skipped + 1) + " to " + Words.number(skipped + items.size());
+                : Words.capitalised(noun) + "s " + Words.number(skipped + 1) + " to "
+                        + Words.number(skipped + items.size());
     }
 }

@@ -27,7 +27,13 @@ import org.jspecify.annotations.Nullable;
 
 /** One record's life, with the gaps in it, what was erased of it, and its dimension versions. */
 final class RecordPage implements Page {
-    record Model(String key, String count, List<Step> steps, List<ErasureView> erasures, List<VersionsView> dimensions, Paged<Event> paged) {}
+    record Model(
+            String key,
+            String count,
+            List<Step> steps,
+            List<ErasureView> erasures,
+            List<VersionsView> dimensions,
+            Paged<Event> paged) {}
 
     /** A change or a gap. */
     record Step(@Nullable EventView event, @Nullable GapView gap) {}
@@ -36,19 +42,29 @@ final class RecordPage implements Page {
     static Optional<Address> any(Archive archive) {
         List<Address> found = new ArrayList<>();
         archive.tables().stream()
-                .filter(table -> !table.registration().key().isEmpty() && table.position().lastRow() > 0)
+                .filter(table -> !table.registration().key().isEmpty()
+                        && table.position().lastRow() > 0)
                 .limit(1)
-                .forEach(table -> table.layout().forEach(
-                        archive.warehouse(),
-                        row -> row.number(ArchiveLayout.ROW).eq(Sql.ONE),
-                        row -> found.add(Address.record(table.name(), new ArrayList<@Nullable Object>(KeyText.of(row.image(), table.registration().key()))))));
+                .forEach(table -> table.layout()
+                        .forEach(
+                                archive.warehouse(),
+                                row -> row.number(ArchiveLayout.ROW).eq(Sql.ONE),
+                                row -> found.add(Address.record(
+                                        table.name(),
+                                        new ArrayList<@Nullable Object>(KeyText.of(
+                                                row.image(),
+                                                table.registration().key()))))));
         return found.stream().findFirst();
     }
 
     @Override
     public Frame frame(Visit visit) {
         ArchivedTable table = visit.table();
-        return Frame.of(table, Address.TABLE, "Record " + Text.readable(visit.address().all("key"))).with(Form.record(visit, table));
+        return Frame.of(
+                        table,
+                        Address.TABLE,
+                        "Record " + Text.readable(visit.address().all("key")))
+                .with(Form.record(visit, table));
     }
 
     @Override
@@ -64,16 +80,29 @@ final class RecordPage implements Page {
             return Body.EMPTY;
         }
         Warehouse warehouse = visit.archive().warehouse();
-        List<Row> rows = paged.items().stream().flatMap(event -> Stream.of(event.before(), event.after())).filter(Objects::nonNull).toList();
+        List<Row> rows = paged.items().stream()
+                .flatMap(event -> Stream.of(event.before(), event.after()))
+                .filter(Objects::nonNull)
+                .toList();
         List<ErasureView> erasures = table.erasures().stream()
-                .filter(erasure -> rows.stream().anyMatch(row -> keyText(row, erasure.keyColumns()).equals(erasure.keyValues())))
+                .filter(erasure -> rows.stream()
+                        .anyMatch(row -> keyText(row, erasure.keyColumns()).equals(erasure.keyValues())))
                 .map(ErasureView::of)
                 .toList();
-        List<VersionsView> dimensions = new Dimensions(warehouse, visit.archive()).all().stream()
-                .filter(dimension -> dimension.tableId() == table.id())
-                .map(dimension -> VersionsView.of(
-                        warehouse, table, dimension, rows.stream().map(row -> keyText(row, dimension.settings().key())).distinct().toList(), !erasures.isEmpty()))
-                .toList();
+        List<VersionsView> dimensions = new Dimensions(warehouse, visit.archive())
+                .all().stream()
+                        .filter(dimension -> dimension.tableId() == table.id())
+                        .map(dimension -> VersionsView.of(
+                                warehouse,
+                                table,
+                                dimension,
+                                rows.stream()
+                                        .map(row -> keyText(
+                                                row, dimension.settings().key()))
+                                        .distinct()
+                                        .toList(),
+                                !erasures.isEmpty()))
+                        .toList();
         List<Step> steps = steps(paged, table.gaps(), new Activity(warehouse, table).firstChangesAfterGaps(key));
         return new Body("record", new Model(key.toString(), paged.count("event"), steps, erasures, dimensions, paged));
     }
@@ -83,19 +112,25 @@ final class RecordPage implements Page {
         List<Gap> waiting = new ArrayList<>(gaps);
         List<Step> steps = new ArrayList<>();
         for (Event event : paged.items()) {
-            List<Gap> passed = waiting.stream().filter(gap -> isSameCommit(farSides.get(gap), event.stamp())).toList();
+            List<Gap> passed = waiting.stream()
+                    .filter(gap -> isSameCommit(farSides.get(gap), event.stamp()))
+                    .toList();
             passed.forEach(gap -> steps.add(new Step(null, GapView.of(gap))));
             waiting.removeAll(passed);
             steps.add(new Step(EventView.of(event), null));
         }
         if (paged.next() == null) {
-            waiting.stream().filter(gap -> !farSides.containsKey(gap)).forEach(gap -> steps.add(new Step(null, GapView.of(gap))));
+            waiting.stream()
+                    .filter(gap -> !farSides.containsKey(gap))
+                    .forEach(gap -> steps.add(new Step(null, GapView.of(gap))));
         }
         return steps;
     }
 
     private static boolean isSameCommit(@Nullable Stamp one, @Nullable Stamp other) {
-        return one != null && other != null && one.origin() == other.origin()
+        return one != null
+                && other != null
+                && one.origin() == other.origin()
                 && Objects.equals(one.lsn(), other.lsn())
                 && Objects.equals(one.commitTime(), other.commitTime());
     }

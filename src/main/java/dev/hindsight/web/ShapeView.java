@@ -18,21 +18,32 @@ record ShapeView(String kind, String remark, List<Line> columns) {
     static ShapeView of(ArchivedTable table, @Nullable Shape previous, Shape shape) {
         String instance = Text.neutralised(shape.instanceName());
         if (previous == null) {
-            return new ShapeView("first shape", "The archive began, from the capture instance " + instance + ".", lines(table, shape, shape));
+            return new ShapeView(
+                    "first shape",
+                    "The archive began, from the capture instance " + instance + ".",
+                    lines(table, shape, shape));
         }
         List<Line> lines = lines(table, previous, shape);
-        if (previous.instanceName().equalsIgnoreCase(shape.instanceName()) && Objects.equals(previous.instanceObjectId(), shape.instanceObjectId())) {
+        if (previous.instanceName().equalsIgnoreCase(shape.instanceName())
+                && Objects.equals(previous.instanceObjectId(), shape.instanceObjectId())) {
             return new ShapeView("shape", "Archived rows have these columns from here on.", lines);
         }
         return table.gaps().stream().anyMatch(gap -> gap.beforeLsn().equals(shape.fromLsn()))
-                ? new ShapeView("new instance", "The archive resumed, from the capture instance " + instance + ".", lines)
-                : new ShapeView("hand-over", "From the capture instance " + Text.neutralised(previous.instanceName()) + " to " + instance + ".", lines);
+                ? new ShapeView(
+                        "new instance", "The archive resumed, from the capture instance " + instance + ".", lines)
+                : new ShapeView(
+                        "hand-over",
+                        "From the capture instance " + Text.neutralised(previous.instanceName()) + " to " + instance
+                                + ".",
+                        lines);
     }
 
     /** A column is the same through changes of name and type, but not when its name is used again. */
     private static List<Line> lines(ArchivedTable table, Shape previous, Shape shape) {
         Map<Integer, Shape.Slot> before = new LinkedHashMap<>();
-        previous.columns().stream().filter(slot -> !slot.dropped()).forEach(slot -> before.put(table.root(slot.number()), slot));
+        previous.columns().stream()
+                .filter(slot -> !slot.dropped())
+                .forEach(slot -> before.put(table.root(slot.number()), slot));
         List<Line> lines = new ArrayList<>();
         shape.columns().stream().filter(slot -> !slot.dropped()).forEach(slot -> {
             Shape.Slot old = before.remove(table.root(slot.number()));
@@ -40,8 +51,12 @@ record ShapeView(String kind, String remark, List<Line> columns) {
             if (old == null) {
                 lines.add(new Line(name, null, type(slot), null));
             } else {
-                String names = old.name().equals(slot.name()) ? name : name + " (was " + Text.neutralised(old.name()) + ")";
-                lines.add(type(old).equals(type(slot)) ? new Line(names, null, null, type(slot)) : new Line(names, type(old), type(slot), null));
+                String names =
+                        old.name().equals(slot.name()) ? name : name + " (was " + Text.neutralised(old.name()) + ")";
+                lines.add(
+                        type(old).equals(type(slot))
+                                ? new Line(names, null, null, type(slot))
+                                : new Line(names, type(old), type(slot), null));
             }
         });
         before.values().forEach(gone -> lines.add(new Line(Text.neutralised(gone.name()), type(gone), null, null)));

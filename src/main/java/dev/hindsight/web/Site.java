@@ -60,18 +60,27 @@ final class Site {
         try {
             return route(path, query);
         } catch (WarehouseBusy busy) {
-            return problem(HttpStatus.SERVICE_UNAVAILABLE_503, "A load is running",
-                            "A load, or another program that writes, has the warehouse. This page tries again every " + SECONDS_TO_RETRY + " seconds.")
+            return problem(
+                            HttpStatus.SERVICE_UNAVAILABLE_503,
+                            "A load is running",
+                            "A load, or another program that writes, has the warehouse. This page tries again every "
+                                    + SECONDS_TO_RETRY + " seconds.")
                     .with("Retry-After", SECONDS_TO_RETRY)
                     .with("Refresh", SECONDS_TO_RETRY);
         } catch (NothingLoaded empty) {
-            return problem(HttpStatus.SERVICE_UNAVAILABLE_503, "Nothing is archived yet", "Run hindsight load, then reload this page.");
+            return problem(
+                    HttpStatus.SERVICE_UNAVAILABLE_503,
+                    "Nothing is archived yet",
+                    "Run hindsight load, then reload this page.");
         } catch (Failure failure) {
-            int status = failure.status() == ExitStatus.BAD_INPUT ? HttpStatus.BAD_REQUEST_400 : HttpStatus.SERVICE_UNAVAILABLE_503;
+            int status = failure.status() == ExitStatus.BAD_INPUT
+                    ? HttpStatus.BAD_REQUEST_400
+                    : HttpStatus.SERVICE_UNAVAILABLE_503;
             return problem(status, "This page cannot be shown", failure.getMessage());
         } catch (RuntimeException | OutOfMemoryError trouble) {
             reporter.warn(Failures.of(trouble).getMessage());
-            return problem(HttpStatus.INTERNAL_SERVER_ERROR_500, "This page failed", "hindsight serve has printed the cause.");
+            return problem(
+                    HttpStatus.INTERNAL_SERVER_ERROR_500, "This page failed", "hindsight serve has printed the cause.");
         }
     }
 
@@ -87,13 +96,16 @@ final class Site {
         }
         BiConsumer<Visit, Download> writer = DOWNLOADS.get(path);
         if (writer != null) {
-            return visit(address, visit -> Download.of(visit, turns.keepsLoadsOut() ? Download.WHILE_A_LOAD_WAITS : null, writer));
+            return visit(
+                    address,
+                    visit -> Download.of(visit, turns.keepsLoadsOut() ? Download.WHILE_A_LOAD_WAITS : null, writer));
         }
         return problem(HttpStatus.NOT_FOUND_404, "No such page", "Check the address, or start from the overview.");
     }
 
     private Reply visit(Address address, Function<Visit, Reply> work) {
-        return turns.read(warehouse -> work.apply(new Visit(config, new Archive(warehouse), address, new ArrayList<>())));
+        return turns.read(
+                warehouse -> work.apply(new Visit(config, new Archive(warehouse), address, new ArrayList<>())));
     }
 
     /** A question that cannot be answered keeps its form, to be mended there. */
@@ -106,19 +118,33 @@ final class Site {
             if (failure.status() != ExitStatus.BAD_INPUT) {
                 throw failure;
             }
-            return html(HttpStatus.BAD_REQUEST_400, frame, List.of(), new Page.Body("problem", Map.of("message", failure.getMessage())));
+            return html(
+                    HttpStatus.BAD_REQUEST_400,
+                    frame,
+                    List.of(),
+                    new Page.Body("problem", Map.of("message", failure.getMessage())));
         }
-        List<Banner> banners = Stream.concat(runningLoad(visit), visit.notices().stream().distinct().map(Banner::of)).toList();
-        return html(visit.noticed(Notice.Kind.NOT_FOUND) ? HttpStatus.NOT_FOUND_404 : HttpStatus.OK_200, frame, banners, body);
+        List<Banner> banners = Stream.concat(
+                        runningLoad(visit), visit.notices().stream().distinct().map(Banner::of))
+                .toList();
+        return html(
+                visit.noticed(Notice.Kind.NOT_FOUND) ? HttpStatus.NOT_FOUND_404 : HttpStatus.OK_200,
+                frame,
+                banners,
+                body);
     }
 
     /** On a server, pages are served during a load. */
     private Stream<Banner> runningLoad(Visit visit) {
-        List<Run> last = turns.keepsLoadsOut() ? List.of() : new RunLog(visit.archive().warehouse()).latest(1);
+        List<Run> last =
+                turns.keepsLoadsOut() ? List.of() : new RunLog(visit.archive().warehouse()).latest(1);
         return last.stream()
                 .filter(run -> run.isLoad() && run.exitStatus() == null)
-                .map(run -> new Banner("note", "A load is running",
-                        "It began at " + Words.second(run.startedAt()) + " and has not ended, unless it was killed. This page shows what it has committed."));
+                .map(run -> new Banner(
+                        "note",
+                        "A load is running",
+                        "It began at " + Words.second(run.startedAt())
+                                + " and has not ended, unless it was killed. This page shows what it has committed."));
     }
 
     private Reply problem(int status, String title, String message) {
@@ -126,6 +152,9 @@ final class Site {
     }
 
     private Reply html(int status, Frame frame, List<Banner> banners, Page.Body body) {
-        return Reply.of(status, "text/html", templates.render(body.template(), frame, Map.of("banners", banners), body.model()));
+        return Reply.of(
+                status,
+                "text/html",
+                templates.render(body.template(), frame, Map.of("banners", banners), body.model()));
     }
 }

@@ -18,11 +18,15 @@ final class SiteHandler extends Handler.Abstract {
     private static final Map<String, String> HEADERS = Map.of(
             "Content-Security-Policy",
             "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
-            "X-Content-Type-Options", "nosniff",
-            "Referrer-Policy", "no-referrer",
-            "Cross-Origin-Resource-Policy", "same-origin",
+            "X-Content-Type-Options",
+            "nosniff",
+            "Referrer-Policy",
+            "no-referrer",
+            "Cross-Origin-Resource-Policy",
+            "same-origin",
             // An erased value must not live on in a browser's cache.
-            "Cache-Control", "no-store");
+            "Cache-Control",
+            "no-store");
 
     private final Admission admission;
     private final Site site;
@@ -49,13 +53,23 @@ final class SiteHandler extends Handler.Abstract {
     }
 
     private Reply reply(Request request) {
-        return switch (admission.judge(Request.getServerName(request), request.getHeaders().get(HttpHeader.AUTHORIZATION))) {
-            case FOREIGN_HOST -> refusal(HttpStatus.FORBIDDEN_403, "The explorer answers only as localhost or 127.0.0.1. To serve it under another name, set " + Explorer.TOKEN_VARIABLE + ".");
-            case TOKEN_NEEDED -> refusal(HttpStatus.UNAUTHORIZED_401, "Give the explorer's token as the password, with any user name.")
-                    .with("WWW-Authenticate", "Basic realm=\"Hindsight\", charset=\"UTF-8\"");
-            case ADMITTED -> List.of("GET", "HEAD").contains(request.getMethod())
-                    ? site.reply(request.getHttpURI().getPath(), request.getHttpURI().getQuery())
-                    : refusal(HttpStatus.METHOD_NOT_ALLOWED_405, "The explorer only reads.").with("Allow", "GET, HEAD");
+        return switch (admission.judge(
+                Request.getServerName(request), request.getHeaders().get(HttpHeader.AUTHORIZATION))) {
+            case FOREIGN_HOST ->
+                refusal(
+                        HttpStatus.FORBIDDEN_403,
+                        "The explorer answers only as localhost or 127.0.0.1. To serve it under another name, set "
+                                + Explorer.TOKEN_VARIABLE + ".");
+            case TOKEN_NEEDED ->
+                refusal(HttpStatus.UNAUTHORIZED_401, "Give the explorer's token as the password, with any user name.")
+                        .with("WWW-Authenticate", "Basic realm=\"Hindsight\", charset=\"UTF-8\"");
+            case ADMITTED ->
+                List.of("GET", "HEAD").contains(request.getMethod())
+                        ? site.reply(
+                                request.getHttpURI().getPath(),
+                                request.getHttpURI().getQuery())
+                        : refusal(HttpStatus.METHOD_NOT_ALLOWED_405, "The explorer only reads.")
+                                .with("Allow", "GET, HEAD");
         };
     }
 

@@ -6,7 +6,14 @@ import java.util.List;
 
 /** The way in to one table: the form that finds a record, its busy days, and all its gaps and erasures. */
 final class TablePage implements Page {
-    record Model(boolean keyless, String began, String reached, String instance, Chart chart, List<GapView> gaps, List<ErasureView> erasures) {}
+    record Model(
+            boolean keyless,
+            String began,
+            String reached,
+            String instance,
+            Chart chart,
+            List<GapView> gaps,
+            List<ErasureView> erasures) {}
 
     @Override
     public Frame frame(Visit visit) {
@@ -19,13 +26,15 @@ final class TablePage implements Page {
     public Body body(Visit visit) {
         ArchivedTable table = visit.table();
         visit.noteRepairs(repair -> true, "Repairs are not counted as changes.");
-        return new Body("table", new Model(
-                table.registration().key().isEmpty(),
-                Words.time(table.registration().startTime()),
-                Words.time(table.position().commitTime()),
-                Text.neutralised(table.shape().instanceName()),
-                Chart.of(visit.archive().warehouse(), List.of(table)),
-                table.gaps().stream().map(GapView::of).toList(),
-                table.erasures().stream().map(ErasureView::of).toList()));
+        return new Body(
+                "table",
+                new Model(
+                        table.registration().key().isEmpty(),
+                        Words.time(table.registration().startTime()),
+                        Words.time(table.position().commitTime()),
+                        Text.neutralised(table.shape().instanceName()),
+                        Chart.of(visit.archive().warehouse(), List.of(table)),
+                        table.gaps().stream().map(GapView::of).toList(),
+                        table.erasures().stream().map(ErasureView::of).toList()));
     }
 }

@@ -18,7 +18,9 @@ final class Templates {
 
     /** Names are looked up in the last scope first. */
     String render(String name, Object... scopes) {
-        return factory.compile(name + ".html").execute(new StringWriter(), new ArrayList<>(List.of(scopes))).toString();
+        return factory.compile(name + ".html")
+                .execute(new StringWriter(), new ArrayList<>(List.of(scopes)))
+                .toString();
     }
 
     static String file(String path) {

@@ -28,12 +28,14 @@ final class TransactionPage implements Page {
             return Body.EMPTY;
         }
         Optional<Stamp> stamp = paged.items().stream().findFirst().map(Event::stamp);
-        return new Body("transaction", new Model(
-                stamp.map(Stamp::commitTime).map(Words::time).orElse(""),
-                stamp.map(Stamp::beginTime).map(Words::time).orElse(""),
-                stamp.map(Stamp::transactionId).map(id -> Text.of(id)).orElse(""),
-                paged.count("change"),
-                paged.items().stream().map(EventView::of).toList(),
-                paged));
+        return new Body(
+                "transaction",
+                new Model(
+                        stamp.map(Stamp::commitTime).map(Words::time).orElse(""),
+                        stamp.map(Stamp::beginTime).map(Words::time).orElse(""),
+                        stamp.map(Stamp::transactionId).map(id -> Text.of(id)).orElse(""),
+                        paged.count("change"),
+                        paged.items().stream().map(EventView::of).toList(),
+                        paged));
     }
 }

@@ -12,7 +12,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Deque;
 import java.util.List;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A record's versions in one dimension, and what they leave out. */
@@ -20,21 +19,33 @@ record VersionsView(Grid grid, List<String> remarks) {
     private static final int MOST = 200;
 
     /** The dimension's business key need not be the table's, so a record may have had several. */
-    static VersionsView of(Warehouse warehouse, ArchivedTable table, Dimension dimension, List<List<@Nullable String>> keys, boolean erased) {
+    static VersionsView of(
+            Warehouse warehouse,
+            ArchivedTable table,
+            Dimension dimension,
+            List<List<@Nullable String>> keys,
+            boolean erased) {
         DimensionRows reader = new DimensionRows(warehouse, dimension);
         Deque<List<Cell>> latest = new ArrayDeque<>();
         long[] found = {0};
         for (List<@Nullable String> key : keys) {
-            typed(key, dimension).ifPresent(values -> reader.forKey(values, row -> {
+            List<@Nullable Object> values = typed(key, dimension);
+            if (values == null) {
+                continue;
+            }
+            reader.forKey(values, row -> {
                 if (found[0]++ >= MOST) {
                     latest.removeFirst();
                 }
-                latest.add(Arrays.stream(row).map(value -> Cell.of(value instanceof Instant time ? Words.time(time) : value)).toList());
-            }));
+                latest.add(Arrays.stream(row)
+                        .map(value -> Cell.of(value instanceof Instant time ? Words.time(time) : value))
+                        .toList());
+            });
         }
         List<String> remarks = new ArrayList<>();
         if (found[0] > MOST) {
-            remarks.add("These are the last " + MOST + " of " + Text.count(found[0], "version") + ". hindsight export prints them all.");
+            remarks.add("These are the last " + MOST + " of " + Text.count(found[0], "version")
+                    + ". hindsight export prints them all.");
         }
         long behind = table.position().lastRow() - dimension.lastRow();
         if (behind > 0) {
@@ -46,18 +57,22 @@ record VersionsView(Grid grid, List<String> remarks) {
         return new VersionsView(new Grid(dimension.name(), reader.columnNames(), List.copyOf(latest)), remarks);
     }
 
-    /** Empty for a key that the dimension's columns cannot hold, as when it has yet to catch up with a wider type. */
-    private static Optional<List<@Nullable Object>> typed(List<@Nullable String> key, Dimension dimension) {
+    /** Null for a key that the dimension's columns cannot hold, as when it has yet to catch up with a wider type. */
+    private static @Nullable List<@Nullable Object> typed(List<@Nullable String> key, Dimension dimension) {
         List<@Nullable Object> values = new ArrayList<>();
         try {
             for (int i = 0; i < key.size(); i++) {
                 String text = key.get(i);
                 // The key's columns follow the surrogate key.
-                values.add(text == null ? null : ValueText.parse(text, dimension.columns().get(i + 1).type()));
+                values.add(
+                        text == null
+                                ? null
+                                : ValueText.parse(
+                                        text, dimension.columns().get(i + 1).type()));
             }
-            return Optional.of(values);
+            return values;
         } catch (IllegalArgumentException e) {
-            return Optional.empty();
+            return null;
         }
     }
 }

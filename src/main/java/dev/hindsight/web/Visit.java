@@ -27,12 +27,16 @@ record Visit(Config config, Archive archive, Address address, List<Notice> notic
 
     /** A table's states do not show which rows came from a repair, so a notice names the repairs that bear on them. */
     void noteRepairs(Predicate<Activity.Repaired> touches, String consequence) {
-        List<Activity.Repaired> repairs = new Activity(archive.warehouse(), table()).repairs().stream().filter(touches).toList();
+        List<Activity.Repaired> repairs = new Activity(archive.warehouse(), table())
+                .repairs().stream().filter(touches).toList();
         if (!repairs.isEmpty()) {
             Activity.Repaired last = repairs.get(repairs.size() - 1);
-            String which = repairs.size() == 1 ? "A repair at " : Text.count(repairs.size(), "repair") + ", the last at ";
-            notices.add(new Notice(Notice.Kind.REPAIR, which + last.lsn() + " (" + Words.time(last.time()) + ")" + (repairs.size() == 1 ? "" : ",")
-                    + " took values from a snapshot of the source. " + consequence));
+            String which =
+                    repairs.size() == 1 ? "A repair at " : Text.count(repairs.size(), "repair") + ", the last at ";
+            notices.add(new Notice(
+                    Notice.Kind.REPAIR,
+                    which + last.lsn() + " (" + Words.time(last.time()) + ")" + (repairs.size() == 1 ? "" : ",")
+                            + " took values from a snapshot of the source. " + consequence));
         }
     }
 

@@ -24,7 +24,8 @@ final class WarehouseTurns {
         this.settings = settings;
         this.reporter = reporter;
         // Overlapping readers of a file could keep a load out for good, and a process has one Spark session.
-        turns = new Semaphore(keepsLoadsOut() || !settings.url().startsWith("jdbc:") ? 1 : CONNECTIONS_TO_A_SERVER, true);
+        turns = new Semaphore(
+                keepsLoadsOut() || !settings.url().startsWith("jdbc:") ? 1 : CONNECTIONS_TO_A_SERVER, true);
     }
 
     /** Whether a load must wait while a request is answered. */

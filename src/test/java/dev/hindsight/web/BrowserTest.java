@@ -44,21 +44,36 @@ class BrowserTest {
         shop = new ServedShop(folder, TestEngine.DUCKDB);
         ChromeOptions options = new ChromeOptions()
                 .setBinary(chromium.get())
-                .addArguments("--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
-                        "--disable-component-update", "--disable-sync", "--disable-dev-shm-usage", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1");
+                .addArguments(
+                        "--headless",
+                        "--disable-gpu",
+                        "--disable-quic",
+                        "--no-first-run",
+                        "--disable-background-networking",
+                        "--disable-component-update",
+                        "--disable-sync",
+                        "--disable-dev-shm-usage",
+                        "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1");
         if (System.getProperty("user.name").equals("root")) {
             // Chromium refuses to start as root otherwise.
             options.addArguments("--no-sandbox");
         }
-        options.setExperimentalOption("mobileEmulation", Map.of("deviceMetrics", Map.of("width", PHONE_WIDTH, "height", 740, "mobile", false, "touch", false)));
-        service = new ChromeDriverService.Builder().usingDriverExecutable(driver.get()).build();
+        options.setExperimentalOption(
+                "mobileEmulation",
+                Map.of("deviceMetrics", Map.of("width", PHONE_WIDTH, "height", 740, "mobile", false, "touch", false)));
+        service = new ChromeDriverService.Builder()
+                .usingDriverExecutable(driver.get())
+                .build();
         service.start();
         browser = new RemoteWebDriver(service.getUrl(), options, false);
         browser.manage().timeouts().implicitlyWait(Duration.ofSeconds(30));
     }
 
     private static Optional<File> onPath(String program) {
-        return Stream.of(System.getenv("PATH").split(File.pathSeparator)).map(folder -> new File(folder, program)).filter(File::canExecute).findFirst();
+        return Stream.of(System.getenv("PATH").split(File.pathSeparator))
+                .map(folder -> new File(folder, program))
+                .filter(File::canExecute)
+                .findFirst();
     }
 
     @AfterAll
@@ -118,23 +133,29 @@ class BrowserTest {
 
     private static void assertIsText(String selector, String... markup) {
         assertThat(browser.findElement(By.cssSelector(selector)).getText()).contains(markup);
-        assertThat(browser.executeScript("return document.querySelectorAll('main :is(img, b, i), script').length")).isEqualTo(0L);
+        assertThat(browser.executeScript("return document.querySelectorAll('main :is(img, b, i), script').length"))
+                .isEqualTo(0L);
     }
 
     @Test
     void everyViewFitsAPhoneAndNeedsNothingFromElsewhere() {
-            for (String address : List.of(
-                    "/",
-                    "/table?table=customer",
-                    "/record?table=customer&key=1",
-                    "/record?table=tag&key=long",
-                    "/transaction?lsn=" + shop.move,
-                    "/as-of?table=tag&at=2026-03-03",
-                    "/diff?table=customer&from=2026-03-02&to=2026-03-06",
-                    "/schema")) {
-                open(address);
-                assertThat((Long) browser.executeScript("return document.documentElement.scrollWidth")).as(address).isLessThanOrEqualTo(PHONE_WIDTH);
-                assertThat(browser.manage().logs().get(LogType.BROWSER)).as("blocked or failed on " + address).extracting(LogEntry::getMessage).isEmpty();
-            }
+        for (String address : List.of(
+                "/",
+                "/table?table=customer",
+                "/record?table=customer&key=1",
+                "/record?table=tag&key=long",
+                "/transaction?lsn=" + shop.move,
+                "/as-of?table=tag&at=2026-03-03",
+                "/diff?table=customer&from=2026-03-02&to=2026-03-06",
+                "/schema")) {
+            open(address);
+            assertThat((Long) browser.executeScript("return document.documentElement.scrollWidth"))
+                    .as(address)
+                    .isLessThanOrEqualTo(PHONE_WIDTH);
+            assertThat(browser.manage().logs().get(LogType.BROWSER))
+                    .as("blocked or failed on " + address)
+                    .extracting(LogEntry::getMessage)
+                    .isEmpty();
+        }
     }
 }

@@ -46,16 +46,23 @@ class PagesTest {
         Document page = visitor.page("/");
 
         assertThat(page.select("#tables tbody th").eachText()).containsExactly("dbo.customer", "dbo.log", "dbo.tag");
-        String position = shop.cli.run("status", "--format", "jsonl").rows().get(0).get("position").asText();
-        assertThat(page.expectFirst("#tables tbody tr").text()).contains(position, "1 gap", "1 erasure", "dim_customer", "none: load now");
-        assertThat(page.select(".chart title").eachText()).containsExactly(
-                "2026-03-01: 0 changes",
-                "2026-03-02: 8 changes, and a gap",
-                "2026-03-03: 0 changes, and a gap",
-                "2026-03-04: 0 changes, and a gap",
-                "2026-03-05: 1 change, and a gap",
-                "2026-03-06: 0 changes",
-                "2026-03-07: 1 change");
+        String position = shop.cli
+                .run("status", "--format", "jsonl")
+                .rows()
+                .get(0)
+                .get("position")
+                .asText();
+        assertThat(page.expectFirst("#tables tbody tr").text())
+                .contains(position, "1 gap", "1 erasure", "dim_customer", "none: load now");
+        assertThat(page.select(".chart title").eachText())
+                .containsExactly(
+                        "2026-03-01: 0 changes",
+                        "2026-03-02: 8 changes, and a gap",
+                        "2026-03-03: 0 changes, and a gap",
+                        "2026-03-04: 0 changes, and a gap",
+                        "2026-03-05: 1 change, and a gap",
+                        "2026-03-06: 0 changes",
+                        "2026-03-07: 1 change");
         assertThat(page.select("#runs tbody th").eachText()).hasSize(4).endsWith("1 load");
     }
 
@@ -63,7 +70,8 @@ class PagesTest {
     void aRecordShowsItsLifeWithTheGapInItsPlaceAndItsVersions() {
         Document page = visitor.page(FIRST_RECORD);
 
-        assertThat(page.select(".timeline .tag").eachText()).containsExactly("initial", "update", "gap", "repair", "update");
+        assertThat(page.select(".timeline .tag").eachText())
+                .containsExactly("initial", "update", "gap", "repair", "update");
         assertThat(page.select(".timeline del").eachText()).containsExactly("Oslo", "Bergen", "Bodø");
         assertThat(page.select(".timeline ins").eachText()).containsExactly("Bergen", "Bodø", "Molde");
         assertThat(page.select(".grid td:eq(2)").eachText()).containsExactly("Oslo", "Bergen", "Bodø", "Molde");
@@ -73,14 +81,18 @@ class PagesTest {
 
     @Test
     void aRecordThatHasNotChangedSinceAGapStillShowsIt() {
-        assertThat(visitor.page("/record?table=customer&key=4").select(".timeline .tag").eachText()).containsExactly("initial", "delete", "gap");
+        assertThat(visitor.page("/record?table=customer&key=4")
+                        .select(".timeline .tag")
+                        .eachText())
+                .containsExactly("initial", "delete", "gap");
     }
 
     @Test
     void aChangeLeadsToAllElseInItsTransactionAndOnToAnOddKey() {
         Document transaction = visitor.follow(visitor.page(FIRST_RECORD), "li.update header a");
         assertThat(transaction.select(".events header").eachText())
-                .containsExactlyInAnyOrder("update dbo.customer id: 1", "insert dbo.log", "insert dbo.tag name: " + ServedShop.ODD_KEY);
+                .containsExactlyInAnyOrder(
+                        "update dbo.customer id: 1", "insert dbo.log", "insert dbo.tag name: " + ServedShop.ODD_KEY);
 
         Document tag = visitor.follow(transaction, ".events li.insert header a");
         assertThat(tag.expectFirst("input[name=key]").val()).isEqualTo(ServedShop.ODD_KEY);
@@ -115,8 +127,10 @@ class PagesTest {
 
     @Test
     void emptyLongAndNullLikeTextsAreToldApart() {
-        assertThat(visitor.page("/record?table=tag&key=").select("ins").eachText()).containsExactly("(empty)", "\"NULL\"");
-        assertThat(visitor.page("/record?table=tag&key=long").select("ins").text()).endsWith("x… and 1,000 more characters");
+        assertThat(visitor.page("/record?table=tag&key=").select("ins").eachText())
+                .containsExactly("(empty)", "\"NULL\"");
+        assertThat(visitor.page("/record?table=tag&key=long").select("ins").text())
+                .endsWith("x… and 1,000 more characters");
     }
 
     @Test
@@ -125,7 +139,9 @@ class PagesTest {
         Document second = visitor.follow(first, "a[rel=next]");
 
         assertThat(Stream.of(first, second).flatMap(page -> page.select(".grid a").eachText().stream()))
-                .containsExactlyElementsOf(IntStream.rangeClosed(1, ServedShop.CUSTOMERS).mapToObj(String::valueOf).toList());
+                .containsExactlyElementsOf(IntStream.rangeClosed(1, ServedShop.CUSTOMERS)
+                        .mapToObj(String::valueOf)
+                        .toList());
         assertThat(second.select("h2").text()).isEqualTo("Rows 51 to 60");
         assertThat(second.select("a[rel=next]")).isEmpty();
         assertThat(first.select(".banner.gap")).isEmpty();
@@ -134,23 +150,40 @@ class PagesTest {
     @Test
     void aDownloadIsTheWholeAnswerAsItsCommandPrintsIt() {
         Document rows = visitor.page("/as-of?table=customer&at=2026-03-04&page=2");
-        HttpResponse<String> file = visitor.get(rows.expectFirst("a:contains(CSV)").attr("href"));
-        assertThat(file.body()).contains("'=1+1").isEqualTo(shop.cli.run("as-of", "customer", "2026-03-04", "--format", "csv").out());
-        assertThat(file.headers().firstValue("Content-Disposition")).contains("attachment; filename=\"customer_2026-03-04_touches-a-gap_with-erasures.csv\"");
+        HttpResponse<String> file =
+                visitor.get(rows.expectFirst("a:contains(CSV)").attr("href"));
+        assertThat(file.body())
+                .contains("'=1+1")
+                .isEqualTo(shop.cli
+                        .run("as-of", "customer", "2026-03-04", "--format", "csv")
+                        .out());
+        assertThat(file.headers().firstValue("Content-Disposition"))
+                .contains("attachment; filename=\"customer_2026-03-04_touches-a-gap_with-erasures.csv\"");
 
         Document diff = visitor.page("/diff?table=customer&from=2026-03-02&to=2026-03-06");
         assertThat(diff.select(".events header").eachText())
-                .containsExactly("update dbo.customer id: 1", "update dbo.customer id: 2", "update dbo.customer id: 3", "delete dbo.customer id: 4");
+                .containsExactly(
+                        "update dbo.customer id: 1",
+                        "update dbo.customer id: 2",
+                        "update dbo.customer id: 3",
+                        "delete dbo.customer id: 4");
         assertThat(diff.select(".banner.gap")).hasSize(1);
         assertThat(visitor.get(diff.expectFirst("a:contains(CSV)").attr("href")).body())
-                .isEqualTo(shop.cli.run("diff", "customer", "2026-03-02", "2026-03-06", "--format", "csv").out());
+                .isEqualTo(shop.cli
+                        .run("diff", "customer", "2026-03-02", "2026-03-06", "--format", "csv")
+                        .out());
     }
 
     @Test
     void aDownloadThatWouldOutlastALoadsPatienceIsRefusedAndNotCutShort() {
         try (Warehouse warehouse = Warehouses.openForReading(shop.config.warehouse(), Visitor.SILENT)) {
-            Visit visit = new Visit(shop.config, new Archive(warehouse), Address.parse("/as-of.csv", "table=customer&at=2026-03-02"), new ArrayList<>());
-            assertThatThrownBy(() -> Download.of(visit, Duration.ZERO, AsOfPage::download)).hasMessageContaining("--format csv");
+            Visit visit = new Visit(
+                    shop.config,
+                    new Archive(warehouse),
+                    Address.parse("/as-of.csv", "table=customer&at=2026-03-02"),
+                    new ArrayList<>());
+            assertThatThrownBy(() -> Download.of(visit, Duration.ZERO, AsOfPage::download))
+                    .hasMessageContaining("--format csv");
         }
     }
 
@@ -168,7 +201,9 @@ class PagesTest {
     @Test
     void everyLinkOfATableOpensAndNoneLeavesTheSite() {
         for (String table : List.of("customer", "log")) {
-            for (String link : new TreeSet<>(visitor.page("/table?table=" + table).select("[href]:not(.skip)").eachAttr("href"))) {
+            for (String link : new TreeSet<>(visitor.page("/table?table=" + table)
+                    .select("[href]:not(.skip)")
+                    .eachAttr("href"))) {
                 assertThat(link).matches("/([^/].*)?");
                 assertThat(visitor.get(link).statusCode()).as(link).isEqualTo(200);
             }
@@ -176,7 +211,10 @@ class PagesTest {
     }
 
     @ParameterizedTest
-    @CsvSource(delimiter = '|', textBlock = """
+    @CsvSource(
+            delimiter = '|',
+            textBlock =
+                    """
             /record?table=custmer&key=1                    | 400 | dbo.customer
             /record?key=1                                  | 400 | not a table name
             /record?table=customer&key=%3Cb%3Ex            | 400 | cannot hold <b>x
@@ -199,13 +237,21 @@ class PagesTest {
     @Test
     void theSameQueriesRunOnPostgreSql(@TempDir Path folder) {
         try (ServedShop other = new ServedShop(folder, TestEngine.POSTGRESQL)) {
-            assertThat(other.visitor.page("/").select(".chart").text()).isEqualTo(visitor.page("/").select(".chart").text());
-            assertThat(other.visitor.page(FIRST_RECORD).select(".timeline .tag, .grid").text())
-                    .isEqualTo(visitor.page(FIRST_RECORD).select(".timeline .tag, .grid").text());
-            assertThat(other.visitor.page("/table?table=customer").select(".banner.repair")).hasSize(1);
+            assertThat(other.visitor.page("/").select(".chart").text())
+                    .isEqualTo(visitor.page("/").select(".chart").text());
+            assertThat(other.visitor
+                            .page(FIRST_RECORD)
+                            .select(".timeline .tag, .grid")
+                            .text())
+                    .isEqualTo(visitor.page(FIRST_RECORD)
+                            .select(".timeline .tag, .grid")
+                            .text());
+            assertThat(other.visitor.page("/table?table=customer").select(".banner.repair"))
+                    .hasSize(1);
 
             try (Warehouse writer = Warehouses.openForWriting(other.config.warehouse(), Visitor.SILENT)) {
-                String during = new RunLog(writer).record("load", () -> other.visitor.page(FIRST_RECORD).text(), unused -> 0);
+                String during = new RunLog(writer)
+                        .record("load", () -> other.visitor.page(FIRST_RECORD).text(), unused -> 0);
                 assertThat(during).contains("A load is running", "Molde");
             }
             assertThat(other.visitor.page(FIRST_RECORD).text()).doesNotContain("A load is running");

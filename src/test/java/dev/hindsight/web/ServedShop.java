@@ -31,13 +31,15 @@ final class ServedShop implements AutoCloseable {
 
     ServedShop(Path folder, TestEngine engine) {
         try (StandIn server = StandIn.start()) {
-            cli = new LiveProject(folder, server, engine).cli()
+            cli = new LiveProject(folder, server, engine)
+                    .cli()
                     .write("mappings/customer.yaml", "source: dbo.customer\ndimension: dim_customer\n")
                     .write("mappings/tag.yaml", "source: dbo.tag\n")
                     .write("mappings/log.yaml", "source: dbo.log\n");
             move = live(server);
         }
-        cli.run("erase", CUSTOMER, "2", "--columns", "email", "--reason", "asked " + MARKUP, "--yes").expect(0);
+        cli.run("erase", CUSTOMER, "2", "--columns", "email", "--reason", "asked " + MARKUP, "--yes")
+                .expect(0);
         config = Config.read(folder.resolve("hindsight.yaml"), Map.of());
         explorer = Explorer.start(config, "127.0.0.1", 0, null, Visitor.SILENT);
         visitor = new Visitor(explorer.address());
@@ -48,7 +50,8 @@ final class ServedShop implements AutoCloseable {
         server.createTable(CUSTOMER, "id int primary key, city nvarchar(100), email nvarchar(100)");
         server.createTable(TAG, "name nvarchar(100) primary key, note nvarchar(max)");
         server.createTable(LOG, "line nvarchar(100)");
-        server.commit(tx -> IntStream.rangeClosed(1, CUSTOMERS).forEach(id -> tx.insert(CUSTOMER, id, "Oslo", "c" + id + "@example.com")));
+        server.commit(tx -> IntStream.rangeClosed(1, CUSTOMERS)
+                .forEach(id -> tx.insert(CUSTOMER, id, "Oslo", "c" + id + "@example.com")));
         List.of(CUSTOMER, TAG, LOG).forEach(server::enable);
         String moved = server.commit(tx -> tx.at("2026-03-02T09:00")
                 .update(CUSTOMER, 1, "city", "Bergen")

@@ -63,7 +63,8 @@ class ServingTest {
     @Test
     void theCommandPrintsItsAddressAndCreatesNoWarehouse() throws Exception {
         PipedOutputStream out = new PipedOutputStream();
-        BufferedReader printed = new BufferedReader(new InputStreamReader(new PipedInputStream(out), StandardCharsets.UTF_8));
+        BufferedReader printed =
+                new BufferedReader(new InputStreamReader(new PipedInputStream(out), StandardCharsets.UTF_8));
         CompletableFuture<Integer> status = new CompletableFuture<>();
         Invocation invocation = new Invocation(out, OutputStream.nullOutputStream(), Map.of(), folder, false);
         Thread command = new Thread(() -> status.complete(Main.run(invocation, "serve", "--port", "0")));
@@ -71,7 +72,10 @@ class ServingTest {
         try {
             URI site = URI.create(printed.readLine().replaceFirst(".* (http://127.0.0.1:\\d+/) .*", "$1"));
             assertThat(new Visitor(site).page("/", 503).text()).contains("Nothing is archived yet");
-            assertThat(cli.run("serve", "--port", String.valueOf(site.getPort())).expect(1).err()).contains("Choose another --port");
+            assertThat(cli.run("serve", "--port", String.valueOf(site.getPort()))
+                            .expect(1)
+                            .err())
+                    .contains("Choose another --port");
         } finally {
             command.interrupt();
         }
@@ -94,8 +98,10 @@ class ServingTest {
     /** The JDK's client does not let a caller set the Host header. */
     private static String statusLine(Explorer explorer, String host) throws IOException {
         try (Socket socket = new Socket("127.0.0.1", explorer.address().getPort())) {
-            socket.getOutputStream().write(("GET /style.css HTTP/1.1\r\nHost: " + host + "\r\n\r\n").getBytes(StandardCharsets.UTF_8));
-            return new BufferedReader(new InputStreamReader(socket.getInputStream(), StandardCharsets.UTF_8)).readLine();
+            socket.getOutputStream()
+                    .write(("GET /style.css HTTP/1.1\r\nHost: " + host + "\r\n\r\n").getBytes(StandardCharsets.UTF_8));
+            return new BufferedReader(new InputStreamReader(socket.getInputStream(), StandardCharsets.UTF_8))
+                    .readLine();
         }
     }
 
@@ -106,19 +112,30 @@ class ServingTest {
         assertThat(Admission.on(everywhere, TOKEN).judge("localhost", null)).isEqualTo(Admission.Verdict.TOKEN_NEEDED);
 
         assertThat(cli.run("serve", "--port", "70000").expect(2).err()).contains("65535");
-        assertThat(cli.setting(Explorer.TOKEN_VARIABLE, "hunter2").run("serve", "--port", "0").expect(2).err()).contains("too short").doesNotContain("hunter2");
+        assertThat(cli.setting(Explorer.TOKEN_VARIABLE, "hunter2")
+                        .run("serve", "--port", "0")
+                        .expect(2)
+                        .err())
+                .contains("too short")
+                .doesNotContain("hunter2");
     }
 
     @Test
     void theTokenOpensTheSiteAsAPasswordOrABearer() {
         try (Explorer explorer = serve(TOKEN)) {
             Visitor visitor = new Visitor(explorer.address());
-            Function<String, Integer> status = given -> visitor.send(visitor.request("/style.css").header("Authorization", given)).statusCode();
-            String basic = "Basic " + Base64.getEncoder().encodeToString(("ann:" + TOKEN).getBytes(StandardCharsets.UTF_8));
+            Function<String, Integer> status =
+                    given -> visitor.send(visitor.request("/style.css").header("Authorization", given))
+                            .statusCode();
+            String basic =
+                    "Basic " + Base64.getEncoder().encodeToString(("ann:" + TOKEN).getBytes(StandardCharsets.UTF_8));
 
-            assertThat(visitor.get("/").headers().firstValue("WWW-Authenticate").orElseThrow()).startsWith("Basic");
+            assertThat(visitor.get("/").headers().firstValue("WWW-Authenticate").orElseThrow())
+                    .startsWith("Basic");
             assertThat(Stream.of(basic, "Bearer " + TOKEN).map(status)).containsOnly(200);
-            assertThat(Stream.of("Bearer " + TOKEN + "x", "Bearer", "Basic !", TOKEN).map(status)).containsOnly(401);
+            assertThat(Stream.of("Bearer " + TOKEN + "x", "Bearer", "Basic !", TOKEN)
+                            .map(status))
+                    .containsOnly(401);
         }
     }
 
@@ -128,8 +145,14 @@ class ServingTest {
         byte[] before = Files.readAllBytes(folder.resolve("warehouse.duckdb"));
         try (Explorer explorer = serve(null)) {
             Visitor visitor = new Visitor(explorer.address());
-            assertThat(visitor.get("/").headers().firstValue("Content-Security-Policy").orElseThrow()).startsWith("default-src 'none'");
-            assertThat(visitor.send(visitor.request("/").POST(HttpRequest.BodyPublishers.noBody())).statusCode()).isEqualTo(405);
+            assertThat(visitor.get("/")
+                            .headers()
+                            .firstValue("Content-Security-Policy")
+                            .orElseThrow())
+                    .startsWith("default-src 'none'");
+            assertThat(visitor.send(visitor.request("/").POST(HttpRequest.BodyPublishers.noBody()))
+                            .statusCode())
+                    .isEqualTo(405);
             assertThat(folder.resolve("warehouse.duckdb")).hasBinaryContent(before);
 
             try (Warehouse load = writer()) {
@@ -156,7 +179,8 @@ class ServingTest {
             public void warn(String message) {}
         };
         CompletableFuture<Void> load = new WarehouseTurns(config.warehouse(), Visitor.SILENT).read(page -> {
-            CompletableFuture<Void> started = CompletableFuture.runAsync(() -> Warehouses.openForWriting(config.warehouse(), reporter).close());
+            CompletableFuture<Void> started = CompletableFuture.runAsync(() ->
+                    Warehouses.openForWriting(config.warehouse(), reporter).close());
             assertThat(waiting.orTimeout(1, TimeUnit.MINUTES).join()).contains("Waiting");
             assertThat(started).isNotDone();
             return started;

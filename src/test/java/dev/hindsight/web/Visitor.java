@@ -22,14 +22,16 @@ record Visitor(URI site) {
         }
     };
 
-    private static final HttpClient CLIENT = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+    private static final HttpClient CLIENT =
+            HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
     HttpRequest.Builder request(String address) {
         return HttpRequest.newBuilder(site.resolve(address));
     }
 
     HttpResponse<String> send(HttpRequest.Builder request) {
-        return CLIENT.sendAsync(request.build(), HttpResponse.BodyHandlers.ofString()).join();
+        return CLIENT.sendAsync(request.build(), HttpResponse.BodyHandlers.ofString())
+                .join();
     }
 
     HttpResponse<String> get(String address) {
