@@ -31,7 +31,8 @@ import picocli.CommandLine.Parameters;
             "  hindsight erase dbo.customer 7 --columns name,email --reason \"request 17\" --yes"
         })
 final class EraseCommand implements Subcommand {
-    private static final List<String> FIELDS = List.of("table", "key", "columns", "erased", "archive_rows", "dimensions", "other_keys", "head", "not_reached");
+    private static final List<String> FIELDS = List.of(
+            "table", "key", "columns", "erased", "archive_rows", "dimensions", "other_keys", "head", "not_reached");
     private static final List<String> NOT_REACHED = List.of(
             "backups, replicas and copies of the warehouse, and whatever was exported or built from it",
             "extract files",
@@ -41,13 +42,26 @@ final class EraseCommand implements Subcommand {
     @Parameters(index = "0", paramLabel = "TABLE", description = "The source table.")
     private TableName table;
 
-    @Parameters(index = "1..*", arity = "1..*", paramLabel = "KEY", description = "One value for each column of the table's key.")
+    @Parameters(
+            index = "1..*",
+            arity = "1..*",
+            paramLabel = "KEY",
+            description = "One value for each column of the table's key.")
     private List<String> key;
 
-    @Option(names = "--columns", required = true, split = ",", paramLabel = "COLUMN", description = "The source columns to erase.")
+    @Option(
+            names = "--columns",
+            required = true,
+            split = ",",
+            paramLabel = "COLUMN",
+            description = "The source columns to erase.")
     private List<String> columns;
 
-    @Option(names = "--reason", required = true, paramLabel = "TEXT", description = "Why. It is recorded and sealed, so leave personal data out.")
+    @Option(
+            names = "--reason",
+            required = true,
+            paramLabel = "TEXT",
+            description = "Why. It is recorded and sealed, so leave personal data out.")
     private String reason;
 
     @Option(names = "--yes", description = "Erase. It cannot be undone.")
@@ -69,39 +83,60 @@ final class EraseCommand implements Subcommand {
                 head = erase(archive, request, preview);
             }
         }
-        List<String> dimensions = request.dimensions().stream().map(Dimension::name).toList();
+        List<String> dimensions =
+                request.dimensions().stream().map(Dimension::name).toList();
         if (format.get() == Format.TABLE) {
-            context.println(sentences(request, preview, dimensions) + (head == null ? "Nothing was changed. Add --yes to erase; it cannot be undone." : "Head: " + head.hex()));
+            context.println(sentences(request, preview, dimensions)
+                    + (head == null
+                            ? "Nothing was changed. Add --yes to erase; it cannot be undone."
+                            : "Head: " + head.hex()));
         } else {
             context.printRows(format.get(), FIELDS, Collections.singletonList(new @Nullable Object[] {
-                request.table().name().toString(), preview.key().toString(), request.columnNames(), yes, preview.rows(), dimensions,
-                preview.otherKeys(), head == null ? null : head.hex(), NOT_REACHED
+                request.table().name().toString(),
+                preview.key().toString(),
+                request.columnNames(),
+                yes,
+                preview.rows(),
+                dimensions,
+                preview.otherKeys(),
+                head == null ? null : head.hex(),
+                NOT_REACHED
             }));
         }
-        preview.otherKeys().forEach(other -> context.reporter().warn(
-                "This row has also had the key " + other + ". The values under that key stay until it is erased too."));
+        preview.otherKeys().forEach(other -> context.reporter()
+                .warn("This row has also had the key " + other
+                        + ". The values under that key stay until it is erased too."));
         return ExitStatus.DONE;
     }
 
     private static Head erase(Archive archive, ErasureRequest request, ErasurePreview preview) {
-        return new RunLog(archive.warehouse()).record("erase", () -> {
-            Head head = new Eraser(archive, request).run(preview);
-            RunMessages.forget(archive.warehouse(), request.columnNames());
-            return head;
-        }, head -> 0L);
+        return new RunLog(archive.warehouse())
+                .record(
+                        "erase",
+                        () -> {
+                            Head head = new Eraser(archive, request).run(preview);
+                            RunMessages.forget(archive.warehouse(), request.columnNames());
+                            return head;
+                        },
+                        head -> 0L);
     }
 
     private String sentences(ErasureRequest request, ErasurePreview preview, List<String> dimensions) {
-        String what = Text.neutralised(String.join(", ", request.columnNames()) + " of " + request.table().name() + " " + preview.key());
-        String reach = Text.count(preview.rows(), "archived row") + (dimensions.isEmpty() ? "" : ", and every version in " + String.join(", ", dimensions));
+        String what = Text.neutralised(String.join(", ", request.columnNames()) + " of "
+                + request.table().name() + " " + preview.key());
+        String reach = Text.count(preview.rows(), "archived row")
+                + (dimensions.isEmpty() ? "" : ", and every version in " + String.join(", ", dimensions));
         StringBuilder text = new StringBuilder();
         if (preview.recorded()) {
-            text.append("The erasure of " + what + " is already on record" + (yes ? ", and is complete.\n" : ". With --yes, this would finish it if it was cut off.\n"));
+            text.append("The erasure of " + what + " is already on record"
+                    + (yes ? ", and is complete.\n" : ". With --yes, this would finish it if it was cut off.\n"));
         } else if (yes) {
             text.append("Erased " + what + ": " + reach + ".\nLater loads, repairs and rebuilds leave them NULL.\n");
         } else {
             text.append("This would erase " + what + ": " + reach + ".\n");
-            preview.values().forEach((column, count) -> text.append("  " + Text.neutralised(column) + " has a value in " + Text.count(count, "row") + "\n"));
+            preview.values()
+                    .forEach((column, count) -> text.append(
+                            "  " + Text.neutralised(column) + " has a value in " + Text.count(count, "row") + "\n"));
         }
         text.append("\nErasure does not reach:\n");
         NOT_REACHED.forEach(place -> text.append("- " + place + "\n"));

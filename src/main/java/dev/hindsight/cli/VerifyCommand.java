@@ -3,6 +3,7 @@ package dev.hindsight.cli;
 import dev.hindsight.archive.Archive;
 import dev.hindsight.archive.ArchivedTable;
 import dev.hindsight.archive.Head;
+import dev.hindsight.audit.evidence.Finding;
 import dev.hindsight.audit.evidence.Verification;
 import dev.hindsight.cdc.TableName;
 import dev.hindsight.load.Reconciliation;
@@ -10,7 +11,6 @@ import dev.hindsight.output.Format;
 import dev.hindsight.output.Text;
 import dev.hindsight.report.ExitStatus;
 import dev.hindsight.report.Failure;
-import dev.hindsight.audit.evidence.Finding;
 import dev.hindsight.source.Source;
 import dev.hindsight.warehouse.Warehouse;
 import java.util.ArrayList;
@@ -36,12 +36,16 @@ import picocli.CommandLine.Parameters;
             "  hindsight verify dbo.customer --source"
         })
 final class VerifyCommand implements Subcommand {
-    private static final List<String> FIELDS = List.of("table", "check", "result", "first_row", "last_row", "message", "remedy");
+    private static final List<String> FIELDS =
+            List.of("table", "check", "result", "first_row", "last_row", "message", "remedy");
 
     @Parameters(paramLabel = "TABLE", description = "Source tables; by default every archived one.")
     private List<TableName> tables = new ArrayList<>();
 
-    @Option(names = "--head", paramLabel = "HASH", description = "Also show that all which this earlier head covered is still there.")
+    @Option(
+            names = "--head",
+            paramLabel = "HASH",
+            description = "Also show that all which this earlier head covered is still there.")
     private @Nullable String head;
 
     @Option(names = "--source", description = "Also compare with the source tables, at the archive's position.")
@@ -67,7 +71,9 @@ final class VerifyCommand implements Subcommand {
         Optional<Head> current;
         try (Warehouse warehouse = context.openWarehouseForReading()) {
             Archive archive = new Archive(warehouse);
-            List<ArchivedTable> chosen = tables.isEmpty() ? archive.tables() : tables.stream().map(archive::table).distinct().toList();
+            List<ArchivedTable> chosen = tables.isEmpty()
+                    ? archive.tables()
+                    : tables.stream().map(archive::table).distinct().toList();
             Verification verification = new Verification(archive, context.reporter(), out);
             List<ArchivedTable> sound = verification.run(chosen, hex);
             current = verification.currentHead().filter(whole -> tables.isEmpty());
@@ -75,23 +81,33 @@ final class VerifyCommand implements Subcommand {
                 failures.addAll(reconcile(context, archive, sound, out));
             }
         }
-        List<Finding> faults = findings.stream().filter(finding -> finding.result() == Finding.Result.FAULT).toList();
+        List<Finding> faults = findings.stream()
+                .filter(finding -> finding.result() == Finding.Result.FAULT)
+                .toList();
         if (format.get() != Format.TABLE) {
-            context.printRows(format.get(), FIELDS, findings.stream().map(VerifyCommand::row).toList());
+            context.printRows(
+                    format.get(),
+                    FIELDS,
+                    findings.stream().map(VerifyCommand::row).toList());
         } else if (!faults.isEmpty()) {
             context.println("\nVerification failed. What to do:");
             faults.stream().map(Finding::remedy).distinct().forEach(remedy -> context.println("- " + remedy));
         } else if (failures.isEmpty()) {
-            context.println("\nNo fault found." + current.map(now -> "\nHead: " + now.hex()).orElse(""));
+            context.println("\nNo fault found."
+                    + current.map(now -> "\nHead: " + now.hex()).orElse(""));
         }
         failures.forEach(context::report);
-        return failures.stream().map(Failure::status).reduce(faults.isEmpty() ? ExitStatus.DONE : ExitStatus.FAULT_FOUND, ExitStatus::orWorse);
+        return failures.stream()
+                .map(Failure::status)
+                .reduce(faults.isEmpty() ? ExitStatus.DONE : ExitStatus.FAULT_FOUND, ExitStatus::orWorse);
     }
 
     /** Trouble with the source does not take back what the other checks found. */
-    private static List<Failure> reconcile(Context context, Archive archive, List<ArchivedTable> tables, Consumer<Finding> out) {
+    private static List<Failure> reconcile(
+            Context context, Archive archive, List<ArchivedTable> tables, Consumer<Finding> out) {
         try (Source source = context.openSource()) {
-            return new Reconciliation(archive, context.config().source(), context.reporter(), out).run(source, context.config().mappings(), tables);
+            return new Reconciliation(archive, context.config().source(), context.reporter(), out)
+                    .run(source, context.config().mappings(), tables);
         } catch (Failure failure) {
             return List.of(failure);
         }
@@ -107,7 +123,8 @@ final class VerifyCommand implements Subcommand {
 
     private static String line(Finding finding) {
         String result = finding.result() == Finding.Result.FAULT ? "FAULT" : label(finding.result());
-        String subject = (finding.table() == null ? "" : finding.table() + ", ") + label(finding.check()).replace('_', ' ');
+        String subject = (finding.table() == null ? "" : finding.table() + ", ")
+                + label(finding.check()).replace('_', ' ');
         return String.format(Locale.ROOT, "%-8s%s", result, Text.neutralised(subject + ": " + finding.message()));
     }
 

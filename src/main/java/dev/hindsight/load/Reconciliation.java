@@ -9,13 +9,13 @@ import dev.hindsight.archive.Draft;
 import dev.hindsight.archive.Image;
 import dev.hindsight.archive.KeyText;
 import dev.hindsight.archive.Shape;
+import dev.hindsight.audit.evidence.Finding;
 import dev.hindsight.audit.evidence.Findings;
 import dev.hindsight.cdc.Lsn;
 import dev.hindsight.config.Mappings;
 import dev.hindsight.config.SourceSettings;
 import dev.hindsight.report.Failure;
 import dev.hindsight.report.Reporter;
-import dev.hindsight.audit.evidence.Finding;
 import dev.hindsight.source.Feed;
 import dev.hindsight.source.Source;
 import dev.hindsight.warehouse.Stages;
@@ -58,7 +58,9 @@ public final class Reconciliation {
         Feed feed = feeds.get(feeds.size() - 1);
         Map<Integer, MappedTable> mapped = new HashMap<>();
         for (MappedTable each : MappedTable.of(mappings, List.of())) {
-            Optional.ofNullable(TableIdentity.of(each.name(), archive, List.of(feed)).archived()).ifPresent(table -> mapped.put(table.id(), each));
+            Optional.ofNullable(TableIdentity.of(each.name(), archive, List.of(feed))
+                            .archived())
+                    .ifPresent(table -> mapped.put(table.id(), each));
         }
         List<Scanned> scans = new ArrayList<>();
         try {
@@ -88,13 +90,18 @@ public final class Reconciliation {
     private Optional<Scanned> scan(Feed feed, @Nullable MappedTable mapped, ArchivedTable table) {
         if (mapped == null || table.registration().key().isEmpty()) {
             new Findings(Finding.Check.SOURCE, table.name(), out)
-                    .skipped(mapped == null ? "No mapping has this table any more." : "The table has no key to match rows by.");
+                    .skipped(
+                            mapped == null
+                                    ? "No mapping has this table any more."
+                                    : "The table has no key to match rows by.");
             return Optional.empty();
         }
         InstanceReader reader = reader(feed, mapped, table);
         if (!feed.hasSnapshot(reader.instance())) {
-            throw Failure.badInput(table.name() + ": the newest export, " + feed.exportName().orElse("") + ", has no " + reader.instance().table()
-                    + ".csv to compare with. Make an export with the table's rows, saved five minutes before its other files.");
+            throw Failure.badInput(
+                    table.name() + ": the newest export, " + feed.exportName().orElse("") + ", has no "
+                            + reader.instance().table()
+                            + ".csv to compare with. Make an export with the table's rows, saved five minutes before its other files.");
         }
         return Optional.of(new Scanned(mapped, table, Snapshot.take(reader, reporter)));
     }
@@ -112,18 +119,25 @@ public final class Reconciliation {
         });
         Lsn position = table.position().lsn();
         if (feed.exportName().isPresent() && continuity.end().isBefore(position)) {
-            throw Failure.badInput(table.name() + ": the newest export, " + feed.exportName().get() + ", ends before the archive's position, " + position + ". Make a new one.");
+            throw Failure.badInput(
+                    table.name() + ": the newest export, " + feed.exportName().get()
+                            + ", ends before the archive's position, " + position + ". Make a new one.");
         }
         Course.Loss loss = continuity.from(table).loss();
         if (loss != null) {
             throw atRisk(table, loss.what());
         }
-        InstanceReader reader = continuity.current(table)
+        InstanceReader reader = continuity
+                .current(table)
                 .filter(instance -> !Continuity.low(instance).isAfter(position.next()))
                 .map(instance -> new InstanceReader(feed, instance, mapped.choice(table), table.shape()))
                 .orElse(null);
-        if (reader == null || reader.shape().columns().stream().anyMatch(column -> table.shape().column(column.name()).isEmpty())) {
-            throw Failure.badInput(table.name() + ": its capture instance or columns have changed since the last load. Load, and then verify again.");
+        if (reader == null
+                || reader.shape().columns().stream()
+                        .anyMatch(column -> table.shape().column(column.name()).isEmpty())) {
+            throw Failure.badInput(
+                    table.name()
+                            + ": its capture instance or columns have changed since the last load. Load, and then verify again.");
         }
         return reader;
     }
@@ -137,14 +151,24 @@ public final class Reconciliation {
         Lsn position = table.position().lsn();
         Lsn at = position.next();
         // The source may have retyped a column since; the draft is never stored.
-        ArchivedTable now = new Draft(table).adopt(reader.instance(), reader.shape(), column -> reader.isDropped(column, position), at, Optional::empty).table();
+        ArchivedTable now = new Draft(table)
+                .adopt(
+                        reader.instance(),
+                        reader.shape(),
+                        column -> reader.isDropped(column, position),
+                        at,
+                        Optional::empty)
+                .table();
         // An export's rows were saved before its last changes.
         Lsn since = feed.exportName().isPresent() ? Continuity.low(reader.instance()) : at;
         Findings findings = new Findings(Finding.Check.SOURCE, table.name(), out);
         String remedy = remedy(feed, table);
         try (Stages stages = new Stages(archive.warehouse())) {
             new Differences(scanned.snapshot().stateBefore(stages, now, List.of(reader), since, at), table)
-                    .forEach(difference -> findings.fault("At LSN " + position + ", " + describe(difference, table.registration().key()), remedy));
+                    .forEach(difference -> findings.fault(
+                            "At LSN " + position + ", "
+                                    + describe(difference, table.registration().key()),
+                            remedy));
         }
         findings.finish("The source table equals the archive at LSN " + position + ".");
     }
@@ -155,7 +179,8 @@ public final class Reconciliation {
         }
         return feed.exportName().isEmpty()
                 ? "Run load --repair " + table.name() + ". It appends the differences, marked as a repair."
-                : "Check that the table's file was saved whole, five minutes before the others. If it was, run load --repair " + table.name() + " against the live source.";
+                : "Check that the table's file was saved whole, five minutes before the others. If it was, run load --repair "
+                        + table.name() + " against the live source.";
     }
 
     /** It names columns, not their values, since this output is often passed on. */
@@ -163,22 +188,27 @@ public final class Reconciliation {
         Image archived = difference.archived();
         Image held = difference.held();
         if (archived == null || held == null) {
-            return KeyText.describe(archived == null ? requireNonNull(held) : archived, key) + " is only in the " + (held == null ? "archive." : "source.");
+            return KeyText.describe(archived == null ? requireNonNull(held) : archived, key) + " is only in the "
+                    + (held == null ? "archive." : "source.");
         }
         List<Shape.Slot> slots = held.shape().columns();
         return KeyText.describe(held, key) + " differs in "
                 + IntStream.range(0, slots.size())
-                        .filter(i -> !Objects.deepEquals(archived.values()[i], held.values()[i]) || archived.unrecorded().contains(slots.get(i).number()))
+                        .filter(i -> !Objects.deepEquals(archived.values()[i], held.values()[i])
+                                || archived.unrecorded().contains(slots.get(i).number()))
                         .mapToObj(i -> slots.get(i).name())
                         .collect(Collectors.joining(", "))
                 + ".";
     }
 
     private static Failure atRisk(ArchivedTable table, String what) {
-        return Failure.historyAtRisk(table.name() + ": " + what + " The table cannot be compared until load --repair has recorded that.");
+        return Failure.historyAtRisk(
+                table.name() + ": " + what + " The table cannot be compared until load --repair has recorded that.");
     }
 
     private static Failure changedMeanwhile(ArchivedTable table) {
-        return Failure.tryAgain(table.name() + ": cleanup or a schema change overtook the comparison. Load, and then verify again.", null);
+        return Failure.tryAgain(
+                table.name() + ": cleanup or a schema change overtook the comparison. Load, and then verify again.",
+                null);
     }
 }

@@ -44,9 +44,16 @@ final class BeforeImageCheck {
         this.table = table;
         this.findings = findings;
         dialect = stages.dialect();
-        columns = table.columns().stream().filter(column -> column.retypedFrom() == null).map(column -> table.lineage(column.number())).toList();
+        columns = table.columns().stream()
+                .filter(column -> column.retypedFrom() == null)
+                .map(column -> table.lineage(column.number()))
+                .toList();
         // Rows from before a key column was captured cannot be told apart.
-        rows = table.rows(dialect, row -> DSL.and(table.key().columns().stream().map(column -> column.recorded(row.number(ArchiveLayout.SHAPE))).toList()));
+        rows = table.rows(
+                dialect,
+                row -> DSL.and(table.key().columns().stream()
+                        .map(column -> column.recorded(row.number(ArchiveLayout.SHAPE)))
+                        .toList()));
     }
 
     void run() {
@@ -58,7 +65,9 @@ final class BeforeImageCheck {
         Alias before = Alias.of(rows, "b");
         Alias previous = Alias.of(rows, "p");
         Condition found = s.get(States.BEFORE).isNotNull();
-        List<Condition> differences = columns.stream().map(column -> differs(column, previous, before)).toList();
+        List<Condition> differences = columns.stream()
+                .map(column -> differs(column, previous, before))
+                .toList();
 
         List<Field<?>> fields = new ArrayList<>(table.layout().fields(before));
         List<SqlType> types = new ArrayList<>(table.layout().definition().types());
@@ -68,15 +77,24 @@ final class BeforeImageCheck {
             fields.add(fact.as("_fact" + fields.size()));
             types.add(SqlType.BIGINT);
         }
-        Select<?> disagreeing = DSL.select(fields).from(s.table())
-                .join(before.table()).on(before.get(ArchiveLayout.ROW).eq(s.get(States.ROW)))
-                .join(previous.table()).on(previous.get(ArchiveLayout.ROW).eq(s.get(PREVIOUS)))
+        Select<?> disagreeing = DSL.select(fields)
+                .from(s.table())
+                .join(before.table())
+                .on(before.get(ArchiveLayout.ROW).eq(s.get(States.ROW)))
+                .join(previous.table())
+                .on(previous.get(ArchiveLayout.ROW).eq(s.get(PREVIOUS)))
                 .where(Sql.flag(found).ne(s.number(WAS_LIVE)).or(found.and(DSL.or(differences))))
                 .orderBy(s.get(States.ROW));
         ArchiveLayout layout = table.layout();
-        Sql.forEach(stages.warehouse(), disagreeing, types, row -> report(
-                layout.read(row),
-                Arrays.stream(row, row.length - facts.size(), row.length).mapToLong(fact -> (Long) requireNonNull(fact)).toArray()));
+        Sql.forEach(
+                stages.warehouse(),
+                disagreeing,
+                types,
+                row -> report(
+                        layout.read(row),
+                        Arrays.stream(row, row.length - facts.size(), row.length)
+                                .mapToLong(fact -> (Long) requireNonNull(fact))
+                                .toArray()));
         findings.finish("Every change starts from the state that the archive has.");
     }
 
@@ -84,16 +102,22 @@ final class BeforeImageCheck {
     private Select<?> steps() {
         Transitions transitions = new Transitions(stages, table, rows, table.key());
         Alias state = Alias.of(new States(transitions, List.of()).asRecorded(null), "state");
-        Supplier<WindowSpecification> inOrder = () -> DSL.partitionBy(state.all(transitions.keyNames())).orderBy(state.get(States.STEP));
+        Supplier<WindowSpecification> inOrder =
+                () -> DSL.partitionBy(state.all(transitions.keyNames())).orderBy(state.get(States.STEP));
         Map<String, Field<?>> fields = Sql.fields(state, List.of(States.BEFORE));
         fields.put(States.ROW, DSL.coalesce(state.get(States.BEFORE), state.get(States.ROW)));
         fields.put(PREVIOUS, DSL.lag(state.get(States.ROW)).over(inOrder.get()));
         fields.put(WAS_LIVE, DSL.lag(state.get(States.LIVE)).over(inOrder.get()));
         Alias l = Alias.of(Sql.select(fields).from(state.table()), "l");
         List<Condition> unbroken = table.gaps().stream()
-                .map(gap -> l.number(PREVIOUS).ge(DSL.inline(gap.firstRow())).or(l.number(States.ROW).lt(DSL.inline(gap.firstRow()))))
+                .map(gap -> l.number(PREVIOUS)
+                        .ge(DSL.inline(gap.firstRow()))
+                        .or(l.number(States.ROW).lt(DSL.inline(gap.firstRow()))))
                 .toList();
-        return DSL.select(l.all(List.copyOf(fields.keySet()))).from(l.table()).where(l.get(PREVIOUS).isNotNull()).and(DSL.and(unbroken));
+        return DSL.select(l.all(List.copyOf(fields.keySet())))
+                .from(l.table())
+                .where(l.get(PREVIOUS).isNotNull())
+                .and(DSL.and(unbroken));
     }
 
     private Condition differs(HistoryColumn column, Alias previous, Alias before) {
@@ -102,20 +126,27 @@ final class BeforeImageCheck {
         Condition differs = column.exactParts().same(dialect, was, is).not();
         if (column.wasRetyped()) {
             // Only the server knows what its conversion made of a value, but it never makes or unmakes a NULL.
-            Condition unconverted = column.holder(previous.number(ArchiveLayout.SHAPE)).eq(column.holder(before.number(ArchiveLayout.SHAPE)));
-            differs = differs.and(unconverted.or(was.get(0).isNull()).or(is.get(0).isNull()));
+            Condition unconverted = column.holder(previous.number(ArchiveLayout.SHAPE))
+                    .eq(column.holder(before.number(ArchiveLayout.SHAPE)));
+            differs =
+                    differs.and(unconverted.or(was.get(0).isNull()).or(is.get(0).isNull()));
         }
         return differs.and(hasValue(column, previous)).and(hasValue(column, before));
     }
 
     private static Condition hasValue(HistoryColumn column, Alias row) {
         return column.recorded(row.number(ArchiveLayout.SHAPE))
-                .and(row.get(ArchiveLayout.UNRECORDED).isNull().or(column.listedIn(row.text(ArchiveLayout.UNRECORDED)).not()));
+                .and(row.get(ArchiveLayout.UNRECORDED)
+                        .isNull()
+                        .or(column.listedIn(row.text(ArchiveLayout.UNRECORDED)).not()));
     }
 
     /** The facts are the previous state's row, whether it was live, whether the change found one, and a flag per column. */
     private void report(ArchiveRow row, long[] facts) {
-        String differing = IntStream.range(0, columns.size()).filter(i -> facts[3 + i] == 1).mapToObj(i -> columns.get(i).name()).collect(Collectors.joining(", "));
+        String differing = IntStream.range(0, columns.size())
+                .filter(i -> facts[3 + i] == 1)
+                .mapToObj(i -> columns.get(i).name())
+                .collect(Collectors.joining(", "));
         String what;
         if (facts[1] == 0) {
             what = "changes a row that the archive has as deleted";
@@ -127,8 +158,10 @@ final class BeforeImageCheck {
         Finding.Range range = new Finding.Range(facts[0], row.number());
         findings.fault(
                 range,
-                KeyText.describe(row.image(), table.registration().key()) + ": the transaction at LSN " + row.stamp().lsn() + " " + what + " (archive " + range + ").",
+                KeyText.describe(row.image(), table.registration().key()) + ": the transaction at LSN "
+                        + row.stamp().lsn() + " " + what + " (archive " + range + ").",
                 "The source changed between these rows in a way that CDC did not deliver, so that stretch of the key's history is incomplete."
-                        + " Run verify --source to see whether the table differs now, and load --repair " + table.name() + " if it does.");
+                        + " Run verify --source to see whether the table differs now, and load --repair " + table.name()
+                        + " if it does.");
     }
 }

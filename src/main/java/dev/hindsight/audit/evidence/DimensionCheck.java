@@ -43,17 +43,23 @@ final class DimensionCheck {
     void run(Dimensions dimensions, ArchivedTable table) {
         long behind = table.position().lastRow() - dimension.lastRow();
         if (behind < 0 || dimension.erasureCount() > table.erasures().size()) {
-            findings.fault(dimension.name() + " was built from more than the archive now has, so the archive was cut short.", Stored.RESTORE);
+            findings.fault(
+                    dimension.name() + " was built from more than the archive now has, so the archive was cut short.",
+                    Stored.RESTORE);
             return;
         }
         if (dimension.erasureCount() < table.erasures().size()) {
-            findings.fault(dimension.name() + " may still hold the values of erasure " + table.erasures().size() + ", which did not finish.", "Run the same erase command again.");
+            findings.fault(
+                    dimension.name() + " may still hold the values of erasure "
+                            + table.erasures().size() + ", which did not finish.",
+                    "Run the same erase command again.");
             return;
         }
         expectedRows(dimensions).ifPresent(rows -> {
             Stage expected = stages.of(rows);
             compare(Alias.of(expected.table(), "e"), Alias.of(dialect.table(dimension.name()), "d"));
-            findings.finish(dimension.name() + " has exactly the " + Text.count(expected.size(), "row") + " that the archive gives."
+            findings.finish(dimension.name() + " has exactly the " + Text.count(expected.size(), "row")
+                    + " that the archive gives."
                     + (behind == 0 ? "" : " Its next load takes in " + Text.count(behind, "more archived row") + "."));
         });
     }
@@ -66,11 +72,16 @@ final class DimensionCheck {
             if (failure.status() != ExitStatus.BAD_INPUT) {
                 throw failure;
             }
-            findings.fault(dimension.name() + " cannot be derived as hindsight_dimensions describes it. " + failure.getMessage(), rebuild);
+            findings.fault(
+                    dimension.name() + " cannot be derived as hindsight_dimensions describes it. "
+                            + failure.getMessage(),
+                    rebuild);
             return Optional.empty();
         }
         if (rows.isEmpty()) {
-            findings.skipped(dimension.name() + " was built before its table's columns changed. The next load builds it anew; verify after that.");
+            findings.skipped(
+                    dimension.name()
+                            + " was built before its table's columns changed. The next load builds it anew; verify after that.");
             return rows;
         }
         Optional<String> unreadable = Stored.unreadable(stages.warehouse(), dimensions.definition(dimension));
@@ -80,20 +91,45 @@ final class DimensionCheck {
 
     private void compare(Alias expected, Alias stored) {
         Condition paired = expected.get(surrogateKey).eq(stored.get(surrogateKey));
-        report("missing", summary(expected).whereNotExists(DSL.selectOne().from(stored.table()).where(paired)));
-        report("that the archive does not give", summary(stored).whereNotExists(DSL.selectOne().from(expected.table()).where(paired)));
-        Alias repeated = Alias.of(DSL.select(stored.get(surrogateKey)).from(stored.table()).groupBy(stored.get(surrogateKey)).having(DSL.count().gt(DSL.inline(1))), "r");
+        report(
+                "missing",
+                summary(expected)
+                        .whereNotExists(DSL.selectOne().from(stored.table()).where(paired)));
+        report(
+                "that the archive does not give",
+                summary(stored)
+                        .whereNotExists(DSL.selectOne().from(expected.table()).where(paired)));
+        Alias repeated = Alias.of(
+                DSL.select(stored.get(surrogateKey))
+                        .from(stored.table())
+                        .groupBy(stored.get(surrogateKey))
+                        .having(DSL.count().gt(DSL.inline(1))),
+                "r");
         report("doubled", summary(repeated));
 
         List<Column> columns = dimension.columns();
         List<Condition> differences = columns.stream()
-                .map(column -> Sql.pairwise(exact(expected, column), exact(stored, column), dialect::same).not())
+                .map(column -> Sql.pairwise(exact(expected, column), exact(stored, column), dialect::same)
+                        .not())
                 .toList();
         List<Field<?>> fields = new ArrayList<>(totals(stored));
-        differences.forEach(difference -> fields.add(DSL.max(Sql.flag(difference)).as("differs" + fields.size())));
-        long[] altered = Sql.numbers(stages.warehouse(), DSL.select(fields).from(stored.table()).join(expected.table()).on(paired).where(DSL.or(differences)));
+        differences.forEach(
+                difference -> fields.add(DSL.max(Sql.flag(difference)).as("differs" + fields.size())));
+        long[] altered = Sql.numbers(
+                stages.warehouse(),
+                DSL.select(fields)
+                        .from(stored.table())
+                        .join(expected.table())
+                        .on(paired)
+                        .where(DSL.or(differences)));
         int flags = altered.length - columns.size();
-        report("altered, in " + IntStream.range(0, columns.size()).filter(i -> altered[flags + i] == 1).mapToObj(i -> columns.get(i).name()).collect(Collectors.joining(", ")), altered);
+        report(
+                "altered, in "
+                        + IntStream.range(0, columns.size())
+                                .filter(i -> altered[flags + i] == 1)
+                                .mapToObj(i -> columns.get(i).name())
+                                .collect(Collectors.joining(", ")),
+                altered);
     }
 
     private List<Field<?>> exact(Alias row, Column column) {
@@ -102,7 +138,8 @@ final class DimensionCheck {
 
     private List<Field<?>> totals(Alias rows) {
         Field<Long> key = rows.number(surrogateKey);
-        return List.of(DSL.count().as("found"), DSL.min(key).as("lowest"), DSL.max(key).as("highest"));
+        return List.of(
+                DSL.count().as("found"), DSL.min(key).as("lowest"), DSL.max(key).as("highest"));
     }
 
     private org.jooq.SelectJoinStep<?> summary(Alias rows) {
@@ -116,7 +153,10 @@ final class DimensionCheck {
     private void report(String what, long[] totals) {
         if (totals[0] > 0) {
             String keys = surrogateKey + " " + totals[1] + (totals[1] == totals[2] ? "" : " to " + totals[2]);
-            findings.fault(new Finding.Range(totals[1], totals[2]), dimension.name() + " has " + Text.count(totals[0], "version") + " " + what + " (" + keys + ").", rebuild);
+            findings.fault(
+                    new Finding.Range(totals[1], totals[2]),
+                    dimension.name() + " has " + Text.count(totals[0], "version") + " " + what + " (" + keys + ").",
+                    rebuild);
         }
     }
 }

@@ -47,7 +47,10 @@ final class ErasedChanges {
         this.request = request;
         dialect = stages.dialect();
         table = request.table();
-        Stream.concat(Stream.of(table.key()), request.dimensions().stream().map(dimension -> table.key(dimension.settings().key())))
+        Stream.concat(
+                        Stream.of(table.key()),
+                        request.dimensions().stream()
+                                .map(dimension -> table.key(dimension.settings().key())))
                 .map(Key::sourceNames)
                 .distinct()
                 .forEach(names -> find(table.key(names)));
@@ -64,27 +67,43 @@ final class ErasedChanges {
     }
 
     private void find(Key key) {
-        Alias own = Alias.of(stages.of(table.rows(dialect, row -> request.matches(dialect, row))).table(), "own");
-        Stage rows = stages.of(table.rows(dialect, row -> DSL.exists(
-                DSL.selectOne().from(own.table()).where(Sql.pairwise(key.of(dialect, own), key.of(dialect, row), dialect::sameInJoin)))));
+        Alias own = Alias.of(
+                stages.of(table.rows(dialect, row -> request.matches(dialect, row)))
+                        .table(),
+                "own");
+        Stage rows = stages.of(table.rows(
+                dialect,
+                row -> DSL.exists(DSL.selectOne()
+                        .from(own.table())
+                        .where(Sql.pairwise(key.of(dialect, own), key.of(dialect, row), dialect::sameInJoin)))));
         Transitions transitions = new Transitions(stages, table, rows.table(), key);
         States states = new States(transitions, request.columns());
         Alias s = Alias.of(states.all(), "s");
-        Supplier<org.jooq.WindowSpecificationRowsStep> inOrder = () -> DSL.partitionBy(s.all(transitions.keyNames())).orderBy(s.get(States.STEP));
+        Supplier<org.jooq.WindowSpecificationRowsStep> inOrder =
+                () -> DSL.partitionBy(s.all(transitions.keyNames())).orderBy(s.get(States.STEP));
 
         List<Field<?>> fields = new ArrayList<>(List.of(s.get(States.ROW), own.get(ArchiveLayout.ROW)));
         for (int i = 0; i < request.columns().size(); i++) {
-            Field<Long> blank = Sql.flag(s.has(States.LIVE).and(own.get(ArchiveLayout.ROW).isNotNull().or(s.get(states.valueNames(i).get(0)).isNull())));
+            Field<Long> blank = Sql.flag(s.has(States.LIVE)
+                    .and(own.get(ArchiveLayout.ROW)
+                            .isNotNull()
+                            .or(s.get(states.valueNames(i).get(0)).isNull())));
             Condition hidden = blank.eq(Sql.ONE)
                     .and(DSL.lag(blank).over(inOrder.get()).eq(Sql.ONE))
                     .and(request.columns().get(i).recorded(s.number(States.SHAPE)))
                     .and(states.differs(i, s, inOrder, true));
             fields.add(Sql.flag(hidden).as("hidden" + i));
         }
-        Select<?> query = DSL.select(fields).from(s.table()).leftJoin(own.table()).on(own.get(ArchiveLayout.ROW).eq(s.get(States.ROW)));
+        Select<?> query = DSL.select(fields)
+                .from(s.table())
+                .leftJoin(own.table())
+                .on(own.get(ArchiveLayout.ROW).eq(s.get(States.ROW)));
         Sql.forEach(stages.warehouse(), query, Collections.nCopies(fields.size(), SqlType.BIGINT), row -> {
-            Set<String> names = changes.computeIfAbsent((Long) requireNonNull(row[0]), number -> new TreeSet<>(String.CASE_INSENSITIVE_ORDER));
-            IntStream.range(2, row.length).filter(i -> Objects.equals(row[i], 1L)).forEach(i -> names.add(request.columns().get(i - 2).name()));
+            Set<String> names = changes.computeIfAbsent(
+                    (Long) requireNonNull(row[0]), number -> new TreeSet<>(String.CASE_INSENSITIVE_ORDER));
+            IntStream.range(2, row.length)
+                    .filter(i -> Objects.equals(row[i], 1L))
+                    .forEach(i -> names.add(request.columns().get(i - 2).name()));
             if (row[1] == null && !names.isEmpty()) {
                 ofOtherKeys.add((Long) requireNonNull(row[0]));
             }

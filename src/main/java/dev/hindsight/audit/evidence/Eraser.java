@@ -46,7 +46,9 @@ public final class Eraser {
         Head head = archive.recordHead().orElseThrow();
         Dimensions dimensions = new Dimensions(warehouse, archive);
         int erasures = archive.find(table.id()).orElseThrow().erasures().size();
-        request.dimensions().stream().filter(dimension -> dimension.erasureCount() != erasures).forEach(dimensions::applyErasures);
+        request.dimensions().stream()
+                .filter(dimension -> dimension.erasureCount() != erasures)
+                .forEach(dimensions::applyErasures);
         warehouse.purge(table.layout().definition());
         warehouse.purge(FixedTables.EXPORTS);
         request.dimensions().forEach(dimension -> warehouse.purge(dimensions.definition(dimension)));
@@ -55,19 +57,29 @@ public final class Eraser {
 
     private void rewriteArchive(ErasedKey key) {
         TableDefinition definition = table.layout().definition();
-        try (Stages stages = new Stages(warehouse); RowSpool spool = new RowSpool(definition.types())) {
+        try (Stages stages = new Stages(warehouse);
+                RowSpool spool = new RowSpool(definition.types())) {
             ErasedChanges changes = new ErasedChanges(stages, request);
             RowRewriter rewriter = new RowRewriter(request, changes, spool::add);
             table.layout().forEach(warehouse, row -> request.matches(warehouse.dialect(), row), rewriter::blank);
             for (long other : changes.ofOtherKeys()) {
-                table.layout().forEach(warehouse, row -> row.number(ArchiveLayout.ROW).eq(DSL.inline(other)), rewriter::mark);
+                table.layout()
+                        .forEach(warehouse, row -> row.number(ArchiveLayout.ROW).eq(DSL.inline(other)), rewriter::mark);
             }
             Stage rows = stages.of(definition.columns(), spool::forEach);
             List<ErasedRow> erased = rewriter.erasedRows();
             java.security.MessageDigest digest = Seal.sha256();
             erased.forEach(row -> digest.update(row.digest()));
-            Erasure erasure = new Erasure(table.id(), table.erasures().size() + 1, Instant.now(), key.columns(), key.values(),
-                    request.columnNames(), request.reason(), erased.size(), digest.digest());
+            Erasure erasure = new Erasure(
+                    table.id(),
+                    table.erasures().size() + 1,
+                    Instant.now(),
+                    key.columns(),
+                    key.values(),
+                    request.columnNames(),
+                    request.reason(),
+                    erased.size(),
+                    digest.digest());
             List<@Nullable Object[]> exports = exportsWithoutFingerprints();
             archive.rewrite(new Draft(table).addErasure(erasure).table(), () -> {
                 warehouse.upsert(definition, rows);

@@ -61,7 +61,10 @@ final class ErasureCheck {
             if (!Arrays.equals(current, step.newDigest())) {
                 fault(row, "altered since erasure " + erasure.number() + " sealed it anew.");
             } else if (!accountsFor(erasure, row)) {
-                fault(row, "erasure " + erasure.number() + " claims it, but is of another key or other values. That erasure is forged.");
+                fault(
+                        row,
+                        "erasure " + erasure.number()
+                                + " claims it, but is of another key or other values. That erasure is forged.");
             }
             current = step.originalDigest();
         }
@@ -75,7 +78,8 @@ final class ErasureCheck {
     private boolean accountsFor(Erasure erasure, ArchiveRow row) {
         Image image = row.image();
         if (!row.erasedChanges().isEmpty() && !isOf(erasure, image)) {
-            return image.shape().columns().stream().anyMatch(slot -> row.erasedChanges().contains(slot.number()) && image.value(slot.name()) == null);
+            return image.shape().columns().stream()
+                    .anyMatch(slot -> row.erasedChanges().contains(slot.number()) && image.value(slot.name()) == null);
         }
         return isOf(erasure, image) && erasure.columns().stream().allMatch(column -> image.value(column) == null);
     }
@@ -83,11 +87,14 @@ final class ErasureCheck {
     /** A key that changed its type is spelled otherwise in older rows. */
     private boolean isOf(Erasure erasure, Image image) {
         return ErasedKey.of(image, erasure.keyColumns()).equals(ErasedKey.of(erasure))
-                || erasure.keyColumns().stream().flatMap(name -> table.column(name).stream()).anyMatch(column -> column.holders().size() > 1);
+                || erasure.keyColumns().stream()
+                        .flatMap(name -> table.column(name).stream())
+                        .anyMatch(column -> column.holders().size() > 1);
     }
 
     static boolean holdsErasedValue(ErasedValues erased, Image image) {
-        Image blanked = Image.of(image.operation(), image.shape(), image.values().clone(), image.unrecorded());
+        Image blanked =
+                Image.of(image.operation(), image.shape(), image.values().clone(), image.unrecorded());
         erased.beginTransaction();
         erased.blank(blanked);
         return !Arrays.equals(blanked.values(), image.values());
@@ -96,7 +103,9 @@ final class ErasureCheck {
     void finish() {
         for (Erasure erasure : table.erasures()) {
             if (!Arrays.equals(requireNonNull(digests.get(erasure.number())).digest(), erasure.rowsDigest())) {
-                findings.fault("The rows of erasure " + erasure.number() + " were altered in hindsight_erased_rows.", Stored.RESTORE);
+                findings.fault(
+                        "The rows of erasure " + erasure.number() + " were altered in hindsight_erased_rows.",
+                        Stored.RESTORE);
             }
         }
         if (Stored.count(warehouse, FixedTables.ERASED_ROWS.name(), Stored.of(table.id())) != entries) {
@@ -105,6 +114,9 @@ final class ErasureCheck {
     }
 
     private void fault(ArchiveRow row, String what) {
-        findings.fault(Finding.Range.of(row.number()), table.registration().archiveTable() + ", row " + row.number() + ": " + what, Stored.RESTORE);
+        findings.fault(
+                Finding.Range.of(row.number()),
+                table.registration().archiveTable() + ", row " + row.number() + ": " + what,
+                Stored.RESTORE);
     }
 }

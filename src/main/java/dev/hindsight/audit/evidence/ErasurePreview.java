@@ -27,7 +27,8 @@ import org.jspecify.annotations.Nullable;
  * @param recorded whether earlier erasures already cover all of these columns
  * @param otherKeys what the key was changed from or to, since those rows are erased separately
  */
-public record ErasurePreview(ErasedKey key, long rows, Map<String, Long> values, boolean recorded, List<String> otherKeys) {
+public record ErasurePreview(
+        ErasedKey key, long rows, Map<String, Long> values, boolean recorded, List<String> otherKeys) {
     /** Shorter text turns up in a reason by chance. */
     private static final int SHORTEST_TELLING_TEXT = 3;
 
@@ -55,14 +56,20 @@ public record ErasurePreview(ErasedKey key, long rows, Map<String, Long> values,
         table.erasures().stream()
                 .filter(earlier -> ErasedKey.of(earlier).equals(key[0]))
                 .forEach(earlier -> erased.addAll(earlier.columns()));
-        boolean recorded = erased.containsAll(request.columnNames()) && values.values().stream().allMatch(count -> count == 0);
+        boolean recorded = erased.containsAll(request.columnNames())
+                && values.values().stream().allMatch(count -> count == 0);
         return new ErasurePreview(key[0], rows[0], values, recorded, otherKeys(warehouse, request));
     }
 
     private static void refuseInReason(String reason, String column, @Nullable Object value) {
-        if (value instanceof String text && text.strip().length() >= SHORTEST_TELLING_TEXT && text.strip().length() <= reason.length()
-                && Pattern.compile("(?iuU)(?<!\\w)" + Pattern.quote(text.strip()) + "(?!\\w)").matcher(reason).find()) {
-            throw Failure.badInput("--reason repeats a value of " + column + ", and the reason is kept for good. Word it without, as with the number of the request.");
+        if (value instanceof String text
+                && text.strip().length() >= SHORTEST_TELLING_TEXT
+                && text.strip().length() <= reason.length()
+                && Pattern.compile("(?iuU)(?<!\\w)" + Pattern.quote(text.strip()) + "(?!\\w)")
+                        .matcher(reason)
+                        .find()) {
+            throw Failure.badInput("--reason repeats a value of " + column
+                    + ", and the reason is kept for good. Word it without, as with the number of the request.");
         }
     }
 
@@ -72,17 +79,26 @@ public record ErasurePreview(ErasedKey key, long rows, Map<String, Long> values,
         ArchivedTable table = request.table();
         Alias own = Alias.of(table.rows(dialect, row -> request.matches(dialect, row)), "own");
         Set<String> keys = new LinkedHashSet<>();
-        table.layout().forEach(
-                warehouse,
-                row -> Sql.flag(request.matches(dialect, row)).eq(Sql.ZERO).andExists(DSL.selectOne().from(own.table()).where(
-                        own.get(ArchiveLayout.TRANSACTION).eq(row.get(ArchiveLayout.TRANSACTION)),
-                        own.get("_seqval").eq(row.get("_seqval")),
-                        Sql.flag(ArchiveLayout.adds(own)).ne(Sql.flag(ArchiveLayout.adds(row))))),
-                row -> {
-                    if (request.columnNames().stream().anyMatch(column -> row.image().value(column) != null)) {
-                        keys.add(KeyText.describe(row.image(), table.registration().key()));
-                    }
-                });
+        table.layout()
+                .forEach(
+                        warehouse,
+                        row -> Sql.flag(request.matches(dialect, row))
+                                .eq(Sql.ZERO)
+                                .andExists(DSL.selectOne()
+                                        .from(own.table())
+                                        .where(
+                                                own.get(ArchiveLayout.TRANSACTION)
+                                                        .eq(row.get(ArchiveLayout.TRANSACTION)),
+                                                own.get("_seqval").eq(row.get("_seqval")),
+                                                Sql.flag(ArchiveLayout.adds(own))
+                                                        .ne(Sql.flag(ArchiveLayout.adds(row))))),
+                        row -> {
+                            if (request.columnNames().stream()
+                                    .anyMatch(column -> row.image().value(column) != null)) {
+                                keys.add(KeyText.describe(
+                                        row.image(), table.registration().key()));
+                            }
+                        });
         return List.copyOf(keys);
     }
 }

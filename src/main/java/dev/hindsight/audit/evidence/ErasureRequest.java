@@ -19,15 +19,23 @@ import org.jooq.Condition;
  *
  * @param dimensions those that the table feeds
  */
-public record ErasureRequest(ArchivedTable table, List<Dimension> dimensions, RecordKey key, List<HistoryColumn> columns, String reason) {
+public record ErasureRequest(
+        ArchivedTable table, List<Dimension> dimensions, RecordKey key, List<HistoryColumn> columns, String reason) {
     /** From what a person typed. */
-    public static ErasureRequest of(Archive archive, TableName source, List<String> key, List<String> columns, String reason) {
+    public static ErasureRequest of(
+            Archive archive, TableName source, List<String> key, List<String> columns, String reason) {
         ArchivedTable table = archive.table(source);
-        List<Dimension> dimensions = new Dimensions(archive.warehouse(), archive).all().stream().filter(dimension -> dimension.tableId() == table.id()).toList();
+        List<Dimension> dimensions = new Dimensions(archive.warehouse(), archive)
+                .all().stream()
+                        .filter(dimension -> dimension.tableId() == table.id())
+                        .toList();
         if (reason.isBlank()) {
-            throw Failure.badInput("--reason is empty. Say why, as with the number of the request: it is recorded for good.");
+            throw Failure.badInput(
+                    "--reason is empty. Say why, as with the number of the request: it is recorded for good.");
         }
-        List<HistoryColumn> erased = columns.stream().map(String::strip).filter(name -> !name.isEmpty())
+        List<HistoryColumn> erased = columns.stream()
+                .map(String::strip)
+                .filter(name -> !name.isEmpty())
                 .map(name -> column(table, name).name())
                 .distinct()
                 .map(name -> column(table, name))
@@ -37,20 +45,25 @@ public record ErasureRequest(ArchivedTable table, List<Dimension> dimensions, Re
         }
         for (HistoryColumn column : erased) {
             refuseKey(column, table.registration().key(), "the key of " + table.name());
-            dimensions.forEach(dimension -> refuseKey(column, dimension.settings().key(), "the business key of " + dimension.name()));
-            table.erasures().forEach(earlier -> refuseKey(column, earlier.keyColumns(), "the key of erasure " + earlier.number()));
+            dimensions.forEach(dimension ->
+                    refuseKey(column, dimension.settings().key(), "the business key of " + dimension.name()));
+            table.erasures()
+                    .forEach(earlier ->
+                            refuseKey(column, earlier.keyColumns(), "the key of erasure " + earlier.number()));
         }
         return new ErasureRequest(table, dimensions, RecordKey.whole(table, key), erased, reason);
     }
 
     private static HistoryColumn column(ArchivedTable table, String name) {
-        return table.column(name).orElseThrow(() -> Failure.badInput(
-                "--columns: the archive of " + table.name() + " has no column " + name + "." + Suggestions.didYouMean(name, table.columnNames())));
+        return table.column(name)
+                .orElseThrow(() -> Failure.badInput("--columns: the archive of " + table.name() + " has no column "
+                        + name + "." + Suggestions.didYouMean(name, table.columnNames())));
     }
 
     private static void refuseKey(HistoryColumn column, List<String> key, String whose) {
         if (key.stream().anyMatch(column.name()::equalsIgnoreCase)) {
-            throw Failure.badInput("--columns: " + column.name() + " is part of " + whose + ". History is filed under a key column, so it cannot be erased. Leave it out.");
+            throw Failure.badInput("--columns: " + column.name() + " is part of " + whose
+                    + ". History is filed under a key column, so it cannot be erased. Leave it out.");
         }
     }
 

@@ -9,7 +9,13 @@ import org.jspecify.annotations.Nullable;
  * @param table null for the warehouse as a whole
  * @param range the archive rows concerned; for a dimension, its surrogate keys, which are such numbers too
  */
-public record Finding(Check check, Result result, @Nullable TableName table, @Nullable Range range, String message, @Nullable String remedy) {
+public record Finding(
+        Check check,
+        Result result,
+        @Nullable TableName table,
+        @Nullable Range range,
+        String message,
+        @Nullable String remedy) {
     /** What was compared. */
     public enum Check {
         SEALS,

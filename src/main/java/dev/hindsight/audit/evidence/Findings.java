@@ -49,7 +49,13 @@ public final class Findings {
         if (faults == 0) {
             out.accept(new Finding(check, Finding.Result.OK, table, null, passed, null));
         } else if (faults > MOST_LISTED) {
-            out.accept(new Finding(check, Finding.Result.FAULT, table, null, "And " + Text.count(faults - MOST_LISTED, "more fault") + ".", lastRemedy));
+            out.accept(new Finding(
+                    check,
+                    Finding.Result.FAULT,
+                    table,
+                    null,
+                    "And " + Text.count(faults - MOST_LISTED, "more fault") + ".",
+                    lastRemedy));
         }
     }
 }

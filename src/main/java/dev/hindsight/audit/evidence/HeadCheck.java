@@ -41,14 +41,16 @@ final class HeadCheck {
     }
 
     Optional<Head> recorded(String hex) {
-        Condition named = DSL.field(DSL.name("head")).eq(warehouse.dialect().literal(hex, FixedTables.HEADS.types().get(0)));
+        Condition named = DSL.field(DSL.name("head"))
+                .eq(warehouse.dialect().literal(hex, FixedTables.HEADS.types().get(0)));
         return Head.TABLE.read(warehouse, named).stream().findFirst();
     }
 
     /** Catches a cut that left the warehouse's own list of heads behind. */
     void checkLatest() {
         Field<Object> time = DSL.field(DSL.name("recorded_at"));
-        Select<org.jooq.Record1<Object>> latest = DSL.select(DSL.max(time)).from(warehouse.dialect().table(FixedTables.HEADS.name()));
+        Select<org.jooq.Record1<Object>> latest =
+                DSL.select(DSL.max(time)).from(warehouse.dialect().table(FixedTables.HEADS.name()));
         Head.TABLE.read(warehouse, time.eq(latest)).forEach(this::holds);
     }
 
@@ -56,11 +58,16 @@ final class HeadCheck {
     void check(String hex, boolean sealsHold) {
         Head head = recorded(hex).orElse(null);
         if (head == null) {
-            findings.fault("This warehouse does not know the head " + hex + ": " + CUT + " since, or the head is another warehouse's.",
+            findings.fault(
+                    "This warehouse does not know the head " + hex + ": " + CUT
+                            + " since, or the head is another warehouse's.",
                     "Check the head for typing mistakes. If it is right: " + Stored.RESTORE);
         } else if (holds(head) && sealsHold) {
-            long rows = archive.tables().stream().mapToLong(table -> since(head, table)).sum();
-            findings.finish("All that the head " + hex + " covered is still here. " + Text.count(rows, "row") + " came after it.");
+            long rows = archive.tables().stream()
+                    .mapToLong(table -> since(head, table))
+                    .sum();
+            findings.finish("All that the head " + hex + " covered is still here. " + Text.count(rows, "row")
+                    + " came after it.");
         } else if (findings.isClean()) {
             findings.skipped("The head " + hex + " is on the chains, but does not vouch for what is at fault above.");
         }
@@ -71,17 +78,24 @@ final class HeadCheck {
         boolean whole = true;
         for (Head.ChainLength length : head.sealCounts()) {
             ArchivedTable table = archive.find(length.tableId()).orElse(null);
-            List<Seal> last = Seal.TABLE.read(warehouse, Stored.within(length.tableId(), NUMBER, length.seals(), length.seals()));
+            List<Seal> last =
+                    Seal.TABLE.read(warehouse, Stored.within(length.tableId(), NUMBER, length.seals(), length.seals()));
             if (table == null || last.isEmpty() || table.position().sealCount() < length.seals()) {
                 whole = false;
-                new Findings(Finding.Check.HEAD, table == null ? null : table.name(), out).fault(
-                        "The head " + head.hex() + " covers " + Text.count(length.seals(), "seal") + " of table " + length.tableId() + ", and "
-                                + (table == null ? "that table is gone" : "they are not all there") + ": the archive was cut short.", Stored.RESTORE);
+                new Findings(Finding.Check.HEAD, table == null ? null : table.name(), out)
+                        .fault(
+                                "The head " + head.hex() + " covers " + Text.count(length.seals(), "seal")
+                                        + " of table " + length.tableId() + ", and "
+                                        + (table == null ? "that table is gone" : "they are not all there")
+                                        + ": the archive was cut short.",
+                                Stored.RESTORE);
             } else {
                 links.put(length, last.get(0).chain());
             }
         }
-        if (whole && !Head.over(head.sealCounts(), length -> requireNonNull(links.get(length))).equals(head.hex())) {
+        if (whole
+                && !Head.over(head.sealCounts(), length -> requireNonNull(links.get(length)))
+                        .equals(head.hex())) {
             findings.fault("The chains no longer give the head " + head.hex() + ": " + CUT + ".", Stored.RESTORE);
             return false;
         }
@@ -90,23 +104,35 @@ final class HeadCheck {
 
     /** Notes what has changed the meaning of earlier rows since a head, and counts the rows appended. */
     private long since(Head head, ArchivedTable table) {
-        long covered = head.sealCounts().stream().filter(length -> length.tableId() == table.id()).mapToLong(Head.ChainLength::seals).sum();
+        long covered = head.sealCounts().stream()
+                .filter(length -> length.tableId() == table.id())
+                .mapToLong(Head.ChainLength::seals)
+                .sum();
         Condition later = Stored.of(table.id()).and(Stored.number(NUMBER).gt(DSL.inline(covered)));
         Findings notes = new Findings(Finding.Check.HEAD, table.name(), out);
         Seal.TABLE.read(warehouse, later.and(is(Seal.Kind.ERASURE))).stream()
                 .sorted(Comparator.comparingLong(Seal::number))
                 .map(seal -> table.erasures().get((int) seal.firstItem() - 1))
-                .forEach(erasure -> notes.note("Since that head, erasure " + erasure.number() + " at " + Text.of(erasure.erasedAt().truncatedTo(ChronoUnit.SECONDS))
-                        + " rewrote " + Text.count(erasure.rowCount(), "row") + " of " + ErasedKey.of(erasure) + " without " + String.join(", ", erasure.columns())
+                .forEach(erasure -> notes.note("Since that head, erasure " + erasure.number() + " at "
+                        + Text.of(erasure.erasedAt().truncatedTo(ChronoUnit.SECONDS))
+                        + " rewrote " + Text.count(erasure.rowCount(), "row") + " of " + ErasedKey.of(erasure)
+                        + " without " + String.join(", ", erasure.columns())
                         + ". Reason: " + erasure.reason()));
         if (covered > 0 && Stored.count(warehouse, FixedTables.SEALS.name(), later.and(is(Seal.Kind.TABLE))) > 0) {
-            notes.note("Since that head, the table's name, key or columns have changed. The ddl command should show why.");
+            notes.note(
+                    "Since that head, the table's name, key or columns have changed. The ddl command should show why.");
         }
-        Field<Long> rows = Stored.number("last_item").minus(Stored.number("first_item")).plus(Sql.ONE);
-        return Sql.numbers(warehouse, DSL.select(DSL.sum(rows).as("appended")).from(warehouse.dialect().table(FixedTables.SEALS.name())).where(later, is(Seal.Kind.ROWS)))[0];
+        Field<Long> rows =
+                Stored.number("last_item").minus(Stored.number("first_item")).plus(Sql.ONE);
+        return Sql.numbers(
+                warehouse,
+                DSL.select(DSL.sum(rows).as("appended"))
+                        .from(warehouse.dialect().table(FixedTables.SEALS.name()))
+                        .where(later, is(Seal.Kind.ROWS)))[0];
     }
 
     private static Condition is(Seal.Kind kind) {
-        return DSL.field(DSL.name("kind"), String.class).eq(DSL.inline(kind.name().toLowerCase(Locale.ROOT)));
+        return DSL.field(DSL.name("kind"), String.class)
+                .eq(DSL.inline(kind.name().toLowerCase(Locale.ROOT)));
     }
 }

@@ -53,7 +53,9 @@ final class RowCheck {
         Set<Long> sound = SoundBlocks.among(seals, warehouse, table);
         for (Seal seal : seals) {
             if (seal.firstItem() != lastSealed + 1 || seal.lastItem() < seal.firstItem()) {
-                fault(new Finding.Range(seal.firstItem(), seal.lastItem()), "the seal does not start after row " + lastSealed + ", where the one before it ends.");
+                fault(
+                        new Finding.Range(seal.firstItem(), seal.lastItem()),
+                        "the seal does not start after row " + lastSealed + ", where the one before it ends.");
                 continue;
             }
             if (sound.contains(seal.number())) {
@@ -78,13 +80,17 @@ final class RowCheck {
         long first = blocks.element().seal.firstItem();
         erasures.readRange(first, lastSealed);
         Alias a = Alias.of(table.rows(warehouse.dialect(), first - 1, lastSealed), "a");
-        Sql.forEach(warehouse, DSL.select(layout.fields(a)).from(a.table()).orderBy(a.get(ArchiveLayout.ROW)), layout.definition().types(), stored -> {
-            long number = (Long) requireNonNull(stored[0]);
-            while (number > blocks.element().seal.lastItem()) {
-                blocks.remove().end();
-            }
-            blocks.element().add(number, stored);
-        });
+        Sql.forEach(
+                warehouse,
+                DSL.select(layout.fields(a)).from(a.table()).orderBy(a.get(ArchiveLayout.ROW)),
+                layout.definition().types(),
+                stored -> {
+                    long number = (Long) requireNonNull(stored[0]);
+                    while (number > blocks.element().seal.lastItem()) {
+                        blocks.remove().end();
+                    }
+                    blocks.element().add(number, stored);
+                });
         while (!blocks.isEmpty()) {
             blocks.remove().end();
         }
@@ -93,14 +99,24 @@ final class RowCheck {
 
     void finish() {
         Field<Long> row = Stored.number(ArchiveLayout.ROW);
-        long[] unsealed = Sql.numbers(warehouse, DSL.select(DSL.count().as("found"), DSL.min(row).as("lowest"), DSL.max(row).as("highest"))
-                .from(warehouse.dialect().table(name))
-                .where(row.isNull().or(row.lt(Sql.ONE)).or(row.gt(DSL.inline(lastSealed)))));
+        long[] unsealed = Sql.numbers(
+                warehouse,
+                DSL.select(
+                                DSL.count().as("found"),
+                                DSL.min(row).as("lowest"),
+                                DSL.max(row).as("highest"))
+                        .from(warehouse.dialect().table(name))
+                        .where(row.isNull().or(row.lt(Sql.ONE)).or(row.gt(DSL.inline(lastSealed)))));
         if (unsealed[0] > 0) {
-            fault(new Finding.Range(unsealed[1], unsealed[2]), "no seal covers " + Text.count(unsealed[0], "row") + ", which Hindsight did not write.");
+            fault(
+                    new Finding.Range(unsealed[1], unsealed[2]),
+                    "no seal covers " + Text.count(unsealed[0], "row") + ", which Hindsight did not write.");
         }
         if (lastSealed != table.position().lastRow()) {
-            findings.fault("The seals end at row " + lastSealed + ", and hindsight_positions says " + table.position().lastRow() + ".", Stored.RESTORE);
+            findings.fault(
+                    "The seals end at row " + lastSealed + ", and hindsight_positions says "
+                            + table.position().lastRow() + ".",
+                    Stored.RESTORE);
         }
         erasures.finish();
     }
@@ -113,7 +129,8 @@ final class RowCheck {
     static boolean holdsMore(ArchiveLayout layout, ArchiveRow row, @Nullable Object[] stored) {
         @Nullable Object[] written = layout.stored(row);
         for (int i = 0; i < stored.length; i++) {
-            if ((stored[i] == null) != (written[i] == null) || (stored[i] instanceof Long number && !number.equals(written[i]))) {
+            if ((stored[i] == null) != (written[i] == null)
+                    || (stored[i] instanceof Long number && !number.equals(written[i]))) {
                 return true;
             }
         }
@@ -160,7 +177,9 @@ final class RowCheck {
 
         private void reach(long number) {
             if (number > next) {
-                explain(new Finding.Range(next, number - 1), "sealed, and now missing" + (lastStamp == null ? "." : ", after LSN " + lastStamp.lsn() + "."));
+                explain(
+                        new Finding.Range(next, number - 1),
+                        "sealed, and now missing" + (lastStamp == null ? "." : ", after LSN " + lastStamp.lsn() + "."));
             }
             next = number;
         }
@@ -173,8 +192,12 @@ final class RowCheck {
         void end() {
             reach(seal.lastItem() + 1);
             if (!explained && !Arrays.equals(digest.digest(), seal.digest())) {
-                String span = firstStamp == null || lastStamp == null ? "" : " They run from LSN " + firstStamp.lsn() + " to " + lastStamp.lsn() + ".";
-                fault(new Finding.Range(seal.firstItem(), seal.lastItem()), "altered or reordered since seal " + seal.number() + " was made." + span);
+                String span = firstStamp == null || lastStamp == null
+                        ? ""
+                        : " They run from LSN " + firstStamp.lsn() + " to " + lastStamp.lsn() + ".";
+                fault(
+                        new Finding.Range(seal.firstItem(), seal.lastItem()),
+                        "altered or reordered since seal " + seal.number() + " was made." + span);
             }
         }
     }

@@ -40,7 +40,10 @@ final class RowRewriter {
     void blank(ArchiveRow row) {
         Image image = row.image();
         @Nullable Object[] values = image.values().clone();
-        request.columnNames().stream().mapToInt(image.shape()::indexOf).filter(place -> place >= 0).forEach(place -> values[place] = null);
+        request.columnNames().stream()
+                .mapToInt(image.shape()::indexOf)
+                .filter(place -> place >= 0)
+                .forEach(place -> values[place] = null);
         rewrite(row, values, changes.at(row.number()).orElseGet(() -> changedByUpdate(row)));
         previous = row;
     }
@@ -53,11 +56,14 @@ final class RowRewriter {
     /** An update in the middle of a transaction opens no version, but history shows it. */
     private Set<String> changedByUpdate(ArchiveRow row) {
         ArchiveRow before = previous;
-        if (before == null || row.image().operation() != Operation.AFTER_UPDATE || before.number() != row.number() - 1) {
+        if (before == null
+                || row.image().operation() != Operation.AFTER_UPDATE
+                || before.number() != row.number() - 1) {
             return Set.of();
         }
         return request.columnNames().stream()
-                .filter(column -> !Objects.deepEquals(before.image().value(column), row.image().value(column)))
+                .filter(column -> !Objects.deepEquals(
+                        before.image().value(column), row.image().value(column)))
                 .collect(Collectors.toSet());
     }
 
@@ -65,11 +71,18 @@ final class RowRewriter {
         Image old = row.image();
         Set<Integer> numbers = new TreeSet<>(row.erasedChanges());
         changed.forEach(column -> old.shape().column(column).ifPresent(slot -> numbers.add(slot.number())));
-        Image image = new Image(old.operation(), old.seqval(), old.commandId(), old.mask(), old.shape(), values, old.unrecorded());
-        ArchiveRow rewritten = new ArchiveRow(row.number(), row.transaction(), row.stamp(), image, List.copyOf(numbers), salts.next());
+        Image image = new Image(
+                old.operation(), old.seqval(), old.commandId(), old.mask(), old.shape(), values, old.unrecorded());
+        ArchiveRow rewritten =
+                new ArchiveRow(row.number(), row.transaction(), row.stamp(), image, List.copyOf(numbers), salts.next());
         @Nullable Object[] stored = layout.stored(rewritten);
         ArchivedTable table = request.table();
-        erased.add(new ErasedRow(table.id(), table.erasures().size() + 1, row.number(), digests.of(row, layout.stored(row)), digests.of(rewritten, stored)));
+        erased.add(new ErasedRow(
+                table.id(),
+                table.erasures().size() + 1,
+                row.number(),
+                digests.of(row, layout.stored(row)),
+                digests.of(rewritten, stored)));
         out.accept(stored);
     }
 

@@ -48,7 +48,13 @@ final class SealCheck {
         expect(Seal.Kind.ERASURE, "Erasure", FixedTables.ERASURES, Erasure.TABLE, table.erasures(), Erasure::number);
     }
 
-    private <R extends Record> void expect(Seal.Kind kind, String noun, TableDefinition fixed, RecordTable<R> stored, List<R> found, java.util.function.ToIntFunction<R> number) {
+    private <R extends Record> void expect(
+            Seal.Kind kind,
+            String noun,
+            TableDefinition fixed,
+            RecordTable<R> stored,
+            List<R> found,
+            java.util.function.ToIntFunction<R> number) {
         Map<Long, byte[]> digests = new TreeMap<>();
         for (R each : found) {
             if (digests.put((long) number.applyAsInt(each), Seal.digestOf(stored.row(each))) != null) {
@@ -63,17 +69,21 @@ final class SealCheck {
         checkTheEnd();
         // The records say how rows are read, so with a false one every row might seem altered.
         if (!findings.isClean()) {
-            findings.skipped("The rows were not compared with their seals, as the seals or records above are at fault.");
+            findings.skipped(
+                    "The rows were not compared with their seals, as the seals or records above are at fault.");
         } else {
             Stored.unreadable(warehouse, table.layout().definition()).ifPresentOrElse(this::fault, this::checkRows);
         }
-        findings.finish(Text.count(table.position().lastRow(), "row") + ", " + Text.count(table.ddl().size(), "DDL statement") + ", "
-                + Text.count(table.gaps().size(), "gap") + " and " + Text.count(table.erasures().size(), "erasure") + " match their seals.");
+        findings.finish(Text.count(table.position().lastRow(), "row") + ", "
+                + Text.count(table.ddl().size(), "DDL statement") + ", "
+                + Text.count(table.gaps().size(), "gap") + " and "
+                + Text.count(table.erasures().size(), "erasure") + " match their seals.");
     }
 
     private void checkRows() {
         RowCheck rows = new RowCheck(warehouse, table, findings, reporter);
-        forEachPage(page -> rows.check(page.stream().filter(seal -> seal.kind() == Seal.Kind.ROWS).toList()));
+        forEachPage(page -> rows.check(
+                page.stream().filter(seal -> seal.kind() == Seal.Kind.ROWS).toList()));
         rows.finish();
     }
 
@@ -81,20 +91,29 @@ final class SealCheck {
     private void forEachPage(Consumer<List<Seal>> action) {
         List<Seal> page = List.of();
         for (long first = 1; first == 1 || !page.isEmpty(); first += SEALS_PER_PAGE) {
-            page = Seal.TABLE.read(warehouse, Stored.within(table.id(), NUMBER, first, first + SEALS_PER_PAGE - 1)).stream()
-                    .sorted(Comparator.comparingLong(Seal::number))
-                    .toList();
+            page =
+                    Seal.TABLE
+                            .read(warehouse, Stored.within(table.id(), NUMBER, first, first + SEALS_PER_PAGE - 1))
+                            .stream()
+                            .sorted(Comparator.comparingLong(Seal::number))
+                            .toList();
             action.accept(page);
         }
     }
 
     private void check(Seal seal) {
-        Seal expected = Seal.after(chain, table.id(), seal.number(), seal.kind(), seal.firstItem(), seal.lastItem(), seal.digest());
+        Seal expected = Seal.after(
+                chain, table.id(), seal.number(), seal.kind(), seal.firstItem(), seal.lastItem(), seal.digest());
         if (seal.number() != seals + 1) {
             fault("Seal " + seal.number() + " follows seal " + seals + " in hindsight_seals: the chain is broken.");
         } else if (!Arrays.equals(expected.chain(), seal.chain())) {
-            Finding.Range rows = seal.kind() == Seal.Kind.ROWS ? new Finding.Range(seal.firstItem(), seal.lastItem()) : null;
-            findings.fault(rows, "Seal " + seal.number() + (rows == null ? "" : ", of " + rows + ",") + " does not follow from the one before it: the chain was altered.", Stored.RESTORE);
+            Finding.Range rows =
+                    seal.kind() == Seal.Kind.ROWS ? new Finding.Range(seal.firstItem(), seal.lastItem()) : null;
+            findings.fault(
+                    rows,
+                    "Seal " + seal.number() + (rows == null ? "" : ", of " + rows + ",")
+                            + " does not follow from the one before it: the chain was altered.",
+                    Stored.RESTORE);
         }
         seals = seal.number();
         chain = seal.chain();
@@ -104,21 +123,26 @@ final class SealCheck {
         } else if (kind != null) {
             byte[] digest = kind.unsealedDigests().remove(seal.firstItem());
             if (!Arrays.equals(digest, seal.digest())) {
-                fault(kind.noun() + " " + seal.firstItem() + (digest == null ? " is missing from " : " was altered in ") + kind.fixedTable() + ".");
+                fault(kind.noun() + " " + seal.firstItem() + (digest == null ? " is missing from " : " was altered in ")
+                        + kind.fixedTable() + ".");
             }
         }
     }
 
     private void checkTheEnd() {
-        records.values().forEach(kind -> kind.unsealedDigests().keySet()
-                .forEach(number -> fault(kind.noun() + " " + number + " in " + kind.fixedTable() + " has no seal: Hindsight did not write it.")));
+        records.values().forEach(kind -> kind.unsealedDigests()
+                .keySet()
+                .forEach(number -> fault(kind.noun() + " " + number + " in " + kind.fixedTable()
+                        + " has no seal: Hindsight did not write it.")));
         if (!Arrays.equals(description, table.descriptionDigest())) {
             fault("The table's name, key or columns were altered in hindsight_tables or hindsight_columns.");
         }
         Position position = table.position();
         if (seals != position.sealCount() || !Arrays.equals(chain, position.chain())) {
-            fault("The chain ends at seal " + seals + ", which is not the seal " + position.sealCount() + " that hindsight_positions records.");
-        } else if (findings.isClean() && Stored.count(warehouse, FixedTables.SEALS.name(), Stored.of(table.id())) != seals) {
+            fault("The chain ends at seal " + seals + ", which is not the seal " + position.sealCount()
+                    + " that hindsight_positions records.");
+        } else if (findings.isClean()
+                && Stored.count(warehouse, FixedTables.SEALS.name(), Stored.of(table.id())) != seals) {
             fault("hindsight_seals holds a seal outside the chain.");
         }
         if (position.shapeId() < 1) {

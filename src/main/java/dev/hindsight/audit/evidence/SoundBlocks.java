@@ -76,24 +76,37 @@ final class SoundBlocks implements Distributed.Task<HashSet<Long>> {
         if (!(warehouse instanceof Distributed engine) || seals.isEmpty()) {
             return sound;
         }
-        Alias a = Alias.of(table.rows(warehouse.dialect(), seals.get(0).firstItem() - 1, seals.get(seals.size() - 1).lastItem()), "a");
+        Alias a = Alias.of(
+                table.rows(
+                        warehouse.dialect(),
+                        seals.get(0).firstItem() - 1,
+                        seals.get(seals.size() - 1).lastItem()),
+                "a");
         Field<Long> row = a.number(ArchiveLayout.ROW);
         CaseConditionStep<Long> share = DSL.when(row.lt(Sql.ONE), Sql.ZERO);
         for (int i = 0; i < seals.size(); i += seals.size() / SHARES + 1) {
             share = share.when(row.lt(DSL.inline(seals.get(i).firstItem())), DSL.inline((long) i));
         }
-        List<Field<?>> fields = new ArrayList<>(List.of(share.otherwise(Sql.ZERO).as("_share")));
+        List<Field<?>> fields =
+                new ArrayList<>(List.of(share.otherwise(Sql.ZERO).as("_share")));
         fields.addAll(table.layout().fields(a));
         List<SqlType> types = new ArrayList<>(List.of(SqlType.BIGINT));
         types.addAll(table.layout().definition().types());
-        engine.onShares(DSL.select(fields).from(a.table()), types, new SoundBlocks(table, seals)).forEach(sound::addAll);
+        engine.onShares(DSL.select(fields).from(a.table()), types, new SoundBlocks(table, seals))
+                .forEach(sound::addAll);
         return sound;
     }
 
     @Override
     public HashSet<Long> run(Rows share) {
-        ArchivedTable table = new ArchivedTable(registration.as(Registration.TABLE).get(0), position.as(Position.TABLE).get(0),
-                columns.as(ArchiveColumn.TABLE), shapes.as(Shape.TABLE), List.of(), List.of(), erasures.as(Erasure.TABLE));
+        ArchivedTable table = new ArchivedTable(
+                registration.as(Registration.TABLE).get(0),
+                position.as(Position.TABLE).get(0),
+                columns.as(ArchiveColumn.TABLE),
+                shapes.as(Shape.TABLE),
+                List.of(),
+                List.of(),
+                erasures.as(Erasure.TABLE));
         ArchiveLayout layout = table.layout();
         RowDigests digests = new RowDigests(layout);
         ErasedValues erased = new ErasedValues(table.erasures());
@@ -104,11 +117,13 @@ final class SoundBlocks implements Distributed.Task<HashSet<Long>> {
         Set<Long> odd = new HashSet<>();
         for (@Nullable Object[] next = share.next(); next != null; next = share.next()) {
             @Nullable Object[] stored = Arrays.copyOfRange(next, 1, next.length);
-            Seal seal = requireNonNull(byFirstRow.floorEntry((Long) requireNonNull(stored[0]))).getValue();
+            Seal seal = requireNonNull(byFirstRow.floorEntry((Long) requireNonNull(stored[0])))
+                    .getValue();
             try {
                 ArchiveRow row = layout.read(stored);
                 blocks.computeIfAbsent(seal, first -> Seal.sha256()).update(digests.of(row, stored));
-                if (RowCheck.holdsMore(layout, row, stored) || (!table.erasures().isEmpty() && ErasureCheck.holdsErasedValue(erased, row.image()))) {
+                if (RowCheck.holdsMore(layout, row, stored)
+                        || (!table.erasures().isEmpty() && ErasureCheck.holdsErasedValue(erased, row.image()))) {
                     odd.add(seal.number());
                 }
             } catch (RuntimeException malformed) {

@@ -13,7 +13,8 @@ import org.jooq.impl.DSL;
 
 /** Questions to tables that someone may have tampered with. */
 final class Stored {
-    static final String RESTORE = "Restore the warehouse from a backup that verifies, then load again. Keep a copy of this one as evidence.";
+    static final String RESTORE =
+            "Restore the warehouse from a backup that verifies, then load again. Keep a copy of this one as evidence.";
     static final String TABLE_ID = "table_id";
 
     private Stored() {}
@@ -32,7 +33,11 @@ final class Stored {
     }
 
     static long count(Warehouse warehouse, String table, Condition condition) {
-        return Sql.numbers(warehouse, DSL.select(DSL.count().as("found")).from(warehouse.dialect().table(table)).where(condition))[0];
+        return Sql.numbers(
+                warehouse,
+                DSL.select(DSL.count().as("found"))
+                        .from(warehouse.dialect().table(table))
+                        .where(condition))[0];
     }
 
     /** Why a table cannot be read as it is defined, if it cannot. */
@@ -42,12 +47,17 @@ final class Stored {
         }
         Alias t = Alias.of(warehouse.dialect().table(table.name()), "t");
         try {
-            warehouse.first(DSL.select(t.all(Sql.names(table.columns()))).from(t.table()).where(Sql.ONE.eq(Sql.ZERO)), table.types());
+            warehouse.first(
+                    DSL.select(t.all(Sql.names(table.columns())))
+                            .from(t.table())
+                            .where(Sql.ONE.eq(Sql.ZERO)),
+                    table.types());
             return Optional.empty();
         } catch (Failure refused) {
             // A lost connection is no evidence of tampering, and fails again here.
             warehouse.read(FixedTables.FORMAT);
-            return Optional.of("The table " + table.name() + " no longer has the columns that were written. " + refused.getMessage());
+            return Optional.of("The table " + table.name() + " no longer has the columns that were written. "
+                    + refused.getMessage());
         }
     }
 }

@@ -41,7 +41,8 @@ public final class Verification {
      */
     public List<ArchivedTable> run(List<ArchivedTable> tables, @Nullable String head) {
         Dimensions dimensions = new Dimensions(warehouse, archive);
-        List<ArchivedTable> sound = tables.stream().filter(table -> check(table, dimensions)).toList();
+        List<ArchivedTable> sound =
+                tables.stream().filter(table -> check(table, dimensions)).toList();
         checkForLostTables();
         HeadCheck heads = new HeadCheck(archive, out);
         if (head == null) {
@@ -61,17 +62,21 @@ public final class Verification {
         Findings seals = new Findings(Finding.Check.SEALS, table.name(), out);
         new SealCheck(warehouse, table, seals, reporter).run();
         if (!seals.isClean()) {
-            new Findings(Finding.Check.BEFORE_IMAGES, table.name(), out).skipped("Before images and dimensions are not compared with a damaged archive.");
+            new Findings(Finding.Check.BEFORE_IMAGES, table.name(), out)
+                    .skipped("Before images and dimensions are not compared with a damaged archive.");
             return false;
         }
-        table.gaps().forEach(gap -> seals.note("Gap " + gap.number() + " is on record: changes after " + gap.afterLsn() + " and before " + gap.beforeLsn() + " are lost."));
+        table.gaps()
+                .forEach(gap -> seals.note("Gap " + gap.number() + " is on record: changes after " + gap.afterLsn()
+                        + " and before " + gap.beforeLsn() + " are lost."));
         try (Stages stages = new Stages(warehouse)) {
             new BeforeImageCheck(stages, table, new Findings(Finding.Check.BEFORE_IMAGES, table.name(), out)).run();
         }
         for (Dimension dimension : dimensions.all()) {
             if (dimension.tableId() == table.id()) {
                 try (Stages stages = new Stages(warehouse)) {
-                    new DimensionCheck(stages, dimension, new Findings(Finding.Check.DIMENSION, table.name(), out)).run(dimensions, table);
+                    new DimensionCheck(stages, dimension, new Findings(Finding.Check.DIMENSION, table.name(), out))
+                            .run(dimensions, table);
                 }
             }
         }
@@ -81,10 +86,19 @@ public final class Verification {
     private void checkForLostTables() {
         Findings findings = new Findings(Finding.Check.SEALS, null, out);
         Field<Long> id = Stored.number(Stored.TABLE_ID);
-        Condition unknown = DSL.and(archive.tables().stream().map(table -> id.ne(DSL.inline((long) table.id()))).toList());
+        Condition unknown = DSL.and(archive.tables().stream()
+                .map(table -> id.ne(DSL.inline((long) table.id())))
+                .toList());
         for (TableDefinition fixed : List.of(FixedTables.SEALS, FixedTables.DIMENSIONS)) {
-            Sql.forEach(warehouse, DSL.selectDistinct(id).from(warehouse.dialect().table(fixed.name())).where(unknown), List.of(SqlType.BIGINT),
-                    row -> findings.fault(fixed.name() + " has rows of table " + row[0] + ", which is missing from hindsight_tables.", Stored.RESTORE));
+            Sql.forEach(
+                    warehouse,
+                    DSL.selectDistinct(id)
+                            .from(warehouse.dialect().table(fixed.name()))
+                            .where(unknown),
+                    List.of(SqlType.BIGINT),
+                    row -> findings.fault(
+                            fixed.name() + " has rows of table " + row[0] + ", which is missing from hindsight_tables.",
+                            Stored.RESTORE));
         }
     }
 }

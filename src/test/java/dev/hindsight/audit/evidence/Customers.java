@@ -28,7 +28,10 @@ final class Customers implements AutoCloseable {
         server.enable(TABLE);
         url = engine.freshUrl(folder);
         cli = new Cli(folder)
-                .write("hindsight.yaml", "source: { url: '%s', user: %s, password: %s }\nwarehouse: { url: '%s' }\n".formatted(server.url(), StandIn.USER, StandIn.PASSWORD, url))
+                .write(
+                        "hindsight.yaml",
+                        "source: { url: '%s', user: %s, password: %s }\nwarehouse: { url: '%s' }\n"
+                                .formatted(server.url(), StandIn.USER, StandIn.PASSWORD, url))
                 .write("mappings/customer.yaml", "source: dbo.customer\ndimension: dim_customer\n");
     }
 
@@ -50,7 +53,12 @@ final class Customers implements AutoCloseable {
 
     /** Returns the head. */
     String load(String... options) {
-        return cli.run(with(options, "load", "--format", "jsonl")).expect(0).rows().get(0).get("head").asText();
+        return cli.run(with(options, "load", "--format", "jsonl"))
+                .expect(0)
+                .rows()
+                .get(0)
+                .get("head")
+                .asText();
     }
 
     Cli.Result erase(Object key, String columns) {
@@ -61,7 +69,9 @@ final class Customers implements AutoCloseable {
     List<String> faults(String... options) {
         return cli.run(with(options, "verify", "--format", "jsonl")).expect(4).rows().stream()
                 .filter(finding -> finding.get("result").asText().equals("fault"))
-                .map(fault -> fault.get("table").asText() + ": " + fault.get("message").asText() + " " + fault.get("remedy").asText())
+                .map(fault -> fault.get("table").asText() + ": "
+                        + fault.get("message").asText() + " "
+                        + fault.get("remedy").asText())
                 .toList();
     }
 
@@ -75,9 +85,12 @@ final class Customers implements AutoCloseable {
 
     /** Keeps a copy of some tables, and returns what puts it back. */
     Runnable backUp(List<String> tables) {
-        sql(tables.stream().map(table -> "create table kept_" + table + " as select * from " + table).toArray(String[]::new));
+        sql(tables.stream()
+                .map(table -> "create table kept_" + table + " as select * from " + table)
+                .toArray(String[]::new));
         return () -> sql(tables.stream()
-                .flatMap(table -> Stream.of("delete from " + table, "insert into " + table + " select * from kept_" + table))
+                .flatMap(table ->
+                        Stream.of("delete from " + table, "insert into " + table + " select * from kept_" + table))
                 .toArray(String[]::new));
     }
 

@@ -72,7 +72,10 @@ class TamperingTest {
             shop.server.cleanup(shop.server.heartbeat());
             head = shop.load("--repair");
             shop.erase(2, "city").expect(0);
-            restore = shop.backUp(Stream.concat(Stream.of("archive_dbo_customer", "dim_customer"), FixedTables.ALL.stream().map(TableDefinition::name)).toList());
+            restore = shop.backUp(Stream.concat(
+                            Stream.of("archive_dbo_customer", "dim_customer"),
+                            FixedTables.ALL.stream().map(TableDefinition::name))
+                    .toList());
         }
 
         @AfterEach
@@ -88,12 +91,19 @@ class TamperingTest {
         @Test
         void anUntouchedWarehousePasses() {
             assertThat(shop.cli.run("verify", "--head", head).expect(0).out())
-                    .contains("10 rows, 1 DDL statement, 1 gap and 1 erasure match their seals", "Gap 1 is on record", "No fault found")
+                    .contains(
+                            "10 rows, 1 DDL statement, 1 gap and 1 erasure match their seals",
+                            "Gap 1 is on record",
+                            "No fault found")
                     .containsPattern("erasure 1 at \\S+ rewrote 3 rows of id = 2 without city. Reason: request 17");
         }
 
         @ParameterizedTest
-        @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+        @CsvSource(
+                delimiter = '|',
+                quoteCharacter = '"',
+                textBlock =
+                        """
                 update archive_dbo_customer set city = 'oslo' where _row = 1                      | rows 1 to 7: altered or reordered
                 update archive_dbo_customer set _commit_time = '2020-01-01' where _row = 9        | rows 8 to 10: altered or reordered
                 update archive_dbo_customer set seen__100ns = 6 where _row = 1                    | rows 1 to 7: altered
@@ -120,18 +130,27 @@ class TamperingTest {
                 """)
         void aChangedArchiveIsNamed(String tampering, String fault) {
             shop.sql(tampering.split(";"));
-            assertThat(shop.faults()).anySatisfy(found -> assertThat(found).startsWith("dbo.customer: ").contains(fault, "Restore the warehouse"));
+            assertThat(shop.faults())
+                    .anySatisfy(found ->
+                            assertThat(found).startsWith("dbo.customer: ").contains(fault, "Restore the warehouse"));
         }
 
         @ParameterizedTest
-        @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+        @CsvSource(
+                delimiter = '|',
+                quoteCharacter = '"',
+                textBlock =
+                        """
                 update dim_customer set city = 'Oslo ', is_current = true where surrogate_key = 1 | 1 version altered, in city, is_current (surrogate_key 1)
                 delete from dim_customer where id = 1                                             | 2 versions missing (surrogate_key 1 to 5)
                 insert into dim_customer (surrogate_key, id) values (99, 9)                       | 1 version that the archive does not give (surrogate_key 99)
                 """)
         void aDamagedDimensionIsNamedAndARebuildMendsIt(String tampering, String fault) {
             shop.sql(tampering);
-            assertThat(shop.faults()).singleElement().asString().contains("dim_customer has " + fault, "Run rebuild dim_customer");
+            assertThat(shop.faults())
+                    .singleElement()
+                    .asString()
+                    .contains("dim_customer has " + fault, "Run rebuild dim_customer");
             shop.cli.run("rebuild", "dim_customer").expect(0);
             shop.cli.run("verify").expect(0);
         }
@@ -149,9 +168,11 @@ class TamperingTest {
         /** The forger uses Hindsight's own code, so every digest and seal is in order. */
         @Test
         void anErasureThatRewritesAnotherKeyIsForged() {
-            try (Warehouse warehouse = Warehouses.openForWriting(WarehouseSettings.of(shop.url, Path.of("")), new Notes())) {
+            try (Warehouse warehouse =
+                    Warehouses.openForWriting(WarehouseSettings.of(shop.url, Path.of("")), new Notes())) {
                 Archive archive = new Archive(warehouse);
-                ErasureRequest request = ErasureRequest.of(archive, TableName.parse(Customers.TABLE), List.of("3"), List.of("city"), "cover");
+                ErasureRequest request = ErasureRequest.of(
+                        archive, TableName.parse(Customers.TABLE), List.of("3"), List.of("city"), "cover");
                 ErasedKey claimed = new ErasedKey(List.of("id"), List.of("2"));
                 new Eraser(archive, request).run(new ErasurePreview(claimed, 0, Map.of(), false, List.of()));
             }
