@@ -182,7 +182,10 @@ class LauncherTest {
 
     private String recordedClasses() throws Exception {
         String option = "-XX:SharedArchiveFile=";
-        String given = start().out().stream().filter(word -> word.startsWith(option)).findFirst().orElseThrow();
+        String given = start().out().stream()
+                .filter(word -> word.startsWith(option))
+                .findFirst()
+                .orElseThrow();
         return Files.readString(Path.of(given.substring(option.length())));
     }
 

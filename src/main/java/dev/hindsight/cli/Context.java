@@ -26,6 +26,9 @@ final class Context {
     /** Off a terminal, as in {@code less -S} or a file, a table may be this wide. */
     private static final int WIDTH_OF_A_FILE = 300;
 
+    /** A terminal that has not been told its size, as under {@code docker run -t}, reports none. */
+    private static final int LEAST_WIDTH = 80;
+
     private final Invocation invocation;
     private final Path configFile;
     private final ConsoleReporter reporter;
@@ -126,7 +129,9 @@ final class Context {
         if (columns.matches("[1-9]\\d{1,5}")) {
             return Integer.parseInt(columns);
         }
-        return invocation.terminal() ? new UsageMessageSpec().autoWidth(true).width() : WIDTH_OF_A_FILE;
+        return invocation.terminal()
+                ? Math.max(LEAST_WIDTH, new UsageMessageSpec().autoWidth(true).width())
+                : WIDTH_OF_A_FILE;
     }
 
     private static void evenIfUnread(Runnable printing) {

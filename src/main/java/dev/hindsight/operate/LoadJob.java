@@ -159,6 +159,7 @@ public final class LoadJob {
             }
             run = begun;
             load(warehouse, source, mappings);
+            warnOfUnusedStart(before);
             try {
                 Run known = begun.knowing(summary);
                 Status after = new Status(
@@ -193,6 +194,20 @@ public final class LoadJob {
                     .filter(table -> table.archivedRows() > 0)
                     .map(table -> List.<Object>of(table.archivedRows(), table.dimensions()))
                     .toList();
+        }
+
+        /** Polls keep the option, so under {@code --follow} it is no surprise that the tables have begun. */
+        private void warnOfUnusedStart(Status before) {
+            List<String> begun = before.tables().stream()
+                    .map(Status.TableStatus::name)
+                    .filter(name -> summary.tables().stream()
+                            .anyMatch(table -> table.table().matches(name)))
+                    .map(Object::toString)
+                    .toList();
+            if (options.startAt() != null && !following && !begun.isEmpty()) {
+                warn("--start-at is for new tables only. These go on from their own positions: "
+                        + String.join(", ", begun) + ".");
+            }
         }
 
         private void warnOfCleanup(Status before, Status after, Mappings mappings) {

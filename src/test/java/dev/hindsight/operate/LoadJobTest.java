@@ -84,6 +84,12 @@ class LoadJobTest {
                 0, "--no-snapshot", "--start-at", "TFEND/CS/" + Exports.lsn(2) + "/TS/2026-03-02T09:00:00/");
         assertThat(summary.at("/tables/0/insert").asInt()).isEqualTo(1);
         assertThat(source.cities()).containsExactly("Bodø");
+
+        assertThat(source.load(0, "--no-snapshot", "--start-at", Exports.lsn(1))
+                        .at("/warnings/0")
+                        .asText())
+                .contains("--start-at", "dbo.customer");
+        assertThat(source.cities()).containsExactly("Bodø");
     }
 
     @Test
