@@ -18,11 +18,13 @@ import org.junit.jupiter.params.provider.ValueSource;
 class GeneratedTsqlTest {
     @Test
     void everyStatementOfEveryCommandIsTsql(@TempDir Path folder) throws IOException {
-        Workload.run(folder, "mirror:warehouse");
+        List<String> forSource = Workload.run(folder, "mirror:warehouse").forSource();
         String script = Files.readString(folder.resolve("warehouse.sql"));
         assertThat(script)
                 .contains("select * into [#", "create view", "update t set", "lag(", "first_value(", "collate");
         assertTsql(List.of(script.split(MirrorEngine.SEPARATOR)));
+        assertThat(forSource).anyMatch(sql -> sql.contains("sp_cdc_enable_table"));
+        assertThat(shapes(forSource)).flatMap(TsqlParser::syntaxFaults).isEmpty();
     }
 
     @Test
@@ -62,11 +64,15 @@ class GeneratedTsqlTest {
 
     static void assertTsql(List<String> statements) {
         assertThat(statements).isNotEmpty();
-        // Statements that differ only in their numbers are parsed once.
+        for (String statement : shapes(statements)) {
+            assertThat(TsqlParser.faults(statement)).as(statement).isEmpty();
+        }
+    }
+
+    /** One of each group of statements that differ only in their numbers. */
+    private static List<String> shapes(List<String> statements) {
         Map<String, String> shapes = new LinkedHashMap<>();
         statements.forEach(statement -> shapes.put(statement.replaceAll("0x\\p{XDigit}+|\\d+", "0"), statement));
-        shapes.values()
-                .forEach(statement ->
-                        assertThat(TsqlParser.faults(statement)).as(statement).isEmpty());
+        return List.copyOf(shapes.values());
     }
 }

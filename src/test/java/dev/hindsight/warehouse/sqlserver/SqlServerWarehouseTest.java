@@ -49,9 +49,10 @@ class SqlServerWarehouseTest {
 
     @Test
     void aTablesLifeGivesTheSameRowsAsOnDuckDb(@TempDir Path here, @TempDir Path there) {
-        assertThat(Workload.run(here, url))
+        assertThat(Workload.run(here, url).rows())
                 .isNotEmpty()
-                .isEqualTo(Workload.run(there, TestEngine.DUCKDB.freshUrl(there)));
+                .isEqualTo(
+                        Workload.run(there, TestEngine.DUCKDB.freshUrl(there)).rows());
     }
 
     @Test

@@ -58,6 +58,21 @@ public final class TsqlParser {
     /** What SQL Server would refuse in a batch. */
     public static List<String> faults(String batch) {
         List<String> faults = new ArrayList<>();
+        Node tree = parse(batch, faults);
+        if (faults.isEmpty()) {
+            tree.all().forEach(node -> brokenRule(node).ifPresent(rule -> faults.add(rule + ": " + node.text())));
+        }
+        return faults;
+    }
+
+    /** By the grammar alone, for statements that use more of the language than the warehouse's do. */
+    static List<String> syntaxFaults(String batch) {
+        List<String> faults = new ArrayList<>();
+        parse(batch, faults);
+        return faults.stream().map(fault -> fault + " in " + batch).toList();
+    }
+
+    private static Node parse(String batch, List<String> faults) {
         BaseErrorListener listener = new BaseErrorListener() {
             @Override
             public void syntaxError(
@@ -71,11 +86,7 @@ public final class TsqlParser {
             recognizer.removeErrorListeners();
             recognizer.addErrorListener(listener);
         }
-        Node tree = new Node(parser.tsql_file());
-        if (faults.isEmpty()) {
-            tree.all().forEach(node -> brokenRule(node).ifPresent(rule -> faults.add(rule + ": " + node.text())));
-        }
-        return faults;
+        return new Node(parser.tsql_file());
     }
 
     private static Optional<String> brokenRule(Node node) {

@@ -56,8 +56,13 @@ final class Workload {
                 .write("mappings/by-code.yaml", "source: dbo.item\nkey: [code]\ndimension: dim_code\n");
     }
 
-    /** Gives the rows that were printed, which are the same on every engine. */
-    static List<String> run(Path folder, String warehouseUrl) {
+    /**
+     * @param rows those that were printed, which are the same on every engine
+     * @param forSource the statements that were sent to the source, or printed for its DBA
+     */
+    record Outcome(List<String> rows, List<String> forSource) {}
+
+    static Outcome run(Path folder, String warehouseUrl) {
         try (StandIn source = StandIn.start()) {
             Workload workload = new Workload(source, folder, warehouseUrl);
             workload.changes();
@@ -65,7 +70,11 @@ final class Workload {
             workload.newColumns();
             workload.questions();
             workload.rewrites();
-            return workload.printed;
+            String script = workload.dbaScript();
+            return new Outcome(
+                    workload.printed,
+                    Stream.concat(source.statements().stream(), Stream.of(script))
+                            .toList());
         }
     }
 
@@ -131,6 +140,12 @@ final class Workload {
         source.commit(tx -> tx.update(TABLE, 1, "note", "back"));
         load();
         cli.run("verify", "--source").expect(0);
+    }
+
+    private String dbaScript() {
+        source.createTable("dbo.untracked", "id int primary key");
+        cli.write("mappings/untracked.yaml", "source: dbo.untracked\n");
+        return cli.run("doctor", "--sql").expect(4).out();
     }
 
     private void insert(int id, String code) {
