@@ -11,6 +11,10 @@ import org.apache.iceberg.spark.SparkCatalog;
 import org.apache.spark.SparkConf;
 import org.apache.spark.sql.classic.SparkSession;
 import org.jspecify.annotations.Nullable;
+import java.io.File;
+import org.apache.spark.util.Utils;
+import org.jooq.Select;
+import org.reactivestreams.Publisher;
 
 /** The process's one connection to Spark. It is made for the first query, and lasts until the process ends. */
 final class Cluster {
@@ -60,12 +64,12 @@ final class Cluster {
         }
         if (master.startsWith("local-cluster")) {
             String home = System.getenv("SPARK_HOME");
-            if (home == null || !new java.io.File(home, "jars").isDirectory()) {
+            if (home == null || !new File(home, "jars").isDirectory()) {
                 throw Failure.badInput(
                         "The master local-cluster needs SPARK_HOME. A folder that holds an empty folder, jars, will do.");
             }
             // Its master and workers listen on the host's name unless told otherwise.
-            org.apache.spark.util.Utils.setCustomHostname("127.0.0.1");
+            Utils.setCustomHostname("127.0.0.1");
             conf.set("spark.executor.extraClassPath", absoluteClassPath())
                     .set("spark.executorEnv.SPARK_SCALA_VERSION", "2.13")
                     .set("spark.executorEnv.SPARK_LOCAL_IP", "127.0.0.1");
@@ -73,8 +77,8 @@ final class Cluster {
             Stream<String> ours = Stream.of(
                             Cluster.class,
                             SparkCatalog.class,
-                            org.jooq.Select.class,
-                            org.reactivestreams.Publisher.class)
+                            Select.class,
+                            Publisher.class)
                     .map(Cluster::jarOf);
             conf.set(
                     "spark.jars",
@@ -96,9 +100,9 @@ final class Cluster {
     }
 
     private static String absoluteClassPath() {
-        return Stream.of(System.getProperty("java.class.path").split(java.io.File.pathSeparator))
-                .map(entry -> new java.io.File(entry).getAbsolutePath())
-                .collect(Collectors.joining(java.io.File.pathSeparator));
+        return Stream.of(System.getProperty("java.class.path").split(File.pathSeparator))
+                .map(entry -> new File(entry).getAbsolutePath())
+                .collect(Collectors.joining(File.pathSeparator));
     }
 
     private static String jarOf(Class<?> type) {

@@ -10,6 +10,7 @@ import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.io.SupportsPrefixOperations;
+import java.io.FileNotFoundException;
 
 /** The steps that remove from storage every file which holds a row that is no longer in its table. */
 final class Purge {
@@ -28,7 +29,7 @@ final class Purge {
             try {
                 storage.listPrefix(folder).forEach(file -> files.add(file.location()));
             } catch (UncheckedIOException e) {
-                if (!(e.getCause() instanceof java.io.FileNotFoundException)) {
+                if (!(e.getCause() instanceof FileNotFoundException)) {
                     throw e;
                 }
             }

@@ -28,6 +28,7 @@ import org.jspecify.annotations.Nullable;
 import scala.Option;
 import scala.jdk.javaapi.CollectionConverters;
 import scala.math.BigInt;
+import org.apache.iceberg.types.Type;
 
 /** Rows kept in the executors' memory and on their disks, so that they end with the process. */
 final class SparkStage implements Stage {
@@ -55,7 +56,7 @@ final class SparkStage implements Stage {
     }
 
     static Dataset<Row> dataset(SparkSession session, List<Column> columns, List<@Nullable Object[]> rows) {
-        List<org.apache.iceberg.types.Type> types =
+        List<Type> types =
                 columns.stream().map(column -> Layout.type(column.type())).toList();
         List<Row> converted = new ArrayList<>(rows.size());
         for (@Nullable Object[] row : rows) {

@@ -16,55 +16,36 @@ import dev.hindsight.warehouse.TableDefinition;
 import dev.hindsight.warehouse.Warehouse;
 import dev.hindsight.warehouse.jdbc.JdbcWarehouse;
 import java.io.Serializable;
-import java.util.Comparator;
 import java.util.Iterator;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.spark.sql.Row;
 import org.jooq.Select;
 import org.jspecify.annotations.Nullable;
 
-/** A warehouse of Iceberg tables. A transaction changes {@link Draft}s, which the {@link Journal} then commits as one. */
+/** A warehouse of Iceberg tables. */
 final class SparkWarehouse implements Warehouse, Distributed {
     private final Troubles troubles;
     private final @Nullable WriterLock lock;
     private final Lake lake;
-    private final Journal journal;
     private final Bookkeeping bookkeeping;
     private final Queries queries;
     private final TableChanges tables;
     private final Views views;
-    private @Nullable Work work;
-    private @Nullable Failure broken;
-
-    /** What the open transaction has done besides changing drafts. */
-    private static final class Work {
-        final Map<String, String> views = new LinkedHashMap<>();
-
-        @Nullable
-        String writtenTable;
-
-        @Nullable
-        ParquetRows writer;
-
-        boolean mustFence;
-    }
+    private final Transactions transactions;
 
     private SparkWarehouse(SparkSettings settings, Troubles troubles, @Nullable WriterLock lock, Lake lake) {
         this.troubles = troubles;
         this.lock = lock;
         this.lake = lake;
-        journal = new Journal(lake, Bookkeeping.TABLES);
+        Journal journal = new Journal(lake, Bookkeeping.TABLES);
         bookkeeping = new Bookkeeping(lake, journal);
         queries = new Queries(settings, lake, bookkeeping);
         tables = new TableChanges(lake, bookkeeping, queries);
         views = new Views(lake, bookkeeping, queries);
+        transactions = new Transactions(lake, journal, bookkeeping, queries, views, troubles);
     }
 
     static SparkWarehouse open(SparkSettings settings, boolean writable) {
@@ -107,8 +88,7 @@ final class SparkWarehouse implements Warehouse, Distributed {
             lake.createNamespace();
             Bookkeeping.TABLES.forEach(lake::create);
         }
-        journal.recover();
-        complete();
+        transactions.recover();
         if (format == 0) {
             transaction(() -> {
                 put(FixedTables.FORMAT, List.<@Nullable Object[]>of(new Object[] {(long) FORMAT_VERSION}));
@@ -124,167 +104,49 @@ final class SparkWarehouse implements Warehouse, Distributed {
 
     @Override
     public <T> T transaction(Supplier<T> steps) {
-        return transaction(new Work(), steps);
+        requireWritable();
+        return transactions.run(steps);
     }
 
-    private <T> T transaction(Work begun, Supplier<T> steps) {
-        if (lock == null || work != null) {
-            throw new IllegalStateException(
-                    lock == null ? "The warehouse is open for reading" : "Transactions do not nest");
+    private void requireWritable() {
+        if (lock == null) {
+            throw new IllegalStateException("The warehouse is open for reading");
         }
-        requireSound();
-        work = begun;
-        T result;
-        Map<String, List<Journal.StagedFile>> contents;
-        boolean staged = false;
-        try {
-            result = steps.get();
-            if (begun.writer != null && !begun.writer.isFinished()) {
-                throw new IllegalStateException("A write was not finished");
-            }
-            contents = call(() -> {
-                begun.views.forEach(views::define);
-                return bookkeeping.stage();
-            });
-            staged = true;
-        } finally {
-            work = null;
-            if (begun.writer != null) {
-                begun.writer.close();
-            }
-            if (!staged) {
-                discard();
-            }
-        }
-        if (begun.mustFence || !contents.isEmpty() || !lake.changed().isEmpty()) {
-            commit(begun.writtenTable, contents);
-        }
-        return result;
-    }
-
-    private void commit(@Nullable String writtenTable, Map<String, List<Journal.StagedFile>> contents) {
-        List<Draft> changed = lake.changed();
-        Draft deciding = changed.stream()
-                .max(Comparator.comparing(table -> table.name().equals(writtenTable)))
-                .orElse(null);
-        try {
-            journal.announce(deciding, contents);
-            // These only gain columns or widen them, which does no harm should the transaction go no further.
-            changed.stream().filter(table -> table != deciding).forEach(Draft::publish);
-            if (deciding != null) {
-                journal.decide(deciding);
-            }
-        } catch (CommitFailedException refused) {
-            broken = troubles.explain(refused);
-            // With a cause, it is the storage that failed, and the commit may yet have happened.
-            if (refused.getCause() == null) {
-                discard();
-            }
-            throw broken;
-        } catch (RuntimeException unknown) {
-            broken = Failure.tryAgain(
-                    "The warehouse did not say whether it committed: " + troubles.describe(unknown)
-                            + ". Run again; the next run finds out, and goes on from there.",
-                    unknown);
-            throw broken;
-        }
-        bookkeeping.commit();
-        try {
-            complete();
-            lake.tidy();
-            if (writtenTable != null) {
-                Compaction compaction = new Compaction(lake.get(writtenTable), queries);
-                if (compaction.isDue()) {
-                    maintain(compaction::run);
-                }
-            }
-        } catch (RuntimeException e) {
-            broken = Failure.tryAgain(
-                    "The warehouse committed, and then failed: " + troubles.describe(e)
-                            + ". Nothing is lost. Run again, which finishes the bookkeeping.",
-                    e);
-            throw broken;
-        }
-    }
-
-    private void complete() {
-        if (journal.unpublished(OurObject.TABLE.name()).isPresent()) {
-            views.publish();
-        }
-        journal.complete();
-    }
-
-    private void discard() {
-        try {
-            bookkeeping.discard();
-            lake.changed().forEach(Draft::discard);
-        } catch (RuntimeException e) {
-            // The reason for undoing the work is the one to report first.
-            broken = Objects.requireNonNullElseGet(broken, () -> troubles.explain(e));
-        }
-    }
-
-    private void requireSound() {
-        if (broken != null) {
-            throw broken;
-        }
-    }
-
-    private <T extends @Nullable Object> T call(Supplier<T> step) {
-        requireSound();
-        return troubles.call(step);
-    }
-
-    private Work work() {
-        requireSound();
-        if (work == null) {
-            throw new IllegalStateException("A write needs a transaction");
-        }
-        return work;
-    }
-
-    private Work workWritingTo(TableDefinition table) {
-        Work open = work();
-        if (open.writtenTable != null && !open.writtenTable.equals(table.name())) {
-            throw new IllegalStateException("A transaction writes rows to one table");
-        }
-        open.writtenTable = table.name();
-        return open;
     }
 
     @Override
     public List<@Nullable Object[]> read(TableDefinition fixed) {
-        return call(() -> bookkeeping.read(fixed));
+        return transactions.call(() -> bookkeeping.read(fixed));
     }
 
     @Override
     public void put(TableDefinition fixed, List<@Nullable Object[]> rows) {
-        work();
+        transactions.work();
         troubles.run(() -> bookkeeping.put(fixed, rows));
     }
 
     @Override
     public boolean exists(String name) {
-        return call(() -> tables.exists(name) || views.exists(name));
+        return transactions.call(() -> tables.exists(name) || views.exists(name));
     }
 
     @Override
     public void define(TableDefinition table) {
-        work();
+        transactions.work();
         troubles.run(() -> tables.define(table));
     }
 
     @Override
     public RowWriter append(TableDefinition table) {
-        Work open = workWritingTo(table);
-        ParquetRows writer = call(() -> tables.append(table));
+        Transactions.Work open = transactions.workWritingTo(table);
+        ParquetRows writer = transactions.call(() -> tables.append(table));
         open.writer = writer;
         return troubles.guard(writer);
     }
 
     @Override
     public void upsert(TableDefinition table, Stage rows) {
-        workWritingTo(table);
+        transactions.workWritingTo(table);
         if (rows.size() > 0) {
             troubles.run(() -> tables.upsert(table, rows));
         }
@@ -292,7 +154,7 @@ final class SparkWarehouse implements Warehouse, Distributed {
 
     @Override
     public void replace(TableDefinition table, Select<?> rows) {
-        workWritingTo(table);
+        transactions.workWritingTo(table);
         troubles.run(() -> {
             views.requireKept(table);
             tables.replace(table, rows);
@@ -301,30 +163,21 @@ final class SparkWarehouse implements Warehouse, Distributed {
 
     @Override
     public void view(String name, Select<?> query) {
-        work().views.put(name, SQL.render(query));
+        transactions.work().views.put(name, SQL.render(query));
     }
 
     @Override
     public List<String> viewsNeeding(String table, List<String> ourViews, Set<String> columns) {
-        return call(() -> views.needing(table, ourViews, columns));
+        return transactions.call(() -> views.needing(table, ourViews, columns));
     }
 
     @Override
     public void purge(TableDefinition table) {
-        call(() -> lake.find(table.name())).ifPresent(draft -> {
-            Purge purge = call(() -> new Purge(draft));
-            maintain(new Compaction(draft, queries)::dropDeadRows);
+        requireWritable();
+        transactions.call(() -> lake.find(table.name())).ifPresent(draft -> {
+            Purge purge = transactions.call(() -> new Purge(draft));
+            transactions.maintain(new Compaction(draft, queries)::dropDeadRows);
             troubles.run(purge::deleteOldFiles);
-        });
-    }
-
-    /** Commits work that changes no row. It takes a journal entry in any case, which stops every other writer. */
-    private void maintain(Runnable step) {
-        Work fencing = new Work();
-        fencing.mustFence = true;
-        transaction(fencing, () -> {
-            troubles.run(step);
-            return true;
         });
     }
 
@@ -339,7 +192,7 @@ final class SparkWarehouse implements Warehouse, Distributed {
     }
 
     private Stage stage(Consumer<SparkStage> filling) {
-        requireSound();
+        transactions.requireSound();
         SparkStage stage = queries.newStage();
         try {
             filling.accept(stage);
@@ -353,13 +206,13 @@ final class SparkWarehouse implements Warehouse, Distributed {
     /** Fetches one partition at a time. */
     @Override
     public Rows query(Select<?> query, List<SqlType> types) {
-        Iterator<Row> rows = call(() -> queries.sql(SQL.render(query)).toLocalIterator());
-        return Shares.asOurs(() -> call(rows::hasNext) ? rows.next() : null, types);
+        Iterator<Row> rows = transactions.call(() -> queries.sql(SQL.render(query)).toLocalIterator());
+        return Shares.asOurs(() -> transactions.call(rows::hasNext) ? rows.next() : null, types);
     }
 
     @Override
     public <R extends Serializable> List<R> onShares(Select<?> query, List<SqlType> types, Task<R> task) {
-        return call(() -> Shares.run(queries.sql(SQL.render(query)), types, task));
+        return transactions.call(() -> Shares.run(queries.sql(SQL.render(query)), types, task));
     }
 
     @Override
