@@ -48,7 +48,9 @@ public record ArchivedTable(
 
     /** Covers the records that say what the archived rows are of. */
     public byte[] descriptionDigest() {
-        return Seal.digestOf(Stream.concat(Stream.<@Nullable Object[]>of(Registration.TABLE.row(registration)), columns.stream().map(ArchiveColumn.TABLE::row))
+        return Seal.digestOf(Stream.concat(
+                        Stream.<@Nullable Object[]>of(Registration.TABLE.row(registration)),
+                        columns.stream().map(ArchiveColumn.TABLE::row))
                 .flatMap(Arrays::stream)
                 .toArray());
     }

@@ -151,7 +151,17 @@ public final class Draft {
 
     /** Records that the changes between the position and an LSN are lost. */
     public Draft addGap(Gap.Cause cause, Lsn before, Instant beforeTime) {
-        gaps.add(new Gap(id, gaps.size() + 1, cause, lsn, commitTime, before, beforeTime, lastRow + 1, snapshotTaken, Instant.now()));
+        gaps.add(new Gap(
+                id,
+                gaps.size() + 1,
+                cause,
+                lsn,
+                commitTime,
+                before,
+                beforeTime,
+                lastRow + 1,
+                snapshotTaken,
+                Instant.now()));
         return this;
     }
 

@@ -116,9 +116,13 @@ public final class States {
         plain.put(STEP, a.get(ArchiveLayout.ROW));
         plain.put(ROW, a.get(ArchiveLayout.ROW));
         Select<org.jooq.Record> states = withValues(plain, a, a.table()).where(transitions.endsPlainTransition(a));
-        return transitions.kept(otherSteps(continuing))
+        return transitions
+                .kept(otherSteps(continuing))
                 .map(steps -> Alias.of(steps, "s"))
-                .map(s -> withValues(Sql.fields(s, List.copyOf(plain.keySet())), a, s.table().join(a.table()).on(a.get(ArchiveLayout.ROW).eq(s.get(ROW)))))
+                .map(s -> withValues(
+                        Sql.fields(s, List.copyOf(plain.keySet())),
+                        a,
+                        s.table().join(a.table()).on(a.get(ArchiveLayout.ROW).eq(s.get(ROW)))))
                 .<Select<org.jooq.Record>>map(states::unionAll)
                 .orElse(states);
     }
@@ -131,13 +135,18 @@ public final class States {
         Condition initial = step.lt(Sql.ZERO).or(ArchiveLayout.isOf(a, Origin.INITIAL));
         Map<String, Field<?>> fields = new LinkedHashMap<>(steps);
         fields.put(SINCE, DSL.when(initial, Sql.ZERO).otherwise(number(steps, SINCE)));
-        fields.put(KIND, DSL.when(initial, INITIAL).when(ArchiveLayout.isOf(a, Origin.REPAIR), REPAIR).otherwise(CHANGE));
+        fields.put(
+                KIND,
+                DSL.when(initial, INITIAL)
+                        .when(ArchiveLayout.isOf(a, Origin.REPAIR), REPAIR)
+                        .otherwise(CHANGE));
         fields.put(LSN, DSL.when(step.gt(Sql.ZERO), a.get(ArchiveLayout.LSN)));
         fields.put(TIME, DSL.when(step.gt(Sql.ZERO), a.get(ArchiveLayout.COMMIT_TIME)));
         fields.put(SHAPE, a.get(ArchiveLayout.SHAPE));
         fields.put(ERASED_CHANGES, a.get(ArchiveLayout.ERASED_CHANGES));
         // After several changes in one transaction, an unchanged NULL may come from the one before: it is a value.
-        Condition onlyChange = before.isNull().and(initial).or(before.eq(number(steps, ROW).minus(Sql.ONE)));
+        Condition onlyChange =
+                before.isNull().and(initial).or(before.eq(number(steps, ROW).minus(Sql.ONE)));
         for (int i = 0; i < columns.size(); i++) {
             HistoryColumn column = columns.get(i);
             Sql.putAll(fields, valueNames(i), column.parts(dialect, a));
@@ -145,14 +154,19 @@ public final class States {
                 fields.put(unrecorded(i), Sql.flag(onlyChange.and(column.listedIn(a.text(ArchiveLayout.UNRECORDED)))));
             }
             if (column.wasRetyped()) {
-                Condition known = before.isNotNull().and(Sql.flag(column.listedIn(b.text(ArchiveLayout.UNRECORDED))).eq(Sql.ZERO));
+                Condition known = before.isNotNull()
+                        .and(Sql.flag(column.listedIn(b.text(ArchiveLayout.UNRECORDED)))
+                                .eq(Sql.ZERO));
                 Condition same = column.exactParts().same(dialect, column.parts(dialect, a), column.parts(dialect, b));
                 fields.put(moved(i), DSL.when(known, Sql.flag(same.not())));
             }
         }
-        return Sql.select(fields).from(columns.stream().anyMatch(HistoryColumn::wasRetyped)
-                ? from.leftJoin(b.table()).on(b.number(ArchiveLayout.ROW).eq(before))
-                : from);
+        return Sql.select(fields)
+                .from(
+                        columns.stream().anyMatch(HistoryColumn::wasRetyped)
+                                ? from.leftJoin(b.table())
+                                        .on(b.number(ArchiveLayout.ROW).eq(before))
+                                : from);
     }
 
     private static Field<Long> number(Map<String, Field<?>> fields, String name) {
@@ -199,18 +213,25 @@ public final class States {
      *
      * @param startsAfresh whether a column that has only taken the name of a dropped one starts out NULL
      */
-    public Condition differs(int column, Alias state, Supplier<WindowSpecificationRowsStep> window, boolean startsAfresh) {
+    public Condition differs(
+            int column, Alias state, Supplier<WindowSpecificationRowsStep> window, boolean startsAfresh) {
         HistoryColumn source = columns.get(column);
         List<Field<?>> value = state.all(valueNames(column));
-        List<Field<?>> previous = value.stream().<Field<?>>map(part -> DSL.lag(part).over(window.get())).toList();
+        List<Field<?>> previous = value.stream()
+                .<Field<?>>map(part -> DSL.lag(part).over(window.get()))
+                .toList();
         if (source.wasReplaced() && startsAfresh) {
             Field<Long> bearer = source.bearer(state.number(SHAPE));
             Condition sameBearer = DSL.lag(bearer).over(window.get()).eq(bearer);
-            previous = previous.stream().<Field<?>>map(part -> DSL.when(sameBearer, part)).toList();
+            previous = previous.stream()
+                    .<Field<?>>map(part -> DSL.when(sameBearer, part))
+                    .toList();
         }
         Condition differs = source.exactParts().same(dialect, value, previous).not();
         // The previous value may be from before a conversion, which the transaction's own images are not.
-        return source.wasRetyped() ? differs.and(DSL.coalesce(state.number(moved(column)), Sql.ONE).eq(Sql.ONE)) : differs;
+        return source.wasRetyped()
+                ? differs.and(DSL.coalesce(state.number(moved(column)), Sql.ONE).eq(Sql.ONE))
+                : differs;
     }
 
     public static List<String> namesOf(Select<?> query) {
@@ -247,9 +268,13 @@ public final class States {
             unknown = DSL.notExists(DSL.selectOne().from(c.table()).where(transitions.sameKey(c.all(key), o.all(key))));
         }
         Select<org.jooq.Record> initials = Sql.select(initial).from(o.table()).where(unknown);
-        return transitions.unusual().<Select<org.jooq.Record>>map(unusual -> {
-            Alias t = Alias.of(unusual, "t");
-            return initials.unionAll(Sql.select(step(Sql.fields(t, namesOf(unusual)))).from(t.table()));
-        }).orElse(initials);
+        return transitions
+                .unusual()
+                .<Select<org.jooq.Record>>map(unusual -> {
+                    Alias t = Alias.of(unusual, "t");
+                    return initials.unionAll(
+                            Sql.select(step(Sql.fields(t, namesOf(unusual)))).from(t.table()));
+                })
+                .orElse(initials);
     }
 }

@@ -84,9 +84,16 @@ final class Tangles {
                         .otherwise(Sql.ZERO));
         Field<Long> lowest = DSL.min(k.number("operation"));
         Field<Long> beforeUpdate = DSL.inline((long) Operation.BEFORE_UPDATE.code());
-        Condition plain = DSL.count().eq(DSL.inline(1)).and(lowest.lt(beforeUpdate))
-                .or(DSL.count().eq(DSL.inline(2)).and(lowest.eq(beforeUpdate)).and(lastAdded.eq(firstRemoved.plus(Sql.ONE))));
-        return Sql.select(fields).from(k.table()).groupBy(k.all(groupNames()))
+        Condition plain = DSL.count()
+                .eq(DSL.inline(1))
+                .and(lowest.lt(beforeUpdate))
+                .or(DSL.count()
+                        .eq(DSL.inline(2))
+                        .and(lowest.eq(beforeUpdate))
+                        .and(lastAdded.eq(firstRemoved.plus(Sql.ONE))));
+        return Sql.select(fields)
+                .from(k.table())
+                .groupBy(k.all(groupNames()))
                 .having(Sql.flag(plain).eq(Sql.ZERO).or(withNullKeys ? hasNullKey(k) : DSL.noCondition()));
     }
 
@@ -124,25 +131,36 @@ final class Tangles {
                 .filter(column -> !column.recordedShapes().isEmpty())
                 .flatMap(column -> comparable(column, a, t))
                 .toList();
-        List<String> imageNames = IntStream.range(0, image.size()).mapToObj(i -> "image_" + i).toList();
+        List<String> imageNames =
+                IntStream.range(0, image.size()).mapToObj(i -> "image_" + i).toList();
         Map<String, Field<?>> tangled = keyed(a);
         tangled.put(TANGLE, t.get(TANGLE));
         Sql.putAll(tangled, imageNames, image);
-        Alias k = Alias.of(Sql.select(tangled).from(a.table()).join(t.table())
-                .on(t.get(TRANSACTION).eq(a.get(ArchiveLayout.TRANSACTION)), sameKey.apply(t.all(keyNames), key.of(dialect, a)))
-                .where(t.number(TANGLE).gt(Sql.ZERO)), "k");
+        Alias k = Alias.of(
+                Sql.select(tangled)
+                        .from(a.table())
+                        .join(t.table())
+                        .on(
+                                t.get(TRANSACTION).eq(a.get(ArchiveLayout.TRANSACTION)),
+                                sameKey.apply(t.all(keyNames), key.of(dialect, a)))
+                        .where(t.number(TANGLE).gt(Sql.ZERO)),
+                "k");
         Map<String, Field<?>> fields = Sql.fields(k, groupNames());
         fields.put(TANGLE, DSL.max(k.number(TANGLE)));
         fields.put("net", DSL.count(k.get("added")).minus(DSL.count(k.get("removed"))));
         fields.put(BEFORE, DSL.min(k.number("removed")));
         fields.put(AFTER, DSL.max(k.number("added")));
-        return Sql.select(fields).from(k.table()).groupBy(k.all(Stream.concat(groupNames().stream(), imageNames.stream()).toList()));
+        return Sql.select(fields)
+                .from(k.table())
+                .groupBy(k.all(Stream.concat(groupNames().stream(), imageNames.stream())
+                        .toList()));
     }
 
     /** A large object tells images apart only if none of them lacks it. */
     private Stream<Field<?>> comparable(HistoryColumn column, Alias row, Alias touch) {
         Stream<Field<?>> parts = column.exactParts().exact(dialect, column.parts(dialect, row)).stream();
-        Field<Long> lacking = DSL.max(Sql.flag(column.listedIn(row.text(ArchiveLayout.UNRECORDED)))).over(DSL.partitionBy(touch.all(groupNames())));
+        Field<Long> lacking = DSL.max(Sql.flag(column.listedIn(row.text(ArchiveLayout.UNRECORDED))))
+                .over(DSL.partitionBy(touch.all(groupNames())));
         return column.isLargeObject() ? parts.map(part -> DSL.when(lacking.eq(Sql.ZERO), part)) : parts;
     }
 }

@@ -62,9 +62,16 @@ public final class Transitions {
         Alias t = Alias.of(unusual.table(), "t");
         long[] found = touches == null
                 ? new long[2]
-                : Sql.numbers(stages.warehouse(), DSL.select(DSL.max(t.number(Tangles.TANGLE)).as("tangles"), DSL.max(Sql.flag(tangles.hasNullKey(t))).as("nulls")).from(t.table()));
+                : Sql.numbers(
+                        stages.warehouse(),
+                        DSL.select(
+                                        DSL.max(t.number(Tangles.TANGLE)).as("tangles"),
+                                        DSL.max(Sql.flag(tangles.hasNullKey(t))).as("nulls"))
+                                .from(t.table()));
         nullKeys = found[1] > 0;
-        untangled = found[0] > 0 ? stages.of(tangles.untangle(unusual.table(), this::sameKey)).table() : null;
+        untangled = found[0] > 0
+                ? stages.of(tangles.untangle(unusual.table(), this::sameKey)).table()
+                : null;
     }
 
     /** Over a whole archive and with nothing staged, as a view needs them. */
@@ -100,7 +107,8 @@ public final class Transitions {
     /** The key, {@link #TRANSACTION}, {@link #BEFORE} and {@link #AFTER}. */
     public Select<?> select() {
         Alias a = Alias.of(rows, "p");
-        Select<org.jooq.Record> plain = Sql.select(plainFields(a)).from(a.table()).where(endsPlainTransition(a));
+        Select<org.jooq.Record> plain =
+                Sql.select(plainFields(a)).from(a.table()).where(endsPlainTransition(a));
         return unusual().<Select<org.jooq.Record>>map(plain::unionAll).orElse(plain);
     }
 
@@ -111,8 +119,11 @@ public final class Transitions {
             return ends;
         }
         Alias t = Alias.of(touches, "unusual");
-        return ends.andNotExists(DSL.selectOne().from(t.table())
-                .where(t.get(TRANSACTION).eq(row.get(ArchiveLayout.TRANSACTION)), sameKey(t.all(keyNames), key.of(dialect, row))));
+        return ends.andNotExists(DSL.selectOne()
+                .from(t.table())
+                .where(
+                        t.get(TRANSACTION).eq(row.get(ArchiveLayout.TRANSACTION)),
+                        sameKey(t.all(keyNames), key.of(dialect, row))));
     }
 
     /** The columns of {@link #select}, from such a row. */
@@ -121,7 +132,10 @@ public final class Transitions {
         Map<String, Field<?>> fields = new LinkedHashMap<>();
         Sql.putAll(fields, keyNames, key.of(dialect, row));
         fields.put(TRANSACTION, row.get(ArchiveLayout.TRANSACTION));
-        fields.put(BEFORE, DSL.when(is(row, Operation.AFTER_UPDATE), number.minus(Sql.ONE)).when(is(row, Operation.DELETE), number));
+        fields.put(
+                BEFORE,
+                DSL.when(is(row, Operation.AFTER_UPDATE), number.minus(Sql.ONE))
+                        .when(is(row, Operation.DELETE), number));
         fields.put(AFTER, DSL.when(ArchiveLayout.adds(row), number));
         return fields;
     }
@@ -131,19 +145,28 @@ public final class Transitions {
         if (touches == null) {
             return Optional.empty();
         }
-        List<String> columns = Stream.concat(keyNames.stream(), Stream.of(TRANSACTION, BEFORE, AFTER)).toList();
+        List<String> columns = Stream.concat(keyNames.stream(), Stream.of(TRANSACTION, BEFORE, AFTER))
+                .toList();
         Alias t = Alias.of(touches, "t");
-        Select<org.jooq.Record> simple = Sql.select(Sql.fields(t, columns)).from(t.table()).where(t.number(Tangles.TANGLE).eq(Sql.ZERO));
+        Select<org.jooq.Record> simple = Sql.select(Sql.fields(t, columns))
+                .from(t.table())
+                .where(t.number(Tangles.TANGLE).eq(Sql.ZERO));
         if (untangled == null) {
             return Optional.of(simple);
         }
         Alias u = Alias.of(untangled, "u");
-        return Optional.of(simple.unionAll(Sql.select(Sql.fields(u, columns)).from(u.table()).where(u.get(BEFORE).isNotNull().or(u.get(AFTER).isNotNull()))));
+        return Optional.of(simple.unionAll(Sql.select(Sql.fields(u, columns))
+                .from(u.table())
+                .where(u.get(BEFORE).isNotNull().or(u.get(AFTER).isNotNull()))));
     }
 
     /** A query's rows, worked out once unless these are a view's transitions. Empty if there are known to be none. */
     Optional<TableLike<?>> kept(Select<?> query) {
-        return stages == null ? Optional.of(query) : Optional.of(stages.of(query)).filter(stage -> stage.size() > 0).map(Stage::table);
+        return stages == null
+                ? Optional.of(query)
+                : Optional.of(stages.of(query))
+                        .filter(stage -> stage.size() > 0)
+                        .map(Stage::table);
     }
 
     private static Condition is(Alias row, Operation operation) {

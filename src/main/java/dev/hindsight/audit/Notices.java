@@ -72,7 +72,8 @@ final class Notices {
 
     /** For an answer as of an archive row. The snapshot that mends a gap says nothing of the time before it. */
     void ifNoSnapshot(ArchivedTable table, long row) {
-        if (!table.position().snapshotTaken() || table.gaps().stream().anyMatch(gap -> !gap.afterSnapshot() && row < gap.firstRow())) {
+        if (!table.position().snapshotTaken()
+                || table.gaps().stream().anyMatch(gap -> !gap.afterSnapshot() && row < gap.firstRow())) {
             give(
                     Notice.Kind.NO_SNAPSHOT,
                     table,

@@ -23,6 +23,7 @@ import java.util.stream.Stream;
 import org.jooq.Condition;
 import org.jooq.Field;
 import org.jooq.Select;
+import org.jooq.SelectSelectStep;
 import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
@@ -136,7 +137,7 @@ record TableChanges(
                 .having(existed.plus(survivor).gt(Sql.ZERO));
     }
 
-    private static org.jooq.SelectSelectStep<org.jooq.Record> fact(
+    private static SelectSelectStep<org.jooq.Record> fact(
             List<String> keyNames, List<Field<?>> key, String name, Field<?> value) {
         Map<String, Field<?>> fields = new LinkedHashMap<>();
         Sql.putAll(fields, keyNames, key);

@@ -6,7 +6,8 @@ public final class CaptureStatements {
 
     /** Hindsight reads no net changes, whose index would slow capture. */
     public static String enable(TableName table, String instance) {
-        return "EXEC sys.sp_cdc_enable_table " + arguments(table, instance) + ", @role_name = NULL, @supports_net_changes = 0;";
+        return "EXEC sys.sp_cdc_enable_table " + arguments(table, instance)
+                + ", @role_name = NULL, @supports_net_changes = 0;";
     }
 
     public static String disable(TableName table, String instance) {
@@ -18,6 +19,7 @@ public final class CaptureStatements {
     }
 
     private static String arguments(TableName table, String instance) {
-        return "@source_schema = " + literal(table.schema()) + ", @source_name = " + literal(table.table()) + ", @capture_instance = " + literal(instance);
+        return "@source_schema = " + literal(table.schema()) + ", @source_name = " + literal(table.table())
+                + ", @capture_instance = " + literal(instance);
     }
 }

@@ -7,6 +7,7 @@ import java.io.PrintStream;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.Locale;
+import java.util.function.LongSupplier;
 import me.tongfei.progressbar.ConsoleProgressBarConsumer;
 import me.tongfei.progressbar.ProgressBar;
 import me.tongfei.progressbar.ProgressBarBuilder;
@@ -20,11 +21,11 @@ final class ConsoleReporter implements Reporter {
 
     private final PrintStream err;
     private final boolean terminal;
-    private final java.util.function.LongSupplier nanos;
+    private final LongSupplier nanos;
     private long lastLine;
     private @Nullable ProgressBar bar;
 
-    ConsoleReporter(OutputStream err, boolean terminal, java.util.function.LongSupplier nanos) {
+    ConsoleReporter(OutputStream err, boolean terminal, LongSupplier nanos) {
         this.err = new PrintStream(err, true, StandardCharsets.UTF_8);
         this.terminal = terminal;
         this.nanos = nanos;

@@ -8,6 +8,7 @@ import dev.hindsight.output.Json;
 import dev.hindsight.output.RowPrinter;
 import dev.hindsight.output.Text;
 import dev.hindsight.report.ExitStatus;
+import java.io.ByteArrayOutputStream;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.time.Instant;
@@ -90,7 +91,7 @@ final class LoadPrinter {
         report.summary().tables().forEach(table -> rows.add(LoadReport.fields(table)));
         report.summary().dimensions().forEach(dimension -> rows.add(LoadReport.fields(dimension)));
         rows.forEach(row -> row.put("run_id", report.runId()));
-        java.io.ByteArrayOutputStream csv = new java.io.ByteArrayOutputStream();
+        ByteArrayOutputStream csv = new ByteArrayOutputStream();
         try (RowPrinter printer = format.printer(csv, CSV_COLUMNS, 0)) {
             values(rows, CSV_COLUMNS).forEach(printer::print);
         }

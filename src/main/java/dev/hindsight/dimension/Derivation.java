@@ -46,7 +46,10 @@ final class Derivation {
         touched = afterRow == 0 ? null : stages.of(events.versionsTouched());
         Select<?> all = events.select(touched == null ? null : touched.table());
         // The rules read the events more than once. Straight from the archive, that is cheaper than storing them.
-        boolean straight = touched == null && layout.members().stream().noneMatch(member -> member.source().isLargeObject() || member.source().wasRetyped());
+        boolean straight = touched == null
+                && layout.members().stream()
+                        .noneMatch(member -> member.source().isLargeObject()
+                                || member.source().wasRetyped());
         versions = new Versions(layout, events, straight ? all : stages.of(all).table(), dialect);
         if (!layout.hasEnforcedKey()) {
             long doubled = Sql.numbers(stages.warehouse(), versions.firstDoubledRow())[0];

@@ -46,7 +46,8 @@ record DimensionViews(DimensionLayout layout, Warehouse warehouse) {
         Field<Long> surrogate = d.number(layout.surrogateKey());
         // An initial version comes first whatever its key.
         Condition initial = d.text(layout.housekeeping("opened_by")).eq(DSL.inline("initial"));
-        Field<Long> covering = DSL.coalesce(DSL.max(DSL.when(initial.not().or(surrogate.eq(row)), surrogate)), DSL.max(surrogate));
+        Field<Long> covering =
+                DSL.coalesce(DSL.max(DSL.when(initial.not().or(surrogate.eq(row)), surrogate)), DSL.max(surrogate));
         return DSL.select(row.as("old_key"), covering.as("new_key"))
                 .from(a.table())
                 .join(d.table())

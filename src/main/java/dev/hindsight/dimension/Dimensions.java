@@ -119,7 +119,11 @@ public final class Dimensions {
         }
         try (Stages stages = new Stages(warehouse)) {
             Select<?> rows = whole(stages, layout);
-            TableLike<?> before = existing == null ? null : stages.of(surrogateKeys(warehouse.dialect().table(existing.name()), existing.housekeeping("surrogate_key"))).table();
+            TableLike<?> before = existing == null
+                    ? null
+                    : stages.of(surrogateKeys(
+                                    warehouse.dialect().table(existing.name()), existing.housekeeping("surrogate_key")))
+                            .table();
             if (!dryRun) {
                 replace(layout, rows);
             }
@@ -132,7 +136,9 @@ public final class Dimensions {
 
     private static Select<?> surrogateKeys(TableLike<?> versions, String column) {
         Alias v = Alias.of(versions, "v");
-        return DSL.select(v.get(column).as(RebuildCounts.KEY)).from(v.table()).where(v.number(column).gt(Sql.ZERO));
+        return DSL.select(v.get(column).as(RebuildCounts.KEY))
+                .from(v.table())
+                .where(v.number(column).gt(Sql.ZERO));
     }
 
     /**
@@ -173,7 +179,9 @@ public final class Dimensions {
                 layout.settings().name(),
                 table.id(),
                 layout.settings(),
-                layout.columns(), mark, table.erasures().size());
+                layout.columns(),
+                mark,
+                table.erasures().size());
         warehouse.transaction(() -> {
             write.run();
             Dimension.TABLE.put(warehouse, List.of(next));

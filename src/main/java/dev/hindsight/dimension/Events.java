@@ -81,7 +81,8 @@ final class Events {
         Alias d = Alias.of(dialect.table(layout.settings().name()), "d");
         Map<String, Field<?>> fields = Sql.fields(d, Sql.names(layout.columns()));
         // An initial version's key may be the higher, where an insert sorts before its delete.
-        var newestFirst = DSL.partitionBy(keys.all(keyNames())).orderBy(d.get(layout.housekeeping("version_number")).desc());
+        var newestFirst = DSL.partitionBy(keys.all(keyNames()))
+                .orderBy(d.get(layout.housekeeping("version_number")).desc());
         fields.put(LATEST, DSL.firstValue(d.number(layout.surrogateKey())).over(newestFirst));
         TableDefinition.Settled settled = layout.definition().settled();
         return Sql.select(fields)
@@ -119,7 +120,9 @@ final class Events {
             if (source.isLargeObject()) {
                 fields.putAll(Sql.fields(r, List.of(States.unrecorded(member.index()))));
                 // Where both images of an update lack it, it was unchanged, and the older state's NULL is a value.
-                Condition recorded = r.has(States.unrecorded(member.index())).not().or(source.listedIn(next.text(ArchiveLayout.UNRECORDED)));
+                Condition recorded = r.has(States.unrecorded(member.index()))
+                        .not()
+                        .or(source.listedIn(next.text(ArchiveLayout.UNRECORDED)));
                 known = member.carriesOver() ? known : known.and(recorded);
             }
             if (source.wasRetyped()) {
@@ -131,12 +134,14 @@ final class Events {
             }
         }
         var batch = Sql.select(fields).from(r.table());
-        if (layout.members().stream().allMatch(member -> member.carriesOver() || !member.source().isLargeObject())) {
+        if (layout.members().stream()
+                .allMatch(member -> member.carriesOver() || !member.source().isLargeObject())) {
             return batch;
         }
-        return batch.leftJoin(next.table()).on(
-                next.number(ArchiveLayout.ROW).eq(Sql.ONE.minus(r.number(States.STEP))),
-                next.number(ArchiveLayout.OPERATION).eq(DSL.inline((long) Operation.AFTER_UPDATE.code())));
+        return batch.leftJoin(next.table())
+                .on(
+                        next.number(ArchiveLayout.ROW).eq(Sql.ONE.minus(r.number(States.STEP))),
+                        next.number(ArchiveLayout.OPERATION).eq(DSL.inline((long) Operation.AFTER_UPDATE.code())));
     }
 
     /** The same columns as {@link #batch}, in the same order. */
@@ -183,6 +188,10 @@ final class Events {
             }
         }
         // PostgreSQL would expect almost no row from an equality, and loop.
-        return Sql.select(fields).from(v.table()).where(surrogate.ge(v.number(LATEST)), surrogate.lt(v.number(LATEST).plus(Sql.ONE)));
+        return Sql.select(fields)
+                .from(v.table())
+                .where(
+                        surrogate.ge(v.number(LATEST)),
+                        surrogate.lt(v.number(LATEST).plus(Sql.ONE)));
     }
 }

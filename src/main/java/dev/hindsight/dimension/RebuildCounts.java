@@ -26,38 +26,65 @@ public record RebuildCounts(long stayed, long split, long merged, long versions)
      *
      * @param mark the last archive row that the old versions show
      */
-    static RebuildCounts of(Stages stages, DimensionLayout layout, @Nullable TableLike<?> oldKeys, long mark, TableLike<?> newKeys) {
+    static RebuildCounts of(
+            Stages stages, DimensionLayout layout, @Nullable TableLike<?> oldKeys, long mark, TableLike<?> newKeys) {
         Alias after = Alias.of(newKeys, "n");
         Field<Long> newKey = after.number(KEY);
         if (oldKeys == null) {
-            return new RebuildCounts(0, 0, 0, Sql.numbers(stages.warehouse(), DSL.select(DSL.count().as("versions")).from(after.table()))[0]);
+            return new RebuildCounts(
+                    0,
+                    0,
+                    0,
+                    Sql.numbers(
+                            stages.warehouse(),
+                            DSL.select(DSL.count().as("versions")).from(after.table()))[0]);
         }
         Alias before = Alias.of(oldKeys, "o");
         Field<Long> oldKey = before.number(KEY);
-        long[] counts = Sql.numbers(stages.warehouse(), DSL.select(
-                        DSL.count(oldKey).as("olds"),
-                        DSL.count(newKey).as("news"),
-                        DSL.sum(Sql.flag(newKey.isNull())).as("merged"),
-                        DSL.sum(Sql.flag(oldKey.isNull().and(newKey.le(DSL.inline(mark))))).as("opened"))
-                .from(before.table()).fullJoin(after.table()).on(oldKey.eq(newKey)));
-        long split = counts[3] == 0 ? 0 : Sql.numbers(stages.warehouse(), splitVersions(stages.dialect(), layout, before, mark, after))[0];
+        long[] counts = Sql.numbers(
+                stages.warehouse(),
+                DSL.select(
+                                DSL.count(oldKey).as("olds"),
+                                DSL.count(newKey).as("news"),
+                                DSL.sum(Sql.flag(newKey.isNull())).as("merged"),
+                                DSL.sum(Sql.flag(oldKey.isNull().and(newKey.le(DSL.inline(mark)))))
+                                        .as("opened"))
+                        .from(before.table())
+                        .fullJoin(after.table())
+                        .on(oldKey.eq(newKey)));
+        long split = counts[3] == 0
+                ? 0
+                : Sql.numbers(stages.warehouse(), splitVersions(stages.dialect(), layout, before, mark, after))[0];
         return new RebuildCounts(counts[0] - split - counts[2], split, counts[2], counts[1]);
     }
 
     /** A new version opens within the old one of its business key that last opened. One that also merges counts as merged. */
-    private static Select<?> splitVersions(Dialect dialect, DimensionLayout layout, Alias before, long mark, Alias after) {
+    private static Select<?> splitVersions(
+            Dialect dialect, DimensionLayout layout, Alias before, long mark, Alias after) {
         Alias a = Alias.of(layout.table().rows(dialect, 0, mark), "a");
         Field<Long> row = a.number(ArchiveLayout.ROW);
         Field<Long> oldKey = before.number(KEY);
         Field<Long> newKey = after.number(KEY);
         var history = DSL.partitionBy(layout.key().of(dialect, a)).orderBy(row).rowsUnboundedPreceding();
-        Alias v = Alias.of(DSL.select(oldKey.as("old_key"), newKey.as("new_key"), DSL.max(oldKey).over(history).as("host"))
-                .from(a.table())
-                .leftJoin(before.table()).on(oldKey.eq(row))
-                .leftJoin(after.table()).on(newKey.eq(row))
-                .where(oldKey.isNotNull().or(newKey.isNotNull())), "v");
-        Alias split = Alias.of(DSL.select(v.get("host")).from(v.table()).where(v.get("host").isNotNull()).groupBy(v.get("host"))
-                .having(DSL.count().gt(DSL.inline(1)), DSL.count().eq(DSL.count(v.get("new_key")))), "w");
+        Alias v = Alias.of(
+                DSL.select(
+                                oldKey.as("old_key"),
+                                newKey.as("new_key"),
+                                DSL.max(oldKey).over(history).as("host"))
+                        .from(a.table())
+                        .leftJoin(before.table())
+                        .on(oldKey.eq(row))
+                        .leftJoin(after.table())
+                        .on(newKey.eq(row))
+                        .where(oldKey.isNotNull().or(newKey.isNotNull())),
+                "v");
+        Alias split = Alias.of(
+                DSL.select(v.get("host"))
+                        .from(v.table())
+                        .where(v.get("host").isNotNull())
+                        .groupBy(v.get("host"))
+                        .having(DSL.count().gt(DSL.inline(1)), DSL.count().eq(DSL.count(v.get("new_key")))),
+                "w");
         return DSL.select(DSL.count().as("split")).from(split.table());
     }
 }

@@ -27,17 +27,22 @@ import java.util.stream.Stream;
 record ColumnNames(MappedTable mapped, List<Feed> feeds, List<CaptureInstance> instances) {
     /** The first name under {@code exclude} or {@code types}, or in an archive-only key, that is no column's. */
     Optional<Failure> firstUnknown(ArchivedTable table, TableShape captured) {
-        List<String> known = Stream.concat(table.columnNames().stream(), captured.excluded().stream()).toList();
+        List<String> known = Stream.concat(table.columnNames().stream(), captured.excluded().stream())
+                .toList();
         for (Mapping mapping : mapped.mappings()) {
             Map<String, Collection<String>> settings = new TreeMap<>(Map.of(
-                    "exclude", mapping.exclude(),
-                    "types", new TreeSet<>(mapping.types().keySet()),
-                    "key", mapping.dimension() == null ? mapping.key() : List.<String>of()));
+                    "exclude",
+                    mapping.exclude(),
+                    "types",
+                    new TreeSet<>(mapping.types().keySet()),
+                    "key",
+                    mapping.dimension() == null ? mapping.key() : List.<String>of()));
             for (var setting : settings.entrySet()) {
                 for (String column : setting.getValue()) {
                     if (known.stream().noneMatch(column::equalsIgnoreCase) && !isKnownElsewhere(table, column)) {
-                        return Optional.of(Failure.badInput(mapping.file() + ": " + setting.getKey() + ": " + mapped.name()
-                                + " has no column " + column + "." + Suggestions.didYouMean(column, known)));
+                        return Optional.of(
+                                Failure.badInput(mapping.file() + ": " + setting.getKey() + ": " + mapped.name()
+                                        + " has no column " + column + "." + Suggestions.didYouMean(column, known)));
                     }
                 }
             }

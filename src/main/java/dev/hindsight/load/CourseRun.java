@@ -131,7 +131,8 @@ final class CourseRun {
         return snapshots.of(readers.get(readers.size() - 1)).map(snapshot -> {
             try (Stages stages = new Stages(context.archive().warehouse())) {
                 SourceState source = snapshot.stateBefore(stages, draft.table(), readers, since, at);
-                Repair.Result result = new Repair(context.archive(), source, context.reporter()).append(draft, initial, stamp);
+                Repair.Result result =
+                        new Repair(context.archive(), source, context.reporter()).append(draft, initial, stamp);
                 tally.add(result);
                 return result.table();
             }

@@ -13,7 +13,8 @@ import java.util.Optional;
 /** Finds where a feed's changes part from those archived, and where to go on from after a restore. */
 record Divergence(LoadContext context, MappedTable mapped, Feed feed, Continuity continuity, ArchivedTable table) {
     boolean isOlderExport() {
-        return feed.exportName().isPresent() && continuity.end().isBefore(table.position().lsn());
+        return feed.exportName().isPresent()
+                && continuity.end().isBefore(table.position().lsn());
     }
 
     /**
@@ -45,7 +46,8 @@ record Divergence(LoadContext context, MappedTable mapped, Feed feed, Continuity
     }
 
     private Overlap overlap(CaptureInstance instance) {
-        return new Overlap(context.archive().warehouse(), table, new InstanceReader(feed, instance, mapped.choice(table), null));
+        return new Overlap(
+                context.archive().warehouse(), table, new InstanceReader(feed, instance, mapped.choice(table), null));
     }
 
     /** Starts at the low watermark, or at the end if that would archive retained changes twice. */

@@ -84,8 +84,12 @@ final class FeedRun {
     }
 
     private void warnIfAGapCannotBeTold(ArchivedTable table) {
-        if (continuity.newest().startLsn() == null && feed.commitFrom(Lsn.ZERO).filter(first -> first.lsn().isAfter(table.position().lsn())).isPresent()) {
-            String warning = table.name() + ": the export " + feed.exportName().orElseThrow() + " starts after the last one ended, and has no"
+        if (continuity.newest().startLsn() == null
+                && feed.commitFrom(Lsn.ZERO)
+                        .filter(first -> first.lsn().isAfter(table.position().lsn()))
+                        .isPresent()) {
+            String warning = table.name() + ": the export " + feed.exportName().orElseThrow()
+                    + " starts after the last one ended, and has no"
                     + " low watermark, so changes may be missing between them."
                     + " With change_tables.csv in each export, loads can tell.";
             context.reporter().warn(warning);
@@ -104,13 +108,16 @@ final class FeedRun {
         }
         CaptureInstance instance = continuity.reaching(startAt == null ? Lsn.ZERO : startAt.next());
         Lsn low = Continuity.low(instance);
-        Lsn first = instance.startLsn() == null ? feed.commitFrom(low).map(Commit::lsn).orElse(low) : low;
+        Lsn first = instance.startLsn() == null
+                ? feed.commitFrom(low).map(Commit::lsn).orElse(low)
+                : low;
         Lsn start = startAt == null ? first : startAt.next();
         TableName name = instance.table().matches(mapped.name()) ? instance.table() : mapped.name();
         Draft draft = context.archive().begin(name, start, clock.from(start).orElse(null));
         new InstanceReader(feed, instance, mapped.choice(null), null).adopt(draft, start, clock);
         // A change below an export's first commit is read too, and refused for having no time.
-        return draft.resumeAfter(startAt == null ? Continuity.before(low) : startAt).table();
+        return draft.resumeAfter(startAt == null ? Continuity.before(low) : startAt)
+                .table();
     }
 
     private boolean follow(ArchivedTable start, @Nullable Course first, CommitClock clock) {
@@ -171,7 +178,8 @@ final class FeedRun {
         ColumnNames names = new ColumnNames(mapped, feeds, continuity.instances());
         Optional<Failure> unknown = names.firstUnknown(next, reader.shape());
         // A mistyped exclusion would store what was meant never to be, so it stops a table whose columns are new.
-        if (unknown.isPresent() && (!gained.isEmpty() || context.archive().find(table.id()).isEmpty())) {
+        if (unknown.isPresent()
+                && (!gained.isEmpty() || context.archive().find(table.id()).isEmpty())) {
             throw unknown.get();
         }
         unknown.ifPresent(faults);
@@ -198,7 +206,8 @@ final class FeedRun {
     }
 
     /** A key that only a mapping claims is a dimension's trouble, which must not hold the table's changes back. */
-    private Optional<ArchivedTable> unlessTheKeyRepeats(ArchivedTable table, Function<ArchivedTable, Optional<ArchivedTable>> useSnapshot) {
+    private Optional<ArchivedTable> unlessTheKeyRepeats(
+            ArchivedTable table, Function<ArchivedTable, Optional<ArchivedTable>> useSnapshot) {
         try {
             return useSnapshot.apply(table);
         } catch (SourceState.RepeatedKey e) {
@@ -243,9 +252,13 @@ final class FeedRun {
     /** An older export that agrees with the archive may still bring DDL, or the first snapshot. */
     private void useOlderExport(ArchivedTable table, CommitClock clock) {
         Lsn start = table.registration().startLsn();
-        if (feed.commitFrom(Continuity.low(continuity.reaching(Lsn.ZERO))).filter(first -> first.lsn().isBefore(start)).isPresent()) {
+        if (feed.commitFrom(Continuity.low(continuity.reaching(Lsn.ZERO)))
+                .filter(first -> first.lsn().isBefore(start))
+                .isPresent()) {
             String export = feed.exportName().orElseThrow();
-            context.reporter().warn(table.name() + ": the archive began at " + start + ", so the earlier changes in the export " + export + " are not loaded.");
+            context.reporter()
+                    .warn(table.name() + ": the archive began at " + start + ", so the earlier changes in the export "
+                            + export + " are not loaded.");
         }
         Draft draft = new Draft(table);
         addDdl(draft, clock);

@@ -134,7 +134,11 @@ public final class Load {
                     long start = System.nanoTime();
                     long behind = dimensions.rowsBehind(mapping.dimension().name(), table);
                     if (!dryRun && behind >= WORTH_A_NOTE) {
-                        reporter.note(String.format(Locale.ROOT, "Deriving %s from %,d rows.", mapping.dimension().name(), behind));
+                        reporter.note(String.format(
+                                Locale.ROOT,
+                                "Deriving %s from %,d rows.",
+                                mapping.dimension().name(),
+                                behind));
                     }
                     Optional<Long> written = attempt(
                             () -> dryRun ? dimensions.check(mapping, table) : dimensions.catchUp(mapping, table),

@@ -42,7 +42,8 @@ record Overlap(Warehouse warehouse, ArchivedTable table, InstanceReader reader) 
 
     /** A transaction on which an export and the history since the last restore disagree, as a sentence. */
     Optional<String> firstConflict(Lsn from, Lsn upTo) {
-        long afterRow = RestoreCheck.lastRestore(table).map(gap -> gap.firstRow() - 1).orElse(0L);
+        long afterRow =
+                RestoreCheck.lastRestore(table).map(gap -> gap.firstRow() - 1).orElse(0L);
         try (ArchivedCommits archived = new ArchivedCommits(afterRow, from, upTo)) {
             for (Commit commit = archived.take(); commit != null; commit = archived.take()) {
                 Optional<String> conflict = inMapping(commit);
@@ -54,7 +55,10 @@ record Overlap(Warehouse warehouse, ArchivedTable table, InstanceReader reader) 
         List<String> unseen = new ArrayList<>();
         merge(afterRow, from, upTo, (commit, archived) -> {
             Lsn lsn = commit.lsn();
-            if (!archived && unseen.isEmpty() && table.gaps().stream().noneMatch(gap -> lsn.isAfter(gap.afterLsn()) && lsn.isBefore(gap.beforeLsn()))) {
+            if (!archived
+                    && unseen.isEmpty()
+                    && table.gaps().stream()
+                            .noneMatch(gap -> lsn.isAfter(gap.afterLsn()) && lsn.isBefore(gap.beforeLsn()))) {
                 unseen.add("it has a transaction at " + lsn + " that the archive passed without seeing");
             }
         });
@@ -66,9 +70,14 @@ record Overlap(Warehouse warehouse, ArchivedTable table, InstanceReader reader) 
         Feed feed = reader.feed();
         Commit mapped = feed.commitFrom(archived.lsn()).orElse(archived);
         if (mapped.lsn().equals(archived.lsn())) {
-            return sameTime(mapped.time(), archived.time()) ? Optional.empty() : Optional.of(RestoreCheck.otherTime(mapped, archived.time()));
+            return sameTime(mapped.time(), archived.time())
+                    ? Optional.empty()
+                    : Optional.of(RestoreCheck.otherTime(mapped, archived.time()));
         }
-        boolean hole = reader.instance().startLsn() != null && feed.commitFrom(Lsn.ZERO).filter(first -> first.lsn().isBefore(archived.lsn())).isPresent();
+        boolean hole = reader.instance().startLsn() != null
+                && feed.commitFrom(Lsn.ZERO)
+                        .filter(first -> first.lsn().isBefore(archived.lsn()))
+                        .isPresent();
         return hole ? Optional.of(RestoreCheck.missing(archived.lsn())) : Optional.empty();
     }
 
@@ -99,20 +108,26 @@ record Overlap(Warehouse warehouse, ArchivedTable table, InstanceReader reader) 
             Alias a = Alias.of(table.rows(dialect, afterRow, table.position().lastRow()), "a");
             Field<Object> lsn = a.get(ArchiveLayout.LSN);
             rows = warehouse.query(
-                    DSL.select(lsn, a.get(ArchiveLayout.LOCAL_COMMIT_TIME)).from(a.table())
+                    DSL.select(lsn, a.get(ArchiveLayout.LOCAL_COMMIT_TIME))
+                            .from(a.table())
                             .where(ArchiveLayout.isOf(a, Origin.CHANGE))
                             .and(a.get(ArchiveLayout.ROW).eq(a.get(ArchiveLayout.TRANSACTION)))
-                            .and(lsn.between(dialect.literal(from.bytes(), SqlType.LSN), dialect.literal(upTo.bytes(), SqlType.LSN)))
+                            .and(lsn.between(
+                                    dialect.literal(from.bytes(), SqlType.LSN),
+                                    dialect.literal(upTo.bytes(), SqlType.LSN)))
                             .orderBy(lsn),
                     List.of(SqlType.LSN, SqlType.TIMESTAMP));
             take();
         }
 
-        @Nullable Commit take() {
+        @Nullable
+        Commit take() {
             Commit taken = next;
             @Nullable Object[] row = ended ? null : rows.next();
             ended = row == null;
-            next = row == null ? null : Commit.at(Lsn.of((byte[]) requireNonNull(row[0])), (LocalDateTime) requireNonNull(row[1]));
+            next = row == null
+                    ? null
+                    : Commit.at(Lsn.of((byte[]) requireNonNull(row[0])), (LocalDateTime) requireNonNull(row[1]));
             return taken;
         }
 

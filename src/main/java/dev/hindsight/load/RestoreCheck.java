@@ -50,7 +50,8 @@ record RestoreCheck(Feed feed, ArchivedTable table, CommitClock clock) {
         return lsn != null
                 && feed.commitFrom(lsn)
                         .filter(commit -> commit.lsn().equals(lsn))
-                        .filter(commit -> Overlap.sameTime(commit.time(), requireNonNull(table.position().localCommitTime())))
+                        .filter(commit -> Overlap.sameTime(
+                                commit.time(), requireNonNull(table.position().localCommitTime())))
                         .isPresent();
     }
 
@@ -95,8 +96,6 @@ record RestoreCheck(Feed feed, ArchivedTable table, CommitClock clock) {
                 && current.flatMap(feed::recheck)
                         .filter(instance -> !Continuity.low(instance).isAfter(lsn))
                         .isPresent();
-        return retained
-                ? Optional.of(missing(lsn))
-                : Optional.empty();
+        return retained ? Optional.of(missing(lsn)) : Optional.empty();
     }
 }

@@ -79,7 +79,9 @@ public record TableIdentity(@Nullable ArchivedTable archived, List<CaptureInstan
         }
         return archived == null
                 ? !inLaterExports(name, feeds).isEmpty()
-                : feed.end().filter(end -> end.lsn().isAfter(archived.position().lsn())).isEmpty();
+                : feed.end()
+                        .filter(end -> end.lsn().isAfter(archived.position().lsn()))
+                        .isEmpty();
     }
 
     /** Why a table with no instance cannot be loaded. */

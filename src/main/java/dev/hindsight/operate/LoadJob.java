@@ -25,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import org.apache.commons.io.file.PathUtils;
 import org.jspecify.annotations.Nullable;
@@ -132,7 +133,7 @@ public final class LoadJob {
     /** What is known of one load so far, so that a failure at any step still has a report. */
     private final class Attempt implements Reporter {
         private final Instant startedAt = Instant.now();
-        private final List<String> warnings = new java.util.concurrent.CopyOnWriteArrayList<>();
+        private final List<String> warnings = new CopyOnWriteArrayList<>();
         private LoadSummary summary = NOTHING;
         private @Nullable Run run;
         private @Nullable Status standing;

@@ -80,7 +80,8 @@ record DbaScript(ServerSurvey.Login login) {
 
     /** A server permission can be granted only from master. */
     String grantServerState() {
-        return "EXEC master.sys.sp_executesql " + literal("GRANT VIEW SERVER STATE TO " + name(login.login()) + ";") + ";";
+        return "EXEC master.sys.sp_executesql " + literal("GRANT VIEW SERVER STATE TO " + name(login.login()) + ";")
+                + ";";
     }
 
     String grantJobs() {

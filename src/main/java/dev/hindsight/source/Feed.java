@@ -52,7 +52,9 @@ public interface Feed {
 
     /** The instances of the table that has this name now. With no catalog, {@code <schema>_<table>} if it has a file. */
     default List<CaptureInstance> instancesOf(TableName table) {
-        return instances().stream().filter(instance -> instance.table().matches(table)).toList();
+        return instances().stream()
+                .filter(instance -> instance.table().matches(table))
+                .toList();
     }
 
     /** Whether there are change rows to ask for. An export may list an instance and lack its file. */

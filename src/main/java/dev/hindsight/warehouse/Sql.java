@@ -13,6 +13,7 @@ import org.jooq.Condition;
 import org.jooq.Field;
 import org.jooq.Record;
 import org.jooq.Select;
+import org.jooq.SelectSelectStep;
 import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
@@ -29,8 +30,10 @@ public final class Sql {
     }
 
     /** Selects the fields under their names. */
-    public static org.jooq.SelectSelectStep<Record> select(Map<String, Field<?>> fields) {
-        return DSL.select(fields.entrySet().stream().map(field -> field.getValue().as(field.getKey())).toList());
+    public static SelectSelectStep<Record> select(Map<String, Field<?>> fields) {
+        return DSL.select(fields.entrySet().stream()
+                .map(field -> field.getValue().as(field.getKey()))
+                .toList());
     }
 
     /** An ordered select list that starts with these columns of a table. */
@@ -51,8 +54,11 @@ public final class Sql {
     }
 
     /** Whether a comparison holds for the fields at each place of two lists. */
-    public static Condition pairwise(List<Field<?>> left, List<Field<?>> right, BiFunction<Field<?>, Field<?>, Condition> comparison) {
-        return DSL.and(IntStream.range(0, left.size()).mapToObj(i -> comparison.apply(left.get(i), right.get(i))).toList());
+    public static Condition pairwise(
+            List<Field<?>> left, List<Field<?>> right, BiFunction<Field<?>, Field<?>, Condition> comparison) {
+        return DSL.and(IntStream.range(0, left.size())
+                .mapToObj(i -> comparison.apply(left.get(i), right.get(i)))
+                .toList());
     }
 
     /** A field of any type, for jOOQ's methods that want two of one type. */
@@ -68,7 +74,8 @@ public final class Sql {
                 .toArray();
     }
 
-    public static void forEach(Warehouse warehouse, Select<?> query, List<SqlType> types, Consumer<@Nullable Object[]> action) {
+    public static void forEach(
+            Warehouse warehouse, Select<?> query, List<SqlType> types, Consumer<@Nullable Object[]> action) {
         try (Rows rows = warehouse.query(query, types)) {
             for (@Nullable Object[] row = rows.next(); row != null; row = rows.next()) {
                 action.accept(row);

@@ -15,7 +15,12 @@ import org.jspecify.annotations.Nullable;
  * @param settled the rows that a load neither reads nor replaces, which an engine may keep apart
  */
 public record TableDefinition(
-        String name, Role role, List<Column> columns, List<String> key, List<String> lookup, @Nullable Settled settled) {
+        String name,
+        Role role,
+        List<Column> columns,
+        List<String> key,
+        List<String> lookup,
+        @Nullable Settled settled) {
     /** The rows in which a text column has this value. */
     public record Settled(String column, String value) {
         public Condition excludes(Alias row) {

@@ -37,7 +37,8 @@ public final class WriteBehind implements RowWriter {
     public void write(@Nullable Object[] row) {
         batch.add(row);
         for (Object value : row) {
-            batchBytes += BYTES_PER_VALUE + (value instanceof String text ? text.length() : value instanceof byte[] bytes ? bytes.length : 0);
+            batchBytes += BYTES_PER_VALUE
+                    + (value instanceof String text ? text.length() : value instanceof byte[] bytes ? bytes.length : 0);
         }
         if (batchBytes >= BATCH_BYTES) {
             List<@Nullable Object[]> full = batch;

@@ -24,9 +24,13 @@ class LargeObjectTest {
 
     /** All in one transaction; each row is its seqval, operation, mask and values. */
     private void load(String columns, String... rows) {
-        project.file(CHANGES, "__$start_lsn,tran_end_time,__$seqval,__$operation,__$update_mask," + columns + "\n" + Arrays.stream(rows)
-                .map(row -> SmallExports.lsn(9) + ",2026-03-02 09:00:00," + SmallExports.lsn(row.charAt(0) - '0') + row.substring(1) + "\n")
-                .collect(Collectors.joining()));
+        project.file(
+                CHANGES,
+                "__$start_lsn,tran_end_time,__$seqval,__$operation,__$update_mask," + columns + "\n"
+                        + Arrays.stream(rows)
+                                .map(row -> SmallExports.lsn(9) + ",2026-03-02 09:00:00,"
+                                        + SmallExports.lsn(row.charAt(0) - '0') + row.substring(1) + "\n")
+                                .collect(Collectors.joining()));
         project.run("load").expect(0);
     }
 
@@ -52,10 +56,14 @@ class LargeObjectTest {
 
         assertThat(project.versions("notes")).containsExactly("old", "new");
 
-        project.file(CHANGES, "__$start_lsn,tran_end_time,__$operation,id,city,notes\n" + SmallExports.lsn(10) + ",2026-03-02 10:00:00,1,1,A,new\n");
+        project.file(
+                CHANGES,
+                "__$start_lsn,tran_end_time,__$operation,id,city,notes\n" + SmallExports.lsn(10)
+                        + ",2026-03-02 10:00:00,1,1,A,new\n");
         project.run("load").expect(0);
         assertThat(project.versions("surrogate_key closed_by")).containsExactly("2 update", "1 delete");
-        assertThat(TestEngine.column(project.warehouseUrl(), "select new_key from dim_item_keys order by old_key")).containsExactly("1", "2", "1");
+        assertThat(TestEngine.column(project.warehouseUrl(), "select new_key from dim_item_keys order by old_key"))
+                .containsExactly("1", "2", "1");
     }
 
     @Test

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.hindsight.cli.Cli;
 import dev.hindsight.warehouse.TestEngine;
+import java.time.OffsetDateTime;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -17,8 +18,8 @@ class ValuesTest extends Audited {
         server.createTable(
                 ITEM, "id int primary key, stock int, note text, body nvarchar(max), seen datetimeoffset(7)");
         server.enable(ITEM);
-        String first = server.commit(tx -> tx.insert(
-                ITEM, 1, 1, "old", null, java.time.OffsetDateTime.parse("2026-01-02T03:04:05.1234567+05:30")));
+        String first = server.commit(
+                tx -> tx.insert(ITEM, 1, 1, "old", null, OffsetDateTime.parse("2026-01-02T03:04:05.1234567+05:30")));
         server.commit(tx -> tx.update(ITEM, 1, "note", "new"));
         String counted = server.commit(tx -> tx.update(ITEM, 1, "stock", 2));
         String deleted = server.commit(tx -> tx.delete(ITEM, 1));

@@ -13,11 +13,21 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** The benchmark's command line, and the generated data that its works share. */
-@Command(name = "benchmark", mixinStandardHelpOptions = true, description = "Measures Hindsight beside hand-written baselines.")
+@Command(
+        name = "benchmark",
+        mixinStandardHelpOptions = true,
+        description = "Measures Hindsight beside hand-written baselines.")
 public final class Benchmark implements Callable<Integer> {
     private static final int STANDARD_CHANGES = 2_000_000;
 
-    enum Work { duckdb, live, postgresql, growth, idle, memory }
+    enum Work {
+        duckdb,
+        live,
+        postgresql,
+        growth,
+        idle,
+        memory
+    }
 
     @Parameters(description = "Any of ${COMPLETION-CANDIDATES}. The default is all.")
     private List<Work> works = List.of(Work.values());
@@ -34,7 +44,10 @@ public final class Benchmark implements Callable<Integer> {
     @Option(names = "--memory-limit", description = "Hindsight's warehouse.memory_limit. Default: ${DEFAULT-VALUE}.")
     private String memoryLimit = "4GB";
 
-    @Option(names = "--postgresql", paramLabel = "URL", description = "A server on which the login may create databases and checkpoint.")
+    @Option(
+            names = "--postgresql",
+            paramLabel = "URL",
+            description = "A server on which the login may create databases and checkpoint.")
     private @Nullable String postgresql;
 
     @Option(names = "--hindsight", hidden = true, required = true)
@@ -50,7 +63,9 @@ public final class Benchmark implements Callable<Integer> {
     @Override
     public Integer call() throws Exception {
         folder = Files.createTempDirectory("hindsight-benchmark");
-        System.out.printf("%,d changes, %d runs, %d cores%n", changes(), runs, Runtime.getRuntime().availableProcessors());
+        System.out.printf(
+                "%,d changes, %d runs, %d cores%n",
+                changes(), runs, Runtime.getRuntime().availableProcessors());
         try {
             for (Work work : works) {
                 switch (work) {
@@ -106,7 +121,8 @@ public final class Benchmark implements Callable<Integer> {
     }
 
     Path export(String name, int changes) throws IOException {
-        new ExportFiles(List.of("customer"), Workload.COLUMNS).write(folder.resolve(name), changes / Workload.PER_TRANSACTION, workload(changes)::nextTransaction);
+        new ExportFiles(List.of("customer"), Workload.COLUMNS)
+                .write(folder.resolve(name), changes / Workload.PER_TRANSACTION, workload(changes)::nextTransaction);
         return folder.resolve(name);
     }
 

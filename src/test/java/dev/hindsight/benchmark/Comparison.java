@@ -34,9 +34,17 @@ final class Comparison {
 
     /** The median of a figure made from each pair's seconds, in a format such as {@code %.2f times}. */
     void print(String format, DoubleBinaryOperator figure) {
-        double median = median(IntStream.range(0, ours.size()).mapToDouble(i -> figure.applyAsDouble(ours.get(i).seconds(), theirs.get(i).seconds())));
-        System.out.printf(Locale.ROOT, "%-58s %-18s %7.1f s against %6.1f s; CPU %.0f s; peak %d MB%n", work, String.format(Locale.ROOT, format, median),
-                median(ours.stream().mapToDouble(Usage::seconds)), median(theirs.stream().mapToDouble(Usage::seconds)), cpuSeconds(),
+        double median = median(IntStream.range(0, ours.size())
+                .mapToDouble(i -> figure.applyAsDouble(
+                        ours.get(i).seconds(), theirs.get(i).seconds())));
+        System.out.printf(
+                Locale.ROOT,
+                "%-58s %-18s %7.1f s against %6.1f s; CPU %.0f s; peak %d MB%n",
+                work,
+                String.format(Locale.ROOT, format, median),
+                median(ours.stream().mapToDouble(Usage::seconds)),
+                median(theirs.stream().mapToDouble(Usage::seconds)),
+                cpuSeconds(),
                 ours.stream().mapToLong(Usage::peakMegabytes).max().orElseThrow());
     }
 

@@ -45,7 +45,8 @@ final class ExportFiles {
             writeCommit(mapping);
             for (String table : tables) {
                 try (Writer changes = Files.newBufferedWriter(folder.resolve("dbo_" + table + "_CT.csv"))) {
-                    changes.write("__$start_lsn,__$end_lsn,__$seqval,__$operation,__$update_mask," + names + ",__$command_id\n");
+                    changes.write("__$start_lsn,__$end_lsn,__$seqval,__$operation,__$update_mask," + names
+                            + ",__$command_id\n");
                     for (long i = 0; i < transactions; i++) {
                         commits++;
                         writeCommit(mapping);
@@ -57,16 +58,28 @@ final class ExportFiles {
     }
 
     private void writeCatalog(Path folder) throws IOException {
-        List<String> instances = new ArrayList<>(List.of("source_schema,source_table,capture_instance,start_lsn,index_column_list"));
-        List<String> captured = new ArrayList<>(List.of("source_schema,source_table,capture_instance,column_name,column_id,column_ordinal,"
-                + "data_type,character_maximum_length,numeric_precision,numeric_scale,datetime_precision"));
+        List<String> instances =
+                new ArrayList<>(List.of("source_schema,source_table,capture_instance,start_lsn,index_column_list"));
+        List<String> captured = new ArrayList<>(
+                List.of("source_schema,source_table,capture_instance,column_name,column_id,column_ordinal,"
+                        + "data_type,character_maximum_length,numeric_precision,numeric_scale,datetime_precision"));
         for (String table : tables) {
             String instance = "dbo," + table + ",dbo_" + table + ",";
             instances.add(instance + commitLsn() + ",[" + columns.get(0).split(" ")[0] + "]");
             for (int i = 0; i < columns.size(); i++) {
                 String[] column = columns.get(i).split("[ (]");
                 SqlType type = SqlType.parse(columns.get(i).split(" ")[1]);
-                captured.add(instance + "%s,%d,%d,%s,%d,%d,%d,%d".formatted(column[0], i + 1, i + 1, column[1], type.size(), type.size(), type.scale(), type.scale()));
+                captured.add(instance
+                        + "%s,%d,%d,%s,%d,%d,%d,%d"
+                                .formatted(
+                                        column[0],
+                                        i + 1,
+                                        i + 1,
+                                        column[1],
+                                        type.size(),
+                                        type.size(),
+                                        type.scale(),
+                                        type.scale()));
             }
         }
         Files.write(folder.resolve("change_tables.csv"), instances);
@@ -75,7 +88,14 @@ final class ExportFiles {
 
     private void writeCommit(Writer out) throws IOException {
         LocalDateTime end = START.plusNanos(commits * 50_000_000);
-        out.write(String.join(",", commitLsn(), time(end.minusNanos(10_000_000)), time(end), "0x0000" + HEX.toHexDigits((int) commits), lsn(0)) + "\n");
+        out.write(String.join(
+                        ",",
+                        commitLsn(),
+                        time(end.minusNanos(10_000_000)),
+                        time(end),
+                        "0x0000" + HEX.toHexDigits((int) commits),
+                        lsn(0))
+                + "\n");
     }
 
     private void writeChanges(Writer out, Iterable<Workload.Change> changes) throws IOException {
@@ -84,7 +104,10 @@ final class ExportFiles {
             List<String> before = change.before();
             List<String> after = change.after();
             boolean update = before != null && after != null;
-            List<Integer> touched = IntStream.rangeClosed(1, columns.size()).filter(n -> !update || !before.get(n - 1).equals(after.get(n - 1))).boxed().toList();
+            List<Integer> touched = IntStream.rangeClosed(1, columns.size())
+                    .filter(n -> !update || !before.get(n - 1).equals(after.get(n - 1)))
+                    .boxed()
+                    .toList();
             String start = commitLsn() + ",NULL," + lsn(++command) + ",";
             String mask = "," + UpdateMask.ofOrdinals(touched, columns.size()) + ",";
             if (before != null) {

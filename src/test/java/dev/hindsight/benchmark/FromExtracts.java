@@ -32,14 +32,19 @@ record FromExtracts(Benchmark benchmark) {
                 rebuild.add(ours.hindsight("rebuild", "dim_customer"), theirs.baseline("window", benchmark.standard()));
                 Comparison.agree(ours.checksum(), theirs.checksum());
                 if (run == 0) {
-                    System.out.println(ours.value("select count(*) from archive_dbo_customer") + " change rows, " + ours.checksum());
+                    System.out.println(ours.value("select count(*) from archive_dbo_customer") + " change rows, "
+                            + ours.checksum());
                     sealing = sealingSeconds(ours);
                 }
             }
         }
         load.printRatio();
         rebuild.printRatio();
-        System.out.printf(Locale.ROOT, "Sealing takes %.1f s, or %.0f%% of that load's processor time%n", sealing, 100 * sealing / load.cpuSeconds());
+        System.out.printf(
+                Locale.ROOT,
+                "Sealing takes %.1f s, or %.0f%% of that load's processor time%n",
+                sealing,
+                100 * sealing / load.cpuSeconds());
     }
 
     /** Salts and digests the archive's rows again, timing only that. */
@@ -101,7 +106,8 @@ record FromExtracts(Benchmark benchmark) {
             Comparison tenfold = new Comparison("Ten times the changes / the standard workload");
             tenfold.add(large.load(10 * benchmark.changes()), small.load(benchmark.changes()));
             tenfold.printRatio();
-            Comparison batch = new Comparison("%,d changes into %,d versions / into %,d".formatted(BATCH, large.versions(), small.versions()));
+            Comparison batch = new Comparison(
+                    "%,d changes into %,d versions / into %,d".formatted(BATCH, large.versions(), small.versions()));
             for (int run = 0; run < benchmark.runs(); run++) {
                 batch.add(large.load(BATCH), small.load(BATCH));
             }
@@ -136,7 +142,10 @@ record FromExtracts(Benchmark benchmark) {
 
         private static boolean opensAVersion(Workload.Change change) {
             return change.after() != null
-                    && (change.before() == null || !change.before().subList(0, Workload.FIRST_CURRENT).equals(change.after().subList(0, Workload.FIRST_CURRENT)));
+                    && (change.before() == null
+                            || !change.before()
+                                    .subList(0, Workload.FIRST_CURRENT)
+                                    .equals(change.after().subList(0, Workload.FIRST_CURRENT)));
         }
 
         long versions() {

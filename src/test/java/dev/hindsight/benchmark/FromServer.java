@@ -28,7 +28,9 @@ record FromServer(Benchmark benchmark) {
                 try (Site site = benchmark.customers(null).reading(server)) {
                     Usage ours = site.hindsight("load", "--no-snapshot");
                     Usage theirs = site.baseline("driver", login);
-                    Comparison.agree(site.value("select count(*) from archive_dbo_customer"), theirs.output().strip());
+                    Comparison.agree(
+                            site.value("select count(*) from archive_dbo_customer"),
+                            theirs.output().strip());
                     if (run > 0) {
                         load.add(ours, theirs);
                     }
@@ -46,11 +48,14 @@ record FromServer(Benchmark benchmark) {
         } else if (after == null) {
             transaction.delete(TABLE, before.get(0));
         } else {
-            transaction.update(TABLE, before.get(0), IntStream.range(0, after.size())
-                    .filter(i -> !after.get(i).equals(before.get(i)))
-                    .boxed()
-                    .flatMap(i -> Stream.of(Workload.NAMES.get(i), after.get(i)))
-                    .toArray());
+            transaction.update(
+                    TABLE,
+                    before.get(0),
+                    IntStream.range(0, after.size())
+                            .filter(i -> !after.get(i).equals(before.get(i)))
+                            .boxed()
+                            .flatMap(i -> Stream.of(Workload.NAMES.get(i), after.get(i)))
+                            .toArray());
         }
     }
 
@@ -61,11 +66,14 @@ record FromServer(Benchmark benchmark) {
                 String table = "dbo.table" + i;
                 server.createTable(table, String.join(", ", Workload.COLUMNS) + ", primary key (id)");
                 server.enable(table);
-                server.commit(transaction -> transaction.insert(table, benchmark.workload(100).nextTransaction().get(0).after().toArray()));
+                server.commit(transaction -> transaction.insert(
+                        table,
+                        benchmark.workload(100).nextTransaction().get(0).after().toArray()));
                 site.mapping(table, "source: " + table + "\ndimension: dim_" + i + "\n");
             }
             site.hindsight("load");
-            Comparison idle = new Comparison(benchmark.scaled(QUIET_TABLES) + " live tables with nothing new / --version");
+            Comparison idle =
+                    new Comparison(benchmark.scaled(QUIET_TABLES) + " live tables with nothing new / --version");
             for (int run = 0; run < benchmark.runs(); run++) {
                 server.heartbeat();
                 idle.add(site.hindsight("load"), site.hindsight("--version"));

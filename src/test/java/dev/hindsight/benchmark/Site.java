@@ -45,12 +45,16 @@ final class Site implements AutoCloseable {
     }
 
     Site reading(StandIn standIn) {
-        return withSource("  url: " + standIn.url() + "\n  user: " + StandIn.USER + "\n  password: " + StandIn.PASSWORD + "\n");
+        return withSource(
+                "  url: " + standIn.url() + "\n  user: " + StandIn.USER + "\n  password: " + StandIn.PASSWORD + "\n");
     }
 
     private Site withSource(String source) {
-        new Cli(folder).write("hindsight.yaml", "source:\n" + source + "warehouse:\n  url: " + url + "\n"
-                + (server == null ? "  memory_limit: " + benchmark.memoryLimit() + "\n" : ""));
+        new Cli(folder)
+                .write(
+                        "hindsight.yaml",
+                        "source:\n" + source + "warehouse:\n  url: " + url + "\n"
+                                + (server == null ? "  memory_limit: " + benchmark.memoryLimit() + "\n" : ""));
         return this;
     }
 
@@ -60,7 +64,10 @@ final class Site implements AutoCloseable {
     }
 
     Usage hindsight(String... arguments) {
-        return Usage.of(folder, Stream.concat(Stream.of(benchmark.hindsight()), Stream.of(arguments)).toList());
+        return Usage.of(
+                folder,
+                Stream.concat(Stream.of(benchmark.hindsight()), Stream.of(arguments))
+                        .toList());
     }
 
     Usage baseline(String which, Path export) {
@@ -68,7 +75,11 @@ final class Site implements AutoCloseable {
     }
 
     Usage baseline(String... arguments) {
-        Stream<String> java = Stream.of(Path.of(System.getProperty("java.home"), "bin", "java").toString(), "-cp", System.getProperty("java.class.path"), Baseline.class.getName());
+        Stream<String> java = Stream.of(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-cp",
+                System.getProperty("java.class.path"),
+                Baseline.class.getName());
         return Usage.of(folder, Stream.concat(java, Stream.of(arguments)).toList());
     }
 
@@ -78,8 +89,11 @@ final class Site implements AutoCloseable {
 
     /** The number of versions, and a sum over a digest of each. */
     String checksum() {
-        String digest = "substr(md5(concat_ws('|', " + String.join(", ", Workload.NAMES) + ", valid_from, valid_to, is_current, version_number)), 1, 8)";
-        String number = server == null ? "cast('0x' || " + digest + " as bigint)" : "cast(cast('x' || " + digest + " as bit(32)) as bigint)";
+        String digest = "substr(md5(concat_ws('|', " + String.join(", ", Workload.NAMES)
+                + ", valid_from, valid_to, is_current, version_number)), 1, 8)";
+        String number = server == null
+                ? "cast('0x' || " + digest + " as bigint)"
+                : "cast(cast('x' || " + digest + " as bit(32)) as bigint)";
         return value("select count(*) || ' versions, checksum ' || sum(" + number + ") from dim_customer");
     }
 

@@ -15,7 +15,11 @@ record Usage(double seconds, double cpuSeconds, long peakMegabytes, String outpu
         try {
             Path log = Files.createDirectories(folder).resolve("output.txt");
             long start = System.nanoTime();
-            Process process = new ProcessBuilder(command).directory(folder.toFile()).redirectErrorStream(true).redirectOutput(log.toFile()).start();
+            Process process = new ProcessBuilder(command)
+                    .directory(folder.toFile())
+                    .redirectErrorStream(true)
+                    .redirectOutput(log.toFile())
+                    .start();
             Duration cpu = Duration.ZERO;
             long peak = 0;
             while (!process.waitFor(SAMPLE_MILLIS, TimeUnit.MILLISECONDS)) {

@@ -16,10 +16,20 @@ import org.jspecify.annotations.Nullable;
 final class Workload {
     static final int PER_TRANSACTION = 5;
     static final List<String> COLUMNS = List.of(
-            "id int", "city nvarchar(40)", "segment varchar(20)", "credit_limit decimal(12,2)", "tier int",
-            "name nvarchar(60)", "email varchar(80)", "phone varchar(20)", "balance decimal(14,2)", "active bit",
-            "birth_date date", "updated_at datetime2(3)");
-    static final List<String> NAMES = COLUMNS.stream().map(column -> column.split(" ")[0]).toList();
+            "id int",
+            "city nvarchar(40)",
+            "segment varchar(20)",
+            "credit_limit decimal(12,2)",
+            "tier int",
+            "name nvarchar(60)",
+            "email varchar(80)",
+            "phone varchar(20)",
+            "balance decimal(14,2)",
+            "active bit",
+            "birth_date date",
+            "updated_at datetime2(3)");
+    static final List<String> NAMES =
+            COLUMNS.stream().map(column -> column.split(" ")[0]).toList();
     /** The columns after the key and before this place are of type 2, and the rest 1-current. */
     static final int FIRST_CURRENT = 5;
 
@@ -29,6 +39,7 @@ final class Workload {
     private final SplittableRandom random;
     /** A row is a function of its key and of how often each kind of change has touched it. */
     private final short[] moves;
+
     private final short[] edits;
     private final BitSet exists;
     private int inserted;
@@ -44,9 +55,10 @@ final class Workload {
     }
 
     static String mapping() {
-        return "source: dbo.customer\ndimension: dim_customer\ncolumns:\n" + IntStream.range(1, NAMES.size())
-                .mapToObj(i -> "  " + NAMES.get(i) + (i < FIRST_CURRENT ? ": 2\n" : ": 1-current\n"))
-                .collect(Collectors.joining());
+        return "source: dbo.customer\ndimension: dim_customer\ncolumns:\n"
+                + IntStream.range(1, NAMES.size())
+                        .mapToObj(i -> "  " + NAMES.get(i) + (i < FIRST_CURRENT ? ": 2\n" : ": 1-current\n"))
+                        .collect(Collectors.joining());
     }
 
     List<Change> nextTransaction() {

@@ -22,14 +22,18 @@ public final class LiveProject {
 
     public LiveProject(Path folder, StandIn server, TestEngine engine) {
         warehouseUrl = engine.freshUrl(folder);
-        cli = new Cli(folder).write("hindsight.yaml", """
+        cli = new Cli(folder)
+                .write(
+                        "hindsight.yaml",
+                        """
                 source:
                   url: %s
                   user: %s
                   password: %s
                 warehouse:
                   url: %s
-                """.formatted(server.url(), StandIn.USER, StandIn.PASSWORD, warehouseUrl));
+                """
+                                .formatted(server.url(), StandIn.USER, StandIn.PASSWORD, warehouseUrl));
     }
 
     public Cli cli() {
@@ -58,9 +62,13 @@ public final class LiveProject {
     /** A dimension's rows with every value as text. */
     public List<Map<String, @Nullable String>> export(String dimension) {
         List<Map<String, @Nullable String>> rows = new ArrayList<>();
-        for (JsonNode json : cli.run("export", dimension, "--format", "jsonl").expect(0).rows()) {
+        for (JsonNode json :
+                cli.run("export", dimension, "--format", "jsonl").expect(0).rows()) {
             Map<String, @Nullable String> row = new TreeMap<>();
-            json.properties().forEach(field -> row.put(field.getKey(), field.getValue().isNull() ? null : field.getValue().asText()));
+            json.properties()
+                    .forEach(field -> row.put(
+                            field.getKey(),
+                            field.getValue().isNull() ? null : field.getValue().asText()));
             rows.add(row);
         }
         return rows;

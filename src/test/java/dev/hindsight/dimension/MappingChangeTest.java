@@ -19,10 +19,16 @@ class MappingChangeTest {
     Path folder;
 
     private SmallExports moves(TestEngine engine) {
-        return new SmallExports(folder, engine, "id,city,tier").export("1",
-                "10 2026-03-02T09:00 2,1,Oslo,a", "10 2026-03-02T09:00 2,2,Bern,a", "10 2026-03-02T09:00 2,3,Graz,a",
-                "20 2026-03-02T10:00 3,1,Oslo,a", "20 2026-03-02T10:00 4,1,Bodø,a",
-                "30 2026-03-02T11:00 3,2,Bern,a", "30 2026-03-02T11:00 4,2,Bern,b");
+        return new SmallExports(folder, engine, "id,city,tier")
+                .export(
+                        "1",
+                        "10 2026-03-02T09:00 2,1,Oslo,a",
+                        "10 2026-03-02T09:00 2,2,Bern,a",
+                        "10 2026-03-02T09:00 2,3,Graz,a",
+                        "20 2026-03-02T10:00 3,1,Oslo,a",
+                        "20 2026-03-02T10:00 4,1,Bodø,a",
+                        "30 2026-03-02T11:00 3,2,Bern,a",
+                        "30 2026-03-02T11:00 4,2,Bern,b");
     }
 
     @ParameterizedTest
@@ -32,20 +38,34 @@ class MappingChangeTest {
         project.run("load").expect(0);
         List<String> before = project.versions("surrogate_key city");
         assertThat(before).containsExactly("-1 null", "1 Oslo", "5 Bodø", "2 Bern", "3 Graz");
-        TestEngine.execute(project.warehouseUrl(), "create view cities as select city from dim_item_current where id = '1'");
+        TestEngine.execute(
+                project.warehouseUrl(), "create view cities as select city from dim_item_current where id = '1'");
 
-        assertThat(project.mapping("columns: { tier: 2 }\n").run("rebuild dim_item").expect(2).err()).contains("cities", "city");
+        assertThat(project.mapping("columns: { tier: 2 }\n")
+                        .run("rebuild dim_item")
+                        .expect(2)
+                        .err())
+                .contains("cities", "city");
         project.mapping("unknown_member: true\ncolumns: { city: 1-current, tier: 2 }\n");
         assertThat(project.run("load").expect(2).err()).contains("rebuild dim_item");
-        JsonNode counts = project.run("rebuild dim_item --dry-run --format jsonl").expect(0).rows().get(0);
-        assertThat(Stream.of("stayed", "split", "merged").map(field -> counts.get(field).asInt())).containsExactly(2, 1, 1);
+        JsonNode counts = project.run("rebuild dim_item --dry-run --format jsonl")
+                .expect(0)
+                .rows()
+                .get(0);
+        assertThat(Stream.of("stayed", "split", "merged")
+                        .map(field -> counts.get(field).asInt()))
+                .containsExactly(2, 1, 1);
         assertThat(project.versions("surrogate_key city")).isEqualTo(before);
 
         project.run("rebuild dim_item").expect(0);
-        assertThat(project.versions("surrogate_key city tier")).containsExactly("-1 null null", "1 Bodø a", "2 Bern a", "7 Bern b", "3 Graz a");
-        assertThat(TestEngine.column(project.warehouseUrl(), "select new_key from dim_item_keys where old_key in (-1, 2, 5) order by old_key"))
+        assertThat(project.versions("surrogate_key city tier"))
+                .containsExactly("-1 null null", "1 Bodø a", "2 Bern a", "7 Bern b", "3 Graz a");
+        assertThat(TestEngine.column(
+                        project.warehouseUrl(),
+                        "select new_key from dim_item_keys where old_key in (-1, 2, 5) order by old_key"))
                 .containsExactly("-1", "2", "1");
-        assertThat(TestEngine.column(project.warehouseUrl(), "select city from cities")).containsExactly("Bodø");
+        assertThat(TestEngine.column(project.warehouseUrl(), "select city from cities"))
+                .containsExactly("Bodø");
     }
 
     @Test
@@ -60,7 +80,8 @@ class MappingChangeTest {
 
     @Test
     void twoRowsUnderOneKeyStopOnlyThatDimension() {
-        SmallExports project = moves(TestEngine.DUCKDB).file("mappings/tiers.yaml", "source: dbo.item\nkey: [tier]\ndimension: dim_tier\n");
+        SmallExports project = moves(TestEngine.DUCKDB)
+                .file("mappings/tiers.yaml", "source: dbo.item\nkey: [tier]\ndimension: dim_tier\n");
 
         assertThat(project.run("load").expect(2).err()).contains("dim_tier", "tier = a", SmallExports.lsn(10));
         assertThat(project.versions("city")).hasSize(5);
@@ -68,16 +89,19 @@ class MappingChangeTest {
 
     @Test
     void namesThatCollideOrAreTakenAreRefusedWithTheRemedy() {
-        SmallExports project = new SmallExports(folder, TestEngine.DUCKDB, "id,ValidFrom").export("1", "10 2026-03-02T09:00 2,1,spring");
+        SmallExports project = new SmallExports(folder, TestEngine.DUCKDB, "id,ValidFrom")
+                .export("1", "10 2026-03-02T09:00 2,1,spring");
         assertThat(project.run("load").expect(2).err()).contains("ValidFrom", "rename: { valid_from:");
 
         project.mapping("rename: { valid_from: row_from }\nopen_end: null\n");
         TestEngine.execute(project.warehouseUrl(), "create table dim_item as select 7 as mine");
         assertThat(project.run("load").expect(2).err()).contains("already has a table");
-        assertThat(TestEngine.column(project.warehouseUrl(), "select mine from dim_item")).containsExactly("7");
+        assertThat(TestEngine.column(project.warehouseUrl(), "select mine from dim_item"))
+                .containsExactly("7");
 
         TestEngine.execute(project.warehouseUrl(), "drop table dim_item");
         project.run("load").expect(0);
-        assertThat(project.versions("valid_from row_from valid_to")).containsExactly("spring 2026-03-02T08:00:00Z null");
+        assertThat(project.versions("valid_from row_from valid_to"))
+                .containsExactly("spring 2026-03-02T08:00:00Z null");
     }
 }

@@ -42,19 +42,40 @@ final class ModelDimension {
     }
 
     private void step(Life life, @Nullable Map<String, @Nullable String> row, @Nullable String lsn, Instant time) {
-        boolean opens = row != null && (!life.exists || ofType(Scd.VERSIONED).anyMatch(column -> !Objects.equals(row.get(column.from()), last(life.states).get(column.from()))));
+        boolean opens = row != null
+                && (!life.exists
+                        || ofType(Scd.VERSIONED)
+                                .anyMatch(column -> !Objects.equals(
+                                        row.get(column.from()),
+                                        last(life.states).get(column.from()))));
         boolean closes = life.exists && (row == null || opens);
         if ((opens || closes) && lsn != null && time.isAfter(life.boundary)) {
             life.boundary = time;
         }
         if (closes) {
-            last(life.versions).putAll(Map.of("valid_to", life.boundary.toString(), "is_current", "false", "closed_by", opens ? "update" : "delete", "closed_lsn", lsn));
+            last(life.versions)
+                    .putAll(Map.of(
+                            "valid_to",
+                            life.boundary.toString(),
+                            "is_current",
+                            "false",
+                            "closed_by",
+                            opens ? "update" : "delete",
+                            "closed_lsn",
+                            lsn));
         }
         if (opens) {
             Map<String, @Nullable String> version = new TreeMap<>(Map.of(
-                    "valid_from", life.boundary.toString(), "valid_to", "9999-12-31T00:00:00Z", "is_current", "true",
-                    "version_number", String.valueOf(life.versions.size() + 1),
-                    "opened_by", lsn == null ? "initial" : life.exists ? "update" : "insert"));
+                    "valid_from",
+                    life.boundary.toString(),
+                    "valid_to",
+                    "9999-12-31T00:00:00Z",
+                    "is_current",
+                    "true",
+                    "version_number",
+                    String.valueOf(life.versions.size() + 1),
+                    "opened_by",
+                    lsn == null ? "initial" : life.exists ? "update" : "insert"));
             version.put("opened_lsn", lsn);
             version.put("closed_by", null);
             version.put("closed_lsn", null);
@@ -72,9 +93,14 @@ final class ModelDimension {
     List<Map<String, @Nullable String>> rows() {
         for (Life life : lives.values()) {
             for (Map<String, @Nullable String> version : life.versions) {
-                ofType(Scd.ORIGINAL).forEach(column -> version.put(column.name(), life.states.get(0).get(column.from())));
-                ofType(Scd.LATEST).forEach(column -> version.put(column.name(), last(life.states).get(column.from())));
-                ofType(Scd.PREVIOUS).forEach(column -> version.put(column.name(), beforeLatestChange(life, column.from())));
+                ofType(Scd.ORIGINAL)
+                        .forEach(column ->
+                                version.put(column.name(), life.states.get(0).get(column.from())));
+                ofType(Scd.LATEST)
+                        .forEach(column ->
+                                version.put(column.name(), last(life.states).get(column.from())));
+                ofType(Scd.PREVIOUS)
+                        .forEach(column -> version.put(column.name(), beforeLatestChange(life, column.from())));
             }
         }
         return lives.values().stream().flatMap(life -> life.versions.stream()).toList();
@@ -82,7 +108,8 @@ final class ModelDimension {
 
     private static @Nullable String beforeLatestChange(Life life, String column) {
         for (int i = life.states.size() - 2; i >= 0; i--) {
-            if (!Objects.equals(life.states.get(i).get(column), last(life.states).get(column))) {
+            if (!Objects.equals(
+                    life.states.get(i).get(column), last(life.states).get(column))) {
                 return life.states.get(i).get(column);
             }
         }

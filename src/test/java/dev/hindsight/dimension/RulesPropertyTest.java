@@ -45,7 +45,8 @@ class RulesPropertyTest {
 
     /** More runs: {@code -Dhindsight.seeds=N}. */
     static Stream<Arguments> runs() {
-        return IntStream.range(0, Integer.getInteger("hindsight.seeds", 6)).mapToObj(seed -> Arguments.of(seed, TestEngine.values()[seed % 2]));
+        return IntStream.range(0, Integer.getInteger("hindsight.seeds", 6))
+                .mapToObj(seed -> Arguments.of(seed, TestEngine.values()[seed % 2]));
     }
 
     @ParameterizedTest
@@ -54,7 +55,8 @@ class RulesPropertyTest {
         random = new Random(seed * 7919L);
         boolean startsEmpty = seed % 3 == 0;
         try (StandIn server = StandIn.start()) {
-            server.createTable(TABLE, "id int primary key, code varchar(5), city nvarchar(10), size int, note nvarchar(max)");
+            server.createTable(
+                    TABLE, "id int primary key, code varchar(5), city nvarchar(10), size int, note nvarchar(max)");
             if (!startsEmpty) {
                 server.commit(tx -> IntStream.range(1, IDS).forEach(id -> insert(tx, id)));
             }
@@ -64,7 +66,8 @@ class RulesPropertyTest {
             Map<String, ModelDimension> models = new TreeMap<>();
             for (String key : List.of("id", "code")) {
                 List<DimensionSettings.MappedColumn> columns = randomColumns();
-                Stream.of(pieces, whole).forEach(project -> project.cli().write("mappings/" + key + ".yaml", mapping(key, columns)));
+                Stream.of(pieces, whole)
+                        .forEach(project -> project.cli().write("mappings/" + key + ".yaml", mapping(key, columns)));
                 models.put("by_" + key, new ModelDimension(key, columns));
             }
             models.values().forEach(model -> model.commit(table.values(), null, Instant.EPOCH));
@@ -73,7 +76,8 @@ class RulesPropertyTest {
             for (int i = 0; i < 60; i++) {
                 clock = clock.plusSeconds(random.nextInt(8) - 3);
                 String time = clock.toString();
-                String lsn = server.commit(tx -> IntStream.rangeClosed(0, random.nextInt(4)).forEach(unused -> change(tx.at(time))));
+                String lsn = server.commit(
+                        tx -> IntStream.rangeClosed(0, random.nextInt(4)).forEach(unused -> change(tx.at(time))));
                 Instant utc = clock.toInstant(ZoneOffset.UTC);
                 models.values().forEach(model -> model.commit(table.values(), lsn, utc));
                 if (random.nextInt(10) == 0) {
@@ -87,8 +91,10 @@ class RulesPropertyTest {
                 List<Map<String, @Nullable String>> loaded = pieces.export(name);
                 assertThat(withoutSurrogateKeys(loaded)).containsExactlyInAnyOrderElementsOf(model.rows());
                 // Initial rows are numbered when their snapshot is taken.
-                UnaryOperator<List<Map<String, @Nullable String>>> comparable = startsEmpty ? rows -> rows : RulesPropertyTest::withoutSurrogateKeys;
-                assertThat(comparable.apply(whole.export(name))).containsExactlyInAnyOrderElementsOf(comparable.apply(loaded));
+                UnaryOperator<List<Map<String, @Nullable String>>> comparable =
+                        startsEmpty ? rows -> rows : RulesPropertyTest::withoutSurrogateKeys;
+                assertThat(comparable.apply(whole.export(name)))
+                        .containsExactlyInAnyOrderElementsOf(comparable.apply(loaded));
                 pieces.cli().run("rebuild", name).expect(0);
                 assertThat(pieces.export(name)).isEqualTo(loaded);
             });
@@ -100,7 +106,8 @@ class RulesPropertyTest {
         for (Scd scd : Scd.values()) {
             for (String from : NAMES.subList(2, NAMES.size())) {
                 if (random.nextInt(3) == 0 || (scd == Scd.VERSIONED && columns.isEmpty())) {
-                    columns.add(new DimensionSettings.MappedColumn(from + "_" + scd.name().toLowerCase(Locale.ROOT), from, scd));
+                    columns.add(new DimensionSettings.MappedColumn(
+                            from + "_" + scd.name().toLowerCase(Locale.ROOT), from, scd));
                 }
             }
         }
@@ -109,7 +116,13 @@ class RulesPropertyTest {
 
     private static String mapping(String key, List<DimensionSettings.MappedColumn> columns) {
         return "source: %s\nkey: [%s]\ndimension: by_%s\ncolumns:\n".formatted(TABLE, key, key)
-                + columns.stream().map(column -> "  %s: { from: %s, scd: %s }\n".formatted(column.name(), column.from(), column.scd().label())).collect(Collectors.joining());
+                + columns.stream()
+                        .map(column -> "  %s: { from: %s, scd: %s }\n"
+                                .formatted(
+                                        column.name(),
+                                        column.from(),
+                                        column.scd().label()))
+                        .collect(Collectors.joining());
     }
 
     private void change(Transaction tx) {
@@ -160,7 +173,9 @@ class RulesPropertyTest {
     }
 
     private @Nullable String value(String column) {
-        return column.equals("size") ? Arrays.asList(null, "0", "1", "2").get(random.nextInt(4)) : TEXTS.get(random.nextInt(TEXTS.size()));
+        return column.equals("size")
+                ? Arrays.asList(null, "0", "1", "2").get(random.nextInt(4))
+                : TEXTS.get(random.nextInt(TEXTS.size()));
     }
 
     private @Nullable String freeCode() {
@@ -170,7 +185,8 @@ class RulesPropertyTest {
     }
 
     private static List<Map<String, @Nullable String>> withoutSurrogateKeys(List<Map<String, @Nullable String>> rows) {
-        List<Map<String, @Nullable String>> copies = rows.stream().<Map<String, @Nullable String>>map(TreeMap::new).toList();
+        List<Map<String, @Nullable String>> copies =
+                rows.stream().<Map<String, @Nullable String>>map(TreeMap::new).toList();
         copies.forEach(row -> row.remove("surrogate_key"));
         return copies;
     }

@@ -27,18 +27,23 @@ class ExportSequenceTest {
     @Test
     void rowsThatAnExportsChangeFileLackedArriveWithTheNext() {
         project.export("1", START, OSLO, "30 2026-03-02T10:00").run("load").expect(0);
-        project.export("2", START, OSLO, "30 2026-03-02T10:00 2,2,Bern", "40 2026-03-02T11:00").run("load").expect(0);
+        project.export("2", START, OSLO, "30 2026-03-02T10:00 2,2,Bern", "40 2026-03-02T11:00")
+                .run("load")
+                .expect(0);
 
         assertThat(project.versions("city")).containsExactly("Oslo", "Bern");
     }
 
     @Test
     void anOlderExportIsNoRestoreUnlessItDisagrees() {
-        project.export("2", START, OSLO, "40 2026-03-02T11:00 2,2,Bern").run("load").expect(0);
+        project.export("2", START, OSLO, "40 2026-03-02T11:00 2,2,Bern")
+                .run("load")
+                .expect(0);
         project.export("1", START, OSLO).run("load").expect(0);
         assertThat(project.versions("city")).containsExactly("Oslo", "Bern");
 
-        Cli.Result other = project.export("1", START, "20 2026-03-02T09:30 2,1,Oslo").run("load");
+        Cli.Result other =
+                project.export("1", START, "20 2026-03-02T09:30 2,1,Oslo").run("load");
         assertThat(other.expect(3).err()).contains("restored", SmallExports.lsn(20));
     }
 
@@ -46,20 +51,31 @@ class ExportSequenceTest {
     void aGapIsRepairedFromALaterExportsSnapshot() {
         project.export("1", START, OSLO).run("load").expect(0);
         project.export("2", "50 2026-03-09T08:00", "60 2026-03-09T09:00 3,1,Bergen", "60 2026-03-09T09:00 4,1,Bodø");
-        assertThat(project.run("load").expect(3).err()).contains("gap", SmallExports.lsn(20), SmallExports.lsn(50), "load --repair");
+        assertThat(project.run("load").expect(3).err())
+                .contains("gap", SmallExports.lsn(20), SmallExports.lsn(50), "load --repair");
         assertThat(project.run("load --repair").expect(2).err()).contains("dbo.item.csv");
         assertThat(project.versions("city")).containsExactly("Oslo");
 
-        project.export("3", "61 2026-03-09T09:05", "70 2026-03-09T10:00 2,2,Bern").snapshot("3", "1,Bodø", "2,Bern", "3,Graz");
+        project.export("3", "61 2026-03-09T09:05", "70 2026-03-09T10:00 2,2,Bern")
+                .snapshot("3", "1,Bodø", "2,Bern", "3,Graz");
         project.run("load --repair").expect(0);
 
-        assertThat(project.versions("city opened_by")).containsExactly("Oslo insert", "Bergen repair", "Bodø update", "Bern insert", "Graz repair");
+        assertThat(project.versions("city opened_by"))
+                .containsExactly("Oslo insert", "Bergen repair", "Bodø update", "Bern insert", "Graz repair");
     }
 
     @Test
     void aRestoreThatKeepsArchivedRowsIsRepairedAtItsEndEvenFromAStaleSnapshot() {
-        project.export("1", START, OSLO, "30 2026-03-02T10:00 2,2,Bern").run("load").expect(0);
-        project.export("2", START, OSLO, "25 2026-03-03T09:00 3,1,Oslo", "25 2026-03-03T09:00 4,1,Bodø", "28 2026-03-03T10:00 2,3,Graz")
+        project.export("1", START, OSLO, "30 2026-03-02T10:00 2,2,Bern")
+                .run("load")
+                .expect(0);
+        project.export(
+                        "2",
+                        START,
+                        OSLO,
+                        "25 2026-03-03T09:00 3,1,Oslo",
+                        "25 2026-03-03T09:00 4,1,Bodø",
+                        "28 2026-03-03T10:00 2,3,Graz")
                 .snapshot("2", "1,Oslo");
         project.run("load").expect(3);
         project.run("load --repair").expect(0);
@@ -72,38 +88,60 @@ class ExportSequenceTest {
     @ParameterizedTest
     @ValueSource(strings = {"30 2026-03-03T09:00", "31 2026-03-03T09:00"})
     void aRestoreThatHasOvertakenThePositionShowsInTheTransactionsThatItLacks(String commitAfterTheRestore) {
-        project.export("1", START, OSLO, "30 2026-03-02T10:00 2,2,Bern", "40 2026-03-02T11:00").run("load").expect(0);
+        project.export("1", START, OSLO, "30 2026-03-02T10:00 2,2,Bern", "40 2026-03-02T11:00")
+                .run("load")
+                .expect(0);
 
-        Cli.Result restored = project.export("2", START, OSLO, commitAfterTheRestore, "50 2026-03-03T10:00").run("load");
+        Cli.Result restored = project.export("2", START, OSLO, commitAfterTheRestore, "50 2026-03-03T10:00")
+                .run("load");
 
         assertThat(restored.expect(3).err()).contains("restored", SmallExports.lsn(30));
     }
 
     @Test
     void restoringTwiceDoublesNothingAndAbandonedExportsStayAbandoned() {
-        project.export("1", START, OSLO, "30 2026-03-02T10:00 2,2,Bern").run("load").expect(0);
-        project.export("2", START, OSLO, "30 2026-03-03T10:00").snapshot("2", "1,Oslo").run("load --repair").expect(0);
-        project.export("1", START, OSLO, "25 2026-03-02T09:30", "30 2026-03-02T10:00 2,2,Bern").run("load").expect(0);
-        project.export("3", START, OSLO, "25 2026-03-04T10:00").snapshot("3", "1,Oslo").run("load --repair").expect(0);
+        project.export("1", START, OSLO, "30 2026-03-02T10:00 2,2,Bern")
+                .run("load")
+                .expect(0);
+        project.export("2", START, OSLO, "30 2026-03-03T10:00")
+                .snapshot("2", "1,Oslo")
+                .run("load --repair")
+                .expect(0);
+        project.export("1", START, OSLO, "25 2026-03-02T09:30", "30 2026-03-02T10:00 2,2,Bern")
+                .run("load")
+                .expect(0);
+        project.export("3", START, OSLO, "25 2026-03-04T10:00")
+                .snapshot("3", "1,Oslo")
+                .run("load --repair")
+                .expect(0);
 
-        assertThat(project.versions("city opened_by closed_by")).containsExactly("Oslo insert null", "Bern insert repair");
+        assertThat(project.versions("city opened_by closed_by"))
+                .containsExactly("Oslo insert null", "Bern insert repair");
     }
 
     @Test
     void anExportFromBeforeTheArchiveBeganIsOnlyWarnedOf() {
         String header = "__$start_lsn,__$operation,tran_end_time,id,city\n";
         String bern = SmallExports.lsn(30) + ",2,2026-03-02 10:00:00,2,Bern\n";
-        project.file("extracts/2/dbo_item_CT.csv", header + bern + SmallExports.lsn(40) + ",2,2026-03-02 11:00:00,3,Graz\n").run("load").expect(0);
+        project.file(
+                        "extracts/2/dbo_item_CT.csv",
+                        header + bern + SmallExports.lsn(40) + ",2,2026-03-02 11:00:00,3,Graz\n")
+                .run("load")
+                .expect(0);
 
-        project.file("extracts/1/dbo_item_CT.csv", header + SmallExports.lsn(20) + ",2,2026-03-02 09:00:00,1,Oslo\n" + bern);
+        project.file(
+                "extracts/1/dbo_item_CT.csv", header + SmallExports.lsn(20) + ",2,2026-03-02 09:00:00,1,Oslo\n" + bern);
 
         assertThat(project.run("load").expect(0).err()).contains("earlier changes in the export 1 are not loaded");
     }
 
     @Test
     void aTableStartsWithTheFirstExportThatHasItsChanges() {
-        project.export("2", START, OSLO).file("extracts/1/dbo_other_CT.csv", "__$start_lsn,__$operation,tran_end_time,id\n")
-                .file("extracts/1/change_tables.csv", "source_schema,source_table,capture_instance\ndbo,item,dbo_item\n");
+        project.export("2", START, OSLO)
+                .file("extracts/1/dbo_other_CT.csv", "__$start_lsn,__$operation,tran_end_time,id\n")
+                .file(
+                        "extracts/1/change_tables.csv",
+                        "source_schema,source_table,capture_instance\ndbo,item,dbo_item\n");
         project.run("load").expect(0);
         project.run("load").expect(0);
 
@@ -122,7 +160,10 @@ class ExportSequenceTest {
     void aSnapshotThatArrivesLaterAddsOnlyTheKeysThatNeverChanged() {
         project.export("1", START, "20 2026-03-02T09:00 1,1,Oslo").run("load").expect(0);
         List<String> first = project.versions("surrogate_key city");
-        project.export("2", "20 2026-03-02T09:00 1,1,Oslo", "30 2026-03-02T10:00 2,3,Graz").snapshot("2", "2,Bern", "3,Graz").run("load").expect(0);
+        project.export("2", "20 2026-03-02T09:00 1,1,Oslo", "30 2026-03-02T10:00 2,3,Graz")
+                .snapshot("2", "2,Bern", "3,Graz")
+                .run("load")
+                .expect(0);
 
         assertThat(project.versions("city opened_by")).containsExactly("Oslo initial", "Bern initial", "Graz insert");
         assertThat(project.versions("surrogate_key city")).startsWith(first.get(0));
@@ -130,12 +171,17 @@ class ExportSequenceTest {
 
     @Test
     void theRepeatedHourIsToldApartAcrossLoadsAndOtherwiseWarnedOf() {
-        Cli.Result first = project.export("1", "10 2026-10-25T01:00", "20 2026-10-25T02:50 2,1,Oslo").run("load").expect(0);
+        Cli.Result first = project.export("1", "10 2026-10-25T01:00", "20 2026-10-25T02:50 2,1,Oslo")
+                .run("load")
+                .expect(0);
         assertThat(first.err()).contains("clock ran twice");
-        project.export("2", "21 2026-10-25T02:10 2,2,Bern", "30 2026-10-25T02:20").run("load").expect(0);
+        project.export("2", "21 2026-10-25T02:10 2,2,Bern", "30 2026-10-25T02:20")
+                .run("load")
+                .expect(0);
         project.export("3", "31 2026-10-25T02:55 2,3,Graz").run("load").expect(0);
 
-        assertThat(project.versions("valid_from")).containsExactly("2026-10-25T00:50:00Z", "2026-10-25T01:10:00Z", "2026-10-25T01:55:00Z");
+        assertThat(project.versions("valid_from"))
+                .containsExactly("2026-10-25T00:50:00Z", "2026-10-25T01:10:00Z", "2026-10-25T01:55:00Z");
     }
 
     @Test
@@ -144,6 +190,8 @@ class ExportSequenceTest {
         assertThat(project.run("load").expect(2).err()).contains("item.yaml", "ctiy", "Did you mean city?");
 
         project.mapping("exclude: [CITY]\n").run("load").expect(0);
-        assertThat(project.run("changes item --format jsonl").expect(0).out()).contains("\"id\"").doesNotContain("Oslo", "city");
+        assertThat(project.run("changes item --format jsonl").expect(0).out())
+                .contains("\"id\"")
+                .doesNotContain("Oslo", "city");
     }
 }

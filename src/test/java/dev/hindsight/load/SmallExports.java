@@ -19,7 +19,10 @@ public final class SmallExports {
     public SmallExports(Path folder, TestEngine engine, String columns) {
         this.columns = columns;
         url = engine.freshUrl(folder);
-        cli = new Cli(folder).write("hindsight.yaml", "source:\n  extracts: extracts\n  time_zone: Europe/Berlin\nwarehouse:\n  url: " + url + "\n");
+        cli = new Cli(folder)
+                .write(
+                        "hindsight.yaml",
+                        "source:\n  extracts: extracts\n  time_zone: Europe/Berlin\nwarehouse:\n  url: " + url + "\n");
         mapping("");
     }
 
@@ -48,13 +51,18 @@ public final class SmallExports {
             String[] parts = line.split(" ", 3);
             commits.add(lsn(Integer.parseInt(parts[0])) + "," + parts[1] + ":00\n");
             if (parts.length == 3) {
-                changes.append(lsn(Integer.parseInt(parts[0]))).append(',').append(parts[2]).append('\n');
+                changes.append(lsn(Integer.parseInt(parts[0])))
+                        .append(',')
+                        .append(parts[2])
+                        .append('\n');
             }
         }
         String low = lsn(Integer.parseInt(lines[0].split(" ")[0]));
         return file("extracts/" + name + "/lsn_time_mapping.csv", String.join("", commits))
                 .file("extracts/" + name + "/dbo_item_CT.csv", changes.toString())
-                .file("extracts/" + name + "/change_tables.csv", "source_schema,source_table,capture_instance,start_lsn\ndbo,item,dbo_item," + low + "\n");
+                .file(
+                        "extracts/" + name + "/change_tables.csv",
+                        "source_schema,source_table,capture_instance,start_lsn\ndbo,item,dbo_item," + low + "\n");
     }
 
     public SmallExports snapshot(String export, String... rows) {
@@ -72,7 +80,9 @@ public final class SmallExports {
     /** These fields of each version of {@code dim_item}, with spaces between. */
     public List<String> versions(String fields) {
         return run("export dim_item --format jsonl").expect(0).rows().stream()
-                .map(row -> Arrays.stream(fields.split(" ")).map(field -> row.get(field).asText()).collect(Collectors.joining(" ")))
+                .map(row -> Arrays.stream(fields.split(" "))
+                        .map(field -> row.get(field).asText())
+                        .collect(Collectors.joining(" ")))
                 .toList();
     }
 }

@@ -35,7 +35,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** Whatever the DBA, cleanup and outages do, history is kept, gaps are recorded, and the present comes out right. */
 class SurvivalPropertyTest {
     private static final String TABLE = "dbo.item";
-    private static final String ARCHIVED = "select concat_ws('|', _row, _operation, _origin, _lsn, _commit_time, _salt, id, city) from archive_dbo_item order by _row";
+    private static final String ARCHIVED =
+            "select concat_ws('|', _row, _operation, _origin, _lsn, _commit_time, _salt, id, city) from archive_dbo_item order by _row";
     private static final List<String> OPTIONAL_COLUMNS = List.of("red", "green", "blue");
     private static final int IDS = 6;
 
@@ -47,6 +48,7 @@ class SurvivalPropertyTest {
     private final Deque<String> instances = new ArrayDeque<>(List.of("v0"));
     /** The commits that changed a captured column. */
     private final List<String> commits = new ArrayList<>();
+
     private final List<String> marks = new ArrayList<>();
     private final List<String> sizeTypes = new ArrayList<>(List.of("bigint", "varchar(30)", "nvarchar(40)"));
     private List<String> archived = List.of();
@@ -57,7 +59,8 @@ class SurvivalPropertyTest {
 
     /** More runs: {@code -Dhindsight.seeds=N}. */
     static Stream<Arguments> runs() {
-        return IntStream.range(0, Integer.getInteger("hindsight.seeds", 6)).mapToObj(seed -> Arguments.of(seed, TestEngine.values()[seed % 2]));
+        return IntStream.range(0, Integer.getInteger("hindsight.seeds", 6))
+                .mapToObj(seed -> Arguments.of(seed, TestEngine.values()[seed % 2]));
     }
 
     @AfterEach
@@ -75,7 +78,11 @@ class SurvivalPropertyTest {
         marks.clear();
         marks.add(server.enable(TABLE, "v0"));
         project = new LiveProject(folder, server, engine);
-        project.cli().write("mappings/all.yaml", "source: dbo.item\ndimension: dim_all\n").write("mappings/mixed.yaml", """
+        project.cli()
+                .write("mappings/all.yaml", "source: dbo.item\ndimension: dim_all\n")
+                .write(
+                        "mappings/mixed.yaml",
+                        """
                 source: dbo.item
                 dimension: dim_mixed
                 columns:
@@ -106,8 +113,14 @@ class SurvivalPropertyTest {
         load();
 
         List<Map<String, @Nullable String>> versions = project.export("dim_all");
-        assertThat(versions.stream().filter(row -> "true".equals(row.get("is_current"))).map(row -> columns.stream().map(row::get).toList()))
-                .containsExactlyElementsOf(server.rows(TABLE).stream().map(row -> row.stream().map(value -> Objects.toString(value, null)).toList()).toList());
+        assertThat(versions.stream()
+                        .filter(row -> "true".equals(row.get("is_current")))
+                        .map(row -> columns.stream().map(row::get).toList()))
+                .containsExactlyElementsOf(server.rows(TABLE).stream()
+                        .map(row -> row.stream()
+                                .map(value -> Objects.toString(value, null))
+                                .toList())
+                        .toList());
         assertEveryCommitIsArchivedOnceOrInAGap();
         for (String dimension : List.of("dim_all", "dim_mixed")) {
             List<Map<String, @Nullable String>> loaded = project.export(dimension);
@@ -133,12 +146,17 @@ class SurvivalPropertyTest {
 
     private void write() {
         int id = 1 + random.nextInt(IDS);
-        boolean exists = server.rows(TABLE).stream().anyMatch(row -> row.get(0).toString().equals(String.valueOf(id)));
+        boolean exists = server.rows(TABLE).stream()
+                .anyMatch(row -> row.get(0).toString().equals(String.valueOf(id)));
         String column = columns.get(1 + random.nextInt(columns.size() - 1));
         boolean deletes = exists && random.nextInt(5) == 0;
         String lsn = server.commit(tx -> {
             if (!exists) {
-                tx.insert(TABLE, columns.stream().map(name -> name.equals("id") ? String.valueOf(id) : fresh()).toArray());
+                tx.insert(
+                        TABLE,
+                        columns.stream()
+                                .map(name -> name.equals("id") ? String.valueOf(id) : fresh())
+                                .toArray());
             } else if (deletes) {
                 tx.delete(TABLE, id);
             } else {
@@ -200,16 +218,19 @@ class SurvivalPropertyTest {
             });
             assertThat(kept).doesNotHaveDuplicates().isSorted();
             assertThat(commits.stream().filter(lsn -> !kept.contains(lsn)).map(Lsn::parse))
-                    .allMatch(lost -> gaps.stream().anyMatch(gap -> lost.isAfter(gap.afterLsn()) && lost.isBefore(gap.beforeLsn())));
+                    .allMatch(lost -> gaps.stream()
+                            .anyMatch(gap -> lost.isAfter(gap.afterLsn()) && lost.isBefore(gap.beforeLsn())));
         }
     }
 
     private static void assertNoOverlap(List<Map<String, @Nullable String>> versions) {
         for (int i = 0; i < versions.size(); i++) {
             Map<String, @Nullable String> version = versions.get(i);
-            assertThat(Instant.parse(version.get("valid_from"))).isBeforeOrEqualTo(Instant.parse(version.get("valid_to")));
+            assertThat(Instant.parse(version.get("valid_from")))
+                    .isBeforeOrEqualTo(Instant.parse(version.get("valid_to")));
             if (i > 0 && versions.get(i - 1).get("id").equals(version.get("id"))) {
-                assertThat(Instant.parse(versions.get(i - 1).get("valid_to"))).isBeforeOrEqualTo(Instant.parse(version.get("valid_from")));
+                assertThat(Instant.parse(versions.get(i - 1).get("valid_to")))
+                        .isBeforeOrEqualTo(Instant.parse(version.get("valid_from")));
             }
         }
     }

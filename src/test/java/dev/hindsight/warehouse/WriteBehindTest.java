@@ -51,7 +51,10 @@ class WriteBehindTest {
     void everyRowArrivesInOrderBeforeTheFinish() {
         writeAll();
 
-        assertThat(events).containsExactlyElementsOf(Stream.<Object>concat(IntStream.range(0, ROWS).boxed(), Stream.of("finished", "closed")).toList());
+        assertThat(events)
+                .containsExactlyElementsOf(
+                        Stream.<Object>concat(IntStream.range(0, ROWS).boxed(), Stream.of("finished", "closed"))
+                                .toList());
     }
 
     @ParameterizedTest

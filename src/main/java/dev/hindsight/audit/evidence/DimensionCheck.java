@@ -20,6 +20,7 @@ import java.util.stream.IntStream;
 import org.jooq.Condition;
 import org.jooq.Field;
 import org.jooq.Select;
+import org.jooq.SelectJoinStep;
 import org.jooq.impl.DSL;
 
 /** Derives a dimension anew, and compares it with the stored one, version by version. */
@@ -142,7 +143,7 @@ final class DimensionCheck {
                 DSL.count().as("found"), DSL.min(key).as("lowest"), DSL.max(key).as("highest"));
     }
 
-    private org.jooq.SelectJoinStep<?> summary(Alias rows) {
+    private SelectJoinStep<?> summary(Alias rows) {
         return DSL.select(totals(rows)).from(rows.table());
     }
 

@@ -15,6 +15,7 @@ import dev.hindsight.warehouse.Stage;
 import dev.hindsight.warehouse.Stages;
 import dev.hindsight.warehouse.TableDefinition;
 import dev.hindsight.warehouse.Warehouse;
+import java.security.MessageDigest;
 import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
@@ -68,7 +69,7 @@ public final class Eraser {
             }
             Stage rows = stages.of(definition.columns(), spool::forEach);
             List<ErasedRow> erased = rewriter.erasedRows();
-            java.security.MessageDigest digest = Seal.sha256();
+            MessageDigest digest = Seal.sha256();
             erased.forEach(row -> digest.update(row.digest()));
             Erasure erasure = new Erasure(
                     table.id(),

@@ -10,6 +10,7 @@ import dev.hindsight.archive.Image;
 import dev.hindsight.archive.Seal;
 import dev.hindsight.warehouse.FixedTables;
 import dev.hindsight.warehouse.Warehouse;
+import java.security.MessageDigest;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -23,7 +24,7 @@ final class ErasureCheck {
     private final ArchivedTable table;
     private final Findings findings;
     private final ErasedValues erased;
-    private final Map<Integer, java.security.MessageDigest> digests = new HashMap<>();
+    private final Map<Integer, MessageDigest> digests = new HashMap<>();
     private Map<Long, List<ErasedRow>> rewritten = Map.of();
     private long entries;
 

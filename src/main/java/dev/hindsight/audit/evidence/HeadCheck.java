@@ -20,6 +20,7 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import org.jooq.Condition;
 import org.jooq.Field;
+import org.jooq.Record1;
 import org.jooq.Select;
 import org.jooq.impl.DSL;
 
@@ -49,7 +50,7 @@ final class HeadCheck {
     /** Catches a cut that left the warehouse's own list of heads behind. */
     void checkLatest() {
         Field<Object> time = DSL.field(DSL.name("recorded_at"));
-        Select<org.jooq.Record1<Object>> latest =
+        Select<Record1<Object>> latest =
                 DSL.select(DSL.max(time)).from(warehouse.dialect().table(FixedTables.HEADS.name()));
         Head.TABLE.read(warehouse, time.eq(latest)).forEach(this::holds);
     }

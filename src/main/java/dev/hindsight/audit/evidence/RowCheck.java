@@ -13,6 +13,7 @@ import dev.hindsight.report.Reporter;
 import dev.hindsight.warehouse.Alias;
 import dev.hindsight.warehouse.Sql;
 import dev.hindsight.warehouse.Warehouse;
+import java.security.MessageDigest;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Deque;
@@ -140,7 +141,7 @@ final class RowCheck {
     /** The rows of one seal. A fault that can be pinned on a row explains the block's digest too. */
     private final class Block {
         private final Seal seal;
-        private final java.security.MessageDigest digest = Seal.sha256();
+        private final MessageDigest digest = Seal.sha256();
         private long next;
         private boolean explained;
         private @Nullable Stamp firstStamp;

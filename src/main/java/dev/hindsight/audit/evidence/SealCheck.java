@@ -15,10 +15,12 @@ import dev.hindsight.warehouse.TableDefinition;
 import dev.hindsight.warehouse.Warehouse;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.function.ToIntFunction;
 
 /** Walks a table's chain, and compares each seal with what it covers. */
 final class SealCheck {
@@ -29,7 +31,7 @@ final class SealCheck {
     private final ArchivedTable table;
     private final Findings findings;
     private final Reporter reporter;
-    private final Map<Seal.Kind, SealedRecords> records = new java.util.EnumMap<>(Seal.Kind.class);
+    private final Map<Seal.Kind, SealedRecords> records = new EnumMap<>(Seal.Kind.class);
     private byte[] chain = Seal.origin();
     private byte[] description = Seal.origin();
     private long seals;
@@ -54,7 +56,7 @@ final class SealCheck {
             TableDefinition fixed,
             RecordTable<R> stored,
             List<R> found,
-            java.util.function.ToIntFunction<R> number) {
+            ToIntFunction<R> number) {
         Map<Long, byte[]> digests = new TreeMap<>();
         for (R each : found) {
             if (digests.put((long) number.applyAsInt(each), Seal.digestOf(stored.row(each))) != null) {

@@ -25,6 +25,7 @@ import java.security.MessageDigest;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -113,7 +114,7 @@ final class SoundBlocks implements Distributed.Task<HashSet<Long>> {
         NavigableMap<Long, Seal> byFirstRow = new TreeMap<>();
         seals.as(Seal.TABLE).forEach(seal -> byFirstRow.put(seal.firstItem(), seal));
         // A row's digest covers its number, so a missing or doubled row changes its block's.
-        Map<Seal, MessageDigest> blocks = new java.util.IdentityHashMap<>();
+        Map<Seal, MessageDigest> blocks = new IdentityHashMap<>();
         Set<Long> odd = new HashSet<>();
         for (@Nullable Object[] next = share.next(); next != null; next = share.next()) {
             @Nullable Object[] stored = Arrays.copyOfRange(next, 1, next.length);

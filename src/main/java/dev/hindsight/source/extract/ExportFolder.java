@@ -145,10 +145,14 @@ final class ExportFolder {
         StringBuilder summary = new StringBuilder(fingerprint(List.of()));
         for (CaptureInstance instance : instances) {
             for (String name : List.of(changeFileName(instance.name()), snapshotFileName(instance.table()))) {
-                summary.append('/').append(file(name).map(file -> file.toFile().lastModified()).orElse(0L));
+                summary.append('/')
+                        .append(file(name)
+                                .map(file -> file.toFile().lastModified())
+                                .orElse(0L));
             }
         }
-        return UUID.nameUUIDFromBytes(summary.toString().getBytes(StandardCharsets.UTF_8)).toString();
+        return UUID.nameUUIDFromBytes(summary.toString().getBytes(StandardCharsets.UTF_8))
+                .toString();
     }
 
     /** Two CRCs give 64 bits at the speed of the disk. They notice a changed file; sealing is the archive's job. */

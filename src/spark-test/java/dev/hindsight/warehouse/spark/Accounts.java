@@ -15,6 +15,7 @@ import java.util.Random;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import java.math.BigDecimal;
 
 /** Generates the exports of one table: a fifth of its changes are inserts, one in fifty a delete, and the rest updates. */
 final class Accounts {
@@ -137,7 +138,7 @@ final class Accounts {
     private void write(Writer out, String stamp, String operationAndMask, int id, Account account) throws IOException {
         out.write(stamp + "," + operationAndMask + "," + id + ",Holder " + Integer.toString(id * 0x9E3779B1 >>> 1, 36)
                 + ",City " + account.city() + "," + account.tier() + ","
-                + java.math.BigDecimal.valueOf(account.cents(), 2) + "," + time(account.changedIn()) + "\n");
+                + BigDecimal.valueOf(account.cents(), 2) + "," + time(account.changedIn()) + "\n");
         rows++;
     }
 

@@ -10,6 +10,7 @@ import org.apache.iceberg.exceptions.CommitStateUnknownException;
 import org.apache.iceberg.hadoop.HadoopCatalog;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.LocationProvider;
+import java.util.UUID;
 
 /** A Hadoop catalog that lets a test act just before and just after each commit. */
 public final class FaultyCatalog extends HadoopCatalog {
@@ -19,7 +20,7 @@ public final class FaultyCatalog extends HadoopCatalog {
 
     /** Something that happens at one of the moments, counted from 0, before and after each commit. */
     static final class Fault {
-        private final String id = java.util.UUID.randomUUID().toString();
+        private final String id = UUID.randomUUID().toString();
         private Runnable event = () -> {};
         private int momentsLeft = -1;
         private boolean fired;

@@ -17,6 +17,7 @@ import org.apache.iceberg.data.IcebergGenerics;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.hadoop.HadoopTables;
 import org.apache.iceberg.io.CloseableIterable;
+import java.io.File;
 
 /** Warehouses for tests, and a look at them as another engine would have. */
 final class Lakes {
@@ -25,7 +26,7 @@ final class Lakes {
 
     static {
         // Spark's workers insist on this folder, though executors get their classes from our class path.
-        new java.io.File(requireNonNull(System.getenv("SPARK_HOME"), "SPARK_HOME"), "jars").mkdirs();
+        new File(requireNonNull(System.getenv("SPARK_HOME"), "SPARK_HOME"), "jars").mkdirs();
     }
 
     private Lakes() {}
