@@ -15,7 +15,7 @@ final class AsOfCommand extends AuditCommand {
     @Parameters(index = "0", paramLabel = "TABLE", description = "The source table.")
     private TableName table;
 
-    @Parameters(index = "1", paramLabel = "MOMENT", converter = AuditOptions.ToMoment.class, description = "When.")
+    @Parameters(index = "1", paramLabel = "MOMENT", description = "The LSN or time, with the commits at it.")
     private Moment moment;
 
     @Mixin

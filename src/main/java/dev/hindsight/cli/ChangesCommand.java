@@ -23,7 +23,6 @@ final class ChangesCommand extends AuditCommand {
     @Option(
             names = "--mode",
             paramLabel = "MODE",
-            converter = AuditOptions.ToMode.class,
             description = "all (the default), all-with-old, net, net-with-mask or net-with-merge.")
     private ChangeMode mode = ChangeMode.ALL;
 

@@ -10,7 +10,7 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "ddl",
         description = "Show the archived DDL statements.",
-        footer = {AuditOptions.MOMENTS, "%nExample:", "  hindsight ddl dbo.customer"})
+        footer = {AuditOptions.MOMENTS, "%nExample:", "  hindsight ddl dbo.product"})
 final class DdlCommand extends AuditCommand {
     @Parameters(arity = "0..1", paramLabel = "TABLE", description = "The source table; by default all.")
     private @Nullable TableName table;

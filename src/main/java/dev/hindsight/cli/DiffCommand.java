@@ -22,14 +22,12 @@ final class DiffCommand extends AuditCommand {
     @Parameters(
             index = "1",
             paramLabel = "FROM",
-            converter = AuditOptions.ToMoment.class,
             description = "The MOMENT of the old values.")
     private Moment from;
 
     @Parameters(
             index = "2",
             paramLabel = "TO",
-            converter = AuditOptions.ToMoment.class,
             description = "The MOMENT of the new values.")
     private Moment to;
 

@@ -21,13 +21,13 @@ import picocli.CommandLine.Option;
         name = "doctor",
         description = "Check every prerequisite, and print the T-SQL that a DBA needs to meet them.",
         footer = {
-            "%nIt changes nothing, and exits 4 if it finds a fault. What the login may not see is unknown.",
+            "%nIt changes nothing, and exits 4 if it finds a fault. What the login may not see is reported as unknown.",
             "%nExample:",
             "  hindsight doctor",
             "  hindsight doctor --interval 12h --sql > for-the-dba.sql"
         })
 final class DoctorCommand implements Subcommand {
-    private static final List<String> FIELDS = List.of("check", "table", "verdict", "message", "statements");
+    private static final List<String> FIELDS = List.of("table", "check", "result", "message", "statements");
     private static final int INDENT = 25;
     private static final int NARROWEST_MESSAGE = 40;
 
@@ -97,8 +97,8 @@ final class DoctorCommand implements Subcommand {
     private static @Nullable Object[] row(Finding finding) {
         TableName table = finding.table();
         return new @Nullable Object[] {
-            word(finding.check()),
             table == null ? null : table.toString(),
+            word(finding.check()),
             word(finding.verdict()),
             finding.message(),
             finding.statements()

@@ -24,11 +24,11 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "erase",
         description = "Set columns of one key to NULL for good, in the archive and in every dimension.",
-        sortOptions = false,
         footer = {
             "%nWithout --yes it only says what it would do. If it is cut off, run it again.",
             "%nExample:",
-            "  hindsight erase dbo.customer 7 --columns name,email --reason \"request 17\" --yes"
+            "  hindsight erase dbo.customer 7 --columns email --reason 'request 17'",
+            "  hindsight erase dbo.customer 7 --columns email --reason 'request 17' --yes"
         })
 final class EraseCommand implements Subcommand {
     private static final List<String> FIELDS = List.of(
@@ -46,22 +46,23 @@ final class EraseCommand implements Subcommand {
             index = "1..*",
             arity = "1..*",
             paramLabel = "KEY",
-            description = "One value for each column of the table's key.")
+            description = "A value for each column of its key.")
     private List<String> key;
 
     @Option(
             names = "--columns",
             required = true,
             split = ",",
-            paramLabel = "COLUMN",
-            description = "The source columns to erase.")
+            paramLabel = "A,B",
+            hideParamSyntax = true,
+            description = "Required. The source columns to erase.")
     private List<String> columns;
 
     @Option(
             names = "--reason",
             required = true,
             paramLabel = "TEXT",
-            description = "Why. It is recorded and sealed, so leave personal data out.")
+            description = "Required. It is recorded and sealed, so leave personal data out.")
     private String reason;
 
     @Option(names = "--yes", description = "Erase. It cannot be undone.")

@@ -20,7 +20,7 @@ import picocli.CommandLine.Parameters;
 
 @Command(
         name = "extract",
-        description = "Save the server's changes as an export, for a warehouse that may not reach it.",
+        description = "Save the server's changes as an export, to be loaded where the server cannot be reached.",
         footer = {
             "%nIt writes a new subfolder of FOLDER with all that CDC retains of the mapped tables, and needs no warehouse.",
             "%nExample:",
@@ -36,7 +36,7 @@ final class ExtractCommand implements Subcommand {
             names = "--snapshot",
             negatable = true,
             description =
-                    "Save every table's rows too, or none's. By default they are saved unless the changes run on from FOLDER's newest export.")
+                    "Whether to save the tables' rows too. By default they are saved unless the changes run on from FOLDER's newest export.")
     private @Nullable Boolean snapshot;
 
     @Mixin

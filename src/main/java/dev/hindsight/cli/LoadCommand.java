@@ -31,7 +31,6 @@ import picocli.CommandLine.TypeConversionException;
 @Command(
         name = "load",
         description = "Archive new changes and bring the dimensions up to date.",
-        sortOptions = false,
         footer = {
             "%nExample:",
             "  hindsight load",
@@ -40,6 +39,8 @@ import picocli.CommandLine.TypeConversionException;
         })
 final class LoadCommand implements Subcommand {
     private static final Duration DEFAULT_INTERVAL = Duration.ofSeconds(10);
+    private static final String CUT_SHORT =
+            "Stopped in the middle of a poll. What it committed stays, and the next load does the rest.";
 
     @Parameters(paramLabel = "TABLE", description = "Source tables; by default every mapped one.")
     private List<TableName> tables = new ArrayList<>();
@@ -59,7 +60,7 @@ final class LoadCommand implements Subcommand {
     @Option(names = "--repair", description = "After a gap or a restore, record it and append the differences.")
     private boolean repair;
 
-    @Option(names = "--no-snapshot", description = "Start a new table without reading its rows.")
+    @Option(names = "--no-snapshot", description = "Read no table's rows in this load, only its changes.")
     private boolean noSnapshot;
 
     @Option(
@@ -104,7 +105,7 @@ final class LoadCommand implements Subcommand {
     private ExitStatus follow(Supplier<LoadReport> load, Optional<Metrics> metrics, Reporter reporter) {
         Duration pause = Objects.requireNonNullElse(interval, DEFAULT_INTERVAL);
         Follower follower = new Follower(pause);
-        try (StopSignals signals = new StopSignals(follower::stop, reporter)) {
+        try (StopSignals signals = new StopSignals(follower::stop, reporter, CUT_SHORT)) {
             metrics.ifPresent(Metrics::serve);
             reporter.note("Polling every " + Text.of(pause) + " until stopped.");
             return follower.follow(load);

@@ -1,5 +1,7 @@
 package dev.hindsight.cli;
 
+import dev.hindsight.audit.ChangeMode;
+import dev.hindsight.audit.Moment;
 import dev.hindsight.cdc.Lsn;
 import dev.hindsight.cdc.TableName;
 import dev.hindsight.config.SettingValues;
@@ -120,14 +122,7 @@ public final class Main {
     private static ExitStatus dispatch(Invocation invocation, ConsoleReporter reporter, String[] args) {
         Main main = new Main();
         StringWriter usage = new StringWriter();
-        CommandLine line = new CommandLine(main)
-                .setCaseInsensitiveEnumValuesAllowed(true)
-                // A key or a reason may start with @.
-                .setExpandAtFiles(false)
-                .registerConverter(TableName.class, text -> converted(text, TableName::parse))
-                .registerConverter(Lsn.class, text -> converted(text, Lsn::parse))
-                .registerConverter(Duration.class, text -> converted(text, SettingValues::duration))
-                .setOut(new PrintWriter(usage));
+        CommandLine line = parser(main).setOut(new PrintWriter(usage));
         ParseResult parsed = line.parseArgs(withHelpAsOption(args));
         Context context = new Context(invocation, main.configFile, reporter);
         if (CommandLine.executeHelpRequest(parsed) != null) {
@@ -139,6 +134,24 @@ public final class Main {
             return ExitStatus.BAD_INPUT;
         }
         return ((Subcommand) parsed.subcommand().commandSpec().userObject()).run(context);
+    }
+
+    static CommandLine parser(Main main) {
+        CommandLine line = new CommandLine(main)
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                // A key or a reason may start with @.
+                .setExpandAtFiles(false)
+                .registerConverter(TableName.class, text -> converted(text, TableName::parse))
+                .registerConverter(Lsn.class, text -> converted(text, Lsn::parse))
+                .registerConverter(Moment.class, text -> converted(text, Moment::parse))
+                .registerConverter(ChangeMode.class, text -> converted(text, ChangeMode::parse))
+                .registerConverter(Duration.class, text -> converted(text, SettingValues::duration));
+        // A command's own options come first, as it declares them, and then those that all share.
+        line.getSubcommands().values().forEach(command -> command.getCommandSpec()
+                .usageMessage()
+                .sortOptions(false)
+                .abbreviateSynopsis(true));
+        return line;
     }
 
     private static String[] withHelpAsOption(String[] args) {

@@ -39,7 +39,7 @@ final class StatusCommand implements Subcommand {
             "lag_seconds",
             "time_left_seconds",
             "cleanup_at",
-            "archived_rows",
+            "archive_rows",
             "gaps",
             "dimensions");
     private static final List<String> RUN_FIELDS = List.of(
@@ -54,7 +54,7 @@ final class StatusCommand implements Subcommand {
             "after_load_pending",
             "errors");
 
-    @Option(names = "--runs", paramLabel = "N", description = "Show only the last N runs.")
+    @Option(names = "--runs", paramLabel = "N", description = "Show the last N runs in place of the tables.")
     private @Nullable Integer runs;
 
     @Mixin

@@ -5,10 +5,9 @@ import dev.hindsight.operate.Status;
 import dev.hindsight.operate.Status.DimensionStatus;
 import dev.hindsight.operate.Status.GapStatus;
 import dev.hindsight.operate.Status.TableStatus;
+import dev.hindsight.operate.StatusWords;
 import dev.hindsight.output.Format;
 import dev.hindsight.output.Text;
-import dev.hindsight.report.ExitStatus;
-import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -17,8 +16,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The status for a person. */
 record StatusOverview(Context context, Status status) {
-    private static final String UNKNOWN = "unknown";
-
     void print() {
         if (status.tables().isEmpty()) {
             context.println("Nothing is archived yet. Run hindsight load.");
@@ -39,10 +36,7 @@ record StatusOverview(Context context, Status status) {
                 status.tables().stream().map(this::row).toList());
         List<String> lines = new ArrayList<>(List.of(""));
         lines.add(
-                status.retention() == null
-                        ? "Exports do not say how long the source keeps changes. Set source.retention to see the time left before cleanup."
-                        : "The time left is until cleanup reaches the position. Retention is " + status.retention()
-                                + ".");
+                new StatusWords(status).retention());
         for (TableStatus table : status.tables()) {
             table.gaps().forEach(gap -> lines.add(describe(table, gap)));
             for (DimensionStatus dimension : table.dimensions()) {
@@ -56,14 +50,13 @@ record StatusOverview(Context context, Status status) {
     }
 
     private @Nullable Object[] row(TableStatus table) {
+        StatusWords words = new StatusWords(status);
         return new @Nullable Object[] {
             table.name().toString(),
             table.captureInstance(),
             table.position(),
-            status.lag(table).map(Text::of).orElse(UNKNOWN),
-            status.timeLeft(table)
-                    .map(left -> left.isNegative() ? "none" : Text.of(left))
-                    .orElse(UNKNOWN),
+            words.lag(table),
+ words.timeLeft(table),
             table.gaps().size()
         };
     }
@@ -82,16 +75,14 @@ record StatusOverview(Context context, Status status) {
     }
 
     private static @Nullable Object[] row(Run run) {
-        Instant end = run.finishedAt();
-        Integer code = run.exitStatus();
         return new @Nullable Object[] {
             run.id(),
             run.command(),
             time(run.startedAt()),
-            end == null ? "" : Text.of(Duration.between(run.startedAt(), end)),
+            StatusWords.took(run),
             run.rowsArchived(),
             run.versionsWritten(),
-            code == null ? "running, or killed" : ExitStatus.of(code).inWords()
+            StatusWords.result(run)
         };
     }
 
@@ -109,6 +100,6 @@ record StatusOverview(Context context, Status status) {
     }
 
     private static String time(@Nullable Instant time) {
-        return time == null ? "time " + UNKNOWN : Text.of(time.truncatedTo(ChronoUnit.SECONDS));
+        return time == null ? "time unknown" : Text.of(time.truncatedTo(ChronoUnit.SECONDS));
     }
 }

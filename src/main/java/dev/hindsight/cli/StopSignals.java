@@ -11,7 +11,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
  * Turns SIGTERM and Ctrl-C into a request to stop. A shutdown hook could not do this: the exit status would be 143, and
- * the libraries' own hooks would run while the last poll still needs them.
+ * the libraries' own hooks would run while the last poll or page still needs them.
  */
 final class StopSignals implements AutoCloseable {
     /** Within the 30 seconds that Kubernetes waits, and systemd's 90. */
@@ -20,8 +20,11 @@ final class StopSignals implements AutoCloseable {
     private final List<Runnable> restorers = new ArrayList<>();
     private final AtomicBoolean asked = new AtomicBoolean();
     private final CompletableFuture<Boolean> closed = new CompletableFuture<>();
+    private final String ifCutShort;
 
-    StopSignals(Runnable stop, Reporter reporter) {
+    /** {@code ifCutShort} is said when the grace runs out, or a second signal will not wait for it. */
+    StopSignals(Runnable stop, Reporter reporter, String ifCutShort) {
+        this.ifCutShort = ifCutShort;
         for (String name : List.of("TERM", "INT")) {
             var signal = new sun.misc.Signal(name);
             try {
@@ -43,7 +46,7 @@ final class StopSignals implements AutoCloseable {
                 return;
             }
         }
-        reporter.note("Stopped in the middle of a poll. What it committed stays, and the next load does the rest.");
+        reporter.note(ifCutShort);
         System.exit(ExitStatus.DONE.code());
     }
 

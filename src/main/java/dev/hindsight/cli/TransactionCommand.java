@@ -9,7 +9,7 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "transaction",
         description = "Show everything that one transaction changed.",
-        footer = {"%nExample:", "  hindsight transaction 0x0000002A000001F00003"})
+        footer = {"%nExample:", "  hindsight transaction 0x0000002A000004880020"})
 final class TransactionCommand extends AuditCommand {
     @Parameters(paramLabel = "LSN", description = "Its commit LSN, as history shows it.")
     private Lsn lsn;

@@ -27,7 +27,6 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "verify",
         description = "Check the archive against its seals, and the dimensions against the archive.",
-        sortOptions = false,
         footer = {
             "%nIt writes nothing, and exits 4 if it finds a fault.",
             "%nExample:",
@@ -45,7 +44,7 @@ final class VerifyCommand implements Subcommand {
     @Option(
             names = "--head",
             paramLabel = "HASH",
-            description = "Also show that all which this earlier head covered is still there.")
+            description = "Also check that nothing has changed under this head, which an earlier command printed.")
     private @Nullable String head;
 
     @Option(names = "--source", description = "Also compare with the source tables, at the archive's position.")

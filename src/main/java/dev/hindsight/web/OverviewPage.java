@@ -6,10 +6,8 @@ import dev.hindsight.cdc.Lsn;
 import dev.hindsight.operate.Run;
 import dev.hindsight.operate.Status;
 import dev.hindsight.operate.Status.TableStatus;
+import dev.hindsight.operate.StatusWords;
 import dev.hindsight.output.Text;
-import dev.hindsight.report.ExitStatus;
-import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 
 /** How things stand: what {@code status} says, and the changes per day. */
@@ -64,25 +62,21 @@ final class OverviewPage implements Page {
                         status.tables().stream()
                                 .map(table -> line(status, table, archive.table(table.name()), urgent.contains(table)))
                                 .toList(),
-                        status.retention() == null
-                                ? "Exports do not say how long the source keeps changes. Set source.retention to see the time left before cleanup."
-                                : "The time left is until cleanup reaches the position. Retention is "
-                                        + status.retention() + ".",
+                        new StatusWords(status).retention(),
                         gaps,
                         Chart.of(archive.warehouse(), archive.tables()),
                         status.runs().stream().map(OverviewPage::line).toList()));
     }
 
     private static TableLine line(Status status, TableStatus table, ArchivedTable archived, boolean urgent) {
+        StatusWords words = new StatusWords(status);
         return new TableLine(
                 Words.name(archived),
                 Address.of(Address.TABLE, table.name()),
                 table.position(),
                 Words.second(table.positionTime()),
-                status.lag(table).map(Text::of).orElse("unknown"),
-                status.timeLeft(table)
-                        .map(left -> left.isNegative() ? "none" : Text.of(left))
-                        .orElse("unknown"),
+                words.lag(table),
+ words.timeLeft(table),
                 urgent,
                 Words.number(table.archivedRows()),
                 Frame.flags(archived),
@@ -95,16 +89,15 @@ final class OverviewPage implements Page {
     }
 
     private static RunLine line(Run run) {
-        Instant end = run.finishedAt();
         Integer code = run.exitStatus();
         return new RunLine(
                 run.id(),
                 run.command(),
                 Words.second(run.startedAt()),
-                end == null ? "" : Text.of(Duration.between(run.startedAt(), end)),
+                StatusWords.took(run),
                 Words.number(run.rowsArchived()),
                 Words.number(run.versionsWritten()),
-                code == null ? "running, or killed" : ExitStatus.of(code).inWords(),
+                StatusWords.result(run),
                 code == null ? "note" : code == 0 ? "insert" : "gap",
                 run.errors().stream().map(Words::lines).toList());
     }

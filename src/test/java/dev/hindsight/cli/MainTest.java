@@ -12,6 +12,7 @@ import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -20,6 +21,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 import picocli.CommandLine;
 
 class MainTest {
+    private static final Pattern SHELL_WORD = Pattern.compile("'[^']*'|\"[^\"]*\"|\\S+");
+
     @TempDir
     Path folder;
 
@@ -29,9 +32,21 @@ class MainTest {
 
     @ParameterizedTest
     @MethodSource("commands")
-    void everyCommandsHelpHasAnExample(String command) {
-        assertThat(new Cli(folder).run(command, "--help").expect(0).out())
-                .containsPattern("(?s)Examples?:.*hindsight .*" + command);
+    void everyCommandsHelpEndsWithExamplesThatCanBePasted(String command) {
+        String help = new Cli(folder).run(command, "--help").expect(0).out();
+        assertThat(help.substring(help.indexOf("Example:")).lines().skip(1))
+                .isNotEmpty()
+                .allSatisfy(example -> {
+                    assertThat(example).as("a whole line, not wrapped").startsWith("  hindsight " + command);
+                    String[] args = SHELL_WORD
+                            .matcher(example.replaceFirst(">.*", ""))
+                            .results()
+                            .skip(1)
+                            .map(word -> word.group().replaceAll("['\"]", ""))
+                            .toArray(String[]::new);
+                    assertThat(Main.parser(new Main()).parseArgs(args).hasSubcommand())
+                            .isTrue();
+                });
     }
 
     @ParameterizedTest

@@ -36,9 +36,9 @@ class DoctorTest extends OnServer {
         String[] command = Stream.concat(Stream.of("doctor", "--format", "jsonl"), Stream.of(options))
                 .toArray(String[]::new);
         return cli.run(command).expect(status).rows().stream()
-                .filter(row -> !row.get("verdict").asText().equals("ok")
+                .filter(row -> !row.get("result").asText().equals("ok")
                         && !row.get("check").asText().equals("tls"))
-                .map(row -> row.get("verdict").asText() + " " + row.get("check").asText() + ": "
+                .map(row -> row.get("result").asText() + " " + row.get("check").asText() + ": "
                         + row.get("message").asText()
                         + row.get("statements")
                                 .valueStream()

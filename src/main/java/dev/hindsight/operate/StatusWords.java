@@ -1,0 +1,38 @@
+package dev.hindsight.operate;
+
+import dev.hindsight.operate.Status.TableStatus;
+import dev.hindsight.output.Text;
+import dev.hindsight.report.ExitStatus;
+import java.time.Duration;
+import java.time.Instant;
+
+/** A status in words, so that the terminal and the explorer say the same. */
+public record StatusWords(Status status) {
+    private static final String UNKNOWN = "unknown";
+
+    public String lag(TableStatus table) {
+        return status.lag(table).map(Text::of).orElse(UNKNOWN);
+    }
+
+    public String timeLeft(TableStatus table) {
+        return status.timeLeft(table)
+                .map(left -> left.isNegative() ? "none" : Text.of(left))
+                .orElse(UNKNOWN);
+    }
+
+    public String retention() {
+        return status.retention() == null
+                ? "Exports do not say how long the source keeps changes. Set source.retention to see the time left before cleanup."
+                : "The time left is until cleanup reaches the position. Retention is " + status.retention() + ".";
+    }
+
+    public static String took(Run run) {
+        Instant end = run.finishedAt();
+        return end == null ? "" : Text.of(Duration.between(run.startedAt(), end));
+    }
+
+    public static String result(Run run) {
+        Integer code = run.exitStatus();
+        return code == null ? "running, or killed" : ExitStatus.of(code).inWords();
+    }
+}
