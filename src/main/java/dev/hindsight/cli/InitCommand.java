@@ -69,7 +69,7 @@ final class InitCommand implements Subcommand {
         }
         context.println(
                 written.isEmpty()
-                        ? "There is nothing to add."
+                        ? "There is nothing to add: every captured table has a mapping."
                         : "Look the mappings over, then run hindsight doctor and hindsight load.");
         return ExitStatus.DONE;
     }

@@ -6,6 +6,7 @@ import dev.hindsight.cdc.Lsn;
 import dev.hindsight.cdc.TableName;
 import dev.hindsight.config.SettingValues;
 import dev.hindsight.operate.Failures;
+import dev.hindsight.output.Format;
 import dev.hindsight.report.ExitStatus;
 import dev.hindsight.report.Failure;
 import dev.hindsight.report.Suggestions;
@@ -21,6 +22,7 @@ import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.IVersionProvider;
+import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ParseResult;
@@ -138,13 +140,13 @@ public final class Main {
 
     static CommandLine parser(Main main) {
         CommandLine line = new CommandLine(main)
-                .setCaseInsensitiveEnumValuesAllowed(true)
                 // A key or a reason may start with @.
                 .setExpandAtFiles(false)
                 .registerConverter(TableName.class, text -> converted(text, TableName::parse))
                 .registerConverter(Lsn.class, text -> converted(text, Lsn::parse))
                 .registerConverter(Moment.class, text -> converted(text, Moment::parse))
                 .registerConverter(ChangeMode.class, text -> converted(text, ChangeMode::parse))
+                .registerConverter(Format.class, text -> converted(text, Format::parse))
                 .registerConverter(Duration.class, text -> converted(text, SettingValues::duration));
         // A command's own options come first, as it declares them, and then those that all share.
         line.getSubcommands().values().forEach(command -> command.getCommandSpec()
@@ -172,6 +174,12 @@ public final class Main {
     private static String explain(ParameterException wrong) {
         CommandLine command = wrong.getCommandLine();
         String seeHelp = "\nSee " + command.getCommandSpec().qualifiedName() + " --help.";
+        if (wrong.getCause() instanceof TypeConversionException unreadable) {
+            String name = wrong.getArgSpec() instanceof OptionSpec option
+                    ? option.longestName()
+                    : wrong.getArgSpec().paramLabel();
+            return name + ": " + unreadable.getMessage() + seeHelp;
+        }
         if (!(wrong instanceof UnmatchedArgumentException unmatched)
                 || unmatched.getUnmatched().isEmpty()) {
             return wrong.getMessage() + seeHelp;

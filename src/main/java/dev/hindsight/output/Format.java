@@ -9,12 +9,20 @@ import java.io.Writer;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Stream;
 
 /** The choices of {@code --format}. */
 public enum Format {
     TABLE,
     CSV,
     JSONL;
+
+    public static Format parse(String text) {
+        return Stream.of(values())
+                .filter(format -> format.name().equalsIgnoreCase(text))
+                .findFirst()
+                .orElseThrow(() -> new IllegalArgumentException("the formats are table, csv and jsonl"));
+    }
 
     /** A printer of these columns. A table wider than {@code width} characters is printed a record at a time. */
     public RowPrinter printer(OutputStream out, List<String> columns, int width) {

@@ -8,6 +8,7 @@ import dev.hindsight.load.MappedTable;
 import dev.hindsight.operate.Failures;
 import dev.hindsight.operate.Sources;
 import dev.hindsight.operate.Status;
+import dev.hindsight.output.Text;
 import dev.hindsight.report.Failure;
 import dev.hindsight.report.Reporter;
 import dev.hindsight.setup.Finding.Check;
@@ -150,7 +151,7 @@ public final class Doctor {
         String state;
         try (Warehouse warehouse = Warehouses.openForReading(settings, notesOnly)) {
             status = Status.read(warehouse, config, RUNS_CONSIDERED);
-            state = "It holds the history of " + status.tables().size() + " table(s)";
+            state = "It holds the history of " + Text.count(status.tables().size(), "table");
         } catch (NothingLoaded empty) {
             state = "It holds no history yet";
         } catch (WarehouseBusy busy) {
@@ -226,10 +227,10 @@ public final class Doctor {
             Feed newest = feeds.get(feeds.size() - 1);
             check(
                     Check.CONNECTION,
-                    () -> List.of(Check.CONNECTION.ok("There are " + feeds.size() + " export(s). The newest, "
+                    () -> List.of(Check.CONNECTION.ok("Found " + Text.count(feeds.size(), "export") + ". The newest, "
                             + newest.exportName().orElseThrow() + ", reaches "
                             + newest.end()
-                                    .map(end -> end.lsn() + " (" + end.time() + ")")
+                                    .map(end -> end.lsn() + " (" + end.time() + " on the server's clock)")
                                     .orElse("no commit") + ".")));
             findings.add(
                     Check.CAPTURE.unknown(

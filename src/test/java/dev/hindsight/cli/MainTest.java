@@ -63,6 +63,9 @@ class MainTest {
                 "load --follow --interval 5 | its unit",
                 "status --runs 0 | from 1 to",
                 "export | DIMENSION",
+                "export dim --format json | error: --format: the formats are table, csv and jsonl",
+                "as-of customer yesterday | error: MOMENT: not a moment",
+                "serve --port eighty | error: --port: 'eighty' is not",
                 "load | hindsight init"
             })
     void wrongArgumentsAreExplained(String args, String says) {
