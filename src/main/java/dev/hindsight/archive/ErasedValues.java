@@ -1,5 +1,7 @@
 package dev.hindsight.archive;
 
+import dev.hindsight.cdc.Operation;
+import dev.hindsight.cdc.UpdateMask;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -55,13 +57,21 @@ public final class ErasedValues {
         for (int i = 0; i < image.values().length; i++) {
             Shape.Slot slot = image.shape().columns().get(i);
             if (columns.contains(slot.name())) {
-                if (before != null
-                        && slot.holdsValues()
-                        && !Objects.deepEquals(before.value(slot.name()), image.values()[i])) {
+                if (before != null && slot.holdsValues() && differs(before, image, slot)) {
                     changed.add(slot.number());
                 }
                 image.values()[i] = null;
             }
         }
+    }
+
+    /** Where CDC left the old value out, only an update's mask shows that it became NULL. */
+    private static boolean differs(Image before, Image after, Shape.Slot slot) {
+        UpdateMask mask = after.mask();
+        return !Objects.deepEquals(before.value(slot.name()), after.value(slot.name()))
+                || (before.unrecorded().contains(slot.number())
+                        && after.operation() == Operation.AFTER_UPDATE
+                        && mask != null
+                        && mask.has(slot.ordinal()));
     }
 }

@@ -244,4 +244,17 @@ class EraseTest {
                 .isEqualTo(keys);
         shop.cli.run("verify", "--head", head).expect(0);
     }
+
+    @Test
+    void aVersionOpensWhereAnErasedTextColumnIsCleared() {
+        shop = new Customers(folder, TestEngine.DUCKDB, "id int primary key, notes text");
+        shop.insert(1, "private");
+        shop.load();
+        shop.erase(1, "notes").expect(0);
+
+        shop.update(1, "notes", null);
+        shop.load();
+
+        assertThat(shop.export("dim_customer")).hasSize(2);
+    }
 }
