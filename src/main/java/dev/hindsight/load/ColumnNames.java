@@ -1,6 +1,7 @@
 package dev.hindsight.load;
 
 import dev.hindsight.archive.ArchivedTable;
+import dev.hindsight.archive.Shape;
 import dev.hindsight.cdc.CaptureInstance;
 import dev.hindsight.cdc.ColumnDdl;
 import dev.hindsight.cdc.TableShape;
@@ -70,11 +71,17 @@ record ColumnNames(MappedTable mapped, List<Feed> feeds, List<CaptureInstance> i
         return names.stream();
     }
 
-    static void warnOfNewExclusions(ArchivedTable table, TableShape captured, Reporter reporter) {
-        for (String column : captured.excluded()) {
-            if (table.shape().column(column).isPresent()) {
-                reporter.warn(table.name() + ": " + column + " is no longer read, but the values already archived stay."
+    /** For the columns that have had values so far, and are not read from here on. */
+    static void warnOfLostColumns(ArchivedTable table, InstanceReader reader, Reporter reporter) {
+        TableShape captured = reader.shape();
+        for (Shape.Slot slot : table.shape().columns()) {
+            if (captured.excluded().stream().anyMatch(slot.name()::equalsIgnoreCase)) {
+                reporter.warn(table.name() + ": " + slot.name()
+                        + " is no longer read, but the values already archived stay."
                         + " The erase command removes a key's.");
+            } else if (slot.holdsValues() && captured.column(slot.name()).isEmpty()) {
+                reporter.warn(table.name() + ": " + reader.instance().name() + " has no column " + slot.name()
+                        + ", so its history ends here. Unless it was dropped, have it captured or exported again.");
             }
         }
     }

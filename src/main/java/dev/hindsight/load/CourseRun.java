@@ -46,11 +46,29 @@ final class CourseRun {
         return !table.position().snapshotTaken() && canCompare(table, reader);
     }
 
-    /** Whether a snapshot is at hand, and there is a key to match its rows by. */
+    /** Whether a snapshot is at hand that can be brought up to the archive's start, and a key to match its rows by. */
     boolean canCompare(ArchivedTable table, InstanceReader from) {
+        Lsn start = table.registration().startLsn();
+        boolean endsTooEarly = Continuity.low(from.instance()).isBefore(start)
+                && endOf(from.feed()).next().isBefore(start);
         return !context.options().noSnapshot()
                 && !table.registration().key().isEmpty()
-                && from.feed().hasSnapshot(from.instance());
+                && from.feed().hasSnapshot(from.instance())
+                && !endsTooEarly;
+    }
+
+    /** Whether a first snapshot may show more than old keys: later columns, or what a gap left while there was no key. */
+    static boolean mayHaveDifferences(ArchivedTable table) {
+        return Repair.hasLaterColumns(table) || !table.gaps().isEmpty();
+    }
+
+    private static Lsn endOf(Feed feed) {
+        return feed.end().map(Commit::lsn).orElse(Lsn.ZERO);
+    }
+
+    /** Where the changes before an LSN start that the snapshot may not show. An export's is older than its last ones. */
+    private Lsn unseenSince(Lsn at) {
+        return feed.exportName().isPresent() ? Continuity.low(reader.instance()).min(at) : at;
     }
 
     /**
@@ -79,10 +97,10 @@ final class CourseRun {
                 ? repair(
                         draft,
                         readers,
-                        loss.unseenSince() == null ? course.from() : loss.unseenSince(),
+                        loss.unseenSince() == null ? unseenSince(course.from()) : loss.unseenSince(),
                         course.from(),
                         false)
-                : Optional.of(context.archive().append(draft.snapshotTaken().table(), sink -> {}));
+                : Optional.of(context.archive().append(draft.table(), sink -> {}));
         bridged.ifPresent(done -> context.reporter()
                 .warn(table.name() + ": " + loss.what()
                         + (context.options().dryRun()
@@ -96,15 +114,28 @@ final class CourseRun {
 
     /** Appends what the archive lacks of the table just before an LSN. Empty if the table must first be scanned. */
     Optional<ArchivedTable> fill(Draft draft, Lsn at) {
-        Lsn position = draft.table().position().lsn();
-        draft.resumeAfter(Continuity.before(at)).moveTo(position.max(Continuity.before(at)));
-        return repair(draft, List.of(reader), at, at, !draft.table().position().snapshotTaken());
+        ArchivedTable table = draft.table();
+        draft.resumeAfter(Continuity.before(at)).moveTo(table.position().lsn().max(Continuity.before(at)));
+        // A key that was never seen may have come in a gap, and is then not older than the archive.
+        boolean initial = !table.position().snapshotTaken() && table.gaps().isEmpty();
+        return repair(draft, List.of(reader), unseenSince(at), at, initial);
     }
 
     /** Appends the snapshot's keys that no archived change has touched. Empty if the table must first be scanned. */
     Optional<ArchivedTable> addInitialRows(ArchivedTable table) {
-        Lsn end = feed.end().map(Commit::lsn).orElse(Lsn.ZERO).next();
+        if (hasChangesBeforeTheArchive(table)) {
+            Lsn start = table.registration().startLsn();
+            return repair(new Draft(table), List.of(reader), unseenSince(start), start, true, null);
+        }
+        Lsn end = endOf(feed).next();
         return repair(new Draft(table), List.of(reader), end, end, true, null);
+    }
+
+    private boolean hasChangesBeforeTheArchive(ArchivedTable table) {
+        return feed.exportName().isPresent()
+                && feed.commitFrom(Continuity.low(reader.instance()))
+                        .filter(first -> first.lsn().isBefore(table.registration().startLsn()))
+                        .isPresent();
     }
 
     private Optional<ArchivedTable> repair(

@@ -5,7 +5,6 @@ import dev.hindsight.archive.ArchivedTable;
 import dev.hindsight.archive.Draft;
 import dev.hindsight.archive.Gap;
 import dev.hindsight.archive.Position;
-import dev.hindsight.archive.Repair;
 import dev.hindsight.archive.SourceState;
 import dev.hindsight.cdc.CaptureInstance;
 import dev.hindsight.cdc.Commit;
@@ -102,9 +101,15 @@ final class FeedRun {
 
     private ArchivedTable begin(CommitClock clock) {
         Lsn startAt = context.options().startAt();
-        if (startAt != null && feeds.size() == 1 && startAt.isAfter(continuity.end())) {
-            throw Failure.badInput("--start-at " + startAt + " is beyond the source's highest LSN, " + continuity.end()
-                    + ". Check that it is from this database.");
+        if (startAt != null && startAt.isAfter(continuity.end())) {
+            Lsn highest = feeds.stream()
+                    .flatMap(each -> each.end().stream())
+                    .map(Commit::lsn)
+                    .reduce(Lsn.ZERO, Lsn::max);
+            if (startAt.isAfter(highest)) {
+                throw Failure.badInput("--start-at " + startAt + " is beyond the source's highest LSN, " + highest
+                        + ". Check that it is from this database.");
+            }
         }
         CaptureInstance instance = continuity.reaching(startAt == null ? Lsn.ZERO : startAt.next());
         Lsn low = Continuity.low(instance);
@@ -141,7 +146,7 @@ final class FeedRun {
             table = run.read(table, course);
             if (last) {
                 return !run.owesInitialRows(table)
-                        || Repair.hasLaterColumns(table)
+                        || CourseRun.mayHaveDifferences(table)
                         || unlessTheKeyRepeats(table, run::addInitialRows).isPresent();
             }
             course = continuity.from(table);
@@ -183,7 +188,7 @@ final class FeedRun {
             throw unknown.get();
         }
         unknown.ifPresent(faults);
-        ColumnNames.warnOfNewExclusions(table, reader.shape(), context.reporter());
+        ColumnNames.warnOfLostColumns(table, reader, context.reporter());
         if (loss != null) {
             return run.bridge(draft, course, loss, upToASnapshot(next, course, reader));
         }
@@ -193,7 +198,7 @@ final class FeedRun {
                 && feed.exportName().isEmpty()
                 && context.archive().find(table.id()).isPresent()
                 && table.position().snapshotTaken();
-        boolean lateSnapshot = last && run.owesInitialRows(next) && Repair.hasLaterColumns(next);
+        boolean lateSnapshot = last && run.owesInitialRows(next) && CourseRun.mayHaveDifferences(next);
         if ((!gained.isEmpty() || reconcile || lateSnapshot) && run.canCompare(next, reader)) {
             return unlessTheKeyRepeats(next, unfilled -> run.fill(draft, course.from()));
         }
@@ -251,31 +256,42 @@ final class FeedRun {
 
     /** An older export that agrees with the archive may still bring DDL, or the first snapshot. */
     private void useOlderExport(ArchivedTable table, CommitClock clock) {
-        Lsn start = table.registration().startLsn();
-        if (feed.commitFrom(Continuity.low(continuity.reaching(Lsn.ZERO)))
-                .filter(first -> first.lsn().isBefore(start))
-                .isPresent()) {
-            String export = feed.exportName().orElseThrow();
-            context.reporter()
-                    .warn(table.name() + ": the archive began at " + start + ", so the earlier changes in the export "
-                            + export + " are not loaded.");
-        }
+        warnOfChangesLeftOut(table);
         Draft draft = new Draft(table);
         addDdl(draft, clock);
         ArchivedTable next = context.archive().append(draft.table(), sink -> {});
         continuity
                 .current(table)
                 .filter(feed::hasSnapshot)
-                .filter(instance ->
-                        continuity.end().isAfter(table.registration().startLsn()))
                 .ifPresent(instance -> {
                     InstanceReader reader = new InstanceReader(feed, instance, mapped.choice(table), table.shape());
                     CourseRun run = new CourseRun(context, reader, clock, snapshots, tally);
                     boolean sameColumns = reader.adopt(new Draft(next), continuity.end(), clock)
                             .equals(next.shape());
-                    if (sameColumns && run.owesInitialRows(next) && !Repair.hasLaterColumns(next)) {
+                    if (sameColumns && run.owesInitialRows(next) && !CourseRun.mayHaveDifferences(next)) {
                         unlessTheKeyRepeats(next, run::addInitialRows);
                     }
                 });
+    }
+
+    private void warnOfChangesLeftOut(ArchivedTable table) {
+        String export = feed.exportName().orElseThrow();
+        Lsn start = table.registration().startLsn();
+        if (hasCommits(Lsn.ZERO, start)) {
+            context.reporter()
+                    .warn(table.name() + ": the archive began at " + start + ", so the earlier changes in the export "
+                            + export + " are not loaded.");
+        }
+        table.gaps().stream()
+                .filter(gap -> hasCommits(gap.afterLsn().next(), gap.beforeLsn()))
+                .forEach(gap -> context.reporter()
+                        .warn(table.name() + ": the export " + export + " came too late for the gap after "
+                                + gap.afterLsn() + ", which is recorded for good. Its changes there are not loaded."));
+    }
+
+    private boolean hasCommits(Lsn from, Lsn before) {
+        return feed.commitFrom(from.max(Continuity.low(continuity.reaching(Lsn.ZERO))))
+                .filter(first -> first.lsn().isBefore(before))
+                .isPresent();
     }
 }

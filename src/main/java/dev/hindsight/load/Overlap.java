@@ -59,7 +59,8 @@ record Overlap(Warehouse warehouse, ArchivedTable table, InstanceReader reader) 
                     && unseen.isEmpty()
                     && table.gaps().stream()
                             .noneMatch(gap -> lsn.isAfter(gap.afterLsn()) && lsn.isBefore(gap.beforeLsn()))) {
-                unseen.add("it has a transaction at " + lsn + " that the archive passed without seeing");
+                unseen.add("it has a transaction at " + lsn + " that the archive passed without seeing"
+                        + " (if this export only came later than a newer one, move it away instead)");
             }
         });
         return unseen.stream().findFirst();

@@ -4,7 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import dev.hindsight.archive.ArchivedTable;
 import dev.hindsight.archive.Ddl;
+import dev.hindsight.archive.Draft;
+import dev.hindsight.archive.Shape;
 import dev.hindsight.cdc.CaptureInstance;
+import dev.hindsight.cdc.SourceColumn;
+import dev.hindsight.cdc.TableShape;
 import dev.hindsight.report.ExitStatus;
 import dev.hindsight.report.Failure;
 import dev.hindsight.source.Feed;
@@ -87,8 +91,8 @@ final class TableLoad implements AutoCloseable {
         long start = System.nanoTime();
         try {
             return stopped ? Optional.empty() : Optional.of(work.get());
-        } catch (Failure e) {
-            stop(e);
+        } catch (RuntimeException | OutOfMemoryError trouble) {
+            stop(Failure.of(trouble));
             return Optional.empty();
         } finally {
             tally.spend(Duration.ofNanos(System.nanoTime() - start));
@@ -114,7 +118,9 @@ final class TableLoad implements AutoCloseable {
         Optional<String> loaded =
                 export == null || archived == null ? Optional.empty() : ledger.fingerprint(archived, export);
         boolean unchanged = loaded.filter(fingerprint::equals).isPresent();
-        if (!unchanged || mayGainInitialRows(requireNonNull(archived), feed, identity.instances())) {
+        if (!unchanged
+                || mayGainInitialRows(requireNonNull(archived), feed, identity.instances())
+                || (feeds.size() == 1 && isMappedAnew(requireNonNull(archived), feed, identity.instances()))) {
             if (!follow(feeds, identity.instances(), loaded.isPresent() && !unchanged)) {
                 return false;
             }
@@ -145,6 +151,28 @@ final class TableLoad implements AutoCloseable {
                 && (!table.registration().key().isEmpty()
                         || mapped.mappings().stream()
                                 .anyMatch(mapping -> !mapping.key().isEmpty()));
+    }
+
+    /** Whether the mappings now give another key or other exclusions than the archive has, or name no column of it. */
+    private boolean isMappedAnew(ArchivedTable table, Feed feed, List<CaptureInstance> instances) {
+        return instances.stream()
+                .filter(table.shape()::isOf)
+                .filter(feed::holdsChangesOf)
+                .anyMatch(instance -> {
+                    TableShape captured = feed.shape(instance, mapped.choice(table));
+                    Draft draft = new Draft(table);
+                    mapped.register(draft, instance, table.name());
+                    return !draft.table().registration().equals(table.registration())
+                            || !captured.columns().stream()
+                                    .map(SourceColumn::name)
+                                    .toList()
+                                    .equals(table.shape().columns().stream()
+                                            .map(Shape.Slot::name)
+                                            .toList())
+                            || new ColumnNames(mapped, List.of(feed), instances)
+                                    .firstUnknown(table, captured)
+                                    .isPresent();
+                });
     }
 
     /** Starts again from the committed position, with the catalog as it is now, whenever cleanup overtakes a read. */

@@ -194,4 +194,92 @@ class ExportSequenceTest {
                 .contains("\"id\"")
                 .doesNotContain("Oslo", "city");
     }
+
+    @Test
+    void aSnapshotOlderThanTheStartIsBroughtUpToIt() {
+        project.export("1", START, "20 2026-03-02T09:00 3,1,Oslo", "20 2026-03-02T09:00 4,1,Bodø", "30 2026-03-02T09:01")
+                .snapshot("1", "1,Oslo", "2,Bern");
+        project.run("load --start-at " + SmallExports.lsn(20)).expect(0);
+
+        assertThat(project.versions("city opened_by")).containsExactly("Bodø initial", "Bern initial");
+    }
+
+    @Test
+    void aSnapshotIsNotUsedFromAnExportThatEndsBeforeTheStart() {
+        project.export("1", START).snapshot("1", "1,Oslo", "2,Bern");
+        project.export("2", START, "20 2026-03-02T09:00 1,1,Oslo", "30 2026-03-03T09:00")
+                .snapshot("2", "2,Bern");
+        assertThat(project.run("load --start-at " + SmallExports.lsn(31))
+                        .expect(2)
+                        .err())
+                .contains("beyond the source's highest LSN");
+        project.run("load --start-at " + SmallExports.lsn(20)).expect(0);
+
+        assertThat(project.versions("city opened_by")).containsExactly("Bern initial");
+    }
+
+    @Test
+    void aSnapshotThatFillsAColumnUndoesNoChangeMadeSinceItWasSaved() {
+        String[] lines = {START, OSLO, "30 2026-03-02T10:00 1,1,Oslo", "40 2026-03-02T10:01 2,2,Bern"};
+        project.mapping("exclude: [city]\n").export("1", lines).run("load").expect(0);
+        project.mapping("")
+                .export("2", lines)
+                .snapshot("2", "1,Oslo", "3,Graz")
+                .run("load")
+                .expect(0);
+
+        assertThat(project.versions("id city is_current"))
+                .containsExactly("1 null false", "2 null false", "2 Bern true", "3 null false", "3 Graz true");
+    }
+
+    @Test
+    void aChangedMappingTakesEffectWithoutANewExport() {
+        project.file("mappings/item.yaml", "source: dbo.item\n").export("1", START, OSLO);
+        project.run("load").expect(0);
+        assertThat(project.run("history item 1").expect(2).err()).contains("has no key", "load again");
+
+        project.mapping("").run("load").expect(0);
+        assertThat(project.run("history item 1").expect(0).out()).contains("Oslo");
+
+        assertThat(project.mapping("exclude: [ctiy]\n").run("load").expect(2).err())
+                .contains("Did you mean city?");
+        assertThat(project.mapping("exclude: [city]\n").run("load").expect(0).err())
+                .contains("the values already archived stay");
+        assertThat(project.run("changes item --format jsonl").expect(0).rows()).hasSize(1);
+    }
+
+    @Test
+    void aTableThatGetsItsKeyAfterAGapGetsThatGapsDifferencesToo() {
+        project.file("mappings/item.yaml", "source: dbo.item\n").export("1", START, OSLO);
+        project.export("2", "50 2026-03-09T08:00").run("load --repair").expect(0);
+
+        project.mapping("")
+                .export("3", "50 2026-03-09T08:00", "60 2026-03-10T08:00")
+                .snapshot("3", "2,Bern")
+                .run("load")
+                .expect(0);
+
+        assertThat(project.versions("city opened_by closed_by")).containsExactly("Oslo insert repair", "Bern repair null");
+        project.run("verify").expect(0);
+    }
+
+    @Test
+    void aColumnThatAnExportNoLongerHasIsWarnedOf() {
+        project.export("1", START, OSLO).run("load").expect(0);
+        project.export("2", "21 2026-03-02T09:30", "30 2026-03-02T10:00")
+                .file("extracts/2/dbo_item_CT.csv", "__$start_lsn,__$operation,id\n" + SmallExports.lsn(30) + ",2,2\n");
+
+        assertThat(project.run("load").expect(0).err()).contains("dbo_item has no column city");
+    }
+
+    @Test
+    void anExportThatTurnsUpAfterItsGapWasRepairedIsWarnedOf() {
+        project.export("1", START, OSLO).export("3", "50 2026-03-09T08:00").snapshot("3", "1,Oslo", "2,Bern");
+        assertThat(project.run("load --repair").expect(0).err()).doesNotContain("came too late");
+
+        project.export("2", "21 2026-03-03T08:00", "30 2026-03-04T08:00 2,2,Bern");
+
+        assertThat(project.run("load").expect(0).err()).contains("the export 2 came too late");
+        assertThat(project.versions("city opened_by")).containsExactly("Oslo insert", "Bern repair");
+    }
 }
