@@ -161,8 +161,8 @@ public final class Load {
     private static <T> Optional<T> attempt(Supplier<T> work, List<Failure> faults) {
         try {
             return Optional.of(work.get());
-        } catch (Failure e) {
-            faults.add(e);
+        } catch (RuntimeException | OutOfMemoryError trouble) {
+            faults.add(Failure.of(trouble));
             return Optional.empty();
         }
     }

@@ -227,7 +227,7 @@ public final class LoadJob {
         }
 
         void fail(Throwable trouble) {
-            summary = LoadReport.with(summary, List.of(Failures.of(trouble)));
+            summary = LoadReport.with(summary, List.of(Failure.of(trouble)));
         }
 
         LoadReport report() {

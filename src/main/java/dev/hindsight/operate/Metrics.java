@@ -87,7 +87,7 @@ public final class Metrics implements AutoCloseable {
                 Files.deleteIfExists(draft);
             }
         } catch (IOException e) {
-            reporter.warn("metrics.textfile: " + file + " could not be written: " + Failures.describe(e)
+            reporter.warn("metrics.textfile: " + file + " could not be written: " + Failure.describe(e)
                     + ". Its folder must exist, and this account must be able to write there.");
         }
     }
@@ -121,7 +121,7 @@ public final class Metrics implements AutoCloseable {
                 post.disconnect();
             }
         } catch (IOException e) {
-            reporter.warn("metrics.pushgateway: " + address + " did not take the metrics: " + Failures.describe(e)
+            reporter.warn("metrics.pushgateway: " + address + " did not take the metrics: " + Failure.describe(e)
                     + ". Check the address, and the login if it needs one.");
         }
     }
