@@ -5,7 +5,6 @@ import dev.hindsight.audit.Moment;
 import dev.hindsight.cdc.Lsn;
 import dev.hindsight.cdc.TableName;
 import dev.hindsight.config.SettingValues;
-import dev.hindsight.operate.Failures;
 import dev.hindsight.output.Format;
 import dev.hindsight.report.ExitStatus;
 import dev.hindsight.report.Failure;
@@ -113,7 +112,7 @@ public final class Main {
             reporter.error(explain(wrong));
             return ExitStatus.BAD_INPUT.code();
         } catch (RuntimeException | OutOfMemoryError trouble) {
-            Failure failure = Failures.of(trouble);
+            Failure failure = Failure.of(trouble);
             reporter.error(failure.getMessage());
             return failure.status().code();
         } finally {

@@ -5,7 +5,6 @@ import dev.hindsight.config.Mappings;
 import dev.hindsight.config.SourceSettings;
 import dev.hindsight.config.WarehouseSettings;
 import dev.hindsight.load.MappedTable;
-import dev.hindsight.operate.Failures;
 import dev.hindsight.operate.Sources;
 import dev.hindsight.operate.Status;
 import dev.hindsight.output.Text;
@@ -129,7 +128,7 @@ public final class Doctor {
         try {
             return Optional.of(work.get());
         } catch (Failure | UncheckedIOException trouble) {
-            findings.add(check.fault(Failures.of(trouble).getMessage()));
+            findings.add(check.fault(Failure.of(trouble).getMessage()));
             return Optional.empty();
         }
     }

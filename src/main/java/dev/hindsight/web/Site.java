@@ -3,7 +3,6 @@ package dev.hindsight.web;
 import dev.hindsight.archive.Archive;
 import dev.hindsight.audit.Notice;
 import dev.hindsight.config.Config;
-import dev.hindsight.operate.Failures;
 import dev.hindsight.operate.Run;
 import dev.hindsight.operate.RunLog;
 import dev.hindsight.report.ExitStatus;
@@ -78,7 +77,7 @@ final class Site {
                     : HttpStatus.SERVICE_UNAVAILABLE_503;
             return problem(status, "This page cannot be shown", failure.getMessage());
         } catch (RuntimeException | OutOfMemoryError trouble) {
-            reporter.warn(Failures.of(trouble).getMessage());
+            reporter.warn(Failure.of(trouble).getMessage());
             return problem(
                     HttpStatus.INTERNAL_SERVER_ERROR_500, "This page failed", "hindsight serve has printed the cause.");
         }
