@@ -69,7 +69,7 @@ final class FeedRun {
             return true;
         }
         Divergence divergence = new Divergence(context, mapped, feed, continuity, stored);
-        Optional<String> restore = check.evidence(continuity.current(stored))
+        Optional<String> restore = check.evidence(continuity.instances())
                 .or(() -> divergence.inExport(changedExport || !check.confirmsThePosition()));
         if (restore.isPresent()) {
             return follow(stored, divergence.afterRestore(restore.get()), clock(null));

@@ -114,7 +114,7 @@ public final class Reconciliation {
         }
         Continuity continuity = new Continuity(feed, identity.instances());
         CommitClock clock = new CommitClock(feed, CommitClock.zoneOf(settings, feed), table.position(), reporter);
-        new RestoreCheck(feed, table, clock).evidence(continuity.current(table)).ifPresent(evidence -> {
+        new RestoreCheck(feed, table, clock).evidence(continuity.instances()).ifPresent(evidence -> {
             throw atRisk(table, "the source was restored: " + evidence + ".");
         });
         Lsn position = table.position().lsn();

@@ -13,6 +13,7 @@ import dev.hindsight.source.Feed;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDateTime;
+import java.util.List;
 import java.util.Optional;
 
 /** Notices that the source's history is no longer the one that the archive has been following. */
@@ -55,8 +56,8 @@ record RestoreCheck(Feed feed, ArchivedTable table, CommitClock clock) {
                         .isPresent();
     }
 
-    /** What shows a restore without reading changes, given the instance that the archive follows if it is still there. */
-    Optional<String> evidence(Optional<CaptureInstance> current) {
+    /** What shows a restore without reading changes, given the table's instances: it may have undone ours. */
+    Optional<String> evidence(List<CaptureInstance> instances) {
         Position position = table.position();
         Lsn lsn = position.commitLsn();
         Commit end = feed.end().orElse(null);
@@ -92,10 +93,15 @@ record RestoreCheck(Feed feed, ArchivedTable table, CommitClock clock) {
                     : Optional.of(otherTime(mapped, archived));
         }
         // Cleanup raises the watermark before it deletes mapping rows, so the watermark is read last.
-        boolean retained = live
-                && current.flatMap(feed::recheck)
-                        .filter(instance -> !Continuity.low(instance).isAfter(lsn))
-                        .isPresent();
+        boolean retained = instances.stream()
+                .flatMap(instance -> feed.recheck(instance).stream())
+                .map(CaptureInstance::startLsn)
+                .anyMatch(low -> low != null && !low.isAfter(lsn) && (live || isMapped(low)));
         return retained ? Optional.of(missing(lsn)) : Optional.empty();
+    }
+
+    /** A low watermark always has a mapping row, so an export without that row has only some of them. */
+    private boolean isMapped(Lsn lsn) {
+        return feed.commitFrom(lsn).filter(commit -> commit.lsn().equals(lsn)).isPresent();
     }
 }

@@ -166,4 +166,20 @@ class GapTest extends LiveLoads {
 
         assertThat(versions()).containsExactly("1 Oslo insert..update", "1 Bergen update..update", "1 Bodø update..");
     }
+
+    @Test
+    void aRestoreThatUndidTheInstanceBeingReadIsNoHandOver() {
+        loadTwoCustomers();
+        StandIn.Backup backup = server.backup();
+        server.enable(CUSTOMER, "customer_v2");
+        move(1, "Bergen");
+        loader.load().expect(0);
+        server.restoreOnSameFork(backup);
+        server.heartbeat();
+        for (int id = 3; id < 9; id++) {
+            insert(id, "Riga");
+        }
+
+        assertLoadRefused(3, "restored");
+    }
 }

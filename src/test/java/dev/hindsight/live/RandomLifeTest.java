@@ -6,11 +6,14 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.hindsight.cli.Cli;
 import dev.hindsight.standin.Faults.Fault;
 import dev.hindsight.standin.StandIn;
+import dev.hindsight.warehouse.TestEngine;
+import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import java.util.Random;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -32,8 +35,50 @@ class RandomLifeTest extends LiveLoads {
             server.login(StandIn.USER, StandIn.PASSWORD).denyChangeTables();
         }
         RandomLife life = new RandomLife(server, random);
+        telling(seed, life, () -> live(life, random));
+    }
+
+    @ParameterizedTest
+    @MethodSource("seeds")
+    void theWarehouseFollowsItsExports(int seed, @TempDir Path folder) {
+        Random random = new Random(new SplittableRandom(seed).nextLong());
+        loader = Loader.ofExtracts(folder, TestEngine.DUCKDB);
+        loader.sourceSettings("time_zone: UTC");
+        RandomLife life = new RandomLife(server, random);
+        telling(seed, life, () -> export(life, random, folder.resolve("extracts")));
+    }
+
+    private void export(RandomLife life, Random random, Path extracts) {
+        for (int export = 1; export <= LOADS; export++) {
+            RandomLife.Moment earlier = life.now();
+            IntStream.range(0, random.nextInt(7)).forEach(step -> life.step());
+            life.story.add("export " + export);
+            SavedExport.save(server, CUSTOMER, extracts.resolve(String.valueOf(export)), life::write);
+            if (export == LOADS || random.nextInt(3) > 0) {
+                catchUp(life);
+                life.risky = false;
+                checkDimension(life);
+                checkTransactions(life);
+            }
+            if (export < LOADS && random.nextInt(6) == 0) {
+                life.restore(earlier);
+            }
+        }
+        loader.cli.run("verify").expect(0);
+        List<JsonNode> loaded = loader.dimension();
+        loader.cli.run("rebuild", "dim_customer").expect(0);
+        assertThat(loader.dimension()).as("rebuilt").isEqualTo(loaded);
+
+        // With the record of what was loaded gone, as after an erasure, every export is read again.
+        TestEngine.execute(loader.warehouse, "update hindsight_exports set fingerprint = 'other'");
+        List<String> archived = loader.archiveAndPosition();
+        load(life, false).expect(0);
+        assertThat(loader.archiveAndPosition()).as("read again").isEqualTo(archived);
+    }
+
+    private static void telling(int seed, RandomLife life, Runnable test) {
         try {
-            live(life, random);
+            test.run();
         } catch (AssertionError e) {
             throw new AssertionError("Seed " + seed + ":\n" + String.join("\n", life.story) + "\n" + e.getMessage(), e);
         }

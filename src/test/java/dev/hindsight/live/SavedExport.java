@@ -31,10 +31,16 @@ final class SavedExport {
     private SavedExport() {}
 
     static void save(StandIn server, String table, Path folder) {
+        save(server, table, folder, () -> {});
+    }
+
+    /** {@code meanwhile} runs once the table's rows are saved, and before the other files are. */
+    static void save(StandIn server, String table, Path folder, Runnable meanwhile) {
         try (Connection connection = server.connect();
                 Statement statement = connection.createStatement()) {
             Files.createDirectories(folder);
             save(statement, folder.resolve(table + ".csv"), List.of("SELECT * FROM " + table));
+            meanwhile.run();
             List<String> instances = new ArrayList<>();
             for (ResultSet listed = statement.executeQuery("EXEC sys.sp_cdc_help_change_data_capture");
                     listed.next(); ) {

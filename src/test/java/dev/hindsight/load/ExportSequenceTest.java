@@ -93,6 +93,10 @@ class ExportSequenceTest {
                 .expect(0);
 
         Cli.Result restored = project.export("2", START, OSLO, commitAfterTheRestore, "50 2026-03-03T10:00")
+                // With no row at its low watermark, the export may lack the position's for other reasons.
+                .file(
+                        "extracts/2/change_tables.csv",
+                        "source_schema,source_table,capture_instance,start_lsn\ndbo,item,dbo_item," + SmallExports.lsn(5))
                 .run("load");
 
         assertThat(restored.expect(3).err()).contains("restored", SmallExports.lsn(30));
@@ -281,5 +285,15 @@ class ExportSequenceTest {
 
         assertThat(project.run("load").expect(0).err()).contains("the export 2 came too late");
         assertThat(project.versions("city opened_by")).containsExactly("Oslo insert", "Bern repair");
+    }
+
+    @Test
+    void aRestoreThatUndidOnlyChangesBelowTheLowWatermarkShowsInTheMissingPosition() {
+        project.export("1", START, OSLO, "40 2026-03-02T11:00").run("load").expect(0);
+
+        Cli.Result restored = project.export("2", "30 2026-03-07T09:00", "50 2026-03-08T10:00")
+                .run("load");
+
+        assertThat(restored.expect(3).err()).contains("restored", SmallExports.lsn(40));
     }
 }
