@@ -114,9 +114,11 @@ final class LoadPrinter {
                 summary.tables().stream()
                         .map(table -> with(LoadReport.fields(table), table.status()))
                         .toList());
+        // A dry run derives no versions, so a count of none would mislead.
         section(
                 DIMENSION_COLUMNS,
                 summary.dimensions().stream()
+                        .filter(dimension -> !report.options().dryRun() || dimension.status() != ExitStatus.DONE)
                         .map(dimension -> with(LoadReport.fields(dimension), dimension.status()))
                         .toList());
     }

@@ -11,6 +11,7 @@ import dev.hindsight.config.Mapping;
 import dev.hindsight.config.Mappings;
 import dev.hindsight.config.SourceSettings;
 import dev.hindsight.operate.Sources;
+import dev.hindsight.report.ExitStatus;
 import dev.hindsight.report.Failure;
 import dev.hindsight.report.Reporter;
 import dev.hindsight.report.Suggestions;
@@ -94,7 +95,7 @@ public final class Init {
         }
         List<Mapping> existing = existingMappings(config);
         try (Source source = Sources.open(config.source(), reporter)) {
-            Look look = look(config.source(), source);
+            Look look = fresh ? firstLook(config.source(), source) : look(config.source(), source);
             if (fresh && request.timeZone() == null && look.zone() == null) {
                 throw Failure.badInput(
                         "Commit times are in the server's local time, and the source cannot name its zone. Run init again with"
@@ -159,6 +160,20 @@ public final class Init {
     static boolean hasMappings(Config config) {
         String[] names = config.mappingsFolder().toFile().list();
         return names != null && Arrays.stream(names).anyMatch(name -> name.matches("(?i)[^.].*\\.ya?ml"));
+    }
+
+    /** The source's messages name settings, of a file that does not exist yet. */
+    private Look firstLook(SourceSettings settings, Source source) {
+        try {
+            return look(settings, source);
+        } catch (Failure failure) {
+            if (!(settings instanceof SourceSettings.Server) || failure.status() != ExitStatus.BAD_INPUT) {
+                throw failure;
+            }
+            throw Failure.badInput(failure.getMessage()
+                    + "\nNothing was written. For init, source.url is the URL that you gave, the user is its ;user=NAME,"
+                    + " and the password comes from " + ConfigDraft.passwordVariable("source") + ".");
+        }
     }
 
     private Look look(SourceSettings settings, Source source) {

@@ -39,7 +39,7 @@ final class ServerChecks {
                 ConnectionString.property(url, "encrypt").orElse("true").toLowerCase(Locale.ROOT);
         if (Set.of("false", "no", "optional").contains(encrypt)) {
             return Check.TLS.warning(
-                    "source.url turns encryption off, so rows may cross the network in the clear. Remove encrypt from it.");
+                    "source.url turns encryption off, so rows may cross the network in the clear. Remove its encrypt property.");
         }
         boolean trusting = ConnectionString.property(url, "trustServerCertificate")
                 .filter("true"::equalsIgnoreCase)

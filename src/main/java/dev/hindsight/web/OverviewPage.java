@@ -8,13 +8,15 @@ import dev.hindsight.operate.Status;
 import dev.hindsight.operate.Status.TableStatus;
 import dev.hindsight.operate.StatusWords;
 import dev.hindsight.output.Text;
+import dev.hindsight.report.ExitStatus;
 import java.util.List;
+import java.util.Objects;
 
 /** How things stand: what {@code status} says, and the changes per day. */
 final class OverviewPage implements Page {
     private static final int RUNS = 8;
 
-    record Model(List<TableLine> tables, String retention, List<TableGap> gaps, Chart chart, List<RunLine> runs) {}
+    record Model(List<String> risks, List<TableLine> tables, String retention, List<TableGap> gaps, Chart chart, List<RunLine> runs) {}
 
     record TableLine(
             String name,
@@ -59,6 +61,7 @@ final class OverviewPage implements Page {
         return new Body(
                 "overview",
                 new Model(
+                        risks(status),
                         status.tables().stream()
                                 .map(table -> line(status, table, archive.table(table.name()), urgent.contains(table)))
                                 .toList(),
@@ -66,6 +69,17 @@ final class OverviewPage implements Page {
                         gaps,
                         Chart.of(archive.warehouse(), archive.tables()),
                         status.runs().stream().map(OverviewPage::line).toList()));
+    }
+
+    /** A gap is on record only once it is repaired. Until then the last load's errors are all that tells of it. */
+    private static List<String> risks(Status status) {
+        return status.runs().stream()
+                .filter(run -> run.isLoad() && run.exitStatus() != null)
+                .limit(1)
+                .filter(run -> Objects.equals(run.exitStatus(), ExitStatus.HISTORY_AT_RISK.code()))
+                .flatMap(run -> run.errors().stream())
+                .map(Words::lines)
+                .toList();
     }
 
     private static TableLine line(Status status, TableStatus table, ArchivedTable archived, boolean urgent) {

@@ -89,6 +89,10 @@ final class RecordPage implements Page {
                         .anyMatch(row -> keyText(row, erasure.keyColumns()).equals(erasure.keyValues())))
                 .map(ErasureView::of)
                 .toList();
+        if (!erasures.isEmpty()) {
+            // Their own banners say the same, with the time and the reason.
+            visit.notices().removeIf(notice -> notice.kind() == Notice.Kind.ERASURE);
+        }
         List<VersionsView> dimensions = new Dimensions(warehouse, visit.archive())
                 .all().stream()
                         .filter(dimension -> dimension.tableId() == table.id())

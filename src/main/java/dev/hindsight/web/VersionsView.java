@@ -9,14 +9,17 @@ import dev.hindsight.warehouse.Warehouse;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Deque;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A record's versions in one dimension, and what they leave out. */
 record VersionsView(Grid grid, List<String> remarks) {
     private static final int MOST = 200;
+
+    /** Shown first, so that a wide dimension does not push them out of sight. */
+    private static final List<String> LEADING = List.of("surrogate_key", "valid_from", "valid_to", "opened_by");
 
     /** The dimension's business key need not be the table's, so a record may have had several. */
     static VersionsView of(
@@ -26,6 +29,10 @@ record VersionsView(Grid grid, List<String> remarks) {
             List<List<@Nullable String>> keys,
             boolean erased) {
         DimensionRows reader = new DimensionRows(warehouse, dimension);
+        List<String> stored = reader.columnNames();
+        List<String> shown = Stream.concat(LEADING.stream().map(dimension::housekeeping), stored.stream())
+                .distinct()
+                .toList();
         Deque<List<Cell>> latest = new ArrayDeque<>();
         long[] found = {0};
         for (List<@Nullable String> key : keys) {
@@ -37,7 +44,8 @@ record VersionsView(Grid grid, List<String> remarks) {
                 if (found[0]++ >= MOST) {
                     latest.removeFirst();
                 }
-                latest.add(Arrays.stream(row)
+                latest.add(shown.stream()
+                        .map(name -> row[stored.indexOf(name)])
                         .map(value -> Cell.of(value instanceof Instant time ? Words.time(time) : value))
                         .toList());
             });
@@ -54,7 +62,7 @@ record VersionsView(Grid grid, List<String> remarks) {
         if (erased) {
             remarks.add("Erased values are NULL here.");
         }
-        return new VersionsView(new Grid(dimension.name(), reader.columnNames(), List.copyOf(latest)), remarks);
+        return new VersionsView(new Grid(dimension.name(), shown, List.copyOf(latest)), remarks);
     }
 
     /** Null for a key that the dimension's columns cannot hold, as when it has yet to catch up with a wider type. */

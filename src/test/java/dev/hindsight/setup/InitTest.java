@@ -182,6 +182,7 @@ class InitTest extends OnServer {
             textBlock =
                     """
             URL;user=hindsight;password=Sesame        | Login failed
+            URL;user=hindsight                        | HINDSIGHT_SOURCE_PASSWORD
             URL;trustStorePassword=Sesame             | trustStorePassword=${NAME}
             Server=db;User Id=me;Password=Sesame      | nor a JDBC URL
             jdbc:sqlserver://me:Sesame@localhost      | no login before its host

@@ -33,7 +33,6 @@ abstract class OnServer {
         server.enable(CUSTOMER);
         server.commit(tx -> tx.update(CUSTOMER, 1, "city", "Bergen").insert(CUSTOMER, 2, "Köln", "hash-two"));
         agent(4);
-        jobs(row("capture", true, 0), row("cleanup", false, 4320));
         captureErrors();
     }
 

@@ -55,8 +55,8 @@ final class CdcObjects {
                 CdcObjects::ddlHistory);
         catalog.procedure(
                 "sys.sp_cdc_help_jobs",
-                "job_type nvarchar(20), maxtrans int, retention bigint",
-                (session, none) -> Stream.of(row("capture", 500, 0), row("cleanup", 0, 4320)));
+                "job_type nvarchar(20), maxtrans int, continuous bit, retention bigint",
+                (session, none) -> Stream.of(row("capture", 500, true, 0), row("cleanup", 0, false, 4320)));
         catalog.function("sys.fn_cdc_get_max_lsn", "binary(10)", (session, none) -> session.database()
                 .log
                 .maxLsn());

@@ -74,7 +74,8 @@ class PagesTest {
                 .containsExactly("initial", "update", "gap", "repair", "update");
         assertThat(page.select(".timeline del").eachText()).containsExactly("Oslo", "Bergen", "Bodø");
         assertThat(page.select(".timeline ins").eachText()).containsExactly("Bergen", "Bodø", "Molde");
-        assertThat(page.select(".grid td:eq(2)").eachText()).containsExactly("Oslo", "Bergen", "Bodø", "Molde");
+        assertThat(page.select(".grid td:eq(3)").eachText()).containsExactly("initial", "update", "repair", "update");
+        assertThat(page.select(".grid td:eq(5)").eachText()).containsExactly("Oslo", "Bergen", "Bodø", "Molde");
         assertThat(page.select(".banner.gap").text()).contains("cleanup");
         assertThat(page.select("li.repair a")).as("a repair is no transaction").isEmpty();
     }
@@ -115,7 +116,7 @@ class PagesTest {
     @Test
     void anErasureIsNeverTakenForNull() {
         Document record = visitor.page("/record?table=customer&key=2");
-        assertThat(record.select(".banner.erasure").text()).contains("email of id: 2", "asked " + ServedShop.MARKUP);
+        assertThat(record.select(".banner.erasure").eachText()).singleElement().asString().contains("email of id: 2", "asked " + ServedShop.MARKUP);
         assertThat(record.select("li.update del, li.update ins").eachText()).containsExactly("(erased)", "(erased)");
         assertThat(record.html()).doesNotContain("@example.com");
 
