@@ -14,16 +14,10 @@ final class AuditOptions {
     private AuditOptions() {}
 
     static final class Bounds {
-        @Option(
-                names = "--from",
-                paramLabel = "MOMENT",
-                description = "Start with the commits at this moment.")
+        @Option(names = "--from", paramLabel = "MOMENT", description = "Start with the commits at this moment.")
         private @Nullable Moment from;
 
-        @Option(
-                names = "--to",
-                paramLabel = "MOMENT",
-                description = "End with the commits at this moment.")
+        @Option(names = "--to", paramLabel = "MOMENT", description = "End with the commits at this moment.")
         private @Nullable Moment to;
 
         Period get() {

@@ -19,16 +19,10 @@ final class DiffCommand extends AuditCommand {
     @Parameters(index = "0", paramLabel = "TABLE", description = "The source table.")
     private TableName table;
 
-    @Parameters(
-            index = "1",
-            paramLabel = "FROM",
-            description = "The MOMENT of the old values.")
+    @Parameters(index = "1", paramLabel = "FROM", description = "The MOMENT of the old values.")
     private Moment from;
 
-    @Parameters(
-            index = "2",
-            paramLabel = "TO",
-            description = "The MOMENT of the new values.")
+    @Parameters(index = "2", paramLabel = "TO", description = "The MOMENT of the new values.")
     private Moment to;
 
     @Mixin

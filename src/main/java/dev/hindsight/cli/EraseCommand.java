@@ -42,11 +42,7 @@ final class EraseCommand implements Subcommand {
     @Parameters(index = "0", paramLabel = "TABLE", description = "The source table.")
     private TableName table;
 
-    @Parameters(
-            index = "1..*",
-            arity = "1..*",
-            paramLabel = "KEY",
-            description = "A value for each column of its key.")
+    @Parameters(index = "1..*", arity = "1..*", paramLabel = "KEY", description = "A value for each column of its key.")
     private List<String> key;
 
     @Option(

@@ -35,8 +35,7 @@ record StatusOverview(Context context, Status status) {
                 List.of("table", "capture_instance", "position", "lag", "time_left", "gaps"),
                 status.tables().stream().map(this::row).toList());
         List<String> lines = new ArrayList<>(List.of(""));
-        lines.add(
-                new StatusWords(status).retention());
+        lines.add(new StatusWords(status).retention());
         for (TableStatus table : status.tables()) {
             table.gaps().forEach(gap -> lines.add(describe(table, gap)));
             for (DimensionStatus dimension : table.dimensions()) {
@@ -56,7 +55,7 @@ record StatusOverview(Context context, Status status) {
             table.captureInstance(),
             table.position(),
             words.lag(table),
- words.timeLeft(table),
+            words.timeLeft(table),
             table.gaps().size()
         };
     }

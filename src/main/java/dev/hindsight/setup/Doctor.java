@@ -230,7 +230,8 @@ public final class Doctor {
                             + newest.exportName().orElseThrow() + ", reaches "
                             + newest.end()
                                     .map(end -> end.lsn() + " (" + end.time() + " on the server's clock)")
-                                    .orElse("no commit") + ".")));
+                                    .orElse("no commit")
+                            + ".")));
             findings.add(
                     Check.CAPTURE.unknown(
                             "Exports do not show the server's edition, Agent, capture job or grants. Run doctor where the server can be reached."));

@@ -16,7 +16,13 @@ import java.util.Objects;
 final class OverviewPage implements Page {
     private static final int RUNS = 8;
 
-    record Model(List<String> risks, List<TableLine> tables, String retention, List<TableGap> gaps, Chart chart, List<RunLine> runs) {}
+    record Model(
+            List<String> risks,
+            List<TableLine> tables,
+            String retention,
+            List<TableGap> gaps,
+            Chart chart,
+            List<RunLine> runs) {}
 
     record TableLine(
             String name,
@@ -90,7 +96,7 @@ final class OverviewPage implements Page {
                 table.position(),
                 Words.second(table.positionTime()),
                 words.lag(table),
- words.timeLeft(table),
+                words.timeLeft(table),
                 urgent,
                 Words.number(table.archivedRows()),
                 Frame.flags(archived),

@@ -116,7 +116,10 @@ class PagesTest {
     @Test
     void anErasureIsNeverTakenForNull() {
         Document record = visitor.page("/record?table=customer&key=2");
-        assertThat(record.select(".banner.erasure").eachText()).singleElement().asString().contains("email of id: 2", "asked " + ServedShop.MARKUP);
+        assertThat(record.select(".banner.erasure").eachText())
+                .singleElement()
+                .asString()
+                .contains("email of id: 2", "asked " + ServedShop.MARKUP);
         assertThat(record.select("li.update del, li.update ins").eachText()).containsExactly("(erased)", "(erased)");
         assertThat(record.html()).doesNotContain("@example.com");
 
