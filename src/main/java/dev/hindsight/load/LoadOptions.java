@@ -23,8 +23,4 @@ public record LoadOptions(
     public LoadOptions {
         tables = List.copyOf(tables);
     }
-
-    public LoadOptions withRepair() {
-        return new LoadOptions(tables, true, noSnapshot, archiveOnly, dryRun, startAt);
-    }
 }

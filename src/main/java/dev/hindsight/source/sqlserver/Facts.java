@@ -20,7 +20,7 @@ final class Facts {
     record ColumnId(long table, int column) {}
 
     private final Queries queries;
-    /** Not asked again, so that a loader that polls does not fill the server's audit log with refusals. */
+    /** Not asked again, so that a load that looks again and scans many tables does not fill the server's audit log with refusals. */
     private final Set<String> refused = ConcurrentHashMap.newKeySet();
 
     Facts(Queries queries) {
