@@ -14,6 +14,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.DisabledOnOs;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
@@ -224,5 +225,42 @@ class FaultTest {
         }
         TestEngine.execute(url, "drop function no_room cascade");
         assertRecovers(TestEngine.POSTGRESQL, "load");
+    }
+
+    @Test
+    void theLoadIsADeadlocksVictimInTheWarehouse() throws Exception {
+        freshProject(TestEngine.POSTGRESQL);
+        try (Victim victim = new Victim(folder, Place.MID_BATCH, "load")) {
+            // The second export's first table, whose rows are being written and whose seals come next.
+            assertThat(victim.reach(7)).isTrue();
+            CompletableFuture<Void> rival = CompletableFuture.runAsync(() -> TestEngine.execute(
+                    url,
+                    "do $$ begin set local deadlock_timeout = '1h'; lock hindsight_seals; lock archive_dbo_customer; end $$"));
+            String waiting = "select 1 from pg_locks where not granted and relation = 'archive_dbo_customer'::regclass";
+            while (TestEngine.column(url, waiting).isEmpty()) {
+                assertThat(rival).isNotDone();
+            }
+            victim.release();
+            assertThat(victim.result().expect(1).err()).contains("deadlock");
+            rival.join();
+        }
+        assertRecovers(TestEngine.POSTGRESQL, "load");
+    }
+
+    @ParameterizedTest
+    @EnumSource(TestEngine.class)
+    void aRebuildThatIsKilledLeavesTheOldDimensionWhole(TestEngine engine) throws Exception {
+        freshProject(engine);
+        cli.run("load").expect(0);
+        List<String> before = Contents.of(url);
+        cli.write("other/customer.yaml", "source: dbo.customer\ndimension: dim_customer\ncolumns: { city: 1 }\n")
+                .write("other.yaml", "warehouse: { url: '%s' }\nmappings: other\n".formatted(url));
+        Place refilled = new Place("dev.hindsight.dimension.DimensionViews", "define", true);
+        try (Victim victim = new Victim(folder, refilled, "-c", "other.yaml", "rebuild", "dim_customer")) {
+            assertThat(victim.reach(1)).isTrue();
+            assertThat(victim.kill()).isTrue();
+        }
+        assertThat(Contents.of(url)).isEqualTo(before);
+        cli.run("verify").expect(0);
     }
 }
