@@ -10,9 +10,12 @@ final class BoundedRows extends ProxyReader {
     static final int MOST_CHARACTERS = 10_000_000;
 
     /** Every separator may become an object, so they have a limit of their own. Short rows are not searched. */
-    private static final int MOST_SEPARATORS = 2_000_000;
+    static final int MOST_SEPARATORS = 2_000_000;
 
     private static final int SHORT_ROW = 100_000;
+
+    /** With room for separators and quotes, and for what a parser reads ahead. */
+    static final int MOST_READ = MOST_CHARACTERS + SHORT_ROW;
 
     private final char separator;
     private long characters;
@@ -42,7 +45,7 @@ final class BoundedRows extends ProxyReader {
                 separators += buffer[i] == separator ? 1 : 0;
             }
         }
-        if (characters > MOST_CHARACTERS + SHORT_ROW || separators > MOST_SEPARATORS) {
+        if (characters > MOST_READ || separators > MOST_SEPARATORS) {
             throw new TooLong();
         }
         return count;

@@ -60,7 +60,7 @@ final class CsvFile implements AutoCloseable {
         hexFields = indexOf(HexFields.COLUMN);
         anyTextIsData = isExact();
         nullText = isExact() ? ExportFile.NULL : reading.nullText();
-        records = new Records(Header.open(path), header, nullText);
+        records = Records.of(Header.open(path), header, nullText);
     }
 
     /** Opens a file whose header has at least one of the expected names. */
