@@ -19,7 +19,7 @@ import org.jooq.Select;
 import org.jooq.SelectJoinStep;
 import org.jooq.Table;
 import org.jooq.TableLike;
-import org.jooq.WindowSpecificationRowsStep;
+import org.jooq.WindowSpecification;
 import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
@@ -214,7 +214,7 @@ public final class States {
      * @param startsAfresh whether a column that has only taken the name of a dropped one starts out NULL
      */
     public Condition differs(
-            int column, Alias state, Supplier<WindowSpecificationRowsStep> window, boolean startsAfresh) {
+            int column, Alias state, Supplier<WindowSpecification> window, boolean startsAfresh) {
         HistoryColumn source = columns.get(column);
         List<Field<?>> value = state.all(valueNames(column));
         List<Field<?>> previous = value.stream()

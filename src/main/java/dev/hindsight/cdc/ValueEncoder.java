@@ -1,12 +1,15 @@
 package dev.hindsight.cdc;
 
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.math.BigDecimal;
-import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
+import java.util.Arrays;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -30,20 +33,24 @@ public final class ValueEncoder {
 
     private static final int LONGEST_FIXED_FIELD = 32;
 
-    private ByteBuffer buffer = ByteBuffer.allocate(1024);
+    private static final VarHandle INTS = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.BIG_ENDIAN);
+    private static final VarHandle LONGS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
+
+    private byte[] buffer = new byte[1024];
+    private int length;
 
     public ValueEncoder reset() {
-        buffer.clear();
+        length = 0;
         return this;
     }
 
     /** The bytes written so far, from 0 to {@link #length}. Valid until the next write. */
     public byte[] array() {
-        return buffer.array();
+        return buffer;
     }
 
     public int length() {
-        return buffer.position();
+        return length;
     }
 
     public ValueEncoder write(@Nullable Object value) {
@@ -60,10 +67,10 @@ public final class ValueEncoder {
         } else if (value instanceof BigDecimal number) {
             writeDecimal(number.stripTrailingZeros());
         } else if (value instanceof Boolean flag) {
-            tag(BOOLEAN, 0).put((byte) (flag ? 1 : 0));
+            tag(BOOLEAN, 0).put(new byte[] {(byte) (flag ? 1 : 0)});
         } else if (value instanceof Double || value instanceof Float) {
             // Adding zero turns -0.0 into 0.0, which some engines do on their own.
-            tag(FLOATING, 0).putDouble(((Number) value).doubleValue() + 0.0);
+            tag(FLOATING, 0).putLong(Double.doubleToRawLongBits(((Number) value).doubleValue() + 0.0));
         } else if (value instanceof LocalDate date) {
             tag(DATE, 0).putLong(date.toEpochDay());
         } else if (value instanceof LocalTime time) {
@@ -95,8 +102,8 @@ public final class ValueEncoder {
 
     /** Each UTF-16 unit on its own, since SQL Server's text may hold half a surrogate pair. */
     private void writeText(String text) {
-        byte[] bytes = tag(TEXT, 3 * text.length()).putInt(text.length()).array();
-        int end = buffer.position();
+        byte[] bytes = tag(TEXT, 3 * text.length()).putInt(text.length()).buffer;
+        int end = length;
         for (int i = 0; i < text.length(); i++) {
             char unit = text.charAt(i);
             if (unit >= 0x80) {
@@ -105,14 +112,33 @@ public final class ValueEncoder {
             }
             bytes[end++] = (byte) unit;
         }
-        buffer.position(end);
+        length = end;
     }
 
-    private ByteBuffer tag(int tag, int variableLength) {
+    /** Makes room for the whole value. */
+    private ValueEncoder tag(int tag, int variableLength) {
         int needed = LONGEST_FIXED_FIELD + variableLength;
-        if (buffer.remaining() < needed) {
-            buffer = ByteBuffer.allocate(buffer.position() * 2 + needed).put(buffer.flip());
+        if (buffer.length - length < needed) {
+            buffer = Arrays.copyOf(buffer, length * 2 + needed);
         }
-        return buffer.put((byte) tag);
+        buffer[length++] = (byte) tag;
+        return this;
+    }
+
+    private ValueEncoder putInt(int number) {
+        INTS.set(buffer, length, number);
+        length += Integer.BYTES;
+        return this;
+    }
+
+    private ValueEncoder putLong(long number) {
+        LONGS.set(buffer, length, number);
+        length += Long.BYTES;
+        return this;
+    }
+
+    private void put(byte[] bytes) {
+        System.arraycopy(bytes, 0, buffer, length, bytes.length);
+        length += bytes.length;
     }
 }

@@ -90,7 +90,8 @@ final class Derivation {
 
     private Select<org.jooq.Record> opened(TableLike<?> edges) {
         Alias e = Alias.of(edges, "edge");
-        return Sql.select(Sql.fields(e, columns)).from(e.table()).where(e.has(Versions.OPENS));
+        // From an equality, PostgreSQL would expect one row in two hundred.
+        return Sql.select(Sql.fields(e, columns)).from(e.table()).where(e.number(Versions.OPENS).gt(Sql.ZERO));
     }
 
     /** Closed versions, with the values that all of a key's versions share, where those have changed. */

@@ -20,7 +20,7 @@ import org.jooq.Condition;
 import org.jooq.Field;
 import org.jooq.Select;
 import org.jooq.TableLike;
-import org.jooq.WindowSpecificationRowsStep;
+import org.jooq.WindowSpecification;
 import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
@@ -60,7 +60,7 @@ final class Events {
     }
 
     /** Whether a member's value is another than in the window's previous event. */
-    Condition differs(Member member, Alias event, Supplier<WindowSpecificationRowsStep> window) {
+    Condition differs(Member member, Alias event, Supplier<WindowSpecification> window) {
         return states.differs(member.index(), event, window, member.is(Scd.VERSIONED));
     }
 

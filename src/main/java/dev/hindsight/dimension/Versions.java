@@ -104,14 +104,14 @@ final class Versions {
         Alias e = Alias.of(rows, "e");
         Field<Long> step = e.number(States.STEP);
         Map<String, Field<?>> fields = Sql.fields(e, carried());
-        fields.put(WAS_LIVE, DSL.coalesce(DSL.lag(e.number(States.LIVE)).over(inOrder(e)), Sql.ZERO));
+        fields.put(WAS_LIVE, DSL.coalesce(DSL.lag(e.number(States.LIVE)).over(besideWholeKey(e)), Sql.ZERO));
         List<Condition> changes = new ArrayList<>(List.of(Sql.ONE.eq(Sql.ZERO)));
         for (Member member : members) {
             String known = Events.known(member);
             Field<Long> knownStep = DSL.when(e.has(known), step);
             if (member.is(Scd.VERSIONED)) {
                 changes.add(e.has(known)
-                        .and(events.differs(member, e, () -> inOrder(e))
+                        .and(events.differs(member, e, () -> besideWholeKey(e))
                                 .or(member.source().listedIn(e.text(States.ERASED_CHANGES)))));
             } else if (member.is(Scd.ORIGINAL)) {
                 fields.put(first(known), DSL.min(knownStep).over(wholeKey(e)));
@@ -122,7 +122,7 @@ final class Versions {
                 fields.put(
                         lastBefore(known),
                         member.isAlwaysKnown()
-                                ? DSL.lag(step).over(inOrder(e))
+                                ? DSL.lag(step).over(besideWholeKey(e))
                                 : DSL.max(knownStep)
                                         .over(inOrder(e)
                                                 .rowsBetweenUnboundedPreceding()
@@ -130,7 +130,7 @@ final class Versions {
             } else if (member.is(Scd.PREVIOUS)) {
                 List<Field<?>> alike = Stream.concat(e.all(events.keyNames()).stream(), Stream.of(e.get(known)))
                         .toList();
-                Supplier<WindowSpecificationRowsStep> amongKnown =
+                Supplier<WindowSpecification> amongKnown =
                         () -> DSL.partitionBy(alike).orderBy(step);
                 fields.put(
                         beforeChange(member),
@@ -160,24 +160,24 @@ final class Versions {
     /** Keeps the edges. A boundary is never earlier than the one before it, whatever the clock did. */
     private Select<?> intervals(Select<?> compared) {
         Alias m = Alias.of(compared, "m");
-        Field<Long> nextStep = DSL.lead(m.number(States.STEP)).over(inOrder(m));
+        Field<Long> nextStep = DSL.lead(m.number(States.STEP)).over(besideRunning(m));
         Map<String, Field<?>> fields = Sql.fields(m, States.namesOf(compared));
         fields.put("from_time", DSL.max(m.get(States.TIME)).over(inOrder(m).rowsUnboundedPreceding()));
-        fields.put("next_time", DSL.lead(m.get(States.TIME)).over(inOrder(m)));
+        fields.put("next_time", DSL.lead(m.get(States.TIME)).over(besideRunning(m)));
         fields.put(
                 "version",
                 DSL.sum(DSL.coalesce(m.number(Events.SEED_VERSION), m.number(States.LIVE)))
                         .over(inOrder(m).rowsUnboundedPreceding()));
         fields.put(NEXT_STEP, nextStep);
-        fields.put("next_kind", DSL.lead(m.number(States.KIND)).over(inOrder(m)));
-        fields.put("next_live", DSL.lead(m.number(States.LIVE)).over(inOrder(m)));
-        fields.put("next_lsn", DSL.lead(m.get(States.LSN)).over(inOrder(m)));
+        fields.put("next_kind", DSL.lead(m.number(States.KIND)).over(besideRunning(m)));
+        fields.put("next_live", DSL.lead(m.number(States.LIVE)).over(besideRunning(m)));
+        fields.put("next_lsn", DSL.lead(m.get(States.LSN)).over(besideRunning(m)));
         members.stream()
                 .filter(member -> member.is(Scd.CURRENT))
                 .map(Events::known)
                 .forEach(known -> {
                     Field<Long> end = DSL.when(nextStep.isNull(), m.number(last(known)))
-                            .otherwise(DSL.lead(m.number(lastBefore(known))).over(inOrder(m)));
+                            .otherwise(DSL.lead(m.number(lastBefore(known))).over(besideRunning(m)));
                     fields.put(lastInVersion(known), DSL.when(end.ge(m.number(States.STEP)), end));
                 });
         return Sql.select(fields)
@@ -251,6 +251,15 @@ final class Versions {
     /** Ordered like the other windows, so that one sort serves them all. */
     private WindowSpecification wholeKey(Alias row) {
         return inOrder(row).rowsBetweenUnboundedPreceding().andUnboundedFollowing();
+    }
+
+    /** The window of a LAG or LEAD that stands beside aggregates over {@link #wholeKey}. */
+    private WindowSpecification besideWholeKey(Alias row) {
+        return dialect.framesOffsets() ? wholeKey(row) : inOrder(row);
+    }
+
+    private WindowSpecification besideRunning(Alias row) {
+        return dialect.framesOffsets() ? inOrder(row).rowsUnboundedPreceding() : inOrder(row);
     }
 
     private static String first(String known) {

@@ -38,4 +38,9 @@ public interface Dialect {
     default Field<?> toMicroseconds(Field<?> value, SqlType type) {
         return value;
     }
+
+    /** Whether LAG and LEAD, which heed no frame, are given one so as to share a pass with the aggregates that have it. */
+    default boolean framesOffsets() {
+        return false;
+    }
 }

@@ -28,7 +28,7 @@ import java.util.stream.Stream;
 import org.jooq.Condition;
 import org.jooq.Field;
 import org.jooq.Select;
-import org.jooq.WindowSpecificationRowsStep;
+import org.jooq.WindowSpecification;
 import org.jooq.impl.DSL;
 
 /** Finds, while the values are still there, the changes that erasing them would hide, so that no version vanishes. */
@@ -80,7 +80,7 @@ final class ErasedChanges {
         Transitions transitions = new Transitions(stages, table, rows.table(), key);
         States states = new States(transitions, request.columns());
         Alias s = Alias.of(states.all(), "s");
-        Supplier<WindowSpecificationRowsStep> inOrder =
+        Supplier<WindowSpecification> inOrder =
                 () -> DSL.partitionBy(s.all(transitions.keyNames())).orderBy(s.get(States.STEP));
 
         List<Field<?>> fields = new ArrayList<>(List.of(s.get(States.ROW), own.get(ArchiveLayout.ROW)));

@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.duckdb.DuckDBConnection;
 import org.jooq.impl.DSL;
 
@@ -77,6 +78,19 @@ public final class DuckDbWarehouse extends JdbcWarehouse {
                     .forEach(column -> columns.put(column.get(0), StandardDialect.storedType(column.get(1))));
         }
         return columns;
+    }
+
+    @Override
+    protected void createTable(TableDefinition table) {
+        session.execute("create table " + SQL.quote(table.name())
+                + table.columns().stream()
+                        .map(column -> SQL.declaration(column) + compression(column.type()))
+                        .collect(Collectors.joining(", ", " (", ")")));
+    }
+
+    /** Fixed bytes longer than an LSN are a salt or a hash, and trying to compress them only takes time. */
+    private static String compression(SqlType type) {
+        return type.kind() == SqlType.Kind.BINARY && type.size() > SqlType.LSN.size() ? " using compression uncompressed" : "";
     }
 
     @Override

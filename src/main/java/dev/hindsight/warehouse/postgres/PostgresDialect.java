@@ -16,6 +16,11 @@ final class PostgresDialect extends StandardDialect {
         return "upper(encode({0}, 'hex'))";
     }
 
+    @Override
+    public boolean framesOffsets() {
+        return true;
+    }
+
     /** A value's hash, for any type and for NULL. It is also what lookups are indexed by, as it fits any index entry. */
     static String hash(String value) {
         return "hash_array(array[" + value + "])";

@@ -27,6 +27,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import liquibase.database.core.PostgresDatabase;
 import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyIn;
 
@@ -44,6 +45,9 @@ public final class PostgresWarehouse extends JdbcWarehouse {
     private final Reporter reporter;
     private final PostgresIndexes indexes;
     private final PostgresViews views;
+
+    /** COPY can freeze the rows of a table that this transaction made, so that their first reader need not write them all again. */
+    private @Nullable String justMade;
 
     private PostgresWarehouse(Session session, boolean writable, Reporter reporter) {
         super(session, SQL, writable);
@@ -98,12 +102,18 @@ public final class PostgresWarehouse extends JdbcWarehouse {
     }
 
     @Override
+    protected void createTable(TableDefinition table) {
+        super.createTable(table);
+        justMade = table.name();
+    }
+
+    @Override
     protected BulkWrite bulkWrite(TableDefinition table, List<Column> columns) throws SQLException {
         CopyIn copy = session.connection()
                 .unwrap(PGConnection.class)
                 .getCopyAPI()
                 .copyIn("copy " + SQL.quote(table.name()) + " (" + SQL.columnList(columns)
-                        + ") from stdin (format binary)");
+                        + ") from stdin (format binary, freeze " + table.name().equals(justMade) + ")");
         return new CopyWrite(copy, columns, rows -> {
             if (table.role() != TableDefinition.Role.STAGE) {
                 indexes.wrote(table, rows);
@@ -114,6 +124,8 @@ public final class PostgresWarehouse extends JdbcWarehouse {
     /** The driver streams only inside a transaction. */
     @Override
     protected Rows stream(String query, List<SqlType> types) {
+        // The server refuses to freeze beside a cursor.
+        justMade = null;
         boolean ownTransaction = session.call(Connection::getAutoCommit);
         if (ownTransaction) {
             setAutoCommit(false);
@@ -197,8 +209,9 @@ public final class PostgresWarehouse extends JdbcWarehouse {
     protected void refill(TableDefinition table, String query) {
         Map<String, Optional<SqlType>> stored = storedColumns(table.name());
         if (stored.isEmpty()) {
-            createTable(table);
-        } else {
+            indexes.wrote(table, createFrom(table, query));
+            return;
+        }
             AdvisoryLocks.excludeReaders(session);
             List<List<String>> references =
                     session.rows("select conname, conrelid::regclass, confdeltype not in ('a', 'r')"
@@ -211,8 +224,15 @@ public final class PostgresWarehouse extends JdbcWarehouse {
             session.execute("truncate " + SQL.quote(table.name()));
             indexes.drop(table);
             reshape(table, stored);
-        }
         indexes.wrote(table, session.execute(insertion(table, "(" + query + ")")));
+    }
+
+    /** Unlike an insert, this may read and sort in parallel. */
+    private long createFrom(TableDefinition table, String query) {
+        String typed = table.columns().stream()
+                .map(column -> "cast(%1$s as %2$s) as %1$s".formatted(SQL.quote(column.name()), SQL.typeName(column.type())))
+                .collect(Collectors.joining(", "));
+        return session.execute("create table " + SQL.quote(table.name()) + " as select " + typed + " from (" + query + ") as s");
     }
 
     /** A table that foreign keys point at cannot be emptied, so only the rows that are to go are deleted. */
@@ -272,6 +292,7 @@ public final class PostgresWarehouse extends JdbcWarehouse {
 
     @Override
     protected void afterTransaction() {
+        justMade = null;
         views.forget();
     }
 
