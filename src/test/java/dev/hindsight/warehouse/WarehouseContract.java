@@ -8,6 +8,9 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.api.extension.ExtensionContext;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.extension.TestWatcher;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
@@ -18,6 +21,15 @@ import org.junit.jupiter.api.io.TempDir;
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 public abstract class WarehouseContract {
     private Bench bench;
+
+    /** A failure may leave the shared session broken, which would fail every later test too. */
+    @RegisterExtension
+    final TestWatcher reconnectAfterFailure = new TestWatcher() {
+        @Override
+        public void testFailed(ExtensionContext test, Throwable cause) {
+            bench.close();
+        }
+    };
 
     /** A warehouse that nothing has written to. The folder is removed after the last test. */
     protected abstract WarehouseSettings fresh(Path folder);
