@@ -79,6 +79,10 @@ public final class Session implements Conversation, Namespace {
     }
 
     private void query(List<Token> statement, Map<String, @Nullable Object> variables, Reply reply) throws IOException {
+        Recordings recordings = server.recordings();
+        if (recordings != null && recordings.resend(statement.toString(), variables, reply)) {
+            return;
+        }
         used.clear();
         readsChanges = false;
         Relation result = evaluator.evaluate(statement, variables);
@@ -86,7 +90,6 @@ public final class Session implements Conversation, Namespace {
         for (Fault fault : faults) {
             fault.passed(0, reply);
         }
-        Recordings recordings = server.recordings();
         if (recordings != null && readsChanges && faults.isEmpty()) {
             recordings.send(statement.toString(), variables, result, reply);
             return;

@@ -15,17 +15,23 @@ import java.sql.SQLException;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
+import java.util.Arrays;
+import java.util.Set;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** Selects a column and decodes it, avoiding each of the driver's lossy conversions. */
 final class ColumnReader {
     private static final int LONGEST_NVARCHAR = 4000;
-    private static final char UNDECODABLE = '\uFFFD';
+
+    private static final Set<Kind> UTF_16 = Set.of(Kind.NCHAR, Kind.NVARCHAR, Kind.NTEXT);
 
     private final SourceColumn column;
     private final SqlType type;
     private final @Nullable String castTo;
+    private boolean sentAsUtf16 = true;
+    private byte[] lastUnits = {};
+    private String lastText = "";
 
     /** @param bytes the most that the column holds where it is read, or {@link SqlType#MAX} */
     ColumnReader(SourceColumn column, int bytes) {
@@ -56,6 +62,7 @@ final class ColumnReader {
         try {
             SqlType sent = SqlType.of(result.getColumnTypeName(index), 38, 0);
             fits = sent.family() == type.family() && result.getScale(index) <= type.scale();
+            sentAsUtf16 = UTF_16.contains(sent.kind());
         } catch (IllegalArgumentException unknownType) {
             fits = false;
         }
@@ -94,15 +101,20 @@ final class ColumnReader {
         };
     }
 
-    private static @Nullable String text(ResultSet row, int index) throws SQLException {
-        String text = row.getString(index);
-        if (text == null || text.indexOf(UNDECODABLE) < 0) {
-            return text;
+    /** An after image repeats most of the row before it. */
+    private @Nullable String text(ResultSet row, int index) throws SQLException {
+        if (!sentAsUtf16) {
+            return row.getString(index);
         }
-        // SQL Server stores half a surrogate pair, as LEFT may leave one, and Java's decoder replaces it.
-        return ByteBuffer.wrap(row.getBytes(index))
-                .order(ByteOrder.LITTLE_ENDIAN)
-                .asCharBuffer()
-                .toString();
+        // SQL Server stores half a surrogate pair, as LEFT may leave one, and the driver's decoder replaces it.
+        byte[] units = row.getBytes(index);
+        if (units == null) {
+            return null;
+        }
+        if (!Arrays.equals(units, lastUnits)) {
+            lastText = ByteBuffer.wrap(units).order(ByteOrder.LITTLE_ENDIAN).asCharBuffer().toString();
+            lastUnits = units;
+        }
+        return lastText;
     }
 }

@@ -6,6 +6,7 @@ import dev.hindsight.warehouse.StoredText;
 import dev.hindsight.warehouse.jdbc.BulkWrite;
 import dev.hindsight.warehouse.jdbc.Epoch;
 import java.math.BigDecimal;
+import java.nio.charset.StandardCharsets;
 import java.sql.SQLException;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
@@ -27,6 +28,8 @@ final class AppenderWrite implements BulkWrite {
     private final int[] places;
 
     private final SqlType[] types;
+    private final String[] lastTexts;
+    private final byte[][] lastEncoded;
     private long bufferedBytes;
 
     AppenderWrite(DuckDBConnection connection, String catalog, String table, List<String> stored, List<Column> columns)
@@ -34,6 +37,8 @@ final class AppenderWrite implements BulkWrite {
         List<String> names = columns.stream().map(Column::name).toList();
         places = stored.stream().mapToInt(names::indexOf).toArray();
         types = columns.stream().map(Column::type).toArray(SqlType[]::new);
+        lastTexts = new String[types.length];
+        lastEncoded = new byte[types.length][];
         appender = connection.createAppender(catalog, DuckDBConnection.DEFAULT_SCHEMA, table);
         appender.unsafeBreakThreadConfinement();
     }
@@ -50,7 +55,7 @@ final class AppenderWrite implements BulkWrite {
             if (value == null) {
                 appender.appendNull();
             } else {
-                append(value, types[place]);
+                append(value, place);
             }
         }
         appender.endRow();
@@ -61,7 +66,8 @@ final class AppenderWrite implements BulkWrite {
     }
 
     /** A jump on the column's type, which the JIT inlines where it could not inline a call to one of twelve lambdas. */
-    private void append(Object value, SqlType type) throws SQLException {
+    private void append(Object value, int place) throws SQLException {
+        SqlType type = types[place];
         switch (type.family()) {
             case BOOLEAN -> appender.append((boolean) value);
             case INTEGER -> appendInteger(((Number) value).longValue(), type);
@@ -74,17 +80,24 @@ final class AppenderWrite implements BulkWrite {
             case TIMESTAMP -> appender.appendEpochMicros(Epoch.micros((LocalDateTime) value));
             case OFFSET_TIMESTAMP -> appender.appendEpochMicros(Epoch.micros((OffsetDateTime) value));
             case GUID -> appender.append((UUID) value);
-            case TEXT -> {
-                String text = StoredText.escape((String) value);
-                bufferedBytes += text.length();
-                appender.append(text);
-            }
-            case BINARY -> {
-                byte[] bytes = (byte[]) value;
-                bufferedBytes += bytes.length;
-                appender.append(bytes);
-            }
+            case TEXT -> appendBytes(encoded((String) value, place));
+            case BINARY -> appendBytes((byte[]) value);
         }
+    }
+
+    /** Readers hand on the very same string where a value repeats the one above it. */
+    @SuppressWarnings("ReferenceEquality")
+    private byte[] encoded(String text, int place) {
+        if (text != lastTexts[place]) {
+            lastTexts[place] = text;
+            lastEncoded[place] = StoredText.escape(text).getBytes(StandardCharsets.UTF_8);
+        }
+        return lastEncoded[place];
+    }
+
+    private void appendBytes(byte[] bytes) throws SQLException {
+        bufferedBytes += bytes.length;
+        appender.append(bytes);
     }
 
     private void appendInteger(long value, SqlType type) throws SQLException {

@@ -229,6 +229,8 @@ final class DuckDbFile implements AutoCloseable {
         Properties properties = offline();
         // One checkpoint, at the end, in place of one after every few commits.
         properties.setProperty("checkpoint_threshold", "1GB");
+        // This format compresses text in two thirds of the time.
+        properties.setProperty("storage_compatibility_version", "v1.4.0");
         properties.setProperty("temp_directory", spillFolder().toString());
         properties.putAll(settings.properties());
         if (settings.memoryLimit() != null) {
