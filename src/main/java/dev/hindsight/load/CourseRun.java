@@ -134,7 +134,8 @@ final class CourseRun {
     private boolean hasChangesBeforeTheArchive(ArchivedTable table) {
         return feed.exportName().isPresent()
                 && feed.commitFrom(Continuity.low(reader.instance()))
-                        .filter(first -> first.lsn().isBefore(table.registration().startLsn()))
+                        .filter(first ->
+                                first.lsn().isBefore(table.registration().startLsn()))
                         .isPresent();
     }
 

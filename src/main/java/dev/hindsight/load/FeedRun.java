@@ -260,18 +260,15 @@ final class FeedRun {
         Draft draft = new Draft(table);
         addDdl(draft, clock);
         ArchivedTable next = context.archive().append(draft.table(), sink -> {});
-        continuity
-                .current(table)
-                .filter(feed::hasSnapshot)
-                .ifPresent(instance -> {
-                    InstanceReader reader = new InstanceReader(feed, instance, mapped.choice(table), table.shape());
-                    CourseRun run = new CourseRun(context, reader, clock, snapshots, tally);
-                    boolean sameColumns = reader.adopt(new Draft(next), continuity.end(), clock)
-                            .equals(next.shape());
-                    if (sameColumns && run.owesInitialRows(next) && !CourseRun.mayHaveDifferences(next)) {
-                        unlessTheKeyRepeats(next, run::addInitialRows);
-                    }
-                });
+        continuity.current(table).filter(feed::hasSnapshot).ifPresent(instance -> {
+            InstanceReader reader = new InstanceReader(feed, instance, mapped.choice(table), table.shape());
+            CourseRun run = new CourseRun(context, reader, clock, snapshots, tally);
+            boolean sameColumns =
+                    reader.adopt(new Draft(next), continuity.end(), clock).equals(next.shape());
+            if (sameColumns && run.owesInitialRows(next) && !CourseRun.mayHaveDifferences(next)) {
+                unlessTheKeyRepeats(next, run::addInitialRows);
+            }
+        });
     }
 
     private void warnOfChangesLeftOut(ArchivedTable table) {

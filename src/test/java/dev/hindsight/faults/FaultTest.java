@@ -233,9 +233,10 @@ class FaultTest {
         try (Victim victim = new Victim(folder, Place.MID_BATCH, "load")) {
             // The second export's first table, whose rows are being written and whose seals come next.
             assertThat(victim.reach(7)).isTrue();
-            CompletableFuture<Void> rival = CompletableFuture.runAsync(() -> TestEngine.execute(
-                    url,
-                    "do $$ begin set local deadlock_timeout = '1h'; lock hindsight_seals; lock archive_dbo_customer; end $$"));
+            CompletableFuture<Void> rival = CompletableFuture.runAsync(
+                    () -> TestEngine.execute(
+                            url,
+                            "do $$ begin set local deadlock_timeout = '1h'; lock hindsight_seals; lock archive_dbo_customer; end $$"));
             String waiting = "select 1 from pg_locks where not granted and relation = 'archive_dbo_customer'::regclass";
             while (TestEngine.column(url, waiting).isEmpty()) {
                 assertThat(rival).isNotDone();

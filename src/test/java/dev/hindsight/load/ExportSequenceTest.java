@@ -96,7 +96,8 @@ class ExportSequenceTest {
                 // With no row at its low watermark, the export may lack the position's for other reasons.
                 .file(
                         "extracts/2/change_tables.csv",
-                        "source_schema,source_table,capture_instance,start_lsn\ndbo,item,dbo_item," + SmallExports.lsn(5))
+                        "source_schema,source_table,capture_instance,start_lsn\ndbo,item,dbo_item,"
+                                + SmallExports.lsn(5))
                 .run("load");
 
         assertThat(restored.expect(3).err()).contains("restored", SmallExports.lsn(30));
@@ -201,7 +202,12 @@ class ExportSequenceTest {
 
     @Test
     void aSnapshotOlderThanTheStartIsBroughtUpToIt() {
-        project.export("1", START, "20 2026-03-02T09:00 3,1,Oslo", "20 2026-03-02T09:00 4,1,Bodø", "30 2026-03-02T09:01")
+        project.export(
+                        "1",
+                        START,
+                        "20 2026-03-02T09:00 3,1,Oslo",
+                        "20 2026-03-02T09:00 4,1,Bodø",
+                        "30 2026-03-02T09:01")
                 .snapshot("1", "1,Oslo", "2,Bern");
         project.run("load --start-at " + SmallExports.lsn(20)).expect(0);
 
@@ -263,7 +269,8 @@ class ExportSequenceTest {
                 .run("load")
                 .expect(0);
 
-        assertThat(project.versions("city opened_by closed_by")).containsExactly("Oslo insert repair", "Bern repair null");
+        assertThat(project.versions("city opened_by closed_by"))
+                .containsExactly("Oslo insert repair", "Bern repair null");
         project.run("verify").expect(0);
     }
 
