@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import org.jooq.Select;
 import org.jspecify.annotations.Nullable;
 
@@ -97,6 +98,26 @@ public abstract class JdbcWarehouse implements Warehouse {
         String columns = sql.columnList(table.columns());
         return "insert into " + sql.quote(table.name()) + " (" + columns + ") select " + columns + " from " + relation
                 + " as s";
+    }
+
+    /**
+     * The end of a statement on the table's rows, as {@code t}, that a stage lacks. Fails if deleting them could change
+     * users' rows.
+     *
+     * @param acting the name and table of each foreign key that has an ON DELETE action
+     * @param firstRow makes of that end a query for one row
+     */
+    protected final String fromRowsNotIn(
+            TableDefinition table, String stage, List<List<String>> acting, UnaryOperator<String> firstRow) {
+        String going = " from " + sql.quote(table.name()) + " as t where not exists (select 1 from " + stage
+                + " as s where " + sql.matching("t", "s", table.key()) + ")";
+        if (!acting.isEmpty() && !session.rows(firstRow.apply(going)).isEmpty()) {
+            throw Failure.badInput(session.place() + " has the foreign key "
+                    + acting.get(0).get(0) + ", whose ON DELETE action could change rows of "
+                    + acting.get(0).get(1) + " when rows of " + table.name()
+                    + " go. Nothing was changed. Drop that action, and run again.");
+        }
+        return going;
     }
 
     /** Refuses a newer format, and has a writer bring an older one up to date. It closes the warehouse if it fails. */

@@ -212,27 +212,28 @@ public final class PostgresWarehouse extends JdbcWarehouse {
             indexes.wrote(table, createFrom(table, query));
             return;
         }
-            AdvisoryLocks.excludeReaders(session);
-            List<List<String>> references =
-                    session.rows("select conname, conrelid::regclass, confdeltype not in ('a', 'r')"
-                            + " from pg_constraint where confrelid = " + oid(table.name()));
-            if (!references.isEmpty()) {
-                reshape(table, stored);
-                refillUnder(references, table, query);
-                return;
-            }
-            session.execute("truncate " + SQL.quote(table.name()));
-            indexes.drop(table);
+        AdvisoryLocks.excludeReaders(session);
+        List<List<String>> references = session.rows("select conname, conrelid::regclass, confdeltype not in ('a', 'r')"
+                + " from pg_constraint where confrelid = " + oid(table.name()));
+        if (!references.isEmpty()) {
             reshape(table, stored);
+            refillUnder(references, table, query);
+            return;
+        }
+        session.execute("truncate " + SQL.quote(table.name()));
+        indexes.drop(table);
+        reshape(table, stored);
         indexes.wrote(table, session.execute(insertion(table, "(" + query + ")")));
     }
 
     /** Unlike an insert, this may read and sort in parallel. */
     private long createFrom(TableDefinition table, String query) {
         String typed = table.columns().stream()
-                .map(column -> "cast(%1$s as %2$s) as %1$s".formatted(SQL.quote(column.name()), SQL.typeName(column.type())))
+                .map(column ->
+                        "cast(%1$s as %2$s) as %1$s".formatted(SQL.quote(column.name()), SQL.typeName(column.type())))
                 .collect(Collectors.joining(", "));
-        return session.execute("create table " + SQL.quote(table.name()) + " as select " + typed + " from (" + query + ") as s");
+        return session.execute(
+                "create table " + SQL.quote(table.name()) + " as select " + typed + " from (" + query + ") as s");
     }
 
     /** A table that foreign keys point at cannot be emptied, so only the rows that are to go are deleted. */
@@ -240,19 +241,9 @@ public final class PostgresWarehouse extends JdbcWarehouse {
         String stage = "hindsight_refill";
         long rows = createStage(stage, query);
         stageFilled(stage);
-        String going = " from " + SQL.quote(table.name()) + " as t where not exists (select 1 from " + stage
-                + " as s where " + SQL.matching("t", "s", table.key()) + ")";
-        for (List<String> reference : references) {
-            if (reference.get(2).equals("t")
-                    && !session.rows("select 1" + going + " limit 1").isEmpty()) {
-                throw Failure.badInput(
-                        session.place() + " has the foreign key " + reference.get(0) + ", whose ON DELETE"
-                                + " action could change rows of " + reference.get(1) + " when rows of " + table.name()
-                                + " go. Nothing"
-                                + " was changed. Drop that action, and run again.");
-            }
-        }
-        session.execute("delete" + going);
+        List<List<String>> acting =
+                references.stream().filter(key -> key.get(2).equals("t")).toList();
+        session.execute("delete" + fromRowsNotIn(table, stage, acting, going -> "select 1" + going + " limit 1"));
         merge(table, stage, rows);
         session.execute("drop table " + stage);
     }
