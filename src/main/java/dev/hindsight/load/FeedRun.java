@@ -83,15 +83,24 @@ final class FeedRun {
     }
 
     private void warnIfAGapCannotBeTold(ArchivedTable table) {
-        if (continuity.newest().startLsn() == null
-                && feed.commitFrom(Lsn.ZERO)
-                        .filter(first -> first.lsn().isAfter(table.position().lsn()))
-                        .isPresent()) {
-            String warning = table.name() + ": the export " + feed.exportName().orElseThrow()
-                    + " starts after the last one ended, and has no"
-                    + " low watermark, so changes may be missing between them."
-                    + " With change_tables.csv in each export, loads can tell.";
-            context.reporter().warn(warning);
+        String export = feed.exportName().orElse(null);
+        Lsn position = table.position().lsn();
+        Lsn first = export == null
+                ? position
+                : feed.commitFrom(Lsn.ZERO).map(Commit::lsn).orElse(position);
+        if (!first.isAfter(position)) {
+            return;
+        }
+        String start = table.name() + ": the export " + export + " starts after the last one ended, ";
+        Lsn low = Continuity.low(continuity.reaching(Lsn.ZERO));
+        if (continuity.newest().startLsn() == null) {
+            context.reporter()
+                    .warn(start + "and has no low watermark, so changes may be missing between them."
+                            + " With change_tables.csv in each export, loads can tell.");
+        } else if (feed.listsEveryCommit() && low.isBefore(first) && !low.isAfter(position.next())) {
+            context.reporter()
+                    .warn(start + "and after its own low watermark. If cleanup ran while it was saved, changes are missing."
+                            + " Save whole tables, and change_tables.csv last; verify --source shows what differs.");
         }
     }
 

@@ -96,12 +96,15 @@ record RestoreCheck(Feed feed, ArchivedTable table, CommitClock clock) {
         boolean retained = instances.stream()
                 .flatMap(instance -> feed.recheck(instance).stream())
                 .map(CaptureInstance::startLsn)
-                .anyMatch(low -> low != null && !low.isAfter(lsn) && (live || isMapped(low)));
-        return retained ? Optional.of(missing(lsn)) : Optional.empty();
+                .anyMatch(low -> low != null && !low.isAfter(lsn));
+        return retained && (live || mapsBefore(lsn)) ? Optional.of(missing(lsn)) : Optional.empty();
     }
 
-    /** A low watermark always has a mapping row, so an export without that row has only some of them. */
-    private boolean isMapped(Lsn lsn) {
-        return feed.commitFrom(lsn).filter(commit -> commit.lsn().equals(lsn)).isPresent();
+    /** An export's low watermark may have been saved before a cleanup, and its mapping rows after. */
+    private boolean mapsBefore(Lsn lsn) {
+        return feed.listsEveryCommit()
+                && feed.commitFrom(Lsn.ZERO)
+                        .filter(first -> first.lsn().isBefore(lsn))
+                        .isPresent();
     }
 }

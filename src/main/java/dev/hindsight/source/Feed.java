@@ -76,6 +76,11 @@ public interface Feed {
      */
     Optional<CaptureInstance> recheck(CaptureInstance instance);
 
+    /** Whether {@link #commitFrom} knows every mapping row, and not only those of the changes in an export. */
+    default boolean listsEveryCommit() {
+        return true;
+    }
+
     /** The first mapping row at or after an LSN, up to {@link #end}. */
     Optional<Commit> commitFrom(Lsn lsn);
 

@@ -86,21 +86,53 @@ class ExportSequenceTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"30 2026-03-03T09:00", "31 2026-03-03T09:00"})
-    void aRestoreThatHasOvertakenThePositionShowsInTheTransactionsThatItLacks(String commitAfterTheRestore) {
+    @ValueSource(ints = {30, 31})
+    void aRestoreThatHasOvertakenThePositionShowsInTheTransactionsThatItLacks(int commitAfterTheRestore) {
         project.export("1", START, OSLO, "30 2026-03-02T10:00 2,2,Bern", "40 2026-03-02T11:00")
                 .run("load")
                 .expect(0);
 
-        Cli.Result restored = project.export("2", START, OSLO, commitAfterTheRestore, "50 2026-03-03T10:00")
-                // With no row at its low watermark, the export may lack the position's for other reasons.
-                .file(
-                        "extracts/2/change_tables.csv",
-                        "source_schema,source_table,capture_instance,start_lsn\ndbo,item,dbo_item,"
-                                + SmallExports.lsn(5))
-                .run("load");
+        Cli.Result restored = withoutAMappingFile(
+                SmallExports.lsn(commitAfterTheRestore) + ",2,2026-03-03 09:00:00,3,Graz");
 
         assertThat(restored.expect(3).err()).contains("restored", SmallExports.lsn(30));
+    }
+
+    @Test
+    void anExportWithNoMappingFileNeedNotHaveThePositionsCommit() {
+        project.export("1", START, OSLO, "40 2026-03-02T11:00").run("load").expect(0);
+
+        assertThat(withoutAMappingFile(SmallExports.lsn(45) + ",2,2026-03-03 09:00:00,3,Graz")
+                        .expect(0)
+                        .err())
+                .doesNotContain("warning");
+    }
+
+    /** Loads a second export that has Oslo at its low watermark, this change and a later one. */
+    private Cli.Result withoutAMappingFile(String change) {
+        return project.file(
+                        "extracts/2/change_tables.csv",
+                        "source_schema,source_table,capture_instance,start_lsn\ndbo,item,dbo_item," + SmallExports.lsn(20))
+                .file(
+                        "extracts/2/dbo_item_CT.csv",
+                        String.join(
+                                "\n",
+                                "__$start_lsn,__$operation,tran_end_time,id,city",
+                                SmallExports.lsn(20) + ",2,2026-03-02 09:00:00,1,Oslo",
+                                change,
+                                SmallExports.lsn(50) + ",2,2026-03-03 10:00:00,4,Riga"))
+                .run("load");
+    }
+
+    @Test
+    void cleanupBetweenAnExportsLowWatermarkAndItsChangesIsWarnedOf() {
+        project.export("1", START, OSLO).run("load").expect(0);
+        project.export("2", "50 2026-03-09T08:00")
+                .file(
+                        "extracts/2/change_tables.csv",
+                        "source_schema,source_table,capture_instance,start_lsn\ndbo,item,dbo_item," + SmallExports.lsn(10));
+
+        assertThat(project.run("load").expect(0).err()).contains("changes are missing", "change_tables.csv last");
     }
 
     @Test

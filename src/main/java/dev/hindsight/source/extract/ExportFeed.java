@@ -162,6 +162,11 @@ final class ExportFeed implements Feed {
     }
 
     @Override
+    public boolean listsEveryCommit() {
+        return folder.file(ExportFolder.COMMITS).isPresent();
+    }
+
+    @Override
     public Optional<Commit> commitFrom(Lsn lsn) {
         return commits.get().from(lsn);
     }
