@@ -3,6 +3,7 @@ package dev.hindsight.warehouse.spark;
 import dev.hindsight.cli.Cli;
 import java.io.IOException;
 import java.io.Writer;
+import java.math.BigDecimal;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.LocalDateTime;
@@ -15,7 +16,6 @@ import java.util.Random;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import java.math.BigDecimal;
 
 /** Generates the exports of one table: a fifth of its changes are inserts, one in fifty a delete, and the rest updates. */
 final class Accounts {

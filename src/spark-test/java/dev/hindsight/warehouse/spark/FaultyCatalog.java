@@ -2,6 +2,7 @@ package dev.hindsight.warehouse.spark;
 
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
@@ -10,7 +11,6 @@ import org.apache.iceberg.exceptions.CommitStateUnknownException;
 import org.apache.iceberg.hadoop.HadoopCatalog;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.LocationProvider;
-import java.util.UUID;
 
 /** A Hadoop catalog that lets a test act just before and just after each commit. */
 public final class FaultyCatalog extends HadoopCatalog {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.hindsight.config.WarehouseSettings;
 import dev.hindsight.warehouse.Warehouse;
+import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -17,7 +18,6 @@ import org.apache.iceberg.data.IcebergGenerics;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.hadoop.HadoopTables;
 import org.apache.iceberg.io.CloseableIterable;
-import java.io.File;
 
 /** Warehouses for tests, and a look at them as another engine would have. */
 final class Lakes {

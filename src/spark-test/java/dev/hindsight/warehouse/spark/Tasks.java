@@ -1,6 +1,7 @@
 package dev.hindsight.warehouse.spark;
 
 import dev.hindsight.config.WarehouseSettings;
+import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
@@ -11,7 +12,6 @@ import org.apache.spark.executor.TaskMetrics;
 import org.apache.spark.scheduler.SparkListener;
 import org.apache.spark.scheduler.SparkListenerJobStart;
 import org.apache.spark.scheduler.SparkListenerTaskEnd;
-import java.nio.file.Path;
 
 /** What Spark's tasks did during one piece of work, by executor. */
 final class Tasks extends SparkListener {
@@ -30,8 +30,7 @@ final class Tasks extends SparkListener {
     }
 
     static Tasks of(String url, Runnable work) throws TimeoutException {
-        SparkContext context = Cluster.newSession(
-                        SparkSettings.of(WarehouseSettings.of(url, Path.of(""))))
+        SparkContext context = Cluster.newSession(SparkSettings.of(WarehouseSettings.of(url, Path.of(""))))
                 .sparkContext();
         Tasks tasks = new Tasks();
         context.listenerBus().waitUntilEmpty();

@@ -3,6 +3,7 @@ package dev.hindsight.warehouse.spark;
 import static java.util.Objects.requireNonNull;
 
 import dev.hindsight.report.Failure;
+import java.io.File;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -10,10 +11,9 @@ import java.util.stream.Stream;
 import org.apache.iceberg.spark.SparkCatalog;
 import org.apache.spark.SparkConf;
 import org.apache.spark.sql.classic.SparkSession;
-import org.jspecify.annotations.Nullable;
-import java.io.File;
 import org.apache.spark.util.Utils;
 import org.jooq.Select;
+import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
 
 /** The process's one connection to Spark. It is made for the first query, and lasts until the process ends. */
@@ -74,11 +74,7 @@ final class Cluster {
                     .set("spark.executorEnv.SPARK_SCALA_VERSION", "2.13")
                     .set("spark.executorEnv.SPARK_LOCAL_IP", "127.0.0.1");
         } else if (!master.startsWith("local")) {
-            Stream<String> ours = Stream.of(
-                            Cluster.class,
-                            SparkCatalog.class,
-                            Select.class,
-                            Publisher.class)
+            Stream<String> ours = Stream.of(Cluster.class, SparkCatalog.class, Select.class, Publisher.class)
                     .map(Cluster::jarOf);
             conf.set(
                     "spark.jars",

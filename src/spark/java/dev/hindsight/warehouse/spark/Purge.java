@@ -1,6 +1,7 @@
 package dev.hindsight.warehouse.spark;
 
 import dev.hindsight.report.Failure;
+import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.HashSet;
@@ -10,7 +11,6 @@ import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.io.SupportsPrefixOperations;
-import java.io.FileNotFoundException;
 
 /** The steps that remove from storage every file which holds a row that is no longer in its table. */
 final class Purge {

@@ -206,7 +206,8 @@ final class SparkWarehouse implements Warehouse, Distributed {
     /** Fetches one partition at a time. */
     @Override
     public Rows query(Select<?> query, List<SqlType> types) {
-        Iterator<Row> rows = transactions.call(() -> queries.sql(SQL.render(query)).toLocalIterator());
+        Iterator<Row> rows =
+                transactions.call(() -> queries.sql(SQL.render(query)).toLocalIterator());
         return Shares.asOurs(() -> transactions.call(rows::hasNext) ? rows.next() : null, types);
     }
 
