@@ -99,7 +99,8 @@ final class FeedRun {
                             + " With change_tables.csv in each export, loads can tell.");
         } else if (feed.listsEveryCommit() && low.isBefore(first) && !low.isAfter(position.next())) {
             context.reporter()
-                    .warn(start + "and after its own low watermark. If cleanup ran while it was saved, changes are missing."
+                    .warn(start
+                            + "and after its own low watermark. If cleanup ran while it was saved, changes are missing."
                             + " Save whole tables, and change_tables.csv last; verify --source shows what differs.");
         }
     }

@@ -92,8 +92,8 @@ class ExportSequenceTest {
                 .run("load")
                 .expect(0);
 
-        Cli.Result restored = withoutAMappingFile(
-                SmallExports.lsn(commitAfterTheRestore) + ",2,2026-03-03 09:00:00,3,Graz");
+        Cli.Result restored =
+                withoutAMappingFile(SmallExports.lsn(commitAfterTheRestore) + ",2,2026-03-03 09:00:00,3,Graz");
 
         assertThat(restored.expect(3).err()).contains("restored", SmallExports.lsn(30));
     }
@@ -112,7 +112,8 @@ class ExportSequenceTest {
     private Cli.Result withoutAMappingFile(String change) {
         return project.file(
                         "extracts/2/change_tables.csv",
-                        "source_schema,source_table,capture_instance,start_lsn\ndbo,item,dbo_item," + SmallExports.lsn(20))
+                        "source_schema,source_table,capture_instance,start_lsn\ndbo,item,dbo_item,"
+                                + SmallExports.lsn(20))
                 .file(
                         "extracts/2/dbo_item_CT.csv",
                         String.join(
@@ -130,7 +131,8 @@ class ExportSequenceTest {
         project.export("2", "50 2026-03-09T08:00")
                 .file(
                         "extracts/2/change_tables.csv",
-                        "source_schema,source_table,capture_instance,start_lsn\ndbo,item,dbo_item," + SmallExports.lsn(10));
+                        "source_schema,source_table,capture_instance,start_lsn\ndbo,item,dbo_item,"
+                                + SmallExports.lsn(10));
 
         assertThat(project.run("load").expect(0).err()).contains("changes are missing", "change_tables.csv last");
     }
