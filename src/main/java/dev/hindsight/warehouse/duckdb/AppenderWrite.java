@@ -20,17 +20,14 @@ import org.jspecify.annotations.Nullable;
 
 /** A bulk write through DuckDB's Appender. */
 final class AppenderWrite implements BulkWrite {
-    /** The driver sends rows by count alone, and holds them outside the engine's memory limit until then. */
-    private static final long MOST_BUFFERED_BYTES = 8 << 20;
-
-    private final DuckDBAppender appender;
+    private final Appenders appenders;
     /** For each column of the table, its place in a row, or -1. */
     private final int[] places;
 
     private final SqlType[] types;
     private final String[] lastTexts;
     private final byte[][] lastEncoded;
-    private long bufferedBytes;
+    private long rowBytes;
 
     AppenderWrite(DuckDBConnection connection, String catalog, String table, List<String> stored, List<Column> columns)
             throws SQLException {
@@ -39,13 +36,13 @@ final class AppenderWrite implements BulkWrite {
         types = columns.stream().map(Column::type).toArray(SqlType[]::new);
         lastTexts = new String[types.length];
         lastEncoded = new byte[types.length][];
-        appender = connection.createAppender(catalog, DuckDBConnection.DEFAULT_SCHEMA, table);
-        appender.unsafeBreakThreadConfinement();
+        appenders = new Appenders(connection, catalog, table, places.length);
     }
 
     @Override
     public void write(@Nullable Object[] row) throws SQLException {
-        appender.beginRow();
+        DuckDBAppender appender = appenders.beginRow();
+        rowBytes = 0;
         for (int place : places) {
             if (place < 0) {
                 appender.appendDefault();
@@ -55,22 +52,18 @@ final class AppenderWrite implements BulkWrite {
             if (value == null) {
                 appender.appendNull();
             } else {
-                append(value, place);
+                append(appender, value, place);
             }
         }
-        appender.endRow();
-        if (bufferedBytes > MOST_BUFFERED_BYTES) {
-            appender.flush();
-            bufferedBytes = 0;
-        }
+        appenders.endRow(rowBytes);
     }
 
     /** A jump on the column's type, which the JIT inlines where it could not inline a call to one of twelve lambdas. */
-    private void append(Object value, int place) throws SQLException {
+    private void append(DuckDBAppender appender, Object value, int place) throws SQLException {
         SqlType type = types[place];
         switch (type.family()) {
             case BOOLEAN -> appender.append((boolean) value);
-            case INTEGER -> appendInteger(((Number) value).longValue(), type);
+            case INTEGER -> appendInteger(appender, ((Number) value).longValue(), type);
             case DECIMAL -> appender.append(((BigDecimal) value).setScale(type.scale()));
             case REAL -> appender.append((float) value);
             case DOUBLE -> appender.append((double) value);
@@ -80,8 +73,8 @@ final class AppenderWrite implements BulkWrite {
             case TIMESTAMP -> appender.appendEpochMicros(Epoch.micros((LocalDateTime) value));
             case OFFSET_TIMESTAMP -> appender.appendEpochMicros(Epoch.micros((OffsetDateTime) value));
             case GUID -> appender.append((UUID) value);
-            case TEXT -> appendBytes(encoded((String) value, place));
-            case BINARY -> appendBytes((byte[]) value);
+            case TEXT -> appendBytes(appender, encoded((String) value, place));
+            case BINARY -> appendBytes(appender, (byte[]) value);
         }
     }
 
@@ -95,12 +88,12 @@ final class AppenderWrite implements BulkWrite {
         return lastEncoded[place];
     }
 
-    private void appendBytes(byte[] bytes) throws SQLException {
-        bufferedBytes += bytes.length;
+    private void appendBytes(DuckDBAppender appender, byte[] bytes) throws SQLException {
+        rowBytes += bytes.length;
         appender.append(bytes);
     }
 
-    private void appendInteger(long value, SqlType type) throws SQLException {
+    private static void appendInteger(DuckDBAppender appender, long value, SqlType type) throws SQLException {
         if (type.kind() == SqlType.Kind.BIGINT) {
             appender.append(value);
         } else if (type.kind() == SqlType.Kind.INT) {
@@ -112,14 +105,13 @@ final class AppenderWrite implements BulkWrite {
         }
     }
 
-    /** Closing would swallow an error. */
     @Override
     public void finish() throws SQLException {
-        appender.flush();
+        appenders.finish();
     }
 
     @Override
     public void release() throws SQLException {
-        appender.close();
+        appenders.release();
     }
 }

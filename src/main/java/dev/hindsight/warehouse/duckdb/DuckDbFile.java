@@ -231,6 +231,8 @@ final class DuckDbFile implements AutoCloseable {
         properties.setProperty("checkpoint_threshold", "1GB");
         // This format compresses text in two thirds of the time.
         properties.setProperty("storage_compatibility_version", "v1.4.0");
+        // Short pauses to compress, which the appenders can bridge, in place of long ones.
+        properties.setProperty("write_buffer_row_group_count", "1");
         properties.setProperty("temp_directory", spillFolder().toString());
         properties.putAll(settings.properties());
         if (settings.memoryLimit() != null) {

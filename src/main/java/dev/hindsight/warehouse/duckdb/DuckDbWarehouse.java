@@ -7,6 +7,7 @@ import dev.hindsight.config.WarehouseSettings;
 import dev.hindsight.report.Failure;
 import dev.hindsight.report.Reporter;
 import dev.hindsight.warehouse.Column;
+import dev.hindsight.warehouse.RowWriter;
 import dev.hindsight.warehouse.Rows;
 import dev.hindsight.warehouse.TableDefinition;
 import dev.hindsight.warehouse.Warehouse;
@@ -99,6 +100,12 @@ public final class DuckDbWarehouse extends JdbcWarehouse {
         String catalog = table.role() == TableDefinition.Role.STAGE ? "temp" : connection.getCatalog();
         return new AppenderWrite(
                 connection, catalog, table.name(), session.column("describe " + SQL.quote(table.name())), columns);
+    }
+
+    /** {@link Appenders} has a thread of its own. */
+    @Override
+    public RowWriter appendBehind(TableDefinition table) {
+        return append(table);
     }
 
     @Override
