@@ -204,19 +204,9 @@ public final class SqlServerWarehouse extends JdbcWarehouse {
     private void refillUnder(List<List<String>> references, TableDefinition table, String query) {
         String stage = "#hindsight_refill";
         long rows = createStage(stage, query);
-        String going = " from " + SQL.quote(table.name()) + " as t where not exists (select 1 from " + stage
-                + " as s where " + SQL.matching("t", "s", table.key()) + ")";
-        for (List<String> reference : references) {
-            if (!reference.get(2).equals("0")
-                    && !session.rows("select top 1 1" + going).isEmpty()) {
-                throw Failure.badInput(
-                        session.place() + " has the foreign key " + reference.get(0) + ", whose ON DELETE action could"
-                                + " change rows of " + reference.get(1) + " when rows of " + table.name()
-                                + " go. Nothing was changed."
-                                + " Drop that action, and run again.");
-            }
-        }
-        session.execute("delete t" + going);
+        List<List<String>> acting =
+                references.stream().filter(key -> !key.get(2).equals("0")).toList();
+        session.execute("delete t" + fromRowsNotIn(table, stage, acting, going -> "select top 1 1" + going));
         merge(table, stage, rows);
         session.execute("drop table " + stage);
     }
