@@ -2,6 +2,7 @@ package dev.hindsight.archive;
 
 import dev.hindsight.warehouse.RowWriter;
 import dev.hindsight.warehouse.Warehouse;
+import dev.hindsight.warehouse.WriteBehind;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -30,7 +31,7 @@ final class SealedWriter implements Consumer<ArchiveRow>, AutoCloseable {
         last = row;
         if (warehouse != null) {
             if (writer == null) {
-                writer = warehouse.appendBehind(layout.definition());
+                writer = new WriteBehind(warehouse.append(layout.definition()));
             }
             writer.write(stored);
         }

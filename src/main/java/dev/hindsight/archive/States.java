@@ -213,8 +213,7 @@ public final class States {
      *
      * @param startsAfresh whether a column that has only taken the name of a dropped one starts out NULL
      */
-    public Condition differs(
-            int column, Alias state, Supplier<WindowSpecification> window, boolean startsAfresh) {
+    public Condition differs(int column, Alias state, Supplier<WindowSpecification> window, boolean startsAfresh) {
         HistoryColumn source = columns.get(column);
         List<Field<?>> value = state.all(valueNames(column));
         List<Field<?>> previous = value.stream()

@@ -91,7 +91,9 @@ final class Derivation {
     private Select<org.jooq.Record> opened(TableLike<?> edges) {
         Alias e = Alias.of(edges, "edge");
         // From an equality, PostgreSQL would expect one row in two hundred.
-        return Sql.select(Sql.fields(e, columns)).from(e.table()).where(e.number(Versions.OPENS).gt(Sql.ZERO));
+        return Sql.select(Sql.fields(e, columns))
+                .from(e.table())
+                .where(e.number(Versions.OPENS).gt(Sql.ZERO));
     }
 
     /** Closed versions, with the values that all of a key's versions share, where those have changed. */

@@ -51,11 +51,6 @@ public interface Warehouse extends AutoCloseable {
 
     RowWriter append(TableDefinition table);
 
-    /** As {@link #append}, with the engine's share of the work on another thread. */
-    default RowWriter appendBehind(TableDefinition table) {
-        return new WriteBehind(append(table));
-    }
-
     /** Adds the staged rows, each replacing the row that has its key. The stage has the table's columns. */
     void upsert(TableDefinition table, Stage rows);
 

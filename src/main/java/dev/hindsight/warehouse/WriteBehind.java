@@ -5,7 +5,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Hands rows to another writer through a {@link Backlog}, a few batches behind the caller. */
-final class WriteBehind implements RowWriter {
+public final class WriteBehind implements RowWriter {
     private static final int BATCH_BYTES = 1 << 20;
     private static final int BATCHES_AHEAD = 16;
     private static final int BYTES_PER_VALUE = 32;
@@ -15,7 +15,7 @@ final class WriteBehind implements RowWriter {
     private List<@Nullable Object[]> batch = new ArrayList<>();
     private long batchBytes;
 
-    WriteBehind(RowWriter target) {
+    public WriteBehind(RowWriter target) {
         this.target = target;
     }
 

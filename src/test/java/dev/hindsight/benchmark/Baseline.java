@@ -17,6 +17,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Properties;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.postgresql.PGConnection;
@@ -51,7 +52,11 @@ public final class Baseline {
     private Baseline() {}
 
     public static void main(String[] arguments) throws SQLException, IOException {
-        try (Connection connection = DriverManager.getConnection(arguments[1]);
+        Properties settings = new Properties();
+        if (arguments[1].startsWith("jdbc:duckdb:")) {
+            settings.setProperty("storage_compatibility_version", "v1.4.0");
+        }
+        try (Connection connection = DriverManager.getConnection(arguments[1], settings);
                 Statement sql = connection.createStatement()) {
             switch (arguments[0]) {
                 case "duckdb" -> {

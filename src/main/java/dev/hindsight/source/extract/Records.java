@@ -14,7 +14,8 @@ interface Records extends Closeable {
     }
 
     /** Null at the end. */
-    @Nullable String @Nullable [] next() throws IOException;
+    @Nullable
+    String @Nullable [] next() throws IOException;
 
     /** The line, from 1, on which the record that was last asked for starts. */
     long line();

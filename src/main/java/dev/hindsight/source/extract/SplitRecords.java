@@ -208,14 +208,19 @@ final class SplitRecords implements Records {
         // The constructor hides bad bytes behind this character, and a decoder refuses them.
         return text.indexOf('\uFFFD') < 0
                 ? text
-                : StandardCharsets.UTF_8.newDecoder().decode(ByteBuffer.wrap(buffer, start, end - start)).toString();
+                : StandardCharsets.UTF_8
+                        .newDecoder()
+                        .decode(ByteBuffer.wrap(buffer, start, end - start))
+                        .toString();
     }
 
     /** Moves the unfinished record to the front, and reads on. */
     private void fill() throws IOException {
         int kept = limit - position;
         refuseIfTooLong(position, limit);
-        byte[] target = buffer.length - kept < Math.min(kept, MOST_READ_AHEAD) ? new byte[kept + Math.min(kept + 2, MOST_READ_AHEAD)] : buffer;
+        byte[] target = buffer.length - kept < Math.min(kept, MOST_READ_AHEAD)
+                ? new byte[kept + Math.min(kept + 2, MOST_READ_AHEAD)]
+                : buffer;
         System.arraycopy(buffer, position, target, 0, kept);
         buffer = target;
         position = 0;
@@ -226,7 +231,10 @@ final class SplitRecords implements Records {
 
     private void refuseIfTooLong(int from, int to) throws BoundedRows.TooLong {
         if (to - from > BoundedRows.MOST_READ
-                && IntStream.range(from, to).filter(i -> (buffer[i] & 0xC0) != 0x80).count() > BoundedRows.MOST_READ) {
+                && IntStream.range(from, to)
+                                .filter(i -> (buffer[i] & 0xC0) != 0x80)
+                                .count()
+                        > BoundedRows.MOST_READ) {
             throw new BoundedRows.TooLong();
         }
     }

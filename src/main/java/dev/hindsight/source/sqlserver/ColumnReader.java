@@ -112,7 +112,10 @@ final class ColumnReader {
             return null;
         }
         if (!Arrays.equals(units, lastUnits)) {
-            lastText = ByteBuffer.wrap(units).order(ByteOrder.LITTLE_ENDIAN).asCharBuffer().toString();
+            lastText = ByteBuffer.wrap(units)
+                    .order(ByteOrder.LITTLE_ENDIAN)
+                    .asCharBuffer()
+                    .toString();
             lastUnits = units;
         }
         return lastText;

@@ -7,7 +7,6 @@ import dev.hindsight.config.WarehouseSettings;
 import dev.hindsight.report.Failure;
 import dev.hindsight.report.Reporter;
 import dev.hindsight.warehouse.Column;
-import dev.hindsight.warehouse.RowWriter;
 import dev.hindsight.warehouse.Rows;
 import dev.hindsight.warehouse.TableDefinition;
 import dev.hindsight.warehouse.Warehouse;
@@ -91,7 +90,9 @@ public final class DuckDbWarehouse extends JdbcWarehouse {
 
     /** Fixed bytes longer than an LSN are a salt or a hash, and trying to compress them only takes time. */
     private static String compression(SqlType type) {
-        return type.kind() == SqlType.Kind.BINARY && type.size() > SqlType.LSN.size() ? " using compression uncompressed" : "";
+        return type.kind() == SqlType.Kind.BINARY && type.size() > SqlType.LSN.size()
+                ? " using compression uncompressed"
+                : "";
     }
 
     @Override
@@ -100,12 +101,6 @@ public final class DuckDbWarehouse extends JdbcWarehouse {
         String catalog = table.role() == TableDefinition.Role.STAGE ? "temp" : connection.getCatalog();
         return new AppenderWrite(
                 connection, catalog, table.name(), session.column("describe " + SQL.quote(table.name())), columns);
-    }
-
-    /** {@link Appenders} has a thread of its own. */
-    @Override
-    public RowWriter appendBehind(TableDefinition table) {
-        return append(table);
     }
 
     @Override

@@ -23,8 +23,32 @@ class RecordsPropertyTest {
     @Provide
     Arbitrary<String> texts() {
         return Arbitraries.of(
-                        ",", ",", ",", ";", "\n", "\n", "\r\n", "\r", "\"", "\"\"", ",\"a,\r\nb\"", "\n\"NULL\"", "NULL",
-                        "a", "b", "12345678", " ", "\t", "é", "😀", "\0", "\uFFFD", "\u2003", "\u00A0", "\n1,one", "\n1,own")
+                        ",",
+                        ",",
+                        ",",
+                        ";",
+                        "\n",
+                        "\n",
+                        "\r\n",
+                        "\r",
+                        "\"",
+                        "\"\"",
+                        ",\"a,\r\nb\"",
+                        "\n\"NULL\"",
+                        "NULL",
+                        "a",
+                        "b",
+                        "12345678",
+                        " ",
+                        "\t",
+                        "é",
+                        "😀",
+                        "\0",
+                        "\uFFFD",
+                        "\u2003",
+                        "\u00A0",
+                        "\n1,one",
+                        "\n1,own")
                 .list()
                 .ofMaxSize(25)
                 .map(pieces -> String.join("", pieces));
@@ -47,7 +71,8 @@ class RecordsPropertyTest {
     }
 
     @Property(seed = "6", tries = 500)
-    void neitherTakesBytesThatAreNotUtf8(@ForAll("texts") String text, @ForAll @IntRange(min = 128, max = 255) int unit) {
+    void neitherTakesBytesThatAreNotUtf8(
+            @ForAll("texts") String text, @ForAll @IntRange(min = 128, max = 255) int unit) {
         Header header = new Header(UTF_8, ",", List.of(), 0, true);
         byte[] bytes = ("?" + text).getBytes(UTF_8);
         bytes[0] = (byte) unit;

@@ -75,7 +75,9 @@ class DuckDbWarehouseTest {
     }
 
     private static Object[][] people(int count) {
-        return LongStream.range(0, count).mapToObj(id -> row(id, "person" + id / 2 + "@example.com", id)).toArray(Object[][]::new);
+        return LongStream.range(0, count)
+                .mapToObj(id -> row(id, "person" + id / 2 + "@example.com", id))
+                .toArray(Object[][]::new);
     }
 
     @Test
@@ -83,8 +85,10 @@ class DuckDbWarehouseTest {
         try (Warehouse warehouse = open(true)) {
             fill(warehouse, PEOPLE, people(300_000));
         }
-        assertThat(TestEngine.column(
-                        url(), "select count(*) from people where id = rowid and email = 'person' || id // 2 || '@example.com'"))
+        assertThat(
+                        TestEngine.column(
+                                url(),
+                                "select count(*) from people where id = rowid and email = 'person' || id // 2 || '@example.com'"))
                 .containsExactly("300000");
     }
 
