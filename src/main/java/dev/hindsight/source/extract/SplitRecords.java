@@ -153,7 +153,7 @@ final class SplitRecords implements Records {
     /** Searches eight bytes at once: the result's lowest set bit lies in the first byte that matches. */
     private static long firstOf(int unit, long word) {
         long differences = word ^ (unit * EVERY_BYTE);
-        return (differences - EVERY_BYTE) & ~differences & (0x80 * EVERY_BYTE);
+        return (differences - EVERY_BYTE) & ~differences & (EVERY_BYTE << 7);
     }
 
     private int bare(int start, int index) throws IOException {
