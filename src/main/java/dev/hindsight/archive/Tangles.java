@@ -56,8 +56,9 @@ final class Tangles {
         return fields;
     }
 
+    /** The transaction comes first, as the rows are already in its order. */
     private List<String> groupNames() {
-        return Stream.concat(keyNames.stream(), Stream.of(TRANSACTION)).toList();
+        return Stream.concat(Stream.of(TRANSACTION), keyNames.stream()).toList();
     }
 
     /** Those with more than one added or removed image, or an addition first, are tangled: their images are compared. */

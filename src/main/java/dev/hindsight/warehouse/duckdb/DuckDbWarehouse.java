@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.Collectors;
 import org.duckdb.DuckDBConnection;
 import org.jooq.impl.DSL;
@@ -35,6 +36,10 @@ public final class DuckDbWarehouse extends JdbcWarehouse {
     private final DuckDbFile file;
     private final Session session;
     private final DuckDbViews views;
+
+    /** The tables and views, kept between transactions: nobody else can write the file, and each listing is slow. */
+    private final Set<String> names = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+
     private boolean purged;
 
     private DuckDbWarehouse(DuckDbFile file, Session session, boolean writable) {
@@ -61,13 +66,17 @@ public final class DuckDbWarehouse extends JdbcWarehouse {
     @Override
     protected void migrate(int storedFormat) {
         Changelog.apply(session, SQL, storedFormat, DuckDbDatabase::new);
+        names.clear();
     }
 
     @Override
     public boolean exists(String name) {
-        return !session.rows("select 1 from information_schema.tables where table_catalog = current_database()"
-                        + " and table_schema = 'main' and lower(table_name) = lower(" + text(name) + ")")
-                .isEmpty();
+        if (names.isEmpty() || session.inTransaction()) {
+            names.clear();
+            names.addAll(session.column("select table_name from information_schema.tables"
+                    + " where table_catalog = current_database() and table_schema = 'main'"));
+        }
+        return names.contains(name);
     }
 
     @Override
@@ -155,6 +164,7 @@ public final class DuckDbWarehouse extends JdbcWarehouse {
 
     @Override
     protected void afterTransaction() {
+        names.clear();
         views.forget();
     }
 

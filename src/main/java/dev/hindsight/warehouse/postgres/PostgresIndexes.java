@@ -3,6 +3,7 @@ package dev.hindsight.warehouse.postgres;
 import static dev.hindsight.warehouse.jdbc.StandardDialect.text;
 
 import dev.hindsight.cdc.WarehouseNames;
+import dev.hindsight.report.Failure;
 import dev.hindsight.warehouse.TableDefinition;
 import dev.hindsight.warehouse.jdbc.Session;
 import dev.hindsight.warehouse.jdbc.SqlDialect;
@@ -10,6 +11,9 @@ import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.LongSupplier;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
 /**
@@ -44,13 +48,37 @@ final class PostgresIndexes {
     void catchUp() {
         for (TableDefinition table : waiting.values()) {
             // A table whose transaction was rolled back is gone.
-            if (!session.rows("select 1 from pg_class where oid = " + oid(table))
-                            .isEmpty()
-                    && build(table)) {
+            if (!session.rows("select 1 from pg_class where oid = " + oid(table)).isEmpty()) {
+                build(table);
                 analyze(table);
             }
         }
         waiting.clear();
+    }
+
+    /**
+     * Does some long work, which keeps about one core busy, while a second session builds the archives' waiting indexes.
+     * What that session cannot build goes on waiting.
+     */
+    long catchUpDuring(LongSupplier work, Supplier<Session> connect) {
+        List<TableDefinition> archives = waiting.values().stream()
+                .filter(table -> table.role() == TableDefinition.Role.ARCHIVE)
+                .toList();
+        if (archives.isEmpty()) {
+            return work.getAsLong();
+        }
+        CompletableFuture<Void> building = CompletableFuture.runAsync(() -> {
+            try (Session second = connect.get()) {
+                // It must not wait for the first session, which will wait for it.
+                second.execute("set lock_timeout = '1s'; set max_parallel_maintenance_workers = 0");
+                archives.forEach(new PostgresIndexes(second, sql)::build);
+            } catch (Failure leftWaiting) {
+                // The first session tries again as it closes, and reports what stops it.
+            }
+        });
+        long result = work.getAsLong();
+        building.join();
+        return result;
     }
 
     boolean hasKey(TableDefinition table) {

@@ -30,7 +30,7 @@ final class PostgresLogin {
             select set_config(name, wanted, false)
             from pg_settings join (values
                 ('work_mem', '128MB'), ('maintenance_work_mem', '256MB'), ('temp_buffers', '128MB'),
-                ('jit', 'off'), ('random_page_cost', '1.1'), ('cursor_tuple_fraction', '1'),
+                ('jit', 'off'), ('enable_hashagg', 'off'), ('random_page_cost', '1.1'), ('cursor_tuple_fraction', '1'),
                 ('default_statistics_target', '10'), ('lock_timeout', '60s'),
                 ('tcp_keepalives_idle', '60'), ('tcp_keepalives_interval', '10'), ('tcp_keepalives_count', '6')
             ) as preferred (name, wanted) using (name)

@@ -41,6 +41,7 @@ public final class PostgresWarehouse extends JdbcWarehouse {
     private static final int FEWEST_FETCHED = 32;
     private static final int MOST_FETCHED = 10_000;
 
+    private final WarehouseSettings settings;
     private final Session session;
     private final Reporter reporter;
     private final PostgresIndexes indexes;
@@ -49,8 +50,9 @@ public final class PostgresWarehouse extends JdbcWarehouse {
     /** COPY can freeze the rows of a table that this transaction made, so that their first reader need not write them all again. */
     private @Nullable String justMade;
 
-    private PostgresWarehouse(Session session, boolean writable, Reporter reporter) {
+    private PostgresWarehouse(WarehouseSettings settings, Session session, boolean writable, Reporter reporter) {
         super(session, SQL, writable);
+        this.settings = settings;
         this.session = session;
         this.reporter = reporter;
         indexes = new PostgresIndexes(session, SQL);
@@ -75,7 +77,7 @@ public final class PostgresWarehouse extends JdbcWarehouse {
             session.close();
             throw e;
         }
-        return new PostgresWarehouse(session, writable, reporter).ready();
+        return new PostgresWarehouse(settings, session, writable, reporter).ready();
     }
 
     @Override
@@ -209,7 +211,7 @@ public final class PostgresWarehouse extends JdbcWarehouse {
     protected void refill(TableDefinition table, String query) {
         Map<String, Optional<SqlType>> stored = storedColumns(table.name());
         if (stored.isEmpty()) {
-            indexes.wrote(table, createFrom(table, query));
+            indexes.wrote(table, indexes.catchUpDuring(() -> createFrom(table, query), () -> PostgresLogin.connect(settings, true)));
             return;
         }
         AdvisoryLocks.excludeReaders(session);

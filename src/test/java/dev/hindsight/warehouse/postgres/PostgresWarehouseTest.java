@@ -135,6 +135,20 @@ class PostgresWarehouseTest {
     }
 
     @Test
+    void aBigArchiveIsIndexedWhileANewDimensionIsFilled() {
+        TableDefinition archive = Fixtures.table("changes", Role.ARCHIVE);
+        try (Warehouse warehouse = open(true)) {
+            fill(warehouse, archive, LongStream.range(0, 20_000).mapToObj(n -> row(n)).toArray(Object[][]::new));
+            String indexes = "select indexname from pg_indexes where tablename = 'changes'";
+            assertThat(TestEngine.column(url, indexes)).isEmpty();
+
+            Fixtures.replace(warehouse, PEOPLE, () -> {}, row(1L, "ada", 36L));
+
+            assertThat(TestEngine.column(url, indexes)).isNotEmpty();
+        }
+    }
+
+    @Test
     void aConnectionCutMidWriteKeepsNothingAndFreesTheLock() {
         TableDefinition archive = Fixtures.table("changes", Role.ARCHIVE);
         try (Warehouse warehouse = open(true)) {
