@@ -1,7 +1,5 @@
 package dev.hindsight.warehouse.duckdb;
 
-import static dev.hindsight.warehouse.jdbc.StandardDialect.text;
-
 import dev.hindsight.cdc.SqlType;
 import dev.hindsight.config.WarehouseSettings;
 import dev.hindsight.report.Failure;

@@ -48,7 +48,8 @@ final class PostgresIndexes {
     void catchUp() {
         for (TableDefinition table : waiting.values()) {
             // A table whose transaction was rolled back is gone.
-            if (!session.rows("select 1 from pg_class where oid = " + oid(table)).isEmpty()) {
+            if (!session.rows("select 1 from pg_class where oid = " + oid(table))
+                    .isEmpty()) {
                 build(table);
                 analyze(table);
             }

@@ -211,7 +211,9 @@ public final class PostgresWarehouse extends JdbcWarehouse {
     protected void refill(TableDefinition table, String query) {
         Map<String, Optional<SqlType>> stored = storedColumns(table.name());
         if (stored.isEmpty()) {
-            indexes.wrote(table, indexes.catchUpDuring(() -> createFrom(table, query), () -> PostgresLogin.connect(settings, true)));
+            indexes.wrote(
+                    table,
+                    indexes.catchUpDuring(() -> createFrom(table, query), () -> PostgresLogin.connect(settings, true)));
             return;
         }
         AdvisoryLocks.excludeReaders(session);

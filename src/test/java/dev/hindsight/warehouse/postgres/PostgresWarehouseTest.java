@@ -138,7 +138,10 @@ class PostgresWarehouseTest {
     void aBigArchiveIsIndexedWhileANewDimensionIsFilled() {
         TableDefinition archive = Fixtures.table("changes", Role.ARCHIVE);
         try (Warehouse warehouse = open(true)) {
-            fill(warehouse, archive, LongStream.range(0, 20_000).mapToObj(n -> row(n)).toArray(Object[][]::new));
+            fill(
+                    warehouse,
+                    archive,
+                    LongStream.range(0, 20_000).mapToObj(n -> row(n)).toArray(Object[][]::new));
             String indexes = "select indexname from pg_indexes where tablename = 'changes'";
             assertThat(TestEngine.column(url, indexes)).isEmpty();
 
