@@ -26,7 +26,8 @@ public final class Benchmark implements Callable<Integer> {
         postgresql,
         growth,
         idle,
-        memory
+        memory,
+        audit
     }
 
     @Parameters(description = "Any of ${COMPLETION-CANDIDATES}. The default is all.")
@@ -75,6 +76,7 @@ public final class Benchmark implements Callable<Integer> {
                     case live -> new FromServer(this).intoDuckDb();
                     case idle -> new FromServer(this).withNothingNew();
                     case memory -> new Extremes(this).run();
+                    case audit -> new Questions(this).ask(postgresql);
                 }
             }
         } finally {

@@ -52,6 +52,10 @@ final class Comparison {
         print("%.2f times", (hindsight, other) -> hindsight / other);
     }
 
+    void printDifference() {
+        print("%.1f s more", (hindsight, other) -> hindsight - other);
+    }
+
     private static double median(DoubleStream values) {
         double[] sorted = values.sorted().toArray();
         return (sorted[(sorted.length - 1) / 2] + sorted[sorted.length / 2]) / 2;

@@ -4,7 +4,6 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.Locale;
 import java.util.SplittableRandom;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntFunction;
@@ -53,7 +52,7 @@ record Extremes(Benchmark benchmark) {
                                     .iterator());
             Usage usage = site.reading(export).hindsight("load");
             Comparison.agree(site.value("select count(*) from dim_item"), ids.toString());
-            System.out.printf(Locale.ROOT, "%-58s %.1f s; peak %d MB%n", work, usage.seconds(), usage.peakMegabytes());
+            usage.print(work);
         }
     }
 }

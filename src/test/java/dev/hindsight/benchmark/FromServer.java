@@ -78,7 +78,7 @@ record FromServer(Benchmark benchmark) {
                 server.heartbeat();
                 idle.add(site.hindsight("load"), site.hindsight("--version"));
             }
-            idle.print("%.1f s more", (load, version) -> load - version);
+            idle.printDifference();
         }
     }
 }

@@ -8,6 +8,7 @@ import dev.hindsight.warehouse.Warehouse;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.apache.commons.io.file.PathUtils;
@@ -64,10 +65,19 @@ final class Site implements AutoCloseable {
     }
 
     Usage hindsight(String... arguments) {
-        return Usage.of(
-                folder,
-                Stream.concat(Stream.of(benchmark.hindsight()), Stream.of(arguments))
-                        .toList());
+        return Usage.of(folder, command(arguments));
+    }
+
+    Process start(String... arguments) throws IOException {
+        return new ProcessBuilder(command(arguments))
+                .directory(folder.toFile())
+                .redirectErrorStream(true)
+                .start();
+    }
+
+    private List<String> command(String... arguments) {
+        return Stream.concat(Stream.of(benchmark.hindsight()), Stream.of(arguments))
+                .toList();
     }
 
     Usage baseline(String which, Path export) {

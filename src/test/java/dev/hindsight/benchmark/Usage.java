@@ -5,6 +5,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Locale;
 import java.util.concurrent.TimeUnit;
 
 /** What a whole process took. Processor time and resident size are sampled, and the size is known only on Linux. */
@@ -34,6 +35,10 @@ record Usage(double seconds, double cpuSeconds, long peakMegabytes, String outpu
         } catch (IOException | InterruptedException e) {
             throw new IllegalStateException(e);
         }
+    }
+
+    void print(String work) {
+        System.out.printf(Locale.ROOT, "%-58s %.1f s; peak %d MB%n", work, seconds, peakMegabytes);
     }
 
     private static long peakKilobytes(Process process) {
