@@ -34,14 +34,14 @@ tests:
         expr: *firing
         exp_samples:
           - &risk { labels: '{alertname="HindsightHistoryAtRisk"}', value: 1 }
-          - &mend { labels: '{alertname="HindsightNeedsMending"}', value: 1 }
+          - &fix { labels: '{alertname="HindsightNeedsMending"}', value: 1 }
           - &behind { labels: '{alertname="HindsightCaptureBehind"}', value: 1 }
           - &gap { labels: '{alertname="HindsightGapRepaired"}', value: 1 }
       - eval_time: 90m
         expr: *firing
         exp_samples:
           - *risk
-          - *mend
+          - *fix
           - *behind
           - *gap
           - { labels: '{alertname="HindsightFailing"}', value: 1 }

@@ -15,12 +15,15 @@ import org.junit.jupiter.params.provider.CsvSource;
 class ArchitectureTest {
     /** From low to high. A package may use only those on earlier lines. */
     private static final List<List<String>> LAYERS = List.of(
-            List.of("cdc", "report"),
+            List.of("cdc", "report", "naming"),
+            List.of("encoding"),
             List.of("config", "output"),
             List.of("source", "warehouse"),
             List.of("archive"),
-            List.of("dimension"),
-            List.of("audit"),
+            List.of("states"),
+            List.of("repair", "dimension"),
+            List.of("audit", "verify"),
+            List.of("erase"),
             List.of("load"),
             List.of("operate"),
             List.of("setup", "web"),
@@ -60,7 +63,7 @@ class ArchitectureTest {
 
     @Test
     void packagesFormNoCycle() {
-        slices().matching("dev.hindsight.(*)..").should().beFreeOfCycles().check(PRODUCT);
+        slices().matching("dev.hindsight.(**)").should().beFreeOfCycles().check(PRODUCT);
     }
 
     @Test

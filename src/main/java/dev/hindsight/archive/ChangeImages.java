@@ -1,5 +1,7 @@
 package dev.hindsight.archive;
 
+import dev.hindsight.archive.catalog.Shape;
+import dev.hindsight.archive.layout.Image;
 import static java.util.Objects.requireNonNull;
 
 import dev.hindsight.cdc.Change;

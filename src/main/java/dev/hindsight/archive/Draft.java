@@ -1,8 +1,20 @@
 package dev.hindsight.archive;
 
+import dev.hindsight.archive.catalog.ArchiveColumn;
+import dev.hindsight.archive.layout.Origin;
+import dev.hindsight.archive.catalog.Shape;
+import dev.hindsight.archive.layout.ArchiveRow;
+import dev.hindsight.archive.catalog.Ddl;
+import dev.hindsight.archive.seal.Seal;
+import dev.hindsight.archive.catalog.Erasure;
+import dev.hindsight.archive.layout.ArchivedTable;
+import dev.hindsight.archive.layout.TypeChanges;
+import dev.hindsight.archive.catalog.Registration;
+import dev.hindsight.archive.catalog.Position;
+import dev.hindsight.archive.catalog.Gap;
 import static java.util.Objects.requireNonNull;
 
-import dev.hindsight.archive.Shape.Slot;
+import dev.hindsight.archive.catalog.Shape.Slot;
 import dev.hindsight.cdc.CaptureInstance;
 import dev.hindsight.cdc.Commit;
 import dev.hindsight.cdc.DdlStatement;
@@ -11,7 +23,7 @@ import dev.hindsight.cdc.SourceColumn;
 import dev.hindsight.cdc.SqlType;
 import dev.hindsight.cdc.TableName;
 import dev.hindsight.cdc.TableShape;
-import dev.hindsight.cdc.WarehouseNames;
+import dev.hindsight.naming.WarehouseNames;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.temporal.ChronoUnit;
@@ -175,7 +187,7 @@ public final class Draft {
      *
      * @param dropped whether the source had dropped a column by {@code from}
      */
-    public Draft adopt(
+    public Draft takeShape(
             CaptureInstance instance,
             TableShape captured,
             Predicate<String> dropped,
@@ -187,7 +199,7 @@ public final class Draft {
             boolean gone = dropped.test(column.name());
             Slot known = current == null ? null : predecessor(current, instance, column, gone);
             slots.add(new Slot(
-                    holderFor(column, known), column.name(), column.ordinal(), column.type(), column.computed(), gone));
+                    archiveColumnFor(column, known), column.name(), column.ordinal(), column.type(), column.computed(), gone));
         }
         boolean learnsIdentity = current != null && current.instanceObjectId() == null && instance.objectId() != null;
         if (current == null
@@ -220,7 +232,7 @@ public final class Draft {
         return comparable && knownId != column.columnId() ? null : known;
     }
 
-    private int holderFor(SourceColumn column, @Nullable Slot known) {
+    private int archiveColumnFor(SourceColumn column, @Nullable Slot known) {
         if (known != null && TypeChanges.keepsValues(known.type(), column.type())) {
             ArchiveColumn held = columns.get(known.number() - 1);
             int columnId = column.columnId() == 0 ? held.sourceColumnId() : column.columnId();
@@ -254,16 +266,16 @@ public final class Draft {
     }
 
     /** A shape for a snapshot's rows, with only the columns that the archive has had from its start. */
-    Shape foundingShape() {
+    public Shape initialRowShape() {
         ArchivedTable table = table();
-        List<Slot> founding = table.shape().columns().stream()
+        List<Slot> original = table.shape().columns().stream()
                 .filter(slot ->
                         table.root(slot.number()) <= shapes.get(0).columns().size())
                 .toList();
-        if (founding.equals(table.shape().columns())) {
+        if (original.equals(table.shape().columns())) {
             return table.shape();
         }
-        shapes.add(table.shape().next(shapes.size() + 1, null, null, founding));
+        shapes.add(table.shape().next(shapes.size() + 1, null, null, original));
         return shapes.get(shapes.size() - 1);
     }
 

@@ -1,5 +1,10 @@
 package dev.hindsight.archive;
 
+import dev.hindsight.archive.layout.ArchiveRow;
+import dev.hindsight.archive.seal.Salts;
+import dev.hindsight.archive.layout.ArchivedTable;
+import dev.hindsight.archive.layout.Stamp;
+import dev.hindsight.archive.layout.Image;
 import java.util.List;
 import java.util.function.Consumer;
 
@@ -12,7 +17,7 @@ public final class RowSink {
     private long transaction;
     private Stamp stamp = Stamp.INITIAL;
 
-    RowSink(ArchivedTable table, long lastRow, Consumer<ArchiveRow> rows) {
+    public RowSink(ArchivedTable table, long lastRow, Consumer<ArchiveRow> rows) {
         this.rows = rows;
         this.lastRow = lastRow;
         erased = new ErasedValues(table.erasures());

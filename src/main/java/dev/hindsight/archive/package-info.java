@@ -1,4 +1,4 @@
-/** The archive: its tables and seals, appending to it, the states that its rows imply, and repair. */
+/** Writing to the archive. Every row and record is sealed on its way in. */
 @NullMarked
 package dev.hindsight.archive;
 

@@ -2,11 +2,11 @@ package dev.hindsight.audit;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.hindsight.archive.ArchiveLayout;
-import dev.hindsight.archive.ArchivedTable;
-import dev.hindsight.archive.Gap;
-import dev.hindsight.archive.Origin;
-import dev.hindsight.archive.Stamp;
+import dev.hindsight.archive.layout.ArchiveLayout;
+import dev.hindsight.archive.layout.ArchivedTable;
+import dev.hindsight.archive.catalog.Gap;
+import dev.hindsight.archive.layout.Origin;
+import dev.hindsight.archive.layout.Stamp;
 import dev.hindsight.cdc.Lsn;
 import dev.hindsight.cdc.Operation;
 import dev.hindsight.cdc.SqlType;

@@ -1,13 +1,13 @@
 package dev.hindsight.audit;
 
 import dev.hindsight.archive.Archive;
-import dev.hindsight.archive.ArchiveLayout;
-import dev.hindsight.archive.ArchivedTable;
-import dev.hindsight.archive.HistoryColumn;
-import dev.hindsight.archive.Origin;
-import dev.hindsight.archive.RecordTable;
-import dev.hindsight.archive.States;
-import dev.hindsight.archive.Transitions;
+import dev.hindsight.archive.layout.ArchiveLayout;
+import dev.hindsight.archive.layout.ArchivedTable;
+import dev.hindsight.archive.layout.HistoryColumn;
+import dev.hindsight.archive.layout.Origin;
+import dev.hindsight.warehouse.RecordTable;
+import dev.hindsight.states.States;
+import dev.hindsight.states.Transitions;
 import dev.hindsight.cdc.Operation;
 import dev.hindsight.cdc.SqlType;
 import dev.hindsight.report.Failure;
@@ -195,9 +195,9 @@ public final class ArchiveViews {
                 .toList();
     }
 
-    /** The first archive column to bear a source name keeps naming it. */
+    /** The first archive column to have a source name keeps naming it. */
     private static String name(HistoryColumn column) {
-        return column.holders().get(0).name();
+        return column.archiveColumns().get(0).name();
     }
 
     private static Condition is(Alias row, Operation operation) {

@@ -1,6 +1,6 @@
 package dev.hindsight.audit;
 
-import dev.hindsight.archive.Stamp;
+import dev.hindsight.archive.layout.Stamp;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

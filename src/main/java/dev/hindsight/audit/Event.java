@@ -2,8 +2,8 @@ package dev.hindsight.audit;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.hindsight.archive.ArchivedTable;
-import dev.hindsight.archive.Stamp;
+import dev.hindsight.archive.layout.ArchivedTable;
+import dev.hindsight.archive.layout.Stamp;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;

@@ -1,6 +1,6 @@
 package dev.hindsight.audit;
 
-import dev.hindsight.archive.Stamp;
+import dev.hindsight.archive.layout.Stamp;
 import dev.hindsight.cdc.Operation;
 import dev.hindsight.output.Format;
 import java.util.ArrayList;

@@ -2,12 +2,12 @@ package dev.hindsight.audit;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.hindsight.archive.ArchiveColumn;
-import dev.hindsight.archive.ArchiveLayout;
-import dev.hindsight.archive.ArchiveRow;
-import dev.hindsight.archive.ArchivedTable;
-import dev.hindsight.archive.HistoryColumn;
-import dev.hindsight.archive.Image;
+import dev.hindsight.archive.catalog.ArchiveColumn;
+import dev.hindsight.archive.layout.ArchiveLayout;
+import dev.hindsight.archive.layout.ArchiveRow;
+import dev.hindsight.archive.layout.ArchivedTable;
+import dev.hindsight.archive.layout.HistoryColumn;
+import dev.hindsight.archive.layout.Image;
 import dev.hindsight.cdc.SqlType;
 import dev.hindsight.warehouse.Alias;
 import dev.hindsight.warehouse.Dialect;
@@ -189,9 +189,9 @@ final class ImageReader {
         }
         List<Integer> unrecorded = new ArrayList<>(image.unrecorded());
         for (int i = 0; i < large.size(); i++) {
-            for (ArchiveColumn holder : large.get(i).holders()) {
-                if (stored[end + 2 * i] != null && unrecorded.remove((Integer) holder.number())) {
-                    image.values()[image.shape().indexOf(holder.sourceName())] = stored[end + 2 * i + 1];
+            for (ArchiveColumn archived : large.get(i).archiveColumns()) {
+                if (stored[end + 2 * i] != null && unrecorded.remove((Integer) archived.number())) {
+                    image.values()[image.shape().indexOf(archived.sourceName())] = stored[end + 2 * i + 1];
                 }
             }
         }

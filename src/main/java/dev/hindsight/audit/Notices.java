@@ -1,7 +1,7 @@
 package dev.hindsight.audit;
 
-import dev.hindsight.archive.ArchivedTable;
-import dev.hindsight.archive.Gap;
+import dev.hindsight.archive.layout.ArchivedTable;
+import dev.hindsight.archive.catalog.Gap;
 import dev.hindsight.cdc.Lsn;
 import dev.hindsight.output.Text;
 import java.time.Instant;
@@ -70,7 +70,7 @@ final class Notices {
                         + ". Later changes are not in this answer.");
     }
 
-    /** For an answer as of an archive row. The snapshot that mends a gap says nothing of the time before it. */
+    /** For an answer as of an archive row. The snapshot that fixes a gap says nothing of the time before it. */
     void ifNoSnapshot(ArchivedTable table, long row) {
         if (!table.position().snapshotTaken()
                 || table.gaps().stream().anyMatch(gap -> !gap.afterSnapshot() && row < gap.firstRow())) {

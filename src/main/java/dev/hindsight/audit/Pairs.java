@@ -1,6 +1,6 @@
 package dev.hindsight.audit;
 
-import dev.hindsight.archive.ArchiveRow;
+import dev.hindsight.archive.layout.ArchiveRow;
 import dev.hindsight.cdc.Operation;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;

@@ -2,13 +2,13 @@ package dev.hindsight.audit;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.hindsight.archive.ArchiveRow;
-import dev.hindsight.archive.ArchivedTable;
-import dev.hindsight.archive.Erasure;
-import dev.hindsight.archive.Image;
-import dev.hindsight.archive.KeyText;
-import dev.hindsight.archive.Shape;
-import dev.hindsight.archive.TypeChanges;
+import dev.hindsight.archive.layout.ArchiveRow;
+import dev.hindsight.archive.layout.ArchivedTable;
+import dev.hindsight.archive.catalog.Erasure;
+import dev.hindsight.archive.layout.Image;
+import dev.hindsight.archive.layout.KeyText;
+import dev.hindsight.archive.catalog.Shape;
+import dev.hindsight.archive.layout.TypeChanges;
 import dev.hindsight.cdc.UpdateMask;
 import dev.hindsight.report.Failure;
 import dev.hindsight.report.Suggestions;

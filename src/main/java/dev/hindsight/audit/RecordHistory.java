@@ -3,12 +3,12 @@ package dev.hindsight.audit;
 import static java.util.Objects.requireNonNull;
 
 import dev.hindsight.archive.Archive;
-import dev.hindsight.archive.ArchiveLayout;
-import dev.hindsight.archive.ArchiveRow;
-import dev.hindsight.archive.ArchivedTable;
-import dev.hindsight.archive.Origin;
-import dev.hindsight.archive.Stamp;
-import dev.hindsight.archive.Transitions;
+import dev.hindsight.archive.layout.ArchiveLayout;
+import dev.hindsight.archive.layout.ArchiveRow;
+import dev.hindsight.archive.layout.ArchivedTable;
+import dev.hindsight.archive.layout.Origin;
+import dev.hindsight.archive.layout.Stamp;
+import dev.hindsight.states.Transitions;
 import dev.hindsight.warehouse.Alias;
 import dev.hindsight.warehouse.Sql;
 import dev.hindsight.warehouse.Stages;

@@ -1,9 +1,9 @@
 package dev.hindsight.audit;
 
-import dev.hindsight.archive.ArchivedTable;
-import dev.hindsight.archive.HistoryColumn;
-import dev.hindsight.archive.Key;
-import dev.hindsight.archive.TypeChanges;
+import dev.hindsight.archive.layout.ArchivedTable;
+import dev.hindsight.archive.layout.HistoryColumn;
+import dev.hindsight.archive.layout.Key;
+import dev.hindsight.archive.layout.TypeChanges;
 import dev.hindsight.cdc.SqlType;
 import dev.hindsight.cdc.ValueText;
 import dev.hindsight.output.Text;

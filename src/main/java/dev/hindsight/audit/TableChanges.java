@@ -2,11 +2,11 @@ package dev.hindsight.audit;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.hindsight.archive.ArchiveLayout;
-import dev.hindsight.archive.ArchiveRow;
-import dev.hindsight.archive.ArchivedTable;
-import dev.hindsight.archive.Origin;
-import dev.hindsight.archive.Transitions;
+import dev.hindsight.archive.layout.ArchiveLayout;
+import dev.hindsight.archive.layout.ArchiveRow;
+import dev.hindsight.archive.layout.ArchivedTable;
+import dev.hindsight.archive.layout.Origin;
+import dev.hindsight.states.Transitions;
 import dev.hindsight.cdc.Operation;
 import dev.hindsight.warehouse.Alias;
 import dev.hindsight.warehouse.Dialect;

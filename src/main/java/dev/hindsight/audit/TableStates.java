@@ -3,13 +3,13 @@ package dev.hindsight.audit;
 import static java.util.Objects.requireNonNull;
 
 import dev.hindsight.archive.Archive;
-import dev.hindsight.archive.ArchiveLayout;
-import dev.hindsight.archive.ArchiveRow;
-import dev.hindsight.archive.ArchivedTable;
-import dev.hindsight.archive.KeyText;
-import dev.hindsight.archive.Shape;
-import dev.hindsight.archive.States;
-import dev.hindsight.archive.Transitions;
+import dev.hindsight.archive.layout.ArchiveLayout;
+import dev.hindsight.archive.layout.ArchiveRow;
+import dev.hindsight.archive.layout.ArchivedTable;
+import dev.hindsight.archive.layout.KeyText;
+import dev.hindsight.archive.catalog.Shape;
+import dev.hindsight.states.States;
+import dev.hindsight.states.Transitions;
 import dev.hindsight.warehouse.Alias;
 import dev.hindsight.warehouse.Dialect;
 import dev.hindsight.warehouse.Sql;
@@ -170,7 +170,7 @@ final class TableStates {
     private States states(Stages stages, Function<Alias, Condition> wanted) {
         Transitions transitions = new Transitions(stages, table, table.rows(dialect, wanted), table.key());
         if (!table.registration().keyIsIndex()
-                && transitions.firstCrowdedRow(false).isPresent()) {
+                && transitions.firstRowWithDuplicateKey(false).isPresent()) {
             notices.give(
                     Notice.Kind.AMBIGUOUS_KEY,
                     table,

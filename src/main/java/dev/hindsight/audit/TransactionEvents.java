@@ -3,10 +3,10 @@ package dev.hindsight.audit;
 import static java.util.Objects.requireNonNull;
 
 import dev.hindsight.archive.Archive;
-import dev.hindsight.archive.ArchiveLayout;
-import dev.hindsight.archive.ArchivedTable;
-import dev.hindsight.archive.Gap;
-import dev.hindsight.archive.Origin;
+import dev.hindsight.archive.layout.ArchiveLayout;
+import dev.hindsight.archive.layout.ArchivedTable;
+import dev.hindsight.archive.catalog.Gap;
+import dev.hindsight.archive.layout.Origin;
 import dev.hindsight.cdc.Lsn;
 import dev.hindsight.cdc.SqlType;
 import dev.hindsight.warehouse.Alias;
@@ -51,7 +51,7 @@ final class TransactionEvents {
                     .forEach(part -> notices.give(
                             Notice.Kind.REPAIR,
                             part.table(),
-                            "a repair also bears this LSN. It is no part of the transaction; history shows it."));
+                            "a repair also has this LSN. It is no part of the transaction; history shows it."));
         }
         archive.tables().stream()
                 .filter(table -> parts.stream().noneMatch(part -> part.table().id() == table.id() && !part.repair()))

@@ -1,10 +1,10 @@
 package dev.hindsight.cli;
 
 import dev.hindsight.archive.Archive;
-import dev.hindsight.archive.Head;
-import dev.hindsight.audit.evidence.Eraser;
-import dev.hindsight.audit.evidence.ErasurePreview;
-import dev.hindsight.audit.evidence.ErasureRequest;
+import dev.hindsight.archive.seal.Head;
+import dev.hindsight.erase.Eraser;
+import dev.hindsight.erase.ErasurePreview;
+import dev.hindsight.erase.ErasureRequest;
 import dev.hindsight.cdc.TableName;
 import dev.hindsight.dimension.Dimension;
 import dev.hindsight.operate.RunLog;

@@ -2,7 +2,7 @@ package dev.hindsight.cli;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.hindsight.archive.Stamp;
+import dev.hindsight.archive.layout.Stamp;
 import dev.hindsight.audit.Event;
 import dev.hindsight.audit.Row;
 import dev.hindsight.output.Text;

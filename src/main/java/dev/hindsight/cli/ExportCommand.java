@@ -1,7 +1,7 @@
 package dev.hindsight.cli;
 
 import dev.hindsight.archive.Archive;
-import dev.hindsight.archive.ArchivedTable;
+import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.dimension.Dimension;
 import dev.hindsight.dimension.DimensionRows;
 import dev.hindsight.dimension.Dimensions;

@@ -119,8 +119,8 @@ final class LoadCommand implements Subcommand {
             throw Failure.badInput("--follow with --dry-run would say the same for ever. Leave one of them out.");
         }
         if (follow && repair) {
-            throw Failure.badInput("--repair is for one load, so that a later restore is not mended unseen. Run load"
-                    + " --repair and then load --follow. To mend gaps unattended, set on_gap: repair under source.");
+            throw Failure.badInput("--repair is for one load, so that a later restore is not fixed unseen. Run load"
+                    + " --repair and then load --follow. To fix gaps unattended, set on_gap: repair under source.");
         }
         if (interval != null && !follow) {
             throw Failure.badInput(

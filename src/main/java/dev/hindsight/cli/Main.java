@@ -58,7 +58,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
             "%nExit status:",
             "  0  done, perhaps with warnings",
             "  1  failed; running again may help",
-            "  2  the arguments, configuration, mapping or input need mending",
+            "  2  the arguments, configuration, mapping or input need fixing",
             "  3  history is at risk: a gap, or a restored source",
             "  4  verify or doctor found a fault",
             "%nExample:",

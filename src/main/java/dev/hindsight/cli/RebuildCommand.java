@@ -85,7 +85,7 @@ final class RebuildCommand implements Subcommand {
                                             dimensions.stream()
                                                     .map(RebuildCommand::dimensionOf)
                                                     .toList())
-                                    : " Mend the errors above."));
+                                    : " Fix the errors above."));
                 });
     }
 

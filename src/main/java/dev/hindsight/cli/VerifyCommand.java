@@ -1,10 +1,10 @@
 package dev.hindsight.cli;
 
 import dev.hindsight.archive.Archive;
-import dev.hindsight.archive.ArchivedTable;
-import dev.hindsight.archive.Head;
-import dev.hindsight.audit.evidence.Finding;
-import dev.hindsight.audit.evidence.Verification;
+import dev.hindsight.archive.layout.ArchivedTable;
+import dev.hindsight.archive.seal.Head;
+import dev.hindsight.verify.Finding;
+import dev.hindsight.verify.Verification;
 import dev.hindsight.cdc.TableName;
 import dev.hindsight.load.Reconciliation;
 import dev.hindsight.output.Format;

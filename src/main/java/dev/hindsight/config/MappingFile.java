@@ -2,7 +2,7 @@ package dev.hindsight.config;
 
 import dev.hindsight.cdc.SqlType;
 import dev.hindsight.cdc.TableName;
-import dev.hindsight.cdc.WarehouseNames;
+import dev.hindsight.naming.WarehouseNames;
 import dev.hindsight.config.DimensionSettings.MappedColumn;
 import java.nio.file.Path;
 import java.util.ArrayList;

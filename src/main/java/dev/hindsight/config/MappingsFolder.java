@@ -108,7 +108,7 @@ final class MappingsFolder {
             usable.removeAll(held);
             held.forEach(mapping ->
                     faults.add(Failure.badInput(mapping.file() + ": " + mapping.source() + " is not loaded until "
-                            + file.getFileName() + " is mended, as that may exclude some of its columns.")));
+                            + file.getFileName() + " is fixed, as that may exclude some of its columns.")));
         });
     }
 

@@ -1,8 +1,8 @@
 package dev.hindsight.dimension;
 
-import dev.hindsight.archive.ArchiveLayout;
-import dev.hindsight.archive.KeyText;
-import dev.hindsight.archive.Transitions;
+import dev.hindsight.archive.layout.ArchiveLayout;
+import dev.hindsight.archive.layout.KeyText;
+import dev.hindsight.states.Transitions;
 import dev.hindsight.cdc.Lsn;
 import dev.hindsight.report.Failure;
 import dev.hindsight.warehouse.Alias;
@@ -41,15 +41,15 @@ final class Derivation {
         columns = Sql.names(layout.columns());
         Transitions transitions =
                 new Transitions(stages, layout.table(), layout.table().rows(dialect, afterRow, upToRow), layout.key());
-        transitions.firstCrowdedRow(layout.hasEnforcedKey()).ifPresent(this::refuse);
+        transitions.firstRowWithDuplicateKey(layout.hasEnforcedKey()).ifPresent(this::refuse);
         Events events = new Events(layout, transitions);
         touched = afterRow == 0 ? null : stages.of(events.versionsTouched());
         Select<?> all = events.select(touched == null ? null : touched.table());
         // The rules read the events more than once. Straight from the archive, that is cheaper than storing them.
         boolean straight = touched == null
-                && layout.members().stream()
-                        .noneMatch(member -> member.source().isLargeObject()
-                                || member.source().wasRetyped());
+                && layout.attributes().stream()
+                        .noneMatch(attribute -> attribute.source().isLargeObject()
+                                || attribute.source().wasRetyped());
         versions = new Versions(layout, events, straight ? all : stages.of(all).table(), dialect);
         if (!layout.hasEnforcedKey()) {
             long doubled = Sql.numbers(stages.warehouse(), versions.firstDoubledRow())[0];
@@ -81,7 +81,7 @@ final class Derivation {
             Select<org.jooq.Record> all = opened(versions.edges());
             return layout.settings().unknownMember() ? all.unionAll(unknownMember()) : all;
         }
-        if (layout.members().stream().noneMatch(Member::isKeyWide)) {
+        if (layout.attributes().stream().noneMatch(Attribute::isKeyWide)) {
             return opened(versions.edges());
         }
         Table<?> edges = stages.of(versions.edges()).table();
@@ -100,10 +100,10 @@ final class Derivation {
     private Select<org.jooq.Record> closedAndOutdated(Alias old, Alias seed) {
         Map<String, Field<?>> fields = Sql.fields(old, columns);
         List<Condition> same = new ArrayList<>();
-        layout.members().stream()
-                .filter(Member::isKeyWide)
-                .flatMap(member -> Stream.concat(
-                        Stream.of(new Column(member.name(), member.source().type())), member.hidden().stream()))
+        layout.attributes().stream()
+                .filter(Attribute::isKeyWide)
+                .flatMap(attribute -> Stream.concat(
+                        Stream.of(new Column(attribute.name(), attribute.source().type())), attribute.hidden().stream()))
                 .forEach(column -> {
                     fields.put(column.name(), seed.get(column.name()));
                     same.add(Sql.pairwise(

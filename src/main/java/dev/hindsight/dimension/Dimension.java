@@ -1,6 +1,6 @@
 package dev.hindsight.dimension;
 
-import dev.hindsight.archive.RecordTable;
+import dev.hindsight.warehouse.RecordTable;
 import dev.hindsight.config.DimensionSettings;
 import dev.hindsight.warehouse.Column;
 import dev.hindsight.warehouse.FixedTables;

@@ -2,12 +2,12 @@ package dev.hindsight.dimension;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.hindsight.archive.ArchivedTable;
-import dev.hindsight.archive.HistoryColumn;
-import dev.hindsight.archive.Key;
-import dev.hindsight.archive.Registration;
+import dev.hindsight.archive.layout.ArchivedTable;
+import dev.hindsight.archive.layout.HistoryColumn;
+import dev.hindsight.archive.layout.Key;
+import dev.hindsight.archive.catalog.Registration;
 import dev.hindsight.cdc.SqlType;
-import dev.hindsight.cdc.WarehouseNames;
+import dev.hindsight.naming.WarehouseNames;
 import dev.hindsight.config.DimensionSettings;
 import dev.hindsight.config.Mapping;
 import dev.hindsight.config.Scd;
@@ -26,11 +26,11 @@ import java.util.Map;
 import org.jooq.Field;
 
 /** A dimension's settings, resolved against the columns that its archive has now. */
-record DimensionLayout(DimensionSettings settings, ArchivedTable table, Key key, List<Member> members) {
+record DimensionLayout(DimensionSettings settings, ArchivedTable table, Key key, List<Attribute> attributes) {
     static final LocalDateTime BEGINNING = LocalDateTime.of(1900, 1, 1, 0, 0);
     static final LocalDateTime OPEN_END = LocalDateTime.of(9999, 12, 31, 0, 0);
     static final SqlType EVENT = SqlType.parse("varchar(7)");
-    /** The shape that a version was opened in, kept only where different source columns have borne a name. */
+    /** The shape that a version was opened in, kept only where different source columns have had a name. */
     static final String OPENING_SHAPE = "_shape";
 
     /** PostgreSQL's limit, which every engine keeps to so that they agree. */
@@ -51,36 +51,36 @@ record DimensionLayout(DimensionSettings settings, ArchivedTable table, Key key,
 
     /** {@code place} starts each message. */
     static DimensionLayout of(DimensionSettings settings, ArchivedTable table, String place) {
-        List<Member> members = new ArrayList<>();
+        List<Attribute> attributes = new ArrayList<>();
         for (String name : settings.key()) {
             HistoryColumn source = column(table, name, place + ": key");
             if (source.recordedShapes().isEmpty()) {
                 throw Failure.badInput(place + ": key: CDC records no values for " + name
                         + ", as it is computed. Choose another key.");
             }
-            members.add(new Member(members.size(), warehouseName(source.name()), source, null));
+            attributes.add(new Attribute(attributes.size(), warehouseName(source.name()), source, null));
         }
-        Key key = new Key(members.stream().map(Member::source).toList());
+        Key key = new Key(attributes.stream().map(Attribute::source).toList());
         List<DimensionSettings.MappedColumn> mapped = settings.columns().isEmpty()
                 ? table.columnNames().stream()
                         .map(name -> new DimensionSettings.MappedColumn(name, name, Scd.VERSIONED))
                         .toList()
                 : settings.columns();
         for (DimensionSettings.MappedColumn column : mapped) {
-            Member member = new Member(
-                    members.size(),
+            Attribute attribute = new Attribute(
+                    attributes.size(),
                     warehouseName(column.name()),
                     column(table, column.from(), place + ": columns"),
                     column.scd());
-            boolean repeatsTheKey = members.stream()
+            boolean repeatsTheKey = attributes.stream()
                     .anyMatch(other -> other.scd() == null
-                            && other.name().equals(member.name())
-                            && other.source().name().equals(member.source().name()));
+                            && other.name().equals(attribute.name())
+                            && other.source().name().equals(attribute.source().name()));
             if (!repeatsTheKey) {
-                members.add(member);
+                attributes.add(attribute);
             }
         }
-        DimensionLayout layout = new DimensionLayout(settings, table, key, List.copyOf(members));
+        DimensionLayout layout = new DimensionLayout(settings, table, key, List.copyOf(attributes));
         layout.refuseCollisions(place);
         return layout;
     }
@@ -92,20 +92,20 @@ record DimensionLayout(DimensionSettings settings, ArchivedTable table, Key key,
     }
 
     private void refuseCollisions(String place) {
-        Map<String, Member> named = new HashMap<>();
-        for (Member member : members) {
-            String from = member.source().name();
+        Map<String, Attribute> named = new HashMap<>();
+        for (Attribute attribute : attributes) {
+            String from = attribute.source().name();
             for (String usual : DimensionSettings.HOUSEKEEPING) {
-                if (housekeeping(usual).equals(member.name())) {
+                if (housekeeping(usual).equals(attribute.name())) {
                     throw Failure.badInput(place + ": the source's " + from + " and the dimension's own " + usual
-                            + " would both be named " + member.name() + ". Rename one, as in rename: { " + usual
+                            + " would both be named " + attribute.name() + ". Rename one, as in rename: { " + usual
                             + ": row_" + usual + " }.");
                 }
             }
-            Member other = named.put(member.name(), member);
+            Attribute other = named.put(attribute.name(), attribute);
             if (other != null) {
                 throw Failure.badInput(place + ": " + other.source().name() + " and " + from + " would both be named "
-                        + member.name() + ". Rename one under columns, as in " + member.name() + "_2: { from: " + from
+                        + attribute.name() + ". Rename one under columns, as in " + attribute.name() + "_2: { from: " + from
                         + ", scd: 2 }.");
             }
         }
@@ -132,7 +132,7 @@ record DimensionLayout(DimensionSettings settings, ArchivedTable table, Key key,
     }
 
     boolean keepsOpeningShape() {
-        return members.stream().anyMatch(member -> member.source().wasReplaced());
+        return attributes.stream().anyMatch(attribute -> attribute.source().wasReplaced());
     }
 
     /** Whether the server itself keeps the business key unique. */
@@ -145,14 +145,14 @@ record DimensionLayout(DimensionSettings settings, ArchivedTable table, Key key,
 
     /** The business key of a row of the dimension, as {@link Key} has it. */
     List<Field<?>> keyOf(Dialect dialect, Alias row) {
-        return key.exact(dialect, index -> row.all(Sql.names(members.get(index).compared())));
+        return key.exact(dialect, index -> row.all(Sql.names(attributes.get(index).compared())));
     }
 
     List<Column> columns() {
         List<Column> columns = new ArrayList<>();
         columns.add(new Column(surrogateKey(), SqlType.BIGINT));
-        members.forEach(
-                member -> columns.add(new Column(member.name(), member.source().type())));
+        attributes.forEach(
+                attribute -> columns.add(new Column(attribute.name(), attribute.source().type())));
         columns.add(new Column(housekeeping("valid_from"), SqlType.TIMESTAMP));
         columns.add(new Column(housekeeping("valid_to"), SqlType.TIMESTAMP));
         columns.add(new Column(housekeeping("is_current"), SqlType.BIT));
@@ -161,7 +161,7 @@ record DimensionLayout(DimensionSettings settings, ArchivedTable table, Key key,
         columns.add(new Column(housekeeping("closed_by"), EVENT));
         columns.add(new Column(housekeeping("opened_lsn"), SqlType.LSN));
         columns.add(new Column(housekeeping("closed_lsn"), SqlType.LSN));
-        members.forEach(member -> columns.addAll(member.hidden()));
+        attributes.forEach(attribute -> columns.addAll(attribute.hidden()));
         if (keepsOpeningShape()) {
             columns.add(new Column(OPENING_SHAPE, SqlType.INT));
         }
@@ -169,12 +169,12 @@ record DimensionLayout(DimensionSettings settings, ArchivedTable table, Key key,
     }
 
     TableDefinition definition() {
-        List<String> lookup = members.stream()
-                .filter(member -> member.scd() == null)
-                .map(Member::name)
+        List<String> lookup = attributes.stream()
+                .filter(attribute -> attribute.scd() == null)
+                .map(Attribute::name)
                 .toList();
-        // A version that an update closed is never its key's latest, and only a key-wide member would change it.
-        TableDefinition.Settled settled = members.stream().anyMatch(Member::isKeyWide)
+        // A version that an update closed is never its key's latest, and only a key-wide attribute would change it.
+        TableDefinition.Settled settled = attributes.stream().anyMatch(Attribute::isKeyWide)
                 ? null
                 : new TableDefinition.Settled(housekeeping("closed_by"), "update");
         return new TableDefinition(

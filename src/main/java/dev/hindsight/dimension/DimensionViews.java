@@ -1,6 +1,6 @@
 package dev.hindsight.dimension;
 
-import dev.hindsight.archive.ArchiveLayout;
+import dev.hindsight.archive.layout.ArchiveLayout;
 import dev.hindsight.cdc.SqlType;
 import dev.hindsight.warehouse.Alias;
 import dev.hindsight.warehouse.Column;

@@ -1,7 +1,7 @@
 package dev.hindsight.dimension;
 
 import dev.hindsight.archive.Archive;
-import dev.hindsight.archive.ArchivedTable;
+import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.config.DimensionSettings;
 import dev.hindsight.config.Mapping;
 import dev.hindsight.report.Failure;
@@ -101,7 +101,7 @@ public final class Dimensions {
             commit(layout, table.position().lastRow(), () -> {
                 warehouse.upsert(layout.definition(), rows);
                 if (layout.key().columns().stream()
-                        .anyMatch(column -> column.holders().size() > 1)) {
+                        .anyMatch(column -> column.archiveColumns().size() > 1)) {
                     new DimensionViews(layout, warehouse).define();
                 }
             });

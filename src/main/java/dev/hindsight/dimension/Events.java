@@ -1,9 +1,9 @@
 package dev.hindsight.dimension;
 
-import dev.hindsight.archive.ArchiveLayout;
-import dev.hindsight.archive.HistoryColumn;
-import dev.hindsight.archive.States;
-import dev.hindsight.archive.Transitions;
+import dev.hindsight.archive.layout.ArchiveLayout;
+import dev.hindsight.archive.layout.HistoryColumn;
+import dev.hindsight.states.States;
+import dev.hindsight.states.Transitions;
 import dev.hindsight.cdc.Operation;
 import dev.hindsight.cdc.SqlType;
 import dev.hindsight.config.Scd;
@@ -47,31 +47,31 @@ final class Events {
         this.transitions = transitions;
         dialect = transitions.stages().dialect();
         states = new States(
-                transitions, layout.members().stream().map(Member::source).toList());
+                transitions, layout.attributes().stream().map(Attribute::source).toList());
     }
 
     List<String> keyNames() {
         return transitions.keyNames();
     }
 
-    /** The columns of a member's value and its exact parts. */
-    List<String> valueNames(Member member) {
-        return states.valueNames(member.index());
+    /** The columns of an attribute's value and its exact parts. */
+    List<String> valueNames(Attribute attribute) {
+        return states.valueNames(attribute.index());
     }
 
-    /** Whether a member's value is another than in the window's previous event. */
-    Condition differs(Member member, Alias event, Supplier<WindowSpecification> window) {
-        return states.differs(member.index(), event, window, member.is(Scd.VERSIONED));
+    /** Whether an attribute's value is another than in the window's previous event. */
+    Condition differs(Attribute attribute, Alias event, Supplier<WindowSpecification> window) {
+        return states.differs(attribute.index(), event, window, attribute.is(Scd.VERSIONED));
     }
 
-    /** A flag for whether the event has a value for the member. Members that always have one share it. */
-    static String known(Member member) {
-        return member.isAlwaysKnown() ? "known" : "known" + member.index();
+    /** A flag for whether the event has a value for the attribute. Attributes that always have one share it. */
+    static String known(Attribute attribute) {
+        return attribute.isAlwaysKnown() ? "known" : "known" + attribute.index();
     }
 
-    /** On a seed, what a type 3 member has shown so far. */
-    static String shown(Member member) {
-        return "shown" + member.index();
+    /** On a seed, what a type 3 attribute has shown so far. */
+    static String shown(Attribute attribute) {
+        return "shown" + attribute.index();
     }
 
     /** The dimension's versions of the batch's keys, but for the settled ones, with {@link #LATEST}. */
@@ -99,7 +99,7 @@ final class Events {
         Select<org.jooq.Record> batch = batch(Alias.of(states.asRecorded(seeds), "r"));
         return states.filled(
                 seeds == null ? batch : batch.unionAll(seeds),
-                index -> layout.members().get(index).carriesOver());
+                index -> layout.attributes().get(index).carriesOver());
     }
 
     private Select<org.jooq.Record> batch(Alias r) {
@@ -113,29 +113,29 @@ final class Events {
         fields.putAll(Sql.fields(r, List.of(States.SHAPE, States.ERASED_CHANGES)));
         fields.put(SEED_VERSION, dialect.literal(null, SqlType.INT));
         fields.put(SEED_OPENED_BY, dialect.literal(null, DimensionLayout.EVENT));
-        for (Member member : layout.members()) {
-            HistoryColumn source = member.source();
-            fields.putAll(Sql.fields(r, valueNames(member)));
+        for (Attribute attribute : layout.attributes()) {
+            HistoryColumn source = attribute.source();
+            fields.putAll(Sql.fields(r, valueNames(attribute)));
             Condition known = r.has(States.LIVE).and(source.recorded(r.number(States.SHAPE)));
             if (source.isLargeObject()) {
-                fields.putAll(Sql.fields(r, List.of(States.unrecorded(member.index()))));
+                fields.putAll(Sql.fields(r, List.of(States.unrecorded(attribute.index()))));
                 // Where both images of an update lack it, it was unchanged, and the older state's NULL is a value.
-                Condition recorded = r.has(States.unrecorded(member.index()))
+                Condition recorded = r.has(States.unrecorded(attribute.index()))
                         .not()
                         .or(source.listedIn(next.text(ArchiveLayout.UNRECORDED)));
-                known = member.carriesOver() ? known : known.and(recorded);
+                known = attribute.carriesOver() ? known : known.and(recorded);
             }
             if (source.wasRetyped()) {
-                fields.putAll(Sql.fields(r, List.of(States.moved(member.index()))));
+                fields.putAll(Sql.fields(r, List.of(States.moved(attribute.index()))));
             }
-            fields.put(known(member), Sql.flag(known));
-            if (member.is(Scd.PREVIOUS)) {
-                fields.put(shown(member), dialect.literal(null, source.type()));
+            fields.put(known(attribute), Sql.flag(known));
+            if (attribute.is(Scd.PREVIOUS)) {
+                fields.put(shown(attribute), dialect.literal(null, source.type()));
             }
         }
         var batch = Sql.select(fields).from(r.table());
-        if (layout.members().stream()
-                .allMatch(member -> member.carriesOver() || !member.source().isLargeObject())) {
+        if (layout.attributes().stream()
+                .allMatch(attribute -> attribute.carriesOver() || !attribute.source().isLargeObject())) {
             return batch;
         }
         return batch.leftJoin(next.table())
@@ -166,25 +166,25 @@ final class Events {
         fields.put(States.ERASED_CHANGES, dialect.literal(null, ArchiveLayout.NUMBER_LIST));
         fields.put(SEED_VERSION, v.get(layout.housekeeping("version_number")));
         fields.put(SEED_OPENED_BY, v.get(layout.housekeeping("opened_by")));
-        for (Member member : layout.members()) {
-            List<String> names = valueNames(member);
-            List<Column> kept = member.compared();
+        for (Attribute attribute : layout.attributes()) {
+            List<String> names = valueNames(attribute);
+            List<Column> kept = attribute.compared();
             for (int part = 0; part < names.size(); part++) {
                 fields.put(
                         names.get(part),
                         part < kept.size() ? v.get(kept.get(part).name()) : dialect.literal(null, SqlType.SMALLINT));
             }
-            if (member.source().isLargeObject()) {
-                fields.put(States.unrecorded(member.index()), Sql.ZERO);
+            if (attribute.source().isLargeObject()) {
+                fields.put(States.unrecorded(attribute.index()), Sql.ZERO);
             }
-            if (member.source().wasRetyped()) {
-                fields.put(States.moved(member.index()), dialect.literal(null, SqlType.INT));
+            if (attribute.source().wasRetyped()) {
+                fields.put(States.moved(attribute.index()), dialect.literal(null, SqlType.INT));
             }
             fields.put(
-                    known(member),
-                    member.knownFlag().map(flag -> v.number(flag.name())).orElse(Sql.ONE));
-            if (member.is(Scd.PREVIOUS)) {
-                fields.put(shown(member), v.get(member.name()));
+                    known(attribute),
+                    attribute.knownFlag().map(flag -> v.number(flag.name())).orElse(Sql.ONE));
+            if (attribute.is(Scd.PREVIOUS)) {
+                fields.put(shown(attribute), v.get(attribute.name()));
             }
         }
         // PostgreSQL would expect almost no row from an equality, and loop.

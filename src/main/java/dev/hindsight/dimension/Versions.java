@@ -1,6 +1,6 @@
 package dev.hindsight.dimension;
 
-import dev.hindsight.archive.States;
+import dev.hindsight.states.States;
 import dev.hindsight.cdc.SqlType;
 import dev.hindsight.config.Scd;
 import dev.hindsight.warehouse.Alias;
@@ -41,7 +41,7 @@ final class Versions {
     private final Events events;
     private final TableLike<?> rows;
     private final Dialect dialect;
-    private final List<Member> members;
+    private final List<Attribute> attributes;
 
     /** {@code rows} are those of {@link Events#select}. */
     Versions(DimensionLayout layout, Events events, TableLike<?> rows, Dialect dialect) {
@@ -49,7 +49,7 @@ final class Versions {
         this.events = events;
         this.rows = rows;
         this.dialect = dialect;
-        members = layout.members();
+        attributes = layout.attributes();
     }
 
     /** The number of the first archive row that added a second row to a key which had one; NULL if none did. */
@@ -68,27 +68,27 @@ final class Versions {
         Alias i = Alias.of(intervals(withTypeThreePointers(compared())), "i");
         Pointers pointers = new Pointers(i);
         Map<String, Field<?>> fields = housekeeping(i);
-        for (Member member : members) {
-            List<String> value = events.valueNames(member);
-            String known = Events.known(member);
-            Alias holder = member.scd() == null || member.is(Scd.VERSIONED)
+        for (Attribute attribute : attributes) {
+            List<String> value = events.valueNames(attribute);
+            String known = Events.known(attribute);
+            Alias valueEvent = attribute.scd() == null || attribute.is(Scd.VERSIONED)
                     ? i
                     : pointers.follow(
-                            member.is(Scd.ORIGINAL)
+                            attribute.is(Scd.ORIGINAL)
                                     ? first(known)
-                                    : member.is(Scd.CURRENT) ? lastInVersion(known) : last(known));
-            List<String> names = Sql.names(member.compared());
-            Sql.putAll(fields, names, holder.all(value));
-            member.knownFlag()
+                                    : attribute.is(Scd.CURRENT) ? lastInVersion(known) : last(known));
+            List<String> names = Sql.names(attribute.compared());
+            Sql.putAll(fields, names, valueEvent.all(value));
+            attribute.knownFlag()
                     .ifPresent(flag -> fields.put(
-                            flag.name(), Sql.flag(holder.get(States.STEP).isNotNull())));
-            if (member.is(Scd.PREVIOUS)) {
+                            flag.name(), Sql.flag(valueEvent.get(States.STEP).isNotNull())));
+            if (attribute.is(Scd.PREVIOUS)) {
                 fields.put(
-                        member.name(),
+                        attribute.name(),
                         DSL.when(
-                                        i.get(beforeChange(member)).isNull(),
-                                        pointers.follow(FIRST_STEP).get(Events.shown(member)))
-                                .otherwise(pointers.follow(beforeChange(member)).get(value.get(0))));
+                                        i.get(beforeChange(attribute)).isNull(),
+                                        pointers.follow(FIRST_STEP).get(Events.shown(attribute)))
+                                .otherwise(pointers.follow(beforeChange(attribute)).get(value.get(0))));
             }
         }
         if (layout.keepsOpeningShape()) {
@@ -106,36 +106,36 @@ final class Versions {
         Map<String, Field<?>> fields = Sql.fields(e, carried());
         fields.put(WAS_LIVE, DSL.coalesce(DSL.lag(e.number(States.LIVE)).over(besideWholeKey(e)), Sql.ZERO));
         List<Condition> changes = new ArrayList<>(List.of(Sql.ONE.eq(Sql.ZERO)));
-        for (Member member : members) {
-            String known = Events.known(member);
+        for (Attribute attribute : attributes) {
+            String known = Events.known(attribute);
             Field<Long> knownStep = DSL.when(e.has(known), step);
-            if (member.is(Scd.VERSIONED)) {
+            if (attribute.is(Scd.VERSIONED)) {
                 changes.add(e.has(known)
-                        .and(events.differs(member, e, () -> besideWholeKey(e))
-                                .or(member.source().listedIn(e.text(States.ERASED_CHANGES)))));
-            } else if (member.is(Scd.ORIGINAL)) {
+                        .and(events.differs(attribute, e, () -> besideWholeKey(e))
+                                .or(attribute.source().listedIn(e.text(States.ERASED_CHANGES)))));
+            } else if (attribute.is(Scd.ORIGINAL)) {
                 fields.put(first(known), DSL.min(knownStep).over(wholeKey(e)));
-            } else if (member.scd() != null) {
+            } else if (attribute.scd() != null) {
                 fields.put(last(known), DSL.max(knownStep).over(wholeKey(e)));
             }
-            if (member.is(Scd.CURRENT)) {
+            if (attribute.is(Scd.CURRENT)) {
                 fields.put(
                         lastBefore(known),
-                        member.isAlwaysKnown()
+                        attribute.isAlwaysKnown()
                                 ? DSL.lag(step).over(besideWholeKey(e))
                                 : DSL.max(knownStep)
                                         .over(inOrder(e)
                                                 .rowsBetweenUnboundedPreceding()
                                                 .andPreceding(1)));
-            } else if (member.is(Scd.PREVIOUS)) {
+            } else if (attribute.is(Scd.PREVIOUS)) {
                 List<Field<?>> alike = Stream.concat(e.all(events.keyNames()).stream(), Stream.of(e.get(known)))
                         .toList();
                 Supplier<WindowSpecification> amongKnown =
                         () -> DSL.partitionBy(alike).orderBy(step);
                 fields.put(
-                        beforeChange(member),
+                        beforeChange(attribute),
                         DSL.when(
-                                e.has(known).and(events.differs(member, e, amongKnown)),
+                                e.has(known).and(events.differs(attribute, e, amongKnown)),
                                 DSL.lag(step).over(amongKnown.get())));
                 fields.put(FIRST_STEP, DSL.min(step).over(wholeKey(e)));
             }
@@ -145,15 +145,15 @@ final class Versions {
     }
 
     private Select<?> withTypeThreePointers(Select<?> compared) {
-        List<Member> typeThree =
-                members.stream().filter(member -> member.is(Scd.PREVIOUS)).toList();
+        List<Attribute> typeThree =
+                attributes.stream().filter(attribute -> attribute.is(Scd.PREVIOUS)).toList();
         if (typeThree.isEmpty()) {
             return compared;
         }
         Alias c = Alias.of(compared, "c");
         Map<String, Field<?>> fields = Sql.fields(c, States.namesOf(compared));
-        typeThree.forEach(member -> fields.put(
-                beforeChange(member), DSL.max(c.number(beforeChange(member))).over(wholeKey(c))));
+        typeThree.forEach(attribute -> fields.put(
+                beforeChange(attribute), DSL.max(c.number(beforeChange(attribute))).over(wholeKey(c))));
         return Sql.select(fields).from(c.table());
     }
 
@@ -172,8 +172,8 @@ final class Versions {
         fields.put("next_kind", DSL.lead(m.number(States.KIND)).over(besideRunning(m)));
         fields.put("next_live", DSL.lead(m.number(States.LIVE)).over(besideRunning(m)));
         fields.put("next_lsn", DSL.lead(m.get(States.LSN)).over(besideRunning(m)));
-        members.stream()
-                .filter(member -> member.is(Scd.CURRENT))
+        attributes.stream()
+                .filter(attribute -> attribute.is(Scd.CURRENT))
                 .map(Events::known)
                 .forEach(known -> {
                     Field<Long> end = DSL.when(nextStep.isNull(), m.number(last(known)))
@@ -238,9 +238,9 @@ final class Versions {
                 States.SHAPE,
                 Events.SEED_VERSION,
                 Events.SEED_OPENED_BY));
-        members.stream()
-                .filter(member -> member.scd() == null || member.is(Scd.VERSIONED))
-                .forEach(member -> names.addAll(events.valueNames(member)));
+        attributes.stream()
+                .filter(attribute -> attribute.scd() == null || attribute.is(Scd.VERSIONED))
+                .forEach(attribute -> names.addAll(events.valueNames(attribute)));
         return names;
     }
 
@@ -278,8 +278,8 @@ final class Versions {
         return "final_" + known;
     }
 
-    private static String beforeChange(Member member) {
-        return "before_change" + member.index();
+    private static String beforeChange(Attribute attribute) {
+        return "before_change" + attribute.index();
     }
 
     /** Joins the events once for each pointer that is followed. */

@@ -2,9 +2,9 @@ package dev.hindsight.load;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.hindsight.archive.Origin;
-import dev.hindsight.archive.Position;
-import dev.hindsight.archive.Stamp;
+import dev.hindsight.archive.layout.Origin;
+import dev.hindsight.archive.catalog.Position;
+import dev.hindsight.archive.layout.Stamp;
 import dev.hindsight.cdc.Commit;
 import dev.hindsight.cdc.DdlStatement;
 import dev.hindsight.cdc.Lsn;

@@ -1,14 +1,14 @@
 package dev.hindsight.load;
 
-import dev.hindsight.archive.ArchivedTable;
+import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.archive.ChangeImages;
 import dev.hindsight.archive.Draft;
-import dev.hindsight.archive.Image;
-import dev.hindsight.archive.Repair;
+import dev.hindsight.archive.layout.Image;
+import dev.hindsight.repair.Repair;
 import dev.hindsight.archive.RowSink;
-import dev.hindsight.archive.Shape;
-import dev.hindsight.archive.SourceState;
-import dev.hindsight.archive.Stamp;
+import dev.hindsight.archive.catalog.Shape;
+import dev.hindsight.repair.SourceState;
+import dev.hindsight.archive.layout.Stamp;
 import dev.hindsight.cdc.Commit;
 import dev.hindsight.cdc.Lsn;
 import dev.hindsight.cdc.Operation;

@@ -1,8 +1,8 @@
 package dev.hindsight.load;
 
 import dev.hindsight.archive.Archive;
-import dev.hindsight.archive.ArchivedTable;
-import dev.hindsight.archive.RecordTable;
+import dev.hindsight.archive.layout.ArchivedTable;
+import dev.hindsight.warehouse.RecordTable;
 import dev.hindsight.warehouse.FixedTables;
 import java.time.Instant;
 import java.util.ArrayList;

@@ -1,11 +1,11 @@
 package dev.hindsight.load;
 
-import dev.hindsight.archive.ArchiveColumn;
-import dev.hindsight.archive.ArchivedTable;
+import dev.hindsight.archive.catalog.ArchiveColumn;
+import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.archive.Draft;
-import dev.hindsight.archive.Gap;
-import dev.hindsight.archive.Position;
-import dev.hindsight.archive.SourceState;
+import dev.hindsight.archive.catalog.Gap;
+import dev.hindsight.archive.catalog.Position;
+import dev.hindsight.repair.SourceState;
 import dev.hindsight.cdc.CaptureInstance;
 import dev.hindsight.cdc.Commit;
 import dev.hindsight.cdc.DdlStatement;

@@ -1,7 +1,7 @@
 package dev.hindsight.load;
 
 import dev.hindsight.archive.Draft;
-import dev.hindsight.archive.Shape;
+import dev.hindsight.archive.catalog.Shape;
 import dev.hindsight.cdc.CaptureInstance;
 import dev.hindsight.cdc.Change;
 import dev.hindsight.cdc.ColumnDdl;
@@ -69,7 +69,7 @@ final class InstanceReader {
 
     /** Gives a draft the shape that the instance has at an LSN. */
     Shape adopt(Draft draft, Lsn at, CommitClock clock) {
-        return draft.adopt(instance, shape, column -> isDropped(column, at), at, () -> clock.from(at))
+        return draft.takeShape(instance, shape, column -> isDropped(column, at), at, () -> clock.from(at))
                 .table()
                 .shape();
     }

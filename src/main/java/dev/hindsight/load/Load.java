@@ -1,8 +1,8 @@
 package dev.hindsight.load;
 
 import dev.hindsight.archive.Archive;
-import dev.hindsight.archive.ArchivedTable;
-import dev.hindsight.archive.Head;
+import dev.hindsight.archive.layout.ArchivedTable;
+import dev.hindsight.archive.seal.Head;
 import dev.hindsight.audit.ArchiveViews;
 import dev.hindsight.config.Mapping;
 import dev.hindsight.config.Mappings;

@@ -1,7 +1,7 @@
 package dev.hindsight.load;
 
 import dev.hindsight.archive.Archive;
-import dev.hindsight.archive.Gap;
+import dev.hindsight.archive.catalog.Gap;
 import dev.hindsight.config.SourceSettings;
 import dev.hindsight.report.Reporter;
 

@@ -2,9 +2,9 @@ package dev.hindsight.load;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.hindsight.archive.ArchiveLayout;
-import dev.hindsight.archive.ArchivedTable;
-import dev.hindsight.archive.Origin;
+import dev.hindsight.archive.layout.ArchiveLayout;
+import dev.hindsight.archive.layout.ArchivedTable;
+import dev.hindsight.archive.layout.Origin;
 import dev.hindsight.cdc.Commit;
 import dev.hindsight.cdc.Lsn;
 import dev.hindsight.cdc.SqlType;

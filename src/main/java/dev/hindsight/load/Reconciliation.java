@@ -3,14 +3,14 @@ package dev.hindsight.load;
 import static java.util.Objects.requireNonNull;
 
 import dev.hindsight.archive.Archive;
-import dev.hindsight.archive.ArchivedTable;
-import dev.hindsight.archive.Differences;
+import dev.hindsight.archive.layout.ArchivedTable;
+import dev.hindsight.repair.Differences;
 import dev.hindsight.archive.Draft;
-import dev.hindsight.archive.Image;
-import dev.hindsight.archive.KeyText;
-import dev.hindsight.archive.Shape;
-import dev.hindsight.audit.evidence.Finding;
-import dev.hindsight.audit.evidence.Findings;
+import dev.hindsight.archive.layout.Image;
+import dev.hindsight.archive.layout.KeyText;
+import dev.hindsight.archive.catalog.Shape;
+import dev.hindsight.verify.Finding;
+import dev.hindsight.verify.Findings;
 import dev.hindsight.cdc.Lsn;
 import dev.hindsight.config.Mappings;
 import dev.hindsight.config.SourceSettings;
@@ -152,7 +152,7 @@ public final class Reconciliation {
         Lsn at = position.next();
         // The source may have retyped a column since; the draft is never stored.
         ArchivedTable now = new Draft(table)
-                .adopt(
+                .takeShape(
                         reader.instance(),
                         reader.shape(),
                         column -> reader.isDropped(column, position),

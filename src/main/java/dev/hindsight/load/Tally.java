@@ -1,7 +1,7 @@
 package dev.hindsight.load;
 
-import dev.hindsight.archive.Position;
-import dev.hindsight.archive.Repair;
+import dev.hindsight.archive.catalog.Position;
+import dev.hindsight.repair.Repair;
 import dev.hindsight.cdc.Operation;
 import dev.hindsight.cdc.TableName;
 import dev.hindsight.report.ExitStatus;

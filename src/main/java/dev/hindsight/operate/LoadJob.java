@@ -101,7 +101,7 @@ public final class LoadJob {
                 Duration.between(loaded.finishedAt(), Instant.now()),
                 failure.stream().toList());
         try (Warehouse warehouse = Warehouses.openForWriting(config.warehouse(), reporter)) {
-            new RunLog(warehouse).put(finished(run, report).owingAfterLoad(failure.isPresent()));
+            new RunLog(warehouse).put(finished(run, report).withAfterLoadPending(failure.isPresent()));
         } catch (Failure busy) {
             reporter.warn("The end of after_load could not be recorded, so the next load runs it again: "
                     + busy.getMessage());
@@ -154,9 +154,9 @@ public final class LoadJob {
             // Polls that find nothing share one record, which would otherwise grow by thousands of rows a day.
             Optional<Run> idle = previous.filter(
                     last -> following && last.wasIdle() && last.command().equals(begun.command()));
-            // Owed from the start, so that a kill between a commit and the end of this method cannot lose it.
+            // Pending from the start, so that a kill between a commit and the end of this method cannot lose it.
             if (idle.isEmpty() || afterLoad.isPresent()) {
-                log.put(idle.orElse(begun).owingAfterLoad(afterLoad.isPresent()));
+                log.put(idle.orElse(begun).withAfterLoadPending(afterLoad.isPresent()));
             }
             run = begun;
             load(warehouse, source, mappings);
@@ -172,7 +172,7 @@ public final class LoadJob {
                 warnOfCleanup(before, after, mappings);
                 boolean changed = summary.changedSomething() || !work(before).equals(work(after));
                 Run ended = finished(begun, report())
-                        .owingAfterLoad(afterLoad.isPresent() && (begun.afterLoadPending() || changed));
+                        .withAfterLoadPending(afterLoad.isPresent() && (begun.afterLoadPending() || changed));
                 Run last = idle.orElse(null);
                 if (last != null && !changed && Objects.equals(last.exitStatus(), ended.exitStatus())) {
                     run = ended.extending(last);

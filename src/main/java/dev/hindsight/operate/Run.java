@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param finishedAt null, like {@code exitStatus}, while it runs and after it was killed
  * @param retentionMinutes the last that the source reported, in this run or before
- * @param afterLoadPending whether {@code after_load} is owed; only the latest run's counts
+ * @param afterLoadPending whether {@code after_load} is pending; only the latest run's counts
  * @param summary JSON
  */
 public record Run(
@@ -35,7 +35,7 @@ public record Run(
 
     static final String LOAD = "load";
 
-    /** A run that has begun, and takes over what the one before it knew and owed. */
+    /** A run that has begun, and takes over what the one before it knew and left pending. */
     static Run after(Optional<Run> previous, String command, Instant startedAt) {
         return new Run(
                 previous.map(Run::id).orElse(0L) + 1,
@@ -86,7 +86,7 @@ public record Run(
                 summary);
     }
 
-    Run owingAfterLoad(boolean pending) {
+    Run withAfterLoadPending(boolean pending) {
         return new Run(
                 id,
                 command,

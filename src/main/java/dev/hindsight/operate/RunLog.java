@@ -1,6 +1,6 @@
 package dev.hindsight.operate;
 
-import dev.hindsight.archive.RecordTable;
+import dev.hindsight.warehouse.RecordTable;
 import dev.hindsight.cdc.SqlType;
 import dev.hindsight.output.Json;
 import dev.hindsight.report.ExitStatus;

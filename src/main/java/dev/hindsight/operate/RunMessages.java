@@ -4,7 +4,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ArrayNode;
-import dev.hindsight.archive.RecordTable;
+import dev.hindsight.warehouse.RecordTable;
 import dev.hindsight.warehouse.FixedTables;
 import dev.hindsight.warehouse.Warehouse;
 import java.util.List;

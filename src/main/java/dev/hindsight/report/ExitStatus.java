@@ -8,7 +8,7 @@ public enum ExitStatus {
     DONE(0),
     /** Running again may help. */
     FAILED(1),
-    /** A person must mend the arguments, configuration, mapping or input. */
+    /** A person must fix the arguments, configuration, mapping or input. */
     BAD_INPUT(2),
     /** A gap or a restored source. */
     HISTORY_AT_RISK(3),

@@ -40,7 +40,7 @@ public class Failure extends RuntimeException {
             IOException cause = unchecked.getCause();
             // A message of its own names the place, which "No space left on device" does not.
             String what = cause.toString().equals(unchecked.getMessage()) ? describe(cause) : unchecked.getMessage();
-            return tryAgain("A file could not be read or written: " + what + ". Mend that, and run again.", trouble);
+            return tryAgain("A file could not be read or written: " + what + ". Fix that, and run again.", trouble);
         }
         if (trouble instanceof OutOfMemoryError) {
             return tryAgain(

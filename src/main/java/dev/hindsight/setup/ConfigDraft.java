@@ -118,7 +118,7 @@ final class ConfigDraft {
                 request.timeZone() != null
                         ? "  time_zone: " + Yaml.text(request.timeZone().getId()) + "  # of the server's clock"
                         : "  # time_zone: " + reported + "  # of the server's clock; the source says so itself");
-        lines.add("  # on_gap: repair  # mend a gap that CDC cleanup has made, instead of stopping");
+        lines.add("  # on_gap: repair  # fix a gap that CDC cleanup has made, instead of stopping");
         lines.add("warehouse:");
         lines.addAll(connection(WAREHOUSE, passwordsInFiles));
         lines.add("mappings: mappings");

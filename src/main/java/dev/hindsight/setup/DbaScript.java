@@ -4,7 +4,7 @@ import static dev.hindsight.cdc.CaptureStatements.literal;
 
 import dev.hindsight.cdc.CaptureStatements;
 import dev.hindsight.cdc.TableName;
-import dev.hindsight.cdc.WarehouseNames;
+import dev.hindsight.naming.WarehouseNames;
 import dev.hindsight.source.sqlserver.ServerSurvey;
 import java.time.Duration;
 import java.util.List;

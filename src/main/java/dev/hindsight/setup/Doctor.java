@@ -55,7 +55,7 @@ public final class Doctor {
                     .count();
         }
 
-        /** The statements that mend faults and warnings, and then, as comments, those that only let the login see more. */
+        /** The statements that fix faults and warnings, and then, as comments, those that only let the login see more. */
         public List<String> script() {
             Set<String> needed = statements(finding -> finding.verdict() != Finding.Verdict.UNKNOWN);
             Set<String> optional = statements(finding -> finding.verdict() == Finding.Verdict.UNKNOWN);

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.hindsight.cdc.CaptureInstance;
 import dev.hindsight.cdc.TableName;
-import dev.hindsight.cdc.WarehouseNames;
+import dev.hindsight.naming.WarehouseNames;
 import dev.hindsight.config.Config;
 import dev.hindsight.config.DimensionSettings;
 import dev.hindsight.config.Mapping;

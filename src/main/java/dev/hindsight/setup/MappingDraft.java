@@ -4,7 +4,7 @@ import dev.hindsight.cdc.CaptureInstance;
 import dev.hindsight.cdc.SourceColumn;
 import dev.hindsight.cdc.SqlType;
 import dev.hindsight.cdc.TableName;
-import dev.hindsight.cdc.WarehouseNames;
+import dev.hindsight.naming.WarehouseNames;
 import dev.hindsight.config.DimensionSettings;
 import java.util.ArrayList;
 import java.util.HashSet;

@@ -61,6 +61,11 @@ public final class Sql {
                 .toList());
     }
 
+    /** A plain comparison, under which NULL equals nothing. */
+    public static Condition equal(Field<?> left, Field<?> right) {
+        return untyped(left).eq(untyped(right));
+    }
+
     /** A field of any type, for jOOQ's methods that want two of one type. */
     public static Field<Object> untyped(Field<?> field) {
         return field.coerce(Object.class);

@@ -1,6 +1,6 @@
 package dev.hindsight.web;
 
-import dev.hindsight.archive.ArchivedTable;
+import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.audit.Answer;
 import dev.hindsight.audit.Event;
 import dev.hindsight.audit.Fields;

@@ -1,6 +1,6 @@
 package dev.hindsight.web;
 
-import dev.hindsight.archive.Erasure;
+import dev.hindsight.archive.catalog.Erasure;
 import dev.hindsight.output.Text;
 import java.util.LinkedHashMap;
 import java.util.Map;

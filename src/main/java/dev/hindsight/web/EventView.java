@@ -1,6 +1,6 @@
 package dev.hindsight.web;
 
-import dev.hindsight.archive.Stamp;
+import dev.hindsight.archive.layout.Stamp;
 import dev.hindsight.audit.Event;
 import dev.hindsight.audit.Row;
 import dev.hindsight.cdc.Lsn;

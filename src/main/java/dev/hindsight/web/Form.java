@@ -1,7 +1,7 @@
 package dev.hindsight.web;
 
-import dev.hindsight.archive.ArchivedTable;
-import dev.hindsight.archive.HistoryColumn;
+import dev.hindsight.archive.layout.ArchivedTable;
+import dev.hindsight.archive.layout.HistoryColumn;
 import dev.hindsight.cdc.TableName;
 import java.util.List;
 import java.util.stream.IntStream;

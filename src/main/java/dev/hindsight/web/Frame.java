@@ -1,6 +1,6 @@
 package dev.hindsight.web;
 
-import dev.hindsight.archive.ArchivedTable;
+import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.audit.Moment;
 import dev.hindsight.cdc.TableName;
 import dev.hindsight.output.Text;

@@ -1,6 +1,6 @@
 package dev.hindsight.web;
 
-import dev.hindsight.archive.Gap;
+import dev.hindsight.archive.catalog.Gap;
 import dev.hindsight.cdc.Lsn;
 
 /** A stretch whose changes are lost. */

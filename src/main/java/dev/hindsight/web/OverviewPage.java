@@ -1,7 +1,7 @@
 package dev.hindsight.web;
 
 import dev.hindsight.archive.Archive;
-import dev.hindsight.archive.ArchivedTable;
+import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.cdc.Lsn;
 import dev.hindsight.operate.Run;
 import dev.hindsight.operate.Status;

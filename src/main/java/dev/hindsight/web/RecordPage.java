@@ -1,11 +1,11 @@
 package dev.hindsight.web;
 
 import dev.hindsight.archive.Archive;
-import dev.hindsight.archive.ArchiveLayout;
-import dev.hindsight.archive.ArchivedTable;
-import dev.hindsight.archive.Gap;
-import dev.hindsight.archive.KeyText;
-import dev.hindsight.archive.Stamp;
+import dev.hindsight.archive.layout.ArchiveLayout;
+import dev.hindsight.archive.layout.ArchivedTable;
+import dev.hindsight.archive.catalog.Gap;
+import dev.hindsight.archive.layout.KeyText;
+import dev.hindsight.archive.layout.Stamp;
 import dev.hindsight.audit.Activity;
 import dev.hindsight.audit.Event;
 import dev.hindsight.audit.Notice;

@@ -107,7 +107,7 @@ final class Site {
                 warehouse -> work.apply(new Visit(config, new Archive(warehouse), address, new ArrayList<>())));
     }
 
-    /** A question that cannot be answered keeps its form, to be mended there. */
+    /** A question that cannot be answered keeps its form, to be fixed there. */
     private Reply show(Page page, Visit visit) {
         Frame frame = page.frame(visit);
         Page.Body body;

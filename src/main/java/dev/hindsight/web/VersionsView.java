@@ -1,6 +1,6 @@
 package dev.hindsight.web;
 
-import dev.hindsight.archive.ArchivedTable;
+import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.cdc.ValueText;
 import dev.hindsight.dimension.Dimension;
 import dev.hindsight.dimension.DimensionRows;

@@ -1,10 +1,10 @@
 package dev.hindsight.benchmark;
 
 import dev.hindsight.archive.Archive;
-import dev.hindsight.archive.ArchiveLayout;
-import dev.hindsight.archive.RowDigests;
-import dev.hindsight.archive.Salts;
-import dev.hindsight.archive.Seal;
+import dev.hindsight.archive.layout.ArchiveLayout;
+import dev.hindsight.archive.seal.RowDigests;
+import dev.hindsight.archive.seal.Salts;
+import dev.hindsight.archive.seal.Seal;
 import dev.hindsight.warehouse.Warehouse;
 import java.io.IOException;
 import java.nio.file.Path;

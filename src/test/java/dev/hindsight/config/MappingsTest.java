@@ -136,7 +136,7 @@ class MappingsTest {
         assertThat(mappings.usable()).extracting(Mapping::file).containsExactly(folder.resolve("c.yaml"));
         assertThat(mappings.faults()).hasSize(2);
         assertThat(mappings.faults().get(0)).hasMessageContainingAll("a.yaml", says);
-        assertThat(mappings.faults().get(1)).hasMessageContainingAll("b.yaml", "until a.yaml is mended");
+        assertThat(mappings.faults().get(1)).hasMessageContainingAll("b.yaml", "until a.yaml is fixed");
     }
 
     @Test

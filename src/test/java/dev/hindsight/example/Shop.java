@@ -144,7 +144,7 @@ public final class Shop {
                 server.update(product, tea, "price", plusCents(product, tea, "price", 50));
             }
         });
-        // A slip, mended before the commit: the archive keeps both rows, and the dimension sees only Ghent.
+        // A slip, fixed before the commit: the archive keeps both rows, and the dimension sees only Ghent.
         commit(() -> {
             server.update(customer, 4, "city", "Gnet");
             server.update(customer, 4, "city", "Ghent");

@@ -1,9 +1,9 @@
 package dev.hindsight.faults;
 
 import dev.hindsight.archive.Archive;
-import dev.hindsight.archive.ArchiveLayout;
-import dev.hindsight.archive.ArchiveRow;
-import dev.hindsight.archive.ArchivedTable;
+import dev.hindsight.archive.layout.ArchiveLayout;
+import dev.hindsight.archive.layout.ArchiveRow;
+import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.config.WarehouseSettings;
 import dev.hindsight.dimension.Dimension;
 import dev.hindsight.dimension.DimensionRows;

@@ -55,7 +55,7 @@ class GapTest extends LiveLoads {
     }
 
     @Test
-    void onGapRepairMendsAnInstanceThatWasDisabledAndEnabled() {
+    void onGapRepairFixesAnInstanceThatWasDisabledAndEnabled() {
         loadTwoCustomers();
         String position = server.maxLsn();
         server.disable(INSTANCE);

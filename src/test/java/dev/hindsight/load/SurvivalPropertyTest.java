@@ -3,10 +3,10 @@ package dev.hindsight.load;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.hindsight.archive.Archive;
-import dev.hindsight.archive.ArchiveLayout;
-import dev.hindsight.archive.ArchivedTable;
-import dev.hindsight.archive.Gap;
-import dev.hindsight.archive.Origin;
+import dev.hindsight.archive.layout.ArchiveLayout;
+import dev.hindsight.archive.layout.ArchivedTable;
+import dev.hindsight.archive.catalog.Gap;
+import dev.hindsight.archive.layout.Origin;
 import dev.hindsight.cdc.Lsn;
 import dev.hindsight.cdc.Operation;
 import dev.hindsight.cli.Cli;

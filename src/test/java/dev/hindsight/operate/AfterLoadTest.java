@@ -24,9 +24,9 @@ class AfterLoadTest {
     Path folder;
 
     @Test
-    void getsTheSummaryAfterEachChangeAndIsOwedUntilItSucceeds() throws IOException {
+    void getsTheSummaryAfterEachChangeAndIsPendingUntilItSucceeds() throws IOException {
         Exports source = new Exports(folder)
-                .configure("after_load: cat >>summaries; echo cube says no; test -e mended")
+                .configure("after_load: cat >>summaries; echo cube says no; test -e fixed")
                 .add("Oslo");
         Cli.Result failed = source.cli.run("load", "--format", "jsonl").expect(1);
         assertThat(failed.err()).contains("after_load: cube says no", "ended with status 1", "stays committed");
@@ -36,7 +36,7 @@ class AfterLoadTest {
         assertThat(source.cities()).containsExactly("Oslo");
         assertThat(source.cli.run("status").out()).contains("after_load has not succeeded");
 
-        source.cli.write("mended", "");
+        source.cli.write("fixed", "");
         source.load(0);
         source.load(0);
         source.add("Bergen").load(0);

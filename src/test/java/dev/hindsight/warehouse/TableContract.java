@@ -12,7 +12,7 @@ import static dev.hindsight.warehouse.Fixtures.stage;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.hindsight.cdc.WarehouseNames;
+import dev.hindsight.naming.WarehouseNames;
 import dev.hindsight.report.Failure;
 import dev.hindsight.warehouse.TableDefinition.Role;
 import java.math.BigDecimal;

@@ -44,7 +44,7 @@ final class CsvFile implements AutoCloseable {
     private final int[] unnamed;
     private final int hexFields;
     private boolean anyTextIsData;
-    private UnaryOperator<@Nullable String[]> mend = UnaryOperator.identity();
+    private UnaryOperator<@Nullable String[]> fix = UnaryOperator.identity();
     private @Nullable String[] fields = new String[0];
     private long rowsOfResult;
 
@@ -85,8 +85,8 @@ final class CsvFile implements AutoCloseable {
     }
 
     /** Gives a record with too many fields one chance to be put together, where only one reading is possible. */
-    void mendWith(UnaryOperator<@Nullable String[]> mending) {
-        mend = mending;
+    void fixRecordsWith(UnaryOperator<@Nullable String[]> fixing) {
+        fix = fixing;
     }
 
     Path path() {
@@ -135,7 +135,7 @@ final class CsvFile implements AutoCloseable {
     private void checkShape() {
         int columns = header.names().size();
         if (fields.length > columns) {
-            fields = mend.apply(fields);
+            fields = fix.apply(fields);
         }
         if (fields.length != columns) {
             throw refusal("the row has " + fields.length + " fields and the header " + columns

@@ -32,7 +32,7 @@ final class DdlHistory {
             int instance = file.require(InstanceList.INSTANCE);
             int command = file.require(COMMAND);
             int lsn = file.require("ddl_lsn");
-            file.mendWith(fields -> withCommandJoined(fields, command, file.header(), file.nullText()));
+            file.fixRecordsWith(fields -> withCommandJoined(fields, command, file.header(), file.nullText()));
             while (file.next()) {
                 statements
                         .computeIfAbsent(file.written(instance), unused -> new ArrayList<>())

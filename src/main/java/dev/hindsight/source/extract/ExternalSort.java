@@ -2,7 +2,7 @@ package dev.hindsight.source.extract;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.hindsight.cdc.RowSpool;
+import dev.hindsight.encoding.RowSpool;
 import dev.hindsight.cdc.SqlType;
 import java.util.ArrayList;
 import java.util.Arrays;

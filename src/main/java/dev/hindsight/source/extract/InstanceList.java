@@ -37,7 +37,7 @@ final class InstanceList {
             file.require(INSTANCE);
             file.require("source_schema");
             file.require("source_table");
-            file.mendWith(InstanceList::withListsJoined);
+            file.fixRecordsWith(InstanceList::withListsJoined);
             while (file.next()) {
                 Entry entry = entry(file);
                 Entry earlier = entries.put(entry.instance.name(), entry);

@@ -42,10 +42,10 @@ final class ServerFailure extends Failure {
             return new ServerFailure(ExitStatus.FAILED, message, number, true);
         }
         if (DENIED.contains(number)) {
-            return mend(message + " Run hindsight doctor for the GRANT statements that the login needs.", number);
+            return badInput(message + " Run hindsight doctor for the GRANT statements that the login needs.", number);
         }
         if (CDC_IS_OFF.contains(number)) {
-            return mend(
+            return badInput(
                     message + " Check databaseName in source.url, or run hindsight doctor for the statements that"
                             + " turn CDC on.",
                     number);
@@ -66,16 +66,16 @@ final class ServerFailure extends Failure {
         int number = error.getErrorCode();
         String message = "Could not connect to " + address + ": " + said(error, address);
         if (causedBy(error, CertificateException.class)) {
-            return mend(
+            return badInput(
                     message + " Its certificate is not trusted. Name a trustStore that holds the issuer in"
                             + " source.url, and hostNameInCertificate if the names differ: see docs/sql-server.md.",
                     number);
         }
         if (LOGIN_REFUSED.contains(number)) {
-            return mend(message + " Check source.user and source.password, and databaseName in source.url.", number);
+            return badInput(message + " Check source.user and source.password, and databaseName in source.url.", number);
         }
         if (number == CANNOT_OPEN_DATABASE && !workedBefore) {
-            return mend(
+            return badInput(
                     message + " Check databaseName in source.url, that the database is online, and that the login"
                             + " has a user in it.",
                     number);
@@ -89,10 +89,10 @@ final class ServerFailure extends Failure {
                     : " Check source.url and that the server is up, and run again.";
             return new ServerFailure(ExitStatus.FAILED, message + remedy, number, false);
         }
-        return mend(message + " Check the properties in source.url: see docs/sql-server.md.", number);
+        return badInput(message + " Check the properties in source.url: see docs/sql-server.md.", number);
     }
 
-    private static ServerFailure mend(String message, int number) {
+    private static ServerFailure badInput(String message, int number) {
         return new ServerFailure(ExitStatus.BAD_INPUT, message, number, false);
     }
 

@@ -62,7 +62,7 @@ final class DuckDbFile implements AutoCloseable {
         Path folder = requireNonNull(given.getParent());
         if (Files.notExists(folder)) {
             throw Failure.badInput(place(given) + " cannot be made, as the folder " + folder
-                    + " does not exist. Create it, or mend warehouse.url.");
+                    + " does not exist. Create it, or fix warehouse.url.");
         }
         try {
             Path real = Files.exists(given)

@@ -15,11 +15,11 @@ public final class DuckDbRights {
         Path file = DuckDbFile.locate(settings);
         Path folder = requireNonNull(file.getParent());
         if (!Files.isDirectory(folder)) {
-            throw Failure.badInput("The folder " + folder + " does not exist. Create it, or mend warehouse.url.");
+            throw Failure.badInput("The folder " + folder + " does not exist. Create it, or fix warehouse.url.");
         }
         if (!Files.isWritable(folder) || (Files.exists(file) && !Files.isWritable(file))) {
             throw Failure.badInput("This account may not write " + file
-                    + " or its folder. Give it that right, or mend warehouse.url.");
+                    + " or its folder. Give it that right, or fix warehouse.url.");
         }
     }
 }

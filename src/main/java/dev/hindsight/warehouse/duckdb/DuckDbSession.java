@@ -64,12 +64,12 @@ final class DuckDbSession extends Session {
                     place + " ran out of memory: " + cause + ". Raise warehouse.memory_limit and run again.", error);
         }
         if (cause.contains("Permission denied") || cause.contains("Read-only file system")) {
-            return mend(place + " cannot be used: " + cause + ". Check the rights on the file and its folder.", error);
+            return badInput(place + " cannot be used: " + cause + ". Check the rights on the file and its folder.", error);
         }
         if (cause.contains("not a valid DuckDB database")
                 || cause.contains("Corrupt database")
                 || cause.contains("Could not read enough bytes")) {
-            return mend(
+            return badInput(
                     place + " is damaged, or is no DuckDB file: " + cause
                             + ". Check warehouse.url, or restore the file from a backup.",
                     error);
@@ -77,7 +77,7 @@ final class DuckDbSession extends Session {
         if (cause.contains("Dependency Error")
                 || cause.contains("Constraint Error")
                 || cause.contains("an index depends")) {
-            return mend(
+            return badInput(
                     place + " refused a change: " + cause
                             + ". Drop the index or constraint that was added to the table, and run again.",
                     error);
@@ -85,7 +85,7 @@ final class DuckDbSession extends Session {
         return Failure.tryAgain(place + " reported an error: " + cause + ".", error);
     }
 
-    private static Failure mend(String message, SQLException error) {
+    private static Failure badInput(String message, SQLException error) {
         return new Failure(ExitStatus.BAD_INPUT, message, error);
     }
 

@@ -181,7 +181,7 @@ public final class DuckDbWarehouse extends JdbcWarehouse {
         } catch (IOException | Failure e) {
             throw Failure.tryAgain(
                     session.place() + " could not be written anew, so its unused blocks may still hold erased"
-                            + " values. No query shows them. Erase again once this is mended: " + e.getMessage(),
+                            + " values. No query shows them. Erase again once this is fixed: " + e.getMessage(),
                     e);
         }
     }

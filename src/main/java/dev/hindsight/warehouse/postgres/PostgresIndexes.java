@@ -2,7 +2,7 @@ package dev.hindsight.warehouse.postgres;
 
 import static dev.hindsight.warehouse.jdbc.StandardDialect.text;
 
-import dev.hindsight.cdc.WarehouseNames;
+import dev.hindsight.naming.WarehouseNames;
 import dev.hindsight.report.Failure;
 import dev.hindsight.warehouse.TableDefinition;
 import dev.hindsight.warehouse.jdbc.Session;

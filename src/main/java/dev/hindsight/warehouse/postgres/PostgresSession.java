@@ -29,18 +29,18 @@ final class PostgresSession extends Session {
         String cause = ": " + cause(error) + ". ";
         return switch (state) {
             case "3D000" ->
-                mend(place + " does not exist" + cause + "Create the database, or mend warehouse.url.", error);
+                badInput(place + " does not exist" + cause + "Create the database, or fix warehouse.url.", error);
             case "42501" ->
-                mend(
+                badInput(
                         place + " denied a permission" + cause + "A load's user must own Hindsight's tables and"
                                 + " have CREATE on the schema. A reader needs SELECT on them. Both need TEMPORARY on the database.",
                         error);
             case "25006" ->
-                mend(
+                badInput(
                         place + " is read-only" + cause
                                 + "Name the primary server in warehouse.url: even readers make temporary tables.",
                         error);
-            case "2BP01" -> mend(place + " has an object in the way" + cause + "Drop it and run again.", error);
+            case "2BP01" -> badInput(place + " has an object in the way" + cause + "Drop it and run again.", error);
             case "40P01", "40001" ->
                 Failure.tryAgain(
                         place + " undid the work to end a conflict with another session" + cause + "Run again.", error);
@@ -67,23 +67,23 @@ final class PostgresSession extends Session {
                     error);
         }
         if (state.startsWith("23")) {
-            return mend(
-                    place + " refused rows" + cause + "Mend the rows that the constraint guards, or drop it.", error);
+            return badInput(
+                    place + " refused rows" + cause + "Fix the rows that the constraint guards, or drop it.", error);
         }
         if (state.startsWith("54")) {
-            return mend(
+            return badInput(
                     place + " has reached a limit of PostgreSQL" + cause + "Leave columns out with `exclude`.", error);
         }
         return Failure.tryAgain(place + " reported error " + state + cause.stripTrailing(), error);
     }
 
     private static Failure login(String place, String cause, SQLException error) {
-        return mend(
+        return badInput(
                 place + " refused the login" + cause + "Check warehouse.user, warehouse.password and warehouse.url.",
                 error);
     }
 
-    private static Failure mend(String message, SQLException error) {
+    private static Failure badInput(String message, SQLException error) {
         return new Failure(ExitStatus.BAD_INPUT, message, error);
     }
 

@@ -74,7 +74,7 @@ final class BulkCopyWrite implements BulkWrite {
             throw session.doom(Failure.badInput(
                     session.place() + " was given a value for column " + column.name() + " that its type, "
                             + type
-                            + ", cannot hold unchanged. None of these rows were kept. Mend the export, or the type that is"
+                            + ", cannot hold unchanged. None of these rows were kept. Fix the export, or the type that is"
                             + " declared for the column."));
         }
         return switch (type.family()) {

@@ -127,7 +127,7 @@ final class SqlServerSession extends Session {
                         + "Check warehouse.user, warehouse.password and warehouse.url.");
             case 911, 916, 4060 ->
                 Failure.badInput(place + " cannot open the database" + cause
-                        + "Create it, give the login a user in it, or mend databaseName in warehouse.url.");
+                        + "Create it, give the login a user in it, or fix databaseName in warehouse.url.");
             case 229, 230, 262, 297, 300, 1088, 2760, 15165, 15247 ->
                 Failure.badInput(
                         place + " denied a permission" + cause + "The grants are in docs/sql-server-warehouse.md.");
@@ -137,7 +137,7 @@ final class SqlServerSession extends Session {
                         place + " has an object in the way" + cause + "Nothing was changed. Drop it and run again.");
             case 515, 547, 1505, 2601, 2627 ->
                 Failure.badInput(place + " refused rows" + cause
-                        + "Mend the rows that the constraint or index guards, or drop it.");
+                        + "Fix the rows that the constraint or index guards, or drop it.");
             case 511, 1701, 1702, 8618, 8623, 8631, 8632 ->
                 Failure.badInput(
                         place + " has reached a limit of SQL Server" + cause + "Leave columns out with `exclude`.");

@@ -77,7 +77,7 @@ final class SqlServerViews {
                 try {
                     refresh(view);
                 } catch (Failure failure) {
-                    reporter.warn("The view " + view.shown() + " needs mending, then sp_refreshview. "
+                    reporter.warn("The view " + view.shown() + " needs fixing, then sp_refreshview. "
                             + failure.getMessage());
                 }
             }

@@ -3,7 +3,7 @@ package dev.hindsight.warehouse.spark;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.hindsight.archive.Archive;
-import dev.hindsight.archive.ArchivedTable;
+import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.cli.Cli;
 import dev.hindsight.warehouse.Fixtures;
 import dev.hindsight.warehouse.Sql;

@@ -87,7 +87,7 @@ class JournalTest {
     }
 
     @Test
-    void aCrashAnywhereInTheFirstLoadIsMendedByTheNext() {
+    void aCrashAnywhereInTheFirstLoadIsFixedByTheNext() {
         // The fixed tables are all made alike, so the first and the last of them stand for the rest.
         int lastFixed = 2 * (Bookkeeping.TABLES.size() - 1);
         Fault fault;

@@ -43,7 +43,7 @@ class ConnectionTest extends OnStandIn {
     }
 
     @Test
-    void aWrongLoginOrDatabaseIsForAPersonToMend() {
+    void aWrongLoginOrDatabaseIsForAPersonToFix() {
         password = "wrong";
         assertFails(this::look, BAD_INPUT, "18456", "source.password");
 

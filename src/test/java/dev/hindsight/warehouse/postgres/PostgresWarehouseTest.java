@@ -103,12 +103,12 @@ class PostgresWarehouseTest {
             TestEngine.execute(
                     url, "create table sales (person bigint references people (id))", "insert into sales values (1)");
             replace(warehouse, PEOPLE, () -> {}, row(1L, "new", 37L));
-            assertMendable(() -> replace(warehouse, PEOPLE, () -> {}, row(2L, "bo", 7L)), "sales");
+            assertBadInput(() -> replace(warehouse, PEOPLE, () -> {}, row(2L, "bo", 7L)), "sales");
             TestEngine.execute(
                     url,
                     "alter table sales drop constraint sales_person_fkey,"
                             + " add foreign key (person) references people (id) on delete cascade");
-            assertMendable(() -> replace(warehouse, PEOPLE, () -> {}, row(2L, "bo", 7L)), "ON DELETE");
+            assertBadInput(() -> replace(warehouse, PEOPLE, () -> {}, row(2L, "bo", 7L)), "ON DELETE");
             assertThat(rows(warehouse, PEOPLE)).containsExactly(row(1L, "new", 37L));
         }
         assertThat(TestEngine.column(url, "select person from sales")).containsExactly("1");
@@ -204,15 +204,15 @@ class PostgresWarehouseTest {
                 "create role guest login",
                 "revoke create on schema public from public",
                 "create database latin encoding 'LATIN1' locale 'C' template template0");
-        assertMendable(() -> open(server + "/absent?user=postgres&password=hunter2", true), "Create the database");
-        assertMendable(() -> open(server + "/postgres?user=nobody&password=hunter2", true), "warehouse.user");
-        assertMendable(() -> open(server + "/postgres;password=hunter2", true), "no PostgreSQL URL");
-        assertMendable(() -> open(server + "/latin?user=postgres", true), "UTF8");
-        assertMendable(() -> open(url + "&currentSchema=absent", true), "currentSchema");
-        assertMendable(() -> open(url.replace("user=postgres", "user=guest"), true), "CREATE on the schema");
+        assertBadInput(() -> open(server + "/absent?user=postgres&password=hunter2", true), "Create the database");
+        assertBadInput(() -> open(server + "/postgres?user=nobody&password=hunter2", true), "warehouse.user");
+        assertBadInput(() -> open(server + "/postgres;password=hunter2", true), "no PostgreSQL URL");
+        assertBadInput(() -> open(server + "/latin?user=postgres", true), "UTF8");
+        assertBadInput(() -> open(url + "&currentSchema=absent", true), "currentSchema");
+        assertBadInput(() -> open(url.replace("user=postgres", "user=guest"), true), "CREATE on the schema");
     }
 
-    private static void assertMendable(Runnable failing, String explanation) {
+    private static void assertBadInput(Runnable failing, String explanation) {
         assertThatThrownBy(failing::run)
                 .isInstanceOfSatisfying(
                         Failure.class, e -> assertThat(e.status()).isEqualTo(ExitStatus.BAD_INPUT))

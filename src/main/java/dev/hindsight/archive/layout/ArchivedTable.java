@@ -1,0 +1,121 @@
+package dev.hindsight.archive.layout;
+
+import dev.hindsight.archive.catalog.ArchiveColumn;
+import dev.hindsight.archive.catalog.Shape;
+import dev.hindsight.archive.catalog.Ddl;
+import dev.hindsight.archive.seal.Seal;
+import dev.hindsight.archive.catalog.Erasure;
+import dev.hindsight.archive.catalog.Registration;
+import dev.hindsight.archive.catalog.Position;
+import dev.hindsight.archive.catalog.Gap;
+import dev.hindsight.cdc.TableName;
+import dev.hindsight.warehouse.Alias;
+import dev.hindsight.warehouse.Dialect;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jooq.Condition;
+import org.jooq.Select;
+import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
+
+/** All that the fixed tables say of one source table. Each list is in the order of its numbers, from 1. */
+public record ArchivedTable(
+        Registration registration,
+        Position position,
+        List<ArchiveColumn> columns,
+        List<Shape> shapes,
+        List<Ddl> ddl,
+        List<Gap> gaps,
+        List<Erasure> erasures) {
+    public int id() {
+        return registration.tableId();
+    }
+
+    public TableName name() {
+        return new TableName(registration.schema(), registration.table());
+    }
+
+    /** The shape that the next rows have. */
+    public Shape shape() {
+        return shape(position.shapeId());
+    }
+
+    public Shape shape(int id) {
+        return shapes.get(id - 1);
+    }
+
+    public ArchiveColumn archiveColumn(int number) {
+        return columns.get(number - 1);
+    }
+
+    /** Covers the records that say what the archived rows are of. */
+    public byte[] descriptionDigest() {
+        return Seal.digestOf(Stream.concat(
+                        Stream.<@Nullable Object[]>of(Registration.TABLE.row(registration)),
+                        columns.stream().map(ArchiveColumn.TABLE::row))
+                .flatMap(Arrays::stream)
+                .toArray());
+    }
+
+    public ArchiveLayout layout() {
+        return new ArchiveLayout(this);
+    }
+
+    /** Every name that a captured column has had, oldest first, each spelled as it last was. */
+    public List<String> columnNames() {
+        Map<String, String> names = new LinkedHashMap<>();
+        shapes.forEach(
+                shape -> shape.columns().forEach(slot -> names.put(slot.name().toLowerCase(Locale.ROOT), slot.name())));
+        return List.copyOf(names.values());
+    }
+
+    /** Whichever column had a name at each time. */
+    public Optional<HistoryColumn> column(String name) {
+        List<ArchiveColumn> named = columns.stream()
+                .filter(column -> column.sourceName().equalsIgnoreCase(name))
+                .toList();
+        return named.isEmpty() ? Optional.empty() : Optional.of(HistoryColumn.of(this, named));
+    }
+
+    /** One source column, through its changes of type but without earlier columns of its name. */
+    public HistoryColumn lineage(int number) {
+        return HistoryColumn.of(
+                this,
+                columns.stream()
+                        .filter(column -> root(column.number()) == root(number))
+                        .toList());
+    }
+
+    /** The number of the first archive column that held this one's source column. */
+    public int root(int number) {
+        Integer earlier = archiveColumn(number).retypedFrom();
+        return earlier == null ? number : root(earlier);
+    }
+
+    /** The table's own key; without columns if it has none. */
+    public Key key() {
+        return key(registration.key());
+    }
+
+    /** A key over columns that the archive has. */
+    public Key key(List<String> names) {
+        return new Key(names.stream().map(name -> column(name).orElseThrow()).toList());
+    }
+
+    /** The archive's rows that meet a condition, as a subquery. */
+    public Select<?> rows(Dialect dialect, Function<Alias, Condition> filter) {
+        Alias all = Alias.of(dialect.table(registration.archiveTable()), "archived");
+        return DSL.select(layout().fields(all)).from(all.table()).where(filter.apply(all));
+    }
+
+    /** The archive's rows above one number and up to another. */
+    public Select<?> rows(Dialect dialect, long after, long upTo) {
+        return rows(dialect, row -> row.number(ArchiveLayout.ROW).between(DSL.inline(after + 1), DSL.inline(upTo)));
+    }
+}

@@ -1,0 +1,161 @@
+package dev.hindsight.archive.layout;
+
+import dev.hindsight.archive.catalog.ArchiveColumn;
+import dev.hindsight.archive.catalog.Shape;
+import dev.hindsight.cdc.SqlType;
+import dev.hindsight.warehouse.Alias;
+import dev.hindsight.warehouse.Column;
+import dev.hindsight.warehouse.Dialect;
+import dev.hindsight.warehouse.Sql;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.jooq.Condition;
+import org.jooq.Field;
+import org.jooq.impl.DSL;
+
+/**
+ * A source column as queries read it: one value and type, whichever archive column holds it in each row.
+ *
+ * @param type holds the values of all its archive columns
+ */
+public record HistoryColumn(String name, SqlType type, List<ArchiveColumn> archiveColumns, ArchivedTable table) {
+    static HistoryColumn of(ArchivedTable table, List<ArchiveColumn> archiveColumns) {
+        SqlType type = archiveColumns.stream()
+                .map(ArchiveColumn::type)
+                .reduce(TypeChanges::common)
+                .orElseThrow();
+        return new HistoryColumn(archiveColumns.get(archiveColumns.size() - 1).sourceName(), type, archiveColumns, table);
+    }
+
+    /** This column, with this type, in an earlier state of the table, which may lack it. */
+    public HistoryColumn in(ArchivedTable earlier) {
+        List<ArchiveColumn> existing = archiveColumns.stream()
+                .filter(column -> column.number() <= earlier.columns().size())
+                .map(column -> earlier.archiveColumn(column.number()))
+                .toList();
+        return new HistoryColumn(name, type, existing, earlier);
+    }
+
+    public ExactParts exactParts() {
+        return new ExactParts(type);
+    }
+
+    /** The value in an archived row, as the columns of {@link ExactParts}. It is NULL once the column is dropped. */
+    public List<Field<?>> parts(Dialect dialect, Alias row) {
+        List<Field<?>> parts = new ArrayList<>();
+        for (Column part : exactParts().columns("")) {
+            List<Field<Object>> candidates = new ArrayList<>();
+            for (ArchiveColumn column : archiveColumns) {
+                if (Sql.names(new ExactParts(column.type()).columns("")).contains(part.name())) {
+                    Field<?> held = row.get(column.name() + part.name());
+                    candidates.add(unlessDropped(
+                            column, row, part.name().isEmpty() ? asType(dialect, held, column.type()) : held));
+                }
+            }
+            parts.add(candidates.stream().reduce(DSL::coalesce).orElseGet(() -> dialect.literal(null, part.type())));
+        }
+        return parts;
+    }
+
+    private Field<?> asType(Dialect dialect, Field<?> value, SqlType held) {
+        Field<?> cut = dialect.toMicroseconds(value, held);
+        if (held.equals(type)) {
+            return cut;
+        }
+        // Not every engine casts a boolean to each kind of number.
+        return held.equals(SqlType.BIT)
+                ? dialect.convert(dialect.convert(cut, held, SqlType.INT), SqlType.INT, type)
+                : dialect.convert(cut, held, type);
+    }
+
+    private Field<Object> unlessDropped(ArchiveColumn column, Alias row, Field<?> value) {
+        List<Integer> dropped = shapesWhere(slot -> slot.number() == column.number() && slot.dropped());
+        return Sql.untyped(
+                dropped.isEmpty()
+                        ? value
+                        : DSL.when(
+                                isAmong(row.number(ArchiveLayout.SHAPE), dropped)
+                                        .not(),
+                                value));
+    }
+
+    /** The shapes in which this column has values. */
+    public List<Integer> recordedShapes() {
+        return shapesWhere(Shape.Slot::holdsValues);
+    }
+
+    public boolean alwaysRecorded() {
+        return recordedShapes().size() == table.shapes().size();
+    }
+
+    /** Whether rows of a shape have values for this column. */
+    public Condition recorded(Field<Long> shape) {
+        return alwaysRecorded() ? DSL.noCondition() : isAmong(shape, recordedShapes());
+    }
+
+    /** Whether CDC may leave the value out of a single image. */
+    public boolean isLargeObject() {
+        return !shapesWhere(slot -> slot.type().isLargeObject()).isEmpty();
+    }
+
+    /** Whether a {@link ArchiveLayout#NUMBER_LIST} has this column. */
+    public Condition listedIn(Field<String> list) {
+        return archiveColumns.stream()
+                .<Condition>map(column -> list.like(DSL.inline("%," + column.number() + ",%")))
+                .reduce(Condition::or)
+                .orElse(Sql.ONE.eq(Sql.ZERO));
+    }
+
+    public boolean wasRetyped() {
+        return archiveColumns.stream().anyMatch(column -> column.retypedFrom() != null);
+    }
+
+    /** Whether different source columns have had this name. */
+    public boolean wasReplaced() {
+        return archiveColumns.stream().filter(column -> column.retypedFrom() == null).count() > 1;
+    }
+
+    /** A number for the source column that has the name in a shape; 0 for none. */
+    public Field<Long> sourceColumnIn(Field<Long> shape) {
+        return byShape(shape, column -> table.root(column.number()));
+    }
+
+    /** The number of the archive column that holds the value in a shape; 0 for none. */
+    public Field<Long> archiveColumnIn(Field<Long> shape) {
+        return byShape(shape, ArchiveColumn::number);
+    }
+
+    private Field<Long> byShape(Field<Long> shape, Function<ArchiveColumn, Integer> label) {
+        Field<Long> result = Sql.ZERO;
+        for (ArchiveColumn column : archiveColumns) {
+            List<Integer> shapes = shapesWhere(slot -> slot.number() == column.number() && slot.holdsValues());
+            result = DSL.when(isAmong(shape, shapes), DSL.inline((long) label.apply(column)))
+                    .otherwise(result);
+        }
+        return result;
+    }
+
+    private List<Integer> shapesWhere(Predicate<Shape.Slot> test) {
+        Set<Integer> numbers = archiveColumns.stream().map(ArchiveColumn::number).collect(Collectors.toSet());
+        return table.shapes().stream()
+                .filter(shape ->
+                        shape.columns().stream().anyMatch(slot -> numbers.contains(slot.number()) && test.test(slot)))
+                .map(Shape::id)
+                .toList();
+    }
+
+    private static Condition isAmong(Field<Long> shape, List<Integer> ids) {
+        return ids.isEmpty()
+                ? Sql.ONE.eq(Sql.ZERO)
+                : shape.in(ids.stream().map(id -> DSL.inline((long) id)).toList());
+    }
+
+    @Override
+    public String toString() {
+        return name;
+    }
+}

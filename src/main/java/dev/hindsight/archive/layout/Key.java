@@ -1,0 +1,74 @@
+package dev.hindsight.archive.layout;
+
+import dev.hindsight.cdc.SqlType;
+import dev.hindsight.warehouse.Alias;
+import dev.hindsight.warehouse.Dialect;
+import dev.hindsight.warehouse.Sql;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import org.jooq.Condition;
+import org.jooq.Field;
+import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
+
+/** The columns that identify a row. Queries carry a key as the expressions that compare it exactly. */
+public record Key(List<HistoryColumn> columns) {
+    public List<String> sourceNames() {
+        return columns.stream().map(HistoryColumn::name).toList();
+    }
+
+    /** The key of an archived row. */
+    public List<Field<?>> of(Dialect dialect, Alias row) {
+        return exact(dialect, index -> columns.get(index).parts(dialect, row));
+    }
+
+    /** The key, given each of its columns as {@link ExactParts}. */
+    public List<Field<?>> exact(Dialect dialect, IntFunction<List<Field<?>>> parts) {
+        List<Field<?>> fields = new ArrayList<>();
+        for (int i = 0; i < columns.size(); i++) {
+            fields.addAll(columns.get(i).exactParts().exact(dialect, parts.apply(i)));
+        }
+        return fields;
+    }
+
+    /** What those expressions are called in a stage or subquery. */
+    public List<String> names(Dialect dialect) {
+        return IntStream.range(
+                        0, of(dialect, Alias.of(dialect.table("any"), "a")).size())
+                .mapToObj(i -> "key_" + i)
+                .toList();
+    }
+
+    /** Whether an archived row has these values, which are of the columns' types. */
+    public Condition is(Dialect dialect, Alias row, List<@Nullable Object> values) {
+        List<Condition> conditions = new ArrayList<>();
+        for (int i = 0; i < columns.size(); i++) {
+            ExactParts parts = columns.get(i).exactParts();
+            @Nullable Object[] wanted = new Object[parts.width()];
+            parts.split(values.get(i), wanted, 0);
+            List<Field<?>> held = columns.get(i).parts(dialect, row);
+            for (int part = 0; part < wanted.length; part++) {
+                conditions.add(equal(
+                        dialect,
+                        held.get(part),
+                        wanted[part],
+                        parts.columns("").get(part).type()));
+            }
+        }
+        return DSL.and(conditions);
+    }
+
+    private static Condition equal(Dialect dialect, Field<?> held, @Nullable Object value, SqlType type) {
+        if (value == null) {
+            return held.isNull();
+        }
+        Field<?> literal = dialect.toMicroseconds(dialect.literal(value, type), type);
+        return Sql.pairwise(dialect.exact(held, type), dialect.exact(literal, type), dialect::sameInJoin);
+    }
+
+    public Key in(ArchivedTable earlier) {
+        return new Key(columns.stream().map(column -> column.in(earlier)).toList());
+    }
+}

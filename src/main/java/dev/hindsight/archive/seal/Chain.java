@@ -1,0 +1,67 @@
+package dev.hindsight.archive.seal;
+
+import dev.hindsight.warehouse.RecordTable;
+import dev.hindsight.archive.layout.ArchivedTable;
+import dev.hindsight.archive.catalog.Position;
+import java.security.MessageDigest;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Lengthens one table's chain of seals. */
+public final class Chain {
+    /** How closely a fault can be placed, against how many seals there are. */
+    private static final int BLOCK_ROWS = 4096;
+
+    private final int tableId;
+    private final List<Seal> added = new ArrayList<>();
+    private final MessageDigest block = Seal.sha256();
+    private long length;
+    private byte[] last;
+    private long firstRow;
+    private long rows;
+
+    public Chain(Position position) {
+        tableId = position.tableId();
+        length = position.sealCount();
+        last = position.chain();
+    }
+
+    public <R extends Record> void addRecords(Seal.Kind kind, RecordTable<R> table, List<R> records, int alreadySealed) {
+        for (int i = alreadySealed; i < records.size(); i++) {
+            link(kind, i + 1, i + 1, Seal.digestOf(table.row(records.get(i))));
+        }
+    }
+
+    public void addTable(ArchivedTable table) {
+        link(Seal.Kind.TABLE, 0, 0, table.descriptionDigest());
+    }
+
+    public void addRow(long number, byte[] digest) {
+        if (rows == 0) {
+            firstRow = number;
+        }
+        block.update(digest);
+        if (++rows == BLOCK_ROWS) {
+            endBlock();
+        }
+    }
+
+    /** The new seals, the last block's included. */
+    public List<Seal> finish() {
+        if (rows > 0) {
+            endBlock();
+        }
+        return added;
+    }
+
+    private void endBlock() {
+        link(Seal.Kind.ROWS, firstRow, firstRow + rows - 1, block.digest());
+        rows = 0;
+    }
+
+    private void link(Seal.Kind kind, long first, long lastItem, byte[] digest) {
+        Seal seal = Seal.after(last, tableId, ++length, kind, first, lastItem, digest);
+        added.add(seal);
+        last = seal.chain();
+    }
+}

@@ -1,0 +1,60 @@
+package dev.hindsight.dimension;
+
+import dev.hindsight.archive.layout.HistoryColumn;
+import dev.hindsight.cdc.SqlType;
+import dev.hindsight.config.Scd;
+import dev.hindsight.warehouse.Column;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A column of a dimension that shows a source column. Beside it may lie hidden ones, which hold what the next load
+ * must know and the shown value does not tell.
+ *
+ * @param index its place among the attributes
+ * @param scd null for a column of the business key
+ */
+record Attribute(int index, String name, HistoryColumn source, @Nullable Scd scd) {
+    boolean is(Scd type) {
+        return scd == type;
+    }
+
+    /** Whether all versions of a key show the same value, which a later change may alter. */
+    boolean isKeyWide() {
+        return is(Scd.ORIGINAL) || is(Scd.LATEST) || is(Scd.PREVIOUS);
+    }
+
+    /** Whether a large object that CDC left out takes the previous state's value, rather than being skipped. */
+    boolean carriesOver() {
+        return !is(Scd.ORIGINAL) && !is(Scd.PREVIOUS);
+    }
+
+    /** Whether every state of an existing key has a value for it. */
+    boolean isAlwaysKnown() {
+        return source.alwaysRecorded() && (carriesOver() || !source.isLargeObject());
+    }
+
+    /** The dimension's columns for the value that later states are compared with: it, then its exact parts. */
+    List<Column> compared() {
+        List<Column> columns = new ArrayList<>(source.exactParts().columns("_c" + index));
+        if (!is(Scd.PREVIOUS)) {
+            columns.set(0, new Column(name, source.type()));
+        }
+        return scd == null || is(Scd.VERSIONED) || is(Scd.PREVIOUS) ? columns : columns.subList(0, 1);
+    }
+
+    /** A flag that tells a NULL value from none yet, where that matters. */
+    Optional<Column> knownFlag() {
+        return carriesOver() || isAlwaysKnown()
+                ? Optional.empty()
+                : Optional.of(new Column("_c" + index + "__known", SqlType.SMALLINT));
+    }
+
+    List<Column> hidden() {
+        return Stream.concat(compared().stream().filter(DimensionLayout::isHidden), knownFlag().stream())
+                .toList();
+    }
+}

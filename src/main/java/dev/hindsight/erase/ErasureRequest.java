@@ -1,0 +1,77 @@
+package dev.hindsight.erase;
+
+import dev.hindsight.archive.Archive;
+import dev.hindsight.archive.layout.ArchivedTable;
+import dev.hindsight.archive.layout.HistoryColumn;
+import dev.hindsight.audit.RecordKey;
+import dev.hindsight.cdc.TableName;
+import dev.hindsight.dimension.Dimension;
+import dev.hindsight.dimension.Dimensions;
+import dev.hindsight.report.Failure;
+import dev.hindsight.report.Suggestions;
+import dev.hindsight.warehouse.Alias;
+import dev.hindsight.warehouse.Dialect;
+import java.util.List;
+import org.jooq.Condition;
+
+/**
+ * What is to be erased, checked against the archive.
+ *
+ * @param dimensions those that the table feeds
+ */
+public record ErasureRequest(
+        ArchivedTable table, List<Dimension> dimensions, RecordKey key, List<HistoryColumn> columns, String reason) {
+    /** From what a person typed. */
+    public static ErasureRequest of(
+            Archive archive, TableName source, List<String> key, List<String> columns, String reason) {
+        ArchivedTable table = archive.table(source);
+        List<Dimension> dimensions = new Dimensions(archive.warehouse(), archive)
+                .all().stream()
+                        .filter(dimension -> dimension.tableId() == table.id())
+                        .toList();
+        if (reason.isBlank()) {
+            throw Failure.badInput(
+                    "--reason is empty. Say why, as with the number of the request: it is recorded for good.");
+        }
+        List<HistoryColumn> erased = columns.stream()
+                .map(String::strip)
+                .filter(name -> !name.isEmpty())
+                .map(name -> column(table, name).name())
+                .distinct()
+                .map(name -> column(table, name))
+                .toList();
+        if (erased.isEmpty()) {
+            throw Failure.badInput("--columns names no column. Give them as in --columns name,email.");
+        }
+        for (HistoryColumn column : erased) {
+            refuseKey(column, table.registration().key(), "the key of " + table.name());
+            dimensions.forEach(dimension ->
+                    refuseKey(column, dimension.settings().key(), "the business key of " + dimension.name()));
+            table.erasures()
+                    .forEach(earlier ->
+                            refuseKey(column, earlier.keyColumns(), "the key of erasure " + earlier.number()));
+        }
+        return new ErasureRequest(table, dimensions, RecordKey.whole(table, key), erased, reason);
+    }
+
+    private static HistoryColumn column(ArchivedTable table, String name) {
+        return table.column(name)
+                .orElseThrow(() -> Failure.badInput("--columns: the archive of " + table.name() + " has no column "
+                        + name + "." + Suggestions.didYouMean(name, table.columnNames())));
+    }
+
+    private static void refuseKey(HistoryColumn column, List<String> key, String whose) {
+        if (key.stream().anyMatch(column.name()::equalsIgnoreCase)) {
+            throw Failure.badInput("--columns: " + column.name() + " is part of " + whose
+                    + ". History is filed under a key column, so it cannot be erased. Leave it out.");
+        }
+    }
+
+    public List<String> columnNames() {
+        return columns.stream().map(HistoryColumn::name).toList();
+    }
+
+    Condition matches(Dialect dialect, Alias row) {
+        return key.matches(dialect, row);
+    }
+}

@@ -1,0 +1,49 @@
+package dev.hindsight.naming;
+
+import java.nio.charset.StandardCharsets;
+import java.util.Locale;
+import java.util.Map;
+import java.util.regex.Pattern;
+
+/** How source names become warehouse names. */
+public final class WarehouseNames {
+    private static final Pattern WORD_START =
+            Pattern.compile("(?<=[\\p{Ll}\\p{N}])(?=\\p{Lu})|(?<=\\p{Lu})(?=\\p{Lu}\\p{Ll})");
+    private static final Pattern SEPARATORS = Pattern.compile("[^\\p{L}\\p{M}\\p{N}]+");
+
+    /** PostgreSQL keeps these for columns of its own, quoted or not. Names are the same on every engine. */
+    private static final Map<String, String> RESERVED = Map.of(
+            "xmin",
+            "x_min",
+            "xmax",
+            "x_max",
+            "cmin",
+            "c_min",
+            "cmax",
+            "c_max",
+            "ctid",
+            "ct_id",
+            "tableoid",
+            "table_oid");
+
+    private WarehouseNames() {}
+
+    /** Lower snake case: {@code CustomerID} becomes {@code customer_id}. No result starts with or doubles "_". */
+    public static String snakeCase(String name) {
+        String words = SEPARATORS
+                .matcher(WORD_START.matcher(name).replaceAll(" "))
+                .replaceAll(" ")
+                .strip();
+        String snake = words.isEmpty() ? "column" : words.replace(' ', '_').toLowerCase(Locale.ROOT);
+        return RESERVED.getOrDefault(snake, snake);
+    }
+
+    /** The longest start of a name that fits so many UTF-8 bytes. */
+    public static String shortened(String name, int bytes) {
+        String start = name;
+        while (start.getBytes(StandardCharsets.UTF_8).length > bytes) {
+            start = start.substring(0, start.offsetByCodePoints(start.length(), -1));
+        }
+        return start;
+    }
+}

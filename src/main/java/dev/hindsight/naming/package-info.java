@@ -1,0 +1,5 @@
+/** How source names become warehouse names. */
+@NullMarked
+package dev.hindsight.naming;
+
+import org.jspecify.annotations.NullMarked;

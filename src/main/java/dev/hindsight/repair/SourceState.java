@@ -1,0 +1,199 @@
+package dev.hindsight.repair;
+
+import dev.hindsight.states.Transitions;
+import dev.hindsight.archive.catalog.Shape;
+import dev.hindsight.archive.layout.ArchivedTable;
+import dev.hindsight.archive.layout.ArchiveLayout;
+import dev.hindsight.archive.layout.Stamp;
+import dev.hindsight.archive.layout.KeyText;
+import dev.hindsight.archive.RowSink;
+import dev.hindsight.archive.layout.Image;
+import dev.hindsight.cdc.UpdateMask;
+import dev.hindsight.report.ExitStatus;
+import dev.hindsight.report.Failure;
+import dev.hindsight.warehouse.Alias;
+import dev.hindsight.warehouse.Sql;
+import dev.hindsight.warehouse.Stage;
+import dev.hindsight.warehouse.Stages;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jooq.Condition;
+import org.jooq.Field;
+import org.jooq.Select;
+import org.jooq.impl.DSL;
+
+/**
+ * What a source table held at a position: a snapshot, moved there through the changes around it. Its rows lie in a
+ * stage in the archive's layout. Among them, an unrecorded value is one that cannot be known.
+ */
+public final class SourceState {
+    private final Stages stages;
+    private final ArchivedTable table;
+    private final ArchiveLayout layout;
+    private final Select<?> rows;
+
+    /** Gives rows in the table's shape, announcing each transaction. */
+    public interface Reader {
+        /** The changes before the position that the snapshot may be too old to show. */
+        void earlier(Runnable transactions, Consumer<Image> images);
+
+        /** The changes from the position until after the snapshot. */
+        void later(Runnable transactions, Consumer<Image> images);
+
+        void snapshot(Consumer<Image> images);
+    }
+
+    /** The source has two rows under one key. */
+    public static final class RepeatedKey extends Failure {
+        private static final long serialVersionUID = 1;
+
+        RepeatedKey(String message) {
+            super(ExitStatus.BAD_INPUT, message, null);
+        }
+    }
+
+    /** The table, which has a key, is as it will be at that position. */
+    public SourceState(Stages stages, ArchivedTable table, Reader reader) {
+        this.stages = stages;
+        this.table = table;
+        layout = table.layout();
+        Stage snapshot = stage(0, sink -> reader.snapshot(sink::add));
+        Stage earlier = stage(
+                snapshot.size(),
+                sink -> reader.earlier(() -> sink.begin(Stamp.INITIAL), image -> sink.add(withUnknowns(image))));
+        Stage later = stage(
+                snapshot.size() + earlier.size(),
+                sink -> reader.later(() -> sink.begin(Stamp.INITIAL), image -> sink.add(withUnknowns(image))));
+        Alias s = Alias.of(snapshot.table(), "snap");
+        Select<?> scanned = DSL.select(layout.fields(s)).from(s.table());
+        rows = overlay(
+                overlay(scanned, earlier, Transitions::survivors, Transitions.AFTER),
+                later,
+                Transitions::older,
+                Transitions.BEFORE);
+    }
+
+    /** Replaces each key that the changes touch with the image that they show of it, if any. */
+    private Select<?> overlay(Select<?> state, Stage changes, Function<Transitions, Select<?>> showing, String row) {
+        if (changes.size() == 0) {
+            return state;
+        }
+        Transitions transitions = new Transitions(stages, table, changes.table(), table.key());
+        Alias s = Alias.of(state, "state");
+        Alias c = Alias.of(changes.table(), "c");
+        Alias shown = Alias.of(showing.apply(transitions), "shown");
+        return DSL.select(layout.fields(s))
+                .from(s.table())
+                .where(transitions.include(table.key().of(stages.dialect(), s)).not())
+                .unionAll(DSL.select(layout.fields(c))
+                        .from(c.table())
+                        .join(shown.table())
+                        .on(shown.get(row).eq(c.get(ArchiveLayout.ROW))));
+    }
+
+    private Stage stage(long lastRow, Consumer<RowSink> filler) {
+        return stages.of(
+                layout.definition().columns(),
+                out -> filler.accept(new RowSink(table, lastRow, row -> out.accept(layout.stored(row)))));
+    }
+
+    /** A large object that an update left alone and NULL is NULL, as far as the source can tell. */
+    private static Image withUnknowns(Image image) {
+        UpdateMask mask = image.mask();
+        if (mask == null || image.unrecorded().isEmpty()) {
+            return image;
+        }
+        List<Integer> unknown = image.shape().columns().stream()
+                .filter(slot -> image.unrecorded().contains(slot.number()) && mask.has(slot.ordinal()))
+                .map(Shape.Slot::number)
+                .toList();
+        return Image.of(image.operation(), image.shape(), image.values(), unknown);
+    }
+
+    private SourceState(SourceState whole, Select<?> rows) {
+        stages = whole.stages;
+        table = whole.table;
+        layout = whole.layout;
+        this.rows = rows;
+    }
+
+    /** Only the keys that the archive has seen. */
+    SourceState seenBy(ArchivedTable archived) {
+        Alias s = Alias.of(rows, "whole");
+        return new SourceState(
+                this,
+                DSL.select(layout.fields(s))
+                        .from(s.table())
+                        .where(transitionsOf(archived).include(table.key().of(stages.dialect(), s))));
+    }
+
+    Stages stages() {
+        return stages;
+    }
+
+    ArchivedTable table() {
+        return table;
+    }
+
+    Select<?> rows() {
+        return rows;
+    }
+
+    /** The rows whose keys the archive has never seen, in the snapshot's order. */
+    void forEachUnseen(ArchivedTable archived, Consumer<Image> action) {
+        Alias s = Alias.of(rows, "src");
+        Condition unseen = DSL.noCondition();
+        if (archived.position().lastRow() > 0) {
+            unseen = transitionsOf(archived)
+                    .include(table.key().of(stages.dialect(), s))
+                    .not();
+        }
+        Select<?> query =
+                DSL.select(layout.fields(s)).from(s.table()).where(unseen).orderBy(s.get(ArchiveLayout.ROW));
+        refuseRepeatedKeys(s, unseen);
+        Sql.forEach(
+                stages.warehouse(),
+                query,
+                layout.definition().types(),
+                stored -> action.accept(layout.read(stored).image()));
+    }
+
+    /** The archive's transitions, under a key that compares with this state's. */
+    Transitions transitionsOf(ArchivedTable archived) {
+        return new Transitions(
+                stages,
+                archived,
+                archived.rows(stages.dialect(), 0, archived.position().lastRow()),
+                table.key().in(archived));
+    }
+
+    void refuseRepeatedKeys(Alias s, Condition among) {
+        Map<String, Field<?>> keyed = Sql.fields(s, List.of(ArchiveLayout.ROW));
+        List<String> key = table.key().names(stages.dialect());
+        Sql.putAll(keyed, key, table.key().of(stages.dialect(), s));
+        Alias k = Alias.of(Sql.select(keyed).from(s.table()).where(among), "k");
+        Alias repeated = Alias.of(
+                DSL.select(DSL.min(k.number(ArchiveLayout.ROW)).as("example"))
+                        .from(k.table())
+                        .groupBy(k.all(key))
+                        .having(DSL.count().gt(DSL.inline(1))),
+                "r");
+        long example = Sql.numbers(
+                stages.warehouse(),
+                DSL.select(DSL.min(repeated.number("example")).as("example")).from(repeated.table()))[0];
+        if (example > 0) {
+            Select<?> query = DSL.select(layout.fields(s))
+                    .from(s.table())
+                    .where(s.number(ArchiveLayout.ROW).eq(DSL.inline(example)));
+            Image image = layout.read(stages.warehouse()
+                            .first(query, layout.definition().types())
+                            .orElseThrow())
+                    .image();
+            throw new RepeatedKey("The snapshot of " + table.name() + " has more than one row with "
+                    + KeyText.describe(image, table.registration().key())
+                    + ". A key must be unique: take the snapshot again, or give the mapping a key that is.");
+        }
+    }
+}

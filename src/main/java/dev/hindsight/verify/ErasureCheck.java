@@ -1,0 +1,125 @@
+package dev.hindsight.verify;
+
+import dev.hindsight.archive.layout.ErasedKey;
+import dev.hindsight.archive.seal.ErasedRow;
+import static java.util.Objects.requireNonNull;
+
+import dev.hindsight.archive.layout.ArchiveRow;
+import dev.hindsight.archive.layout.ArchivedTable;
+import dev.hindsight.archive.ErasedValues;
+import dev.hindsight.archive.catalog.Erasure;
+import dev.hindsight.archive.layout.Image;
+import dev.hindsight.archive.seal.Seal;
+import dev.hindsight.warehouse.FixedTables;
+import dev.hindsight.warehouse.Warehouse;
+import java.security.MessageDigest;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/** Leads each rewritten row back to the digest that its block was sealed with, if an erasure accounts for it. */
+final class ErasureCheck {
+    private final Warehouse warehouse;
+    private final ArchivedTable table;
+    private final Findings findings;
+    private final ErasedValues erased;
+    private final Map<Integer, MessageDigest> digests = new HashMap<>();
+    private Map<Long, List<ErasedRow>> rewritten = Map.of();
+    private long entries;
+
+    ErasureCheck(Warehouse warehouse, ArchivedTable table, Findings findings) {
+        this.warehouse = warehouse;
+        this.table = table;
+        this.findings = findings;
+        erased = new ErasedValues(table.erasures());
+        table.erasures().forEach(erasure -> digests.put(erasure.number(), Seal.sha256()));
+    }
+
+    /** Gets ready for the next range of rows. An entry that names no erasure excuses nothing. */
+    void readRange(long first, long last) {
+        List<ErasedRow> rows = digests.isEmpty()
+                ? List.of()
+                : ErasedRow.TABLE.read(warehouse, SuspectTables.within(table.id(), "archive_row", first, last)).stream()
+                        .filter(row -> digests.containsKey(row.erasureNumber()))
+                        .sorted(Comparator.comparingLong(ErasedRow::row).thenComparingInt(ErasedRow::erasureNumber))
+                        .toList();
+        rows.forEach(row -> requireNonNull(digests.get(row.erasureNumber())).update(row.digest()));
+        entries += rows.size();
+        rewritten = rows.stream().collect(Collectors.groupingBy(ErasedRow::row));
+    }
+
+    /** The digest that a row had when it was appended, given the one that it has now. */
+    byte[] sealedDigest(ArchiveRow row, byte[] digest) {
+        if (digests.isEmpty()) {
+            return digest;
+        }
+        List<ErasedRow> steps = rewritten.getOrDefault(row.number(), List.of());
+        byte[] current = digest;
+        for (int i = steps.size() - 1; i >= 0; i--) {
+            ErasedRow step = steps.get(i);
+            Erasure erasure = table.erasures().get(step.erasureNumber() - 1);
+            if (!Arrays.equals(current, step.newDigest())) {
+                fault(row, "altered since erasure " + erasure.number() + " sealed it anew.");
+            } else if (!accountsFor(erasure, row)) {
+                fault(
+                        row,
+                        "erasure " + erasure.number()
+                                + " claims it, but is of another key or other values. That erasure is forged.");
+            }
+            current = step.originalDigest();
+        }
+        if (holdsErasedValue(erased, row.image())) {
+            fault(row, "it holds a value that was erased.");
+        }
+        return current;
+    }
+
+    /** Under a dimension's own business key, another key's row may have to note that it followed an erased value. */
+    private boolean accountsFor(Erasure erasure, ArchiveRow row) {
+        Image image = row.image();
+        if (!row.erasedChanges().isEmpty() && !isOf(erasure, image)) {
+            return image.shape().columns().stream()
+                    .anyMatch(slot -> row.erasedChanges().contains(slot.number()) && image.value(slot.name()) == null);
+        }
+        return isOf(erasure, image) && erasure.columns().stream().allMatch(column -> image.value(column) == null);
+    }
+
+    /** A key that changed its type is spelled otherwise in older rows. */
+    private boolean isOf(Erasure erasure, Image image) {
+        return ErasedKey.of(image, erasure.keyColumns()).equals(ErasedKey.of(erasure))
+                || erasure.keyColumns().stream()
+                        .flatMap(name -> table.column(name).stream())
+                        .anyMatch(column -> column.archiveColumns().size() > 1);
+    }
+
+    static boolean holdsErasedValue(ErasedValues erased, Image image) {
+        Image blanked =
+                Image.of(image.operation(), image.shape(), image.values().clone(), image.unrecorded());
+        erased.beginTransaction();
+        erased.blank(blanked);
+        return !Arrays.equals(blanked.values(), image.values());
+    }
+
+    void finish() {
+        for (Erasure erasure : table.erasures()) {
+            if (!Arrays.equals(requireNonNull(digests.get(erasure.number())).digest(), erasure.rowsDigest())) {
+                findings.fault(
+                        "The rows of erasure " + erasure.number() + " were altered in hindsight_erased_rows.",
+                        SuspectTables.RESTORE);
+            }
+        }
+        if (SuspectTables.count(warehouse, FixedTables.ERASED_ROWS.name(), SuspectTables.of(table.id())) != entries) {
+            findings.fault("hindsight_erased_rows claims rows that no sealed erasure accounts for.", SuspectTables.RESTORE);
+        }
+    }
+
+    private void fault(ArchiveRow row, String what) {
+        findings.fault(
+                Finding.Range.of(row.number()),
+                table.registration().archiveTable() + ", row " + row.number() + ": " + what,
+                SuspectTables.RESTORE);
+    }
+}

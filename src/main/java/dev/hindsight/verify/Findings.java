@@ -1,0 +1,61 @@
+package dev.hindsight.verify;
+
+import dev.hindsight.cdc.TableName;
+import dev.hindsight.output.Text;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** One check's findings on one table. Wholesale damage is counted, not listed. */
+public final class Findings {
+    private static final int MOST_LISTED = 20;
+
+    private final Finding.Check check;
+    private final @Nullable TableName table;
+    private final Consumer<Finding> out;
+    private long faults;
+    private String lastRemedy = "";
+
+    public Findings(Finding.Check check, @Nullable TableName table, Consumer<Finding> out) {
+        this.check = check;
+        this.table = table;
+        this.out = out;
+    }
+
+    public void fault(String message, String remedy) {
+        fault(null, message, remedy);
+    }
+
+    public void fault(Finding.@Nullable Range range, String message, String remedy) {
+        lastRemedy = remedy;
+        if (++faults <= MOST_LISTED) {
+            out.accept(new Finding(check, Finding.Result.FAULT, table, range, message, remedy));
+        }
+    }
+
+    public void note(String message) {
+        out.accept(new Finding(check, Finding.Result.NOTE, table, null, message, null));
+    }
+
+    public void skipped(String why) {
+        out.accept(new Finding(check, Finding.Result.SKIPPED, table, null, why, null));
+    }
+
+    public boolean isClean() {
+        return faults == 0;
+    }
+
+    /** Ends the check, with this message if it found no fault. */
+    public void finish(String passed) {
+        if (faults == 0) {
+            out.accept(new Finding(check, Finding.Result.OK, table, null, passed, null));
+        } else if (faults > MOST_LISTED) {
+            out.accept(new Finding(
+                    check,
+                    Finding.Result.FAULT,
+                    table,
+                    null,
+                    "And " + Text.count(faults - MOST_LISTED, "more fault") + ".",
+                    lastRemedy));
+        }
+    }
+}

@@ -1,0 +1,158 @@
+package dev.hindsight.verify;
+
+import dev.hindsight.archive.layout.ArchivedTable;
+import dev.hindsight.archive.catalog.Ddl;
+import dev.hindsight.archive.catalog.Erasure;
+import dev.hindsight.archive.catalog.Gap;
+import dev.hindsight.archive.catalog.Position;
+import dev.hindsight.warehouse.RecordTable;
+import dev.hindsight.archive.seal.Seal;
+import dev.hindsight.archive.catalog.Shape;
+import dev.hindsight.output.Text;
+import dev.hindsight.report.Reporter;
+import dev.hindsight.warehouse.FixedTables;
+import dev.hindsight.warehouse.TableDefinition;
+import dev.hindsight.warehouse.Warehouse;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.function.ToIntFunction;
+
+/** Walks a table's chain, and compares each seal with what it covers. */
+final class SealCheck {
+    private static final String NUMBER = "seal_number";
+    private static final int SEALS_PER_PAGE = 5000;
+
+    private final Warehouse warehouse;
+    private final ArchivedTable table;
+    private final Findings findings;
+    private final Reporter reporter;
+    private final Map<Seal.Kind, SealedRecords> records = new EnumMap<>(Seal.Kind.class);
+    private byte[] chain = Seal.origin();
+    private byte[] description = Seal.origin();
+    private long seals;
+
+    /** The records of one kind, each of which has a seal of its own. */
+    private record SealedRecords(String noun, String fixedTable, Map<Long, byte[]> unsealedDigests) {}
+
+    SealCheck(Warehouse warehouse, ArchivedTable table, Findings findings, Reporter reporter) {
+        this.warehouse = warehouse;
+        this.table = table;
+        this.findings = findings;
+        this.reporter = reporter;
+        expect(Seal.Kind.SHAPE, "Shape", FixedTables.SHAPES, Shape.TABLE, table.shapes(), Shape::id);
+        expect(Seal.Kind.DDL, "DDL statement", FixedTables.DDL, Ddl.TABLE, table.ddl(), Ddl::number);
+        expect(Seal.Kind.GAP, "Gap", FixedTables.GAPS, Gap.TABLE, table.gaps(), Gap::number);
+        expect(Seal.Kind.ERASURE, "Erasure", FixedTables.ERASURES, Erasure.TABLE, table.erasures(), Erasure::number);
+    }
+
+    private <R extends Record> void expect(
+            Seal.Kind kind,
+            String noun,
+            TableDefinition fixed,
+            RecordTable<R> stored,
+            List<R> found,
+            ToIntFunction<R> number) {
+        Map<Long, byte[]> digests = new TreeMap<>();
+        for (R each : found) {
+            if (digests.put((long) number.applyAsInt(each), Seal.digestOf(stored.row(each))) != null) {
+                fault(noun + " " + number.applyAsInt(each) + " is in " + fixed.name() + " twice.");
+            }
+        }
+        records.put(kind, new SealedRecords(noun, fixed.name(), digests));
+    }
+
+    void run() {
+        forEachPage(page -> page.forEach(this::check));
+        checkTheEnd();
+        // The records say how rows are read, so with a false one every row might seem altered.
+        if (!findings.isClean()) {
+            findings.skipped(
+                    "The rows were not compared with their seals, as the seals or records above are at fault.");
+        } else {
+            SuspectTables.unreadable(warehouse, table.layout().definition()).ifPresentOrElse(this::fault, this::checkRows);
+        }
+        findings.finish(Text.count(table.position().lastRow(), "row") + ", "
+                + Text.count(table.ddl().size(), "DDL statement") + ", "
+                + Text.count(table.gaps().size(), "gap") + " and "
+                + Text.count(table.erasures().size(), "erasure") + " match their seals.");
+    }
+
+    private void checkRows() {
+        RowCheck rows = new RowCheck(warehouse, table, findings, reporter);
+        forEachPage(page -> rows.check(
+                page.stream().filter(seal -> seal.kind() == Seal.Kind.ROWS).toList()));
+        rows.finish();
+    }
+
+    /** A table that is polled for years has millions of seals. */
+    private void forEachPage(Consumer<List<Seal>> action) {
+        List<Seal> page = List.of();
+        for (long first = 1; first == 1 || !page.isEmpty(); first += SEALS_PER_PAGE) {
+            page =
+                    Seal.TABLE
+                            .read(warehouse, SuspectTables.within(table.id(), NUMBER, first, first + SEALS_PER_PAGE - 1))
+                            .stream()
+                            .sorted(Comparator.comparingLong(Seal::number))
+                            .toList();
+            action.accept(page);
+        }
+    }
+
+    private void check(Seal seal) {
+        Seal expected = Seal.after(
+                chain, table.id(), seal.number(), seal.kind(), seal.firstItem(), seal.lastItem(), seal.digest());
+        if (seal.number() != seals + 1) {
+            fault("Seal " + seal.number() + " follows seal " + seals + " in hindsight_seals: the chain is broken.");
+        } else if (!Arrays.equals(expected.chain(), seal.chain())) {
+            Finding.Range rows =
+                    seal.kind() == Seal.Kind.ROWS ? new Finding.Range(seal.firstItem(), seal.lastItem()) : null;
+            findings.fault(
+                    rows,
+                    "Seal " + seal.number() + (rows == null ? "" : ", of " + rows + ",")
+                            + " does not follow from the one before it: the chain was altered.",
+                    SuspectTables.RESTORE);
+        }
+        seals = seal.number();
+        chain = seal.chain();
+        SealedRecords kind = records.get(seal.kind());
+        if (seal.kind() == Seal.Kind.TABLE) {
+            description = seal.digest();
+        } else if (kind != null) {
+            byte[] digest = kind.unsealedDigests().remove(seal.firstItem());
+            if (!Arrays.equals(digest, seal.digest())) {
+                fault(kind.noun() + " " + seal.firstItem() + (digest == null ? " is missing from " : " was altered in ")
+                        + kind.fixedTable() + ".");
+            }
+        }
+    }
+
+    private void checkTheEnd() {
+        records.values().forEach(kind -> kind.unsealedDigests()
+                .keySet()
+                .forEach(number -> fault(kind.noun() + " " + number + " in " + kind.fixedTable()
+                        + " has no seal: Hindsight did not write it.")));
+        if (!Arrays.equals(description, table.descriptionDigest())) {
+            fault("The table's name, key or columns were altered in hindsight_tables or hindsight_columns.");
+        }
+        Position position = table.position();
+        if (seals != position.sealCount() || !Arrays.equals(chain, position.chain())) {
+            fault("The chain ends at seal " + seals + ", which is not the seal " + position.sealCount()
+                    + " that hindsight_positions records.");
+        } else if (findings.isClean()
+                && SuspectTables.count(warehouse, FixedTables.SEALS.name(), SuspectTables.of(table.id())) != seals) {
+            fault("hindsight_seals holds a seal outside the chain.");
+        }
+        if (position.shapeId() < 1) {
+            fault("The current shape was altered in hindsight_positions.");
+        }
+    }
+
+    private void fault(String message) {
+        findings.fault(message, SuspectTables.RESTORE);
+    }
+}

@@ -1,0 +1,104 @@
+package dev.hindsight.verify;
+
+import dev.hindsight.archive.Archive;
+import dev.hindsight.archive.layout.ArchivedTable;
+import dev.hindsight.archive.seal.Head;
+import dev.hindsight.cdc.SqlType;
+import dev.hindsight.dimension.Dimension;
+import dev.hindsight.dimension.Dimensions;
+import dev.hindsight.report.Reporter;
+import dev.hindsight.warehouse.FixedTables;
+import dev.hindsight.warehouse.Sql;
+import dev.hindsight.warehouse.Stages;
+import dev.hindsight.warehouse.TableDefinition;
+import dev.hindsight.warehouse.Warehouse;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jooq.Condition;
+import org.jooq.Field;
+import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
+
+/** Checks a warehouse against itself, and against a head that was kept elsewhere. It writes nothing. */
+public final class Verification {
+    private final Archive archive;
+    private final Warehouse warehouse;
+    private final Reporter reporter;
+    private final Consumer<Finding> out;
+
+    public Verification(Archive archive, Reporter reporter, Consumer<Finding> out) {
+        this.archive = archive;
+        this.reporter = reporter;
+        this.out = out;
+        warehouse = archive.warehouse();
+    }
+
+    /**
+     * Returns the tables whose seals hold.
+     *
+     * @param head in lower-case hex; it covers every table, so all must be given
+     */
+    public List<ArchivedTable> run(List<ArchivedTable> tables, @Nullable String head) {
+        Dimensions dimensions = new Dimensions(warehouse, archive);
+        List<ArchivedTable> sound =
+                tables.stream().filter(table -> check(table, dimensions)).toList();
+        checkForLostTables();
+        HeadCheck heads = new HeadCheck(archive, out);
+        if (head == null) {
+            heads.checkLatest();
+        } else {
+            heads.check(head, sound.size() == archive.tables().size());
+        }
+        return sound;
+    }
+
+    /** The head as it stands, unless a load was cut off before recording it, so that it could not be checked later. */
+    public Optional<Head> currentHead() {
+        return archive.head().flatMap(head -> new HeadCheck(archive, out).recorded(head.hex()));
+    }
+
+    private boolean check(ArchivedTable table, Dimensions dimensions) {
+        Findings seals = new Findings(Finding.Check.SEALS, table.name(), out);
+        new SealCheck(warehouse, table, seals, reporter).run();
+        if (!seals.isClean()) {
+            new Findings(Finding.Check.BEFORE_IMAGES, table.name(), out)
+                    .skipped("Before images and dimensions are not compared with a damaged archive.");
+            return false;
+        }
+        table.gaps()
+                .forEach(gap -> seals.note("Gap " + gap.number() + " is on record: changes after " + gap.afterLsn()
+                        + " and before " + gap.beforeLsn() + " are lost."));
+        try (Stages stages = new Stages(warehouse)) {
+            new BeforeImageCheck(stages, table, new Findings(Finding.Check.BEFORE_IMAGES, table.name(), out)).run();
+        }
+        for (Dimension dimension : dimensions.all()) {
+            if (dimension.tableId() == table.id()) {
+                try (Stages stages = new Stages(warehouse)) {
+                    new DimensionCheck(stages, dimension, new Findings(Finding.Check.DIMENSION, table.name(), out))
+                            .run(dimensions, table);
+                }
+            }
+        }
+        return true;
+    }
+
+    private void checkForLostTables() {
+        Findings findings = new Findings(Finding.Check.SEALS, null, out);
+        Field<Long> id = SuspectTables.number(SuspectTables.TABLE_ID);
+        Condition unknown = DSL.and(archive.tables().stream()
+                .map(table -> id.ne(DSL.inline((long) table.id())))
+                .toList());
+        for (TableDefinition fixed : List.of(FixedTables.SEALS, FixedTables.DIMENSIONS)) {
+            Sql.forEach(
+                    warehouse,
+                    DSL.selectDistinct(id)
+                            .from(warehouse.dialect().table(fixed.name()))
+                            .where(unknown),
+                    List.of(SqlType.BIGINT),
+                    row -> findings.fault(
+                            fixed.name() + " has rows of table " + row[0] + ", which is missing from hindsight_tables.",
+                            SuspectTables.RESTORE));
+        }
+    }
+}
