@@ -1,12 +1,12 @@
 package dev.hindsight.archive;
 
-import dev.hindsight.archive.seal.Head;
-import dev.hindsight.archive.layout.ArchiveRow;
-import dev.hindsight.archive.seal.Seal;
-import dev.hindsight.archive.layout.ArchivedTable;
-import dev.hindsight.archive.catalog.Registration;
 import dev.hindsight.archive.catalog.Position;
+import dev.hindsight.archive.catalog.Registration;
+import dev.hindsight.archive.layout.ArchiveRow;
+import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.archive.seal.Chain;
+import dev.hindsight.archive.seal.Head;
+import dev.hindsight.archive.seal.Seal;
 import dev.hindsight.cdc.Lsn;
 import dev.hindsight.cdc.TableName;
 import dev.hindsight.report.Failure;

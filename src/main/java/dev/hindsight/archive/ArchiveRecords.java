@@ -1,15 +1,15 @@
 package dev.hindsight.archive;
 
 import dev.hindsight.archive.catalog.ArchiveColumn;
-import dev.hindsight.archive.catalog.Shape;
 import dev.hindsight.archive.catalog.Ddl;
-import dev.hindsight.archive.seal.Seal;
 import dev.hindsight.archive.catalog.Erasure;
-import dev.hindsight.archive.layout.ArchivedTable;
-import dev.hindsight.archive.catalog.Registration;
-import dev.hindsight.archive.catalog.Position;
 import dev.hindsight.archive.catalog.Gap;
+import dev.hindsight.archive.catalog.Position;
+import dev.hindsight.archive.catalog.Registration;
+import dev.hindsight.archive.catalog.Shape;
+import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.archive.seal.Chain;
+import dev.hindsight.archive.seal.Seal;
 import dev.hindsight.report.ExitStatus;
 import dev.hindsight.report.Failure;
 import dev.hindsight.warehouse.Warehouse;

@@ -1,9 +1,9 @@
 package dev.hindsight.archive;
 
-import dev.hindsight.archive.catalog.Shape;
-import dev.hindsight.archive.layout.Image;
 import static java.util.Objects.requireNonNull;
 
+import dev.hindsight.archive.catalog.Shape;
+import dev.hindsight.archive.layout.Image;
 import dev.hindsight.cdc.Change;
 import dev.hindsight.cdc.Commit;
 import dev.hindsight.cdc.Lsn;

@@ -1,20 +1,20 @@
 package dev.hindsight.archive;
 
-import dev.hindsight.archive.catalog.ArchiveColumn;
-import dev.hindsight.archive.layout.Origin;
-import dev.hindsight.archive.catalog.Shape;
-import dev.hindsight.archive.layout.ArchiveRow;
-import dev.hindsight.archive.catalog.Ddl;
-import dev.hindsight.archive.seal.Seal;
-import dev.hindsight.archive.catalog.Erasure;
-import dev.hindsight.archive.layout.ArchivedTable;
-import dev.hindsight.archive.layout.TypeChanges;
-import dev.hindsight.archive.catalog.Registration;
-import dev.hindsight.archive.catalog.Position;
-import dev.hindsight.archive.catalog.Gap;
 import static java.util.Objects.requireNonNull;
 
+import dev.hindsight.archive.catalog.ArchiveColumn;
+import dev.hindsight.archive.catalog.Ddl;
+import dev.hindsight.archive.catalog.Erasure;
+import dev.hindsight.archive.catalog.Gap;
+import dev.hindsight.archive.catalog.Position;
+import dev.hindsight.archive.catalog.Registration;
+import dev.hindsight.archive.catalog.Shape;
 import dev.hindsight.archive.catalog.Shape.Slot;
+import dev.hindsight.archive.layout.ArchiveRow;
+import dev.hindsight.archive.layout.ArchivedTable;
+import dev.hindsight.archive.layout.Origin;
+import dev.hindsight.archive.layout.TypeChanges;
+import dev.hindsight.archive.seal.Seal;
 import dev.hindsight.cdc.CaptureInstance;
 import dev.hindsight.cdc.Commit;
 import dev.hindsight.cdc.DdlStatement;
@@ -199,7 +199,12 @@ public final class Draft {
             boolean gone = dropped.test(column.name());
             Slot known = current == null ? null : predecessor(current, instance, column, gone);
             slots.add(new Slot(
-                    archiveColumnFor(column, known), column.name(), column.ordinal(), column.type(), column.computed(), gone));
+                    archiveColumnFor(column, known),
+                    column.name(),
+                    column.ordinal(),
+                    column.type(),
+                    column.computed(),
+                    gone));
         }
         boolean learnsIdentity = current != null && current.instanceObjectId() == null && instance.objectId() != null;
         if (current == null

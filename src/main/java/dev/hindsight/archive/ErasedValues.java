@@ -1,9 +1,9 @@
 package dev.hindsight.archive;
 
-import dev.hindsight.archive.catalog.Shape;
 import dev.hindsight.archive.catalog.Erasure;
-import dev.hindsight.archive.layout.KeyText;
+import dev.hindsight.archive.catalog.Shape;
 import dev.hindsight.archive.layout.Image;
+import dev.hindsight.archive.layout.KeyText;
 import dev.hindsight.cdc.Operation;
 import dev.hindsight.cdc.UpdateMask;
 import java.util.ArrayList;

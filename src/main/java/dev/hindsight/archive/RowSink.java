@@ -1,10 +1,10 @@
 package dev.hindsight.archive;
 
 import dev.hindsight.archive.layout.ArchiveRow;
-import dev.hindsight.archive.seal.Salts;
 import dev.hindsight.archive.layout.ArchivedTable;
-import dev.hindsight.archive.layout.Stamp;
 import dev.hindsight.archive.layout.Image;
+import dev.hindsight.archive.layout.Stamp;
+import dev.hindsight.archive.seal.Salts;
 import java.util.List;
 import java.util.function.Consumer;
 

@@ -2,9 +2,9 @@ package dev.hindsight.audit;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.hindsight.archive.catalog.Gap;
 import dev.hindsight.archive.layout.ArchiveLayout;
 import dev.hindsight.archive.layout.ArchivedTable;
-import dev.hindsight.archive.catalog.Gap;
 import dev.hindsight.archive.layout.Origin;
 import dev.hindsight.archive.layout.Stamp;
 import dev.hindsight.cdc.Lsn;

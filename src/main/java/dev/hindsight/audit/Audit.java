@@ -1,9 +1,9 @@
 package dev.hindsight.audit;
 
 import dev.hindsight.archive.Archive;
-import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.archive.catalog.Ddl;
 import dev.hindsight.archive.catalog.Gap;
+import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.cdc.Lsn;
 import dev.hindsight.cdc.TableName;
 import dev.hindsight.report.Failure;

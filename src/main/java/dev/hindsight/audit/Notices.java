@@ -1,7 +1,7 @@
 package dev.hindsight.audit;
 
-import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.archive.catalog.Gap;
+import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.cdc.Lsn;
 import dev.hindsight.output.Text;
 import java.time.Instant;

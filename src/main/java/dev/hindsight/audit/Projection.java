@@ -2,12 +2,12 @@ package dev.hindsight.audit;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.hindsight.archive.catalog.Erasure;
+import dev.hindsight.archive.catalog.Shape;
 import dev.hindsight.archive.layout.ArchiveRow;
 import dev.hindsight.archive.layout.ArchivedTable;
-import dev.hindsight.archive.catalog.Erasure;
 import dev.hindsight.archive.layout.Image;
 import dev.hindsight.archive.layout.KeyText;
-import dev.hindsight.archive.catalog.Shape;
 import dev.hindsight.archive.layout.TypeChanges;
 import dev.hindsight.cdc.UpdateMask;
 import dev.hindsight.report.Failure;

@@ -3,11 +3,11 @@ package dev.hindsight.audit;
 import static java.util.Objects.requireNonNull;
 
 import dev.hindsight.archive.Archive;
+import dev.hindsight.archive.catalog.Shape;
 import dev.hindsight.archive.layout.ArchiveLayout;
 import dev.hindsight.archive.layout.ArchiveRow;
 import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.archive.layout.KeyText;
-import dev.hindsight.archive.catalog.Shape;
 import dev.hindsight.states.States;
 import dev.hindsight.states.Transitions;
 import dev.hindsight.warehouse.Alias;

@@ -1,12 +1,12 @@
 package dev.hindsight.audit;
 
 import dev.hindsight.archive.Archive;
-import dev.hindsight.archive.layout.ArchiveLayout;
-import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.archive.catalog.Gap;
 import dev.hindsight.archive.catalog.Position;
 import dev.hindsight.archive.catalog.Registration;
 import dev.hindsight.archive.catalog.Shape;
+import dev.hindsight.archive.layout.ArchiveLayout;
+import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.cdc.Lsn;
 import dev.hindsight.cdc.SqlType;
 import dev.hindsight.report.Failure;

@@ -3,9 +3,9 @@ package dev.hindsight.audit;
 import static java.util.Objects.requireNonNull;
 
 import dev.hindsight.archive.Archive;
+import dev.hindsight.archive.catalog.Gap;
 import dev.hindsight.archive.layout.ArchiveLayout;
 import dev.hindsight.archive.layout.ArchivedTable;
-import dev.hindsight.archive.catalog.Gap;
 import dev.hindsight.archive.layout.Origin;
 import dev.hindsight.cdc.Lsn;
 import dev.hindsight.cdc.SqlType;

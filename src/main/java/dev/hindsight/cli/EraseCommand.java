@@ -2,11 +2,11 @@ package dev.hindsight.cli;
 
 import dev.hindsight.archive.Archive;
 import dev.hindsight.archive.seal.Head;
+import dev.hindsight.cdc.TableName;
+import dev.hindsight.dimension.Dimension;
 import dev.hindsight.erase.Eraser;
 import dev.hindsight.erase.ErasurePreview;
 import dev.hindsight.erase.ErasureRequest;
-import dev.hindsight.cdc.TableName;
-import dev.hindsight.dimension.Dimension;
 import dev.hindsight.operate.RunLog;
 import dev.hindsight.operate.RunMessages;
 import dev.hindsight.output.Format;

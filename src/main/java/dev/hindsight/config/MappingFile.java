@@ -2,8 +2,8 @@ package dev.hindsight.config;
 
 import dev.hindsight.cdc.SqlType;
 import dev.hindsight.cdc.TableName;
-import dev.hindsight.naming.WarehouseNames;
 import dev.hindsight.config.DimensionSettings.MappedColumn;
+import dev.hindsight.naming.WarehouseNames;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;

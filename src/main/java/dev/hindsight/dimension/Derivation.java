@@ -2,9 +2,9 @@ package dev.hindsight.dimension;
 
 import dev.hindsight.archive.layout.ArchiveLayout;
 import dev.hindsight.archive.layout.KeyText;
-import dev.hindsight.states.Transitions;
 import dev.hindsight.cdc.Lsn;
 import dev.hindsight.report.Failure;
+import dev.hindsight.states.Transitions;
 import dev.hindsight.warehouse.Alias;
 import dev.hindsight.warehouse.Column;
 import dev.hindsight.warehouse.Dialect;
@@ -103,7 +103,9 @@ final class Derivation {
         layout.attributes().stream()
                 .filter(Attribute::isKeyWide)
                 .flatMap(attribute -> Stream.concat(
-                        Stream.of(new Column(attribute.name(), attribute.source().type())), attribute.hidden().stream()))
+                        Stream.of(
+                                new Column(attribute.name(), attribute.source().type())),
+                        attribute.hidden().stream()))
                 .forEach(column -> {
                     fields.put(column.name(), seed.get(column.name()));
                     same.add(Sql.pairwise(

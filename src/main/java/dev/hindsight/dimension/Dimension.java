@@ -1,9 +1,9 @@
 package dev.hindsight.dimension;
 
-import dev.hindsight.warehouse.RecordTable;
 import dev.hindsight.config.DimensionSettings;
 import dev.hindsight.warehouse.Column;
 import dev.hindsight.warehouse.FixedTables;
+import dev.hindsight.warehouse.RecordTable;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;

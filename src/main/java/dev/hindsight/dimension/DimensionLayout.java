@@ -2,15 +2,15 @@ package dev.hindsight.dimension;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.hindsight.archive.catalog.Registration;
 import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.archive.layout.HistoryColumn;
 import dev.hindsight.archive.layout.Key;
-import dev.hindsight.archive.catalog.Registration;
 import dev.hindsight.cdc.SqlType;
-import dev.hindsight.naming.WarehouseNames;
 import dev.hindsight.config.DimensionSettings;
 import dev.hindsight.config.Mapping;
 import dev.hindsight.config.Scd;
+import dev.hindsight.naming.WarehouseNames;
 import dev.hindsight.report.Failure;
 import dev.hindsight.report.Suggestions;
 import dev.hindsight.warehouse.Alias;
@@ -105,7 +105,8 @@ record DimensionLayout(DimensionSettings settings, ArchivedTable table, Key key,
             Attribute other = named.put(attribute.name(), attribute);
             if (other != null) {
                 throw Failure.badInput(place + ": " + other.source().name() + " and " + from + " would both be named "
-                        + attribute.name() + ". Rename one under columns, as in " + attribute.name() + "_2: { from: " + from
+                        + attribute.name() + ". Rename one under columns, as in " + attribute.name() + "_2: { from: "
+                        + from
                         + ", scd: 2 }.");
             }
         }
@@ -145,14 +146,15 @@ record DimensionLayout(DimensionSettings settings, ArchivedTable table, Key key,
 
     /** The business key of a row of the dimension, as {@link Key} has it. */
     List<Field<?>> keyOf(Dialect dialect, Alias row) {
-        return key.exact(dialect, index -> row.all(Sql.names(attributes.get(index).compared())));
+        return key.exact(
+                dialect, index -> row.all(Sql.names(attributes.get(index).compared())));
     }
 
     List<Column> columns() {
         List<Column> columns = new ArrayList<>();
         columns.add(new Column(surrogateKey(), SqlType.BIGINT));
-        attributes.forEach(
-                attribute -> columns.add(new Column(attribute.name(), attribute.source().type())));
+        attributes.forEach(attribute ->
+                columns.add(new Column(attribute.name(), attribute.source().type())));
         columns.add(new Column(housekeeping("valid_from"), SqlType.TIMESTAMP));
         columns.add(new Column(housekeeping("valid_to"), SqlType.TIMESTAMP));
         columns.add(new Column(housekeeping("is_current"), SqlType.BIT));

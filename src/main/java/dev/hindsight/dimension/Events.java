@@ -2,11 +2,11 @@ package dev.hindsight.dimension;
 
 import dev.hindsight.archive.layout.ArchiveLayout;
 import dev.hindsight.archive.layout.HistoryColumn;
-import dev.hindsight.states.States;
-import dev.hindsight.states.Transitions;
 import dev.hindsight.cdc.Operation;
 import dev.hindsight.cdc.SqlType;
 import dev.hindsight.config.Scd;
+import dev.hindsight.states.States;
+import dev.hindsight.states.Transitions;
 import dev.hindsight.warehouse.Alias;
 import dev.hindsight.warehouse.Column;
 import dev.hindsight.warehouse.Dialect;
@@ -135,7 +135,8 @@ final class Events {
         }
         var batch = Sql.select(fields).from(r.table());
         if (layout.attributes().stream()
-                .allMatch(attribute -> attribute.carriesOver() || !attribute.source().isLargeObject())) {
+                .allMatch(attribute ->
+                        attribute.carriesOver() || !attribute.source().isLargeObject())) {
             return batch;
         }
         return batch.leftJoin(next.table())

@@ -1,8 +1,8 @@
 package dev.hindsight.dimension;
 
-import dev.hindsight.states.States;
 import dev.hindsight.cdc.SqlType;
 import dev.hindsight.config.Scd;
+import dev.hindsight.states.States;
 import dev.hindsight.warehouse.Alias;
 import dev.hindsight.warehouse.Dialect;
 import dev.hindsight.warehouse.Sql;
@@ -79,7 +79,8 @@ final class Versions {
                                     : attribute.is(Scd.CURRENT) ? lastInVersion(known) : last(known));
             List<String> names = Sql.names(attribute.compared());
             Sql.putAll(fields, names, valueEvent.all(value));
-            attribute.knownFlag()
+            attribute
+                    .knownFlag()
                     .ifPresent(flag -> fields.put(
                             flag.name(), Sql.flag(valueEvent.get(States.STEP).isNotNull())));
             if (attribute.is(Scd.PREVIOUS)) {
@@ -88,7 +89,8 @@ final class Versions {
                         DSL.when(
                                         i.get(beforeChange(attribute)).isNull(),
                                         pointers.follow(FIRST_STEP).get(Events.shown(attribute)))
-                                .otherwise(pointers.follow(beforeChange(attribute)).get(value.get(0))));
+                                .otherwise(
+                                        pointers.follow(beforeChange(attribute)).get(value.get(0))));
             }
         }
         if (layout.keepsOpeningShape()) {
@@ -145,15 +147,17 @@ final class Versions {
     }
 
     private Select<?> withTypeThreePointers(Select<?> compared) {
-        List<Attribute> typeThree =
-                attributes.stream().filter(attribute -> attribute.is(Scd.PREVIOUS)).toList();
+        List<Attribute> typeThree = attributes.stream()
+                .filter(attribute -> attribute.is(Scd.PREVIOUS))
+                .toList();
         if (typeThree.isEmpty()) {
             return compared;
         }
         Alias c = Alias.of(compared, "c");
         Map<String, Field<?>> fields = Sql.fields(c, States.namesOf(compared));
         typeThree.forEach(attribute -> fields.put(
-                beforeChange(attribute), DSL.max(c.number(beforeChange(attribute))).over(wholeKey(c))));
+                beforeChange(attribute),
+                DSL.max(c.number(beforeChange(attribute))).over(wholeKey(c))));
         return Sql.select(fields).from(c.table());
     }
 

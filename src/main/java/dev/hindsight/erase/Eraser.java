@@ -1,16 +1,16 @@
 package dev.hindsight.erase;
 
-import dev.hindsight.archive.layout.ErasedKey;
-import dev.hindsight.archive.seal.ErasedRow;
 import dev.hindsight.archive.Archive;
-import dev.hindsight.archive.layout.ArchiveLayout;
-import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.archive.Draft;
 import dev.hindsight.archive.catalog.Erasure;
+import dev.hindsight.archive.layout.ArchiveLayout;
+import dev.hindsight.archive.layout.ArchivedTable;
+import dev.hindsight.archive.layout.ErasedKey;
+import dev.hindsight.archive.seal.ErasedRow;
 import dev.hindsight.archive.seal.Head;
 import dev.hindsight.archive.seal.Seal;
-import dev.hindsight.encoding.RowSpool;
 import dev.hindsight.dimension.Dimensions;
+import dev.hindsight.encoding.RowSpool;
 import dev.hindsight.warehouse.FixedTables;
 import dev.hindsight.warehouse.Sql;
 import dev.hindsight.warehouse.Stage;

@@ -1,8 +1,8 @@
 package dev.hindsight.erase;
 
-import dev.hindsight.archive.layout.ErasedKey;
 import dev.hindsight.archive.layout.ArchiveLayout;
 import dev.hindsight.archive.layout.ArchivedTable;
+import dev.hindsight.archive.layout.ErasedKey;
 import dev.hindsight.archive.layout.KeyText;
 import dev.hindsight.report.Failure;
 import dev.hindsight.warehouse.Alias;

@@ -1,10 +1,10 @@
 package dev.hindsight.erase;
 
-import dev.hindsight.archive.seal.ErasedRow;
 import dev.hindsight.archive.layout.ArchiveLayout;
 import dev.hindsight.archive.layout.ArchiveRow;
 import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.archive.layout.Image;
+import dev.hindsight.archive.seal.ErasedRow;
 import dev.hindsight.archive.seal.RowDigests;
 import dev.hindsight.archive.seal.Salts;
 import dev.hindsight.cdc.Operation;

@@ -1,7 +1,7 @@
 package dev.hindsight.load;
 
-import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.archive.catalog.Shape;
+import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.cdc.CaptureInstance;
 import dev.hindsight.cdc.ColumnDdl;
 import dev.hindsight.cdc.TableShape;

@@ -2,8 +2,8 @@ package dev.hindsight.load;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.hindsight.archive.layout.Origin;
 import dev.hindsight.archive.catalog.Position;
+import dev.hindsight.archive.layout.Origin;
 import dev.hindsight.archive.layout.Stamp;
 import dev.hindsight.cdc.Commit;
 import dev.hindsight.cdc.DdlStatement;

@@ -1,18 +1,18 @@
 package dev.hindsight.load;
 
-import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.archive.ChangeImages;
 import dev.hindsight.archive.Draft;
-import dev.hindsight.archive.layout.Image;
-import dev.hindsight.repair.Repair;
 import dev.hindsight.archive.RowSink;
 import dev.hindsight.archive.catalog.Shape;
-import dev.hindsight.repair.SourceState;
+import dev.hindsight.archive.layout.ArchivedTable;
+import dev.hindsight.archive.layout.Image;
 import dev.hindsight.archive.layout.Stamp;
 import dev.hindsight.cdc.Commit;
 import dev.hindsight.cdc.Lsn;
 import dev.hindsight.cdc.Operation;
 import dev.hindsight.cdc.TableName;
+import dev.hindsight.repair.Repair;
+import dev.hindsight.repair.SourceState;
 import dev.hindsight.report.Failure;
 import dev.hindsight.source.Feed;
 import dev.hindsight.warehouse.Stages;

@@ -2,8 +2,8 @@ package dev.hindsight.load;
 
 import dev.hindsight.archive.Archive;
 import dev.hindsight.archive.layout.ArchivedTable;
-import dev.hindsight.warehouse.RecordTable;
 import dev.hindsight.warehouse.FixedTables;
+import dev.hindsight.warehouse.RecordTable;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;

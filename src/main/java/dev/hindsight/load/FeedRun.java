@@ -1,16 +1,16 @@
 package dev.hindsight.load;
 
-import dev.hindsight.archive.catalog.ArchiveColumn;
-import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.archive.Draft;
+import dev.hindsight.archive.catalog.ArchiveColumn;
 import dev.hindsight.archive.catalog.Gap;
 import dev.hindsight.archive.catalog.Position;
-import dev.hindsight.repair.SourceState;
+import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.cdc.CaptureInstance;
 import dev.hindsight.cdc.Commit;
 import dev.hindsight.cdc.DdlStatement;
 import dev.hindsight.cdc.Lsn;
 import dev.hindsight.cdc.TableName;
+import dev.hindsight.repair.SourceState;
 import dev.hindsight.report.Failure;
 import dev.hindsight.source.Feed;
 import java.time.ZoneId;

@@ -1,9 +1,9 @@
 package dev.hindsight.load;
 
-import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.archive.Draft;
 import dev.hindsight.archive.catalog.Registration;
 import dev.hindsight.archive.catalog.Shape;
+import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.cdc.CaptureInstance;
 import dev.hindsight.cdc.SqlType;
 import dev.hindsight.cdc.TableName;

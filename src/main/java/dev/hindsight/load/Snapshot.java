@@ -1,18 +1,18 @@
 package dev.hindsight.load;
 
-import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.archive.ChangeImages;
-import dev.hindsight.archive.layout.Image;
 import dev.hindsight.archive.catalog.Shape;
-import dev.hindsight.repair.SourceState;
+import dev.hindsight.archive.layout.ArchivedTable;
+import dev.hindsight.archive.layout.Image;
 import dev.hindsight.cdc.CaptureInstance;
 import dev.hindsight.cdc.Change;
 import dev.hindsight.cdc.Commit;
 import dev.hindsight.cdc.Lsn;
 import dev.hindsight.cdc.Operation;
-import dev.hindsight.encoding.RowSpool;
 import dev.hindsight.cdc.SourceColumn;
 import dev.hindsight.cdc.TableShape;
+import dev.hindsight.encoding.RowSpool;
+import dev.hindsight.repair.SourceState;
 import dev.hindsight.report.Reporter;
 import dev.hindsight.warehouse.Stages;
 import java.util.ArrayList;

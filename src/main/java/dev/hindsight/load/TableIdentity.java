@@ -1,8 +1,8 @@
 package dev.hindsight.load;
 
 import dev.hindsight.archive.Archive;
-import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.archive.catalog.Shape;
+import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.cdc.CaptureInstance;
 import dev.hindsight.cdc.TableName;
 import dev.hindsight.report.Failure;

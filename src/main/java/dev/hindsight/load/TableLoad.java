@@ -2,10 +2,10 @@ package dev.hindsight.load;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.hindsight.archive.layout.ArchivedTable;
-import dev.hindsight.archive.catalog.Ddl;
 import dev.hindsight.archive.Draft;
+import dev.hindsight.archive.catalog.Ddl;
 import dev.hindsight.archive.catalog.Shape;
+import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.cdc.CaptureInstance;
 import dev.hindsight.cdc.SourceColumn;
 import dev.hindsight.cdc.TableShape;

@@ -1,9 +1,9 @@
 package dev.hindsight.load;
 
 import dev.hindsight.archive.catalog.Position;
-import dev.hindsight.repair.Repair;
 import dev.hindsight.cdc.Operation;
 import dev.hindsight.cdc.TableName;
+import dev.hindsight.repair.Repair;
 import dev.hindsight.report.ExitStatus;
 import java.time.Duration;
 import java.util.Arrays;

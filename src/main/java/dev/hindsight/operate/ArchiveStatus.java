@@ -1,8 +1,8 @@
 package dev.hindsight.operate;
 
 import dev.hindsight.archive.Archive;
-import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.archive.catalog.Gap;
+import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.dimension.Dimension;
 import dev.hindsight.operate.Status.DimensionStatus;
 import dev.hindsight.operate.Status.GapStatus;

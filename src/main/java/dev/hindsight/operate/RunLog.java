@@ -1,11 +1,11 @@
 package dev.hindsight.operate;
 
-import dev.hindsight.warehouse.RecordTable;
 import dev.hindsight.cdc.SqlType;
 import dev.hindsight.output.Json;
 import dev.hindsight.report.ExitStatus;
 import dev.hindsight.report.Failure;
 import dev.hindsight.warehouse.FixedTables;
+import dev.hindsight.warehouse.RecordTable;
 import dev.hindsight.warehouse.Warehouse;
 import java.time.Instant;
 import java.util.Comparator;

@@ -1,16 +1,16 @@
 package dev.hindsight.repair;
 
-import dev.hindsight.states.Transitions;
 import dev.hindsight.archive.catalog.Shape;
+import dev.hindsight.archive.layout.ArchiveLayout;
+import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.archive.layout.ExactParts;
 import dev.hindsight.archive.layout.HistoryColumn;
-import dev.hindsight.archive.layout.ArchivedTable;
-import dev.hindsight.archive.layout.ArchiveLayout;
-import dev.hindsight.archive.layout.TypeChanges;
-import dev.hindsight.states.States;
 import dev.hindsight.archive.layout.Image;
+import dev.hindsight.archive.layout.TypeChanges;
 import dev.hindsight.cdc.Operation;
 import dev.hindsight.cdc.SqlType;
+import dev.hindsight.states.States;
+import dev.hindsight.states.Transitions;
 import dev.hindsight.warehouse.Alias;
 import dev.hindsight.warehouse.Column;
 import dev.hindsight.warehouse.Dialect;

@@ -1,15 +1,15 @@
 package dev.hindsight.repair;
 
-import dev.hindsight.archive.catalog.Shape;
-import dev.hindsight.archive.layout.ArchiveLayout;
-import dev.hindsight.archive.layout.Stamp;
-import dev.hindsight.archive.RowSink;
-import dev.hindsight.archive.layout.Image;
 import static java.util.Objects.requireNonNull;
 
+import dev.hindsight.archive.RowSink;
+import dev.hindsight.archive.catalog.Shape;
+import dev.hindsight.archive.layout.ArchiveLayout;
+import dev.hindsight.archive.layout.Image;
+import dev.hindsight.archive.layout.Stamp;
 import dev.hindsight.cdc.Operation;
-import dev.hindsight.encoding.RowSpool;
 import dev.hindsight.cdc.SqlType;
+import dev.hindsight.encoding.RowSpool;
 import java.util.Arrays;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;

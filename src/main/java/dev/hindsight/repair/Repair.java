@@ -1,13 +1,13 @@
 package dev.hindsight.repair;
 
-import dev.hindsight.archive.catalog.Shape;
-import dev.hindsight.archive.Draft;
-import dev.hindsight.archive.Archive;
-import dev.hindsight.archive.layout.ArchivedTable;
-import dev.hindsight.archive.layout.Stamp;
-import dev.hindsight.archive.layout.Image;
 import static java.util.Objects.requireNonNull;
 
+import dev.hindsight.archive.Archive;
+import dev.hindsight.archive.Draft;
+import dev.hindsight.archive.catalog.Shape;
+import dev.hindsight.archive.layout.ArchivedTable;
+import dev.hindsight.archive.layout.Image;
+import dev.hindsight.archive.layout.Stamp;
 import dev.hindsight.cdc.Operation;
 import dev.hindsight.report.Reporter;
 import java.util.Arrays;

@@ -1,16 +1,16 @@
 package dev.hindsight.repair;
 
-import dev.hindsight.states.Transitions;
-import dev.hindsight.archive.catalog.Shape;
-import dev.hindsight.archive.layout.ArchivedTable;
-import dev.hindsight.archive.layout.ArchiveLayout;
-import dev.hindsight.archive.layout.Stamp;
-import dev.hindsight.archive.layout.KeyText;
 import dev.hindsight.archive.RowSink;
+import dev.hindsight.archive.catalog.Shape;
+import dev.hindsight.archive.layout.ArchiveLayout;
+import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.archive.layout.Image;
+import dev.hindsight.archive.layout.KeyText;
+import dev.hindsight.archive.layout.Stamp;
 import dev.hindsight.cdc.UpdateMask;
 import dev.hindsight.report.ExitStatus;
 import dev.hindsight.report.Failure;
+import dev.hindsight.states.Transitions;
 import dev.hindsight.warehouse.Alias;
 import dev.hindsight.warehouse.Sql;
 import dev.hindsight.warehouse.Stage;

@@ -4,12 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import dev.hindsight.cdc.CaptureInstance;
 import dev.hindsight.cdc.TableName;
-import dev.hindsight.naming.WarehouseNames;
 import dev.hindsight.config.Config;
 import dev.hindsight.config.DimensionSettings;
 import dev.hindsight.config.Mapping;
 import dev.hindsight.config.Mappings;
 import dev.hindsight.config.SourceSettings;
+import dev.hindsight.naming.WarehouseNames;
 import dev.hindsight.operate.Sources;
 import dev.hindsight.report.ExitStatus;
 import dev.hindsight.report.Failure;

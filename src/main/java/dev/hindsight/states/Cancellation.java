@@ -1,13 +1,13 @@
 package dev.hindsight.states;
 
-import dev.hindsight.archive.layout.HistoryColumn;
-import dev.hindsight.archive.layout.ArchivedTable;
-import dev.hindsight.archive.layout.ArchiveLayout;
-import dev.hindsight.archive.layout.Key;
 import static dev.hindsight.states.Transitions.AFTER;
 import static dev.hindsight.states.Transitions.BEFORE;
 import static dev.hindsight.states.Transitions.TRANSACTION;
 
+import dev.hindsight.archive.layout.ArchiveLayout;
+import dev.hindsight.archive.layout.ArchivedTable;
+import dev.hindsight.archive.layout.HistoryColumn;
+import dev.hindsight.archive.layout.Key;
 import dev.hindsight.cdc.Operation;
 import dev.hindsight.warehouse.Alias;
 import dev.hindsight.warehouse.Dialect;

@@ -1,11 +1,11 @@
 package dev.hindsight.states;
 
-import dev.hindsight.archive.layout.Origin;
-import dev.hindsight.archive.layout.ExactParts;
-import dev.hindsight.archive.layout.HistoryColumn;
-import dev.hindsight.archive.layout.ArchiveLayout;
 import static java.util.Objects.requireNonNull;
 
+import dev.hindsight.archive.layout.ArchiveLayout;
+import dev.hindsight.archive.layout.ExactParts;
+import dev.hindsight.archive.layout.HistoryColumn;
+import dev.hindsight.archive.layout.Origin;
 import dev.hindsight.cdc.SqlType;
 import dev.hindsight.warehouse.Alias;
 import dev.hindsight.warehouse.Dialect;
@@ -225,7 +225,8 @@ public final class States {
                 .toList();
         if (source.wasReplaced() && startsAfresh) {
             Field<Long> sourceColumn = source.sourceColumnIn(state.number(SHAPE));
-            Condition sameSourceColumn = DSL.lag(sourceColumn).over(window.get()).eq(sourceColumn);
+            Condition sameSourceColumn =
+                    DSL.lag(sourceColumn).over(window.get()).eq(sourceColumn);
             previous = previous.stream()
                     .<Field<?>>map(part -> DSL.when(sameSourceColumn, part))
                     .toList();

@@ -1,10 +1,10 @@
 package dev.hindsight.states;
 
-import dev.hindsight.archive.layout.ArchivedTable;
-import dev.hindsight.archive.layout.ArchiveLayout;
-import dev.hindsight.archive.layout.Key;
 import static java.util.Objects.requireNonNull;
 
+import dev.hindsight.archive.layout.ArchiveLayout;
+import dev.hindsight.archive.layout.ArchivedTable;
+import dev.hindsight.archive.layout.Key;
 import dev.hindsight.cdc.Operation;
 import dev.hindsight.warehouse.Alias;
 import dev.hindsight.warehouse.Dialect;

@@ -1,14 +1,14 @@
 package dev.hindsight.verify;
 
-import dev.hindsight.archive.layout.ErasedKey;
-import dev.hindsight.archive.seal.ErasedRow;
 import static java.util.Objects.requireNonNull;
 
-import dev.hindsight.archive.layout.ArchiveRow;
-import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.archive.ErasedValues;
 import dev.hindsight.archive.catalog.Erasure;
+import dev.hindsight.archive.layout.ArchiveRow;
+import dev.hindsight.archive.layout.ArchivedTable;
+import dev.hindsight.archive.layout.ErasedKey;
 import dev.hindsight.archive.layout.Image;
+import dev.hindsight.archive.seal.ErasedRow;
 import dev.hindsight.archive.seal.Seal;
 import dev.hindsight.warehouse.FixedTables;
 import dev.hindsight.warehouse.Warehouse;
@@ -112,7 +112,8 @@ final class ErasureCheck {
             }
         }
         if (SuspectTables.count(warehouse, FixedTables.ERASED_ROWS.name(), SuspectTables.of(table.id())) != entries) {
-            findings.fault("hindsight_erased_rows claims rows that no sealed erasure accounts for.", SuspectTables.RESTORE);
+            findings.fault(
+                    "hindsight_erased_rows claims rows that no sealed erasure accounts for.", SuspectTables.RESTORE);
         }
     }
 

@@ -1,10 +1,10 @@
 package dev.hindsight.verify;
 
-import dev.hindsight.archive.layout.ErasedKey;
 import static java.util.Objects.requireNonNull;
 
 import dev.hindsight.archive.Archive;
 import dev.hindsight.archive.layout.ArchivedTable;
+import dev.hindsight.archive.layout.ErasedKey;
 import dev.hindsight.archive.seal.Head;
 import dev.hindsight.archive.seal.Seal;
 import dev.hindsight.output.Text;
@@ -80,8 +80,8 @@ final class HeadCheck {
         boolean whole = true;
         for (Head.ChainLength length : head.sealCounts()) {
             ArchivedTable table = archive.find(length.tableId()).orElse(null);
-            List<Seal> last =
-                    Seal.TABLE.read(warehouse, SuspectTables.within(length.tableId(), NUMBER, length.seals(), length.seals()));
+            List<Seal> last = Seal.TABLE.read(
+                    warehouse, SuspectTables.within(length.tableId(), NUMBER, length.seals(), length.seals()));
             if (table == null || last.isEmpty() || table.position().sealCount() < length.seals()) {
                 whole = false;
                 new Findings(Finding.Check.HEAD, table == null ? null : table.name(), out)
@@ -98,7 +98,8 @@ final class HeadCheck {
         if (whole
                 && !Head.over(head.sealCounts(), length -> requireNonNull(links.get(length)))
                         .equals(head.hex())) {
-            findings.fault("The chains no longer give the head " + head.hex() + ": " + CUT + ".", SuspectTables.RESTORE);
+            findings.fault(
+                    "The chains no longer give the head " + head.hex() + ": " + CUT + ".", SuspectTables.RESTORE);
             return false;
         }
         return whole;
@@ -110,7 +111,8 @@ final class HeadCheck {
                 .filter(length -> length.tableId() == table.id())
                 .mapToLong(Head.ChainLength::seals)
                 .sum();
-        Condition later = SuspectTables.of(table.id()).and(SuspectTables.number(NUMBER).gt(DSL.inline(covered)));
+        Condition later =
+                SuspectTables.of(table.id()).and(SuspectTables.number(NUMBER).gt(DSL.inline(covered)));
         Findings notes = new Findings(Finding.Check.HEAD, table.name(), out);
         Seal.TABLE.read(warehouse, later.and(is(Seal.Kind.ERASURE))).stream()
                 .sorted(Comparator.comparingLong(Seal::number))
@@ -120,12 +122,14 @@ final class HeadCheck {
                         + " rewrote " + Text.count(erasure.rowCount(), "row") + " of " + ErasedKey.of(erasure)
                         + " without " + String.join(", ", erasure.columns())
                         + ". Reason: " + erasure.reason()));
-        if (covered > 0 && SuspectTables.count(warehouse, FixedTables.SEALS.name(), later.and(is(Seal.Kind.TABLE))) > 0) {
+        if (covered > 0
+                && SuspectTables.count(warehouse, FixedTables.SEALS.name(), later.and(is(Seal.Kind.TABLE))) > 0) {
             notes.note(
                     "Since that head, the table's name, key or columns have changed. The ddl command should show why.");
         }
-        Field<Long> rows =
-                SuspectTables.number("last_item").minus(SuspectTables.number("first_item")).plus(Sql.ONE);
+        Field<Long> rows = SuspectTables.number("last_item")
+                .minus(SuspectTables.number("first_item"))
+                .plus(Sql.ONE);
         return Sql.numbers(
                 warehouse,
                 DSL.select(DSL.sum(rows).as("appended"))

@@ -2,21 +2,21 @@ package dev.hindsight.verify;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.hindsight.archive.ErasedValues;
 import dev.hindsight.archive.catalog.ArchiveColumn;
+import dev.hindsight.archive.catalog.Erasure;
+import dev.hindsight.archive.catalog.Position;
+import dev.hindsight.archive.catalog.Registration;
+import dev.hindsight.archive.catalog.Shape;
 import dev.hindsight.archive.layout.ArchiveLayout;
 import dev.hindsight.archive.layout.ArchiveRow;
 import dev.hindsight.archive.layout.ArchivedTable;
-import dev.hindsight.archive.ErasedValues;
-import dev.hindsight.archive.catalog.Erasure;
-import dev.hindsight.archive.catalog.Position;
-import dev.hindsight.warehouse.RecordTable;
-import dev.hindsight.archive.catalog.Registration;
 import dev.hindsight.archive.seal.RowDigests;
 import dev.hindsight.archive.seal.Seal;
-import dev.hindsight.archive.catalog.Shape;
 import dev.hindsight.cdc.SqlType;
 import dev.hindsight.warehouse.Alias;
 import dev.hindsight.warehouse.Distributed;
+import dev.hindsight.warehouse.RecordTable;
 import dev.hindsight.warehouse.Rows;
 import dev.hindsight.warehouse.Sql;
 import dev.hindsight.warehouse.Warehouse;

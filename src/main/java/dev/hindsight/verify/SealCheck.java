@@ -1,16 +1,16 @@
 package dev.hindsight.verify;
 
-import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.archive.catalog.Ddl;
 import dev.hindsight.archive.catalog.Erasure;
 import dev.hindsight.archive.catalog.Gap;
 import dev.hindsight.archive.catalog.Position;
-import dev.hindsight.warehouse.RecordTable;
-import dev.hindsight.archive.seal.Seal;
 import dev.hindsight.archive.catalog.Shape;
+import dev.hindsight.archive.layout.ArchivedTable;
+import dev.hindsight.archive.seal.Seal;
 import dev.hindsight.output.Text;
 import dev.hindsight.report.Reporter;
 import dev.hindsight.warehouse.FixedTables;
+import dev.hindsight.warehouse.RecordTable;
 import dev.hindsight.warehouse.TableDefinition;
 import dev.hindsight.warehouse.Warehouse;
 import java.util.Arrays;
@@ -74,7 +74,8 @@ final class SealCheck {
             findings.skipped(
                     "The rows were not compared with their seals, as the seals or records above are at fault.");
         } else {
-            SuspectTables.unreadable(warehouse, table.layout().definition()).ifPresentOrElse(this::fault, this::checkRows);
+            SuspectTables.unreadable(warehouse, table.layout().definition())
+                    .ifPresentOrElse(this::fault, this::checkRows);
         }
         findings.finish(Text.count(table.position().lastRow(), "row") + ", "
                 + Text.count(table.ddl().size(), "DDL statement") + ", "
@@ -95,7 +96,9 @@ final class SealCheck {
         for (long first = 1; first == 1 || !page.isEmpty(); first += SEALS_PER_PAGE) {
             page =
                     Seal.TABLE
-                            .read(warehouse, SuspectTables.within(table.id(), NUMBER, first, first + SEALS_PER_PAGE - 1))
+                            .read(
+                                    warehouse,
+                                    SuspectTables.within(table.id(), NUMBER, first, first + SEALS_PER_PAGE - 1))
                             .stream()
                             .sorted(Comparator.comparingLong(Seal::number))
                             .toList();

@@ -1,7 +1,7 @@
 package dev.hindsight.web;
 
-import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.archive.catalog.Gap;
+import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.audit.Activity;
 import dev.hindsight.audit.Moment;
 import dev.hindsight.output.Text;

@@ -1,9 +1,9 @@
 package dev.hindsight.web;
 
 import dev.hindsight.archive.Archive;
+import dev.hindsight.archive.catalog.Gap;
 import dev.hindsight.archive.layout.ArchiveLayout;
 import dev.hindsight.archive.layout.ArchivedTable;
-import dev.hindsight.archive.catalog.Gap;
 import dev.hindsight.archive.layout.KeyText;
 import dev.hindsight.archive.layout.Stamp;
 import dev.hindsight.audit.Activity;

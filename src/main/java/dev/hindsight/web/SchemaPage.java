@@ -1,9 +1,9 @@
 package dev.hindsight.web;
 
-import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.archive.catalog.Ddl;
 import dev.hindsight.archive.catalog.Gap;
 import dev.hindsight.archive.catalog.Shape;
+import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.audit.Audit;
 import dev.hindsight.audit.Period;
 import dev.hindsight.cdc.Lsn;

@@ -1,7 +1,7 @@
 package dev.hindsight.web;
 
-import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.archive.catalog.Shape;
+import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.output.Text;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;

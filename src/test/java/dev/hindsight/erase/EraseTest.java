@@ -1,6 +1,5 @@
 package dev.hindsight.erase;
 
-import dev.hindsight.verify.Customers;
 import static dev.hindsight.verify.Customers.TABLE;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -8,6 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.hindsight.cli.Cli;
 import dev.hindsight.standin.Transaction;
+import dev.hindsight.verify.Customers;
 import dev.hindsight.warehouse.TestEngine;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;

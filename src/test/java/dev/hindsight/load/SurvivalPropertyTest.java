@@ -3,9 +3,9 @@ package dev.hindsight.load;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.hindsight.archive.Archive;
+import dev.hindsight.archive.catalog.Gap;
 import dev.hindsight.archive.layout.ArchiveLayout;
 import dev.hindsight.archive.layout.ArchivedTable;
-import dev.hindsight.archive.catalog.Gap;
 import dev.hindsight.archive.layout.Origin;
 import dev.hindsight.cdc.Lsn;
 import dev.hindsight.cdc.Operation;

@@ -1,14 +1,14 @@
 package dev.hindsight.verify;
 
-import dev.hindsight.erase.Eraser;
-import dev.hindsight.erase.ErasureRequest;
-import dev.hindsight.archive.layout.ErasedKey;
-import dev.hindsight.erase.ErasurePreview;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.hindsight.archive.Archive;
+import dev.hindsight.archive.layout.ErasedKey;
 import dev.hindsight.cdc.TableName;
 import dev.hindsight.config.WarehouseSettings;
+import dev.hindsight.erase.Eraser;
+import dev.hindsight.erase.ErasurePreview;
+import dev.hindsight.erase.ErasureRequest;
 import dev.hindsight.report.Reporter;
 import dev.hindsight.warehouse.FixedTables;
 import dev.hindsight.warehouse.TableDefinition;

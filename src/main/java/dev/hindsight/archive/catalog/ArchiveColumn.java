@@ -1,8 +1,8 @@
 package dev.hindsight.archive.catalog;
 
-import dev.hindsight.warehouse.RecordTable;
 import dev.hindsight.cdc.SqlType;
 import dev.hindsight.warehouse.FixedTables;
+import dev.hindsight.warehouse.RecordTable;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,8 +1,8 @@
 package dev.hindsight.archive.catalog;
 
-import dev.hindsight.warehouse.RecordTable;
 import dev.hindsight.cdc.Lsn;
 import dev.hindsight.warehouse.FixedTables;
+import dev.hindsight.warehouse.RecordTable;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import org.jspecify.annotations.Nullable;

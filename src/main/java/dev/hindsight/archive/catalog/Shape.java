@@ -1,10 +1,10 @@
 package dev.hindsight.archive.catalog;
 
-import dev.hindsight.warehouse.RecordTable;
 import dev.hindsight.cdc.CaptureInstance;
 import dev.hindsight.cdc.Lsn;
 import dev.hindsight.cdc.SqlType;
 import dev.hindsight.warehouse.FixedTables;
+import dev.hindsight.warehouse.RecordTable;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.temporal.ChronoUnit;

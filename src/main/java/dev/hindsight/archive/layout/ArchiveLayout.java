@@ -1,9 +1,9 @@
 package dev.hindsight.archive.layout;
 
-import dev.hindsight.archive.catalog.ArchiveColumn;
-import dev.hindsight.archive.catalog.Shape;
 import static java.util.Objects.requireNonNull;
 
+import dev.hindsight.archive.catalog.ArchiveColumn;
+import dev.hindsight.archive.catalog.Shape;
 import dev.hindsight.cdc.Lsn;
 import dev.hindsight.cdc.Operation;
 import dev.hindsight.cdc.SqlType;

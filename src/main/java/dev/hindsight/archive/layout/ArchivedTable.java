@@ -1,13 +1,13 @@
 package dev.hindsight.archive.layout;
 
 import dev.hindsight.archive.catalog.ArchiveColumn;
-import dev.hindsight.archive.catalog.Shape;
 import dev.hindsight.archive.catalog.Ddl;
-import dev.hindsight.archive.seal.Seal;
 import dev.hindsight.archive.catalog.Erasure;
-import dev.hindsight.archive.catalog.Registration;
-import dev.hindsight.archive.catalog.Position;
 import dev.hindsight.archive.catalog.Gap;
+import dev.hindsight.archive.catalog.Position;
+import dev.hindsight.archive.catalog.Registration;
+import dev.hindsight.archive.catalog.Shape;
+import dev.hindsight.archive.seal.Seal;
 import dev.hindsight.cdc.TableName;
 import dev.hindsight.warehouse.Alias;
 import dev.hindsight.warehouse.Dialect;

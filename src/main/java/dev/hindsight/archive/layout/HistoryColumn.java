@@ -28,7 +28,8 @@ public record HistoryColumn(String name, SqlType type, List<ArchiveColumn> archi
                 .map(ArchiveColumn::type)
                 .reduce(TypeChanges::common)
                 .orElseThrow();
-        return new HistoryColumn(archiveColumns.get(archiveColumns.size() - 1).sourceName(), type, archiveColumns, table);
+        return new HistoryColumn(
+                archiveColumns.get(archiveColumns.size() - 1).sourceName(), type, archiveColumns, table);
     }
 
     /** This column, with this type, in an earlier state of the table, which may lack it. */
@@ -116,7 +117,10 @@ public record HistoryColumn(String name, SqlType type, List<ArchiveColumn> archi
 
     /** Whether different source columns have had this name. */
     public boolean wasReplaced() {
-        return archiveColumns.stream().filter(column -> column.retypedFrom() == null).count() > 1;
+        return archiveColumns.stream()
+                        .filter(column -> column.retypedFrom() == null)
+                        .count()
+                > 1;
     }
 
     /** A number for the source column that has the name in a shape; 0 for none. */
@@ -140,7 +144,8 @@ public record HistoryColumn(String name, SqlType type, List<ArchiveColumn> archi
     }
 
     private List<Integer> shapesWhere(Predicate<Shape.Slot> test) {
-        Set<Integer> numbers = archiveColumns.stream().map(ArchiveColumn::number).collect(Collectors.toSet());
+        Set<Integer> numbers =
+                archiveColumns.stream().map(ArchiveColumn::number).collect(Collectors.toSet());
         return table.shapes().stream()
                 .filter(shape ->
                         shape.columns().stream().anyMatch(slot -> numbers.contains(slot.number()) && test.test(slot)))

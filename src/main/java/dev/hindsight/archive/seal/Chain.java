@@ -1,8 +1,8 @@
 package dev.hindsight.archive.seal;
 
-import dev.hindsight.warehouse.RecordTable;
-import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.archive.catalog.Position;
+import dev.hindsight.archive.layout.ArchivedTable;
+import dev.hindsight.warehouse.RecordTable;
 import java.security.MessageDigest;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,7 +26,8 @@ public final class Chain {
         last = position.chain();
     }
 
-    public <R extends Record> void addRecords(Seal.Kind kind, RecordTable<R> table, List<R> records, int alreadySealed) {
+    public <R extends Record> void addRecords(
+            Seal.Kind kind, RecordTable<R> table, List<R> records, int alreadySealed) {
         for (int i = alreadySealed; i < records.size(); i++) {
             link(kind, i + 1, i + 1, Seal.digestOf(table.row(records.get(i))));
         }

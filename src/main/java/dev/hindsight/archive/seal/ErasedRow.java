@@ -1,7 +1,7 @@
 package dev.hindsight.archive.seal;
 
-import dev.hindsight.warehouse.RecordTable;
 import dev.hindsight.warehouse.FixedTables;
+import dev.hindsight.warehouse.RecordTable;
 
 /** What an erasure did to one row's digest. The salt behind the original one is gone. */
 @SuppressWarnings("ArrayRecordComponent")

@@ -1,7 +1,7 @@
 package dev.hindsight.archive.seal;
 
-import dev.hindsight.warehouse.RecordTable;
 import dev.hindsight.warehouse.FixedTables;
+import dev.hindsight.warehouse.RecordTable;
 import java.time.Instant;
 import java.util.HexFormat;
 import java.util.List;

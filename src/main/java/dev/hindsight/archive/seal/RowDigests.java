@@ -1,7 +1,7 @@
 package dev.hindsight.archive.seal;
 
-import dev.hindsight.archive.layout.ArchiveRow;
 import dev.hindsight.archive.layout.ArchiveLayout;
+import dev.hindsight.archive.layout.ArchiveRow;
 import dev.hindsight.encoding.ValueEncoder;
 import java.security.MessageDigest;
 import org.jspecify.annotations.Nullable;

@@ -1,8 +1,8 @@
 package dev.hindsight.archive.seal;
 
-import dev.hindsight.warehouse.RecordTable;
 import dev.hindsight.encoding.ValueEncoder;
 import dev.hindsight.warehouse.FixedTables;
+import dev.hindsight.warehouse.RecordTable;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import org.jspecify.annotations.Nullable;

@@ -2,8 +2,8 @@ package dev.hindsight.source.extract;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.hindsight.encoding.RowSpool;
 import dev.hindsight.cdc.SqlType;
+import dev.hindsight.encoding.RowSpool;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Iterator;

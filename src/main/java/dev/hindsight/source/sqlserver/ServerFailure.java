@@ -72,7 +72,8 @@ final class ServerFailure extends Failure {
                     number);
         }
         if (LOGIN_REFUSED.contains(number)) {
-            return badInput(message + " Check source.user and source.password, and databaseName in source.url.", number);
+            return badInput(
+                    message + " Check source.user and source.password, and databaseName in source.url.", number);
         }
         if (number == CANNOT_OPEN_DATABASE && !workedBefore) {
             return badInput(

@@ -18,8 +18,8 @@ public final class DuckDbRights {
             throw Failure.badInput("The folder " + folder + " does not exist. Create it, or fix warehouse.url.");
         }
         if (!Files.isWritable(folder) || (Files.exists(file) && !Files.isWritable(file))) {
-            throw Failure.badInput("This account may not write " + file
-                    + " or its folder. Give it that right, or fix warehouse.url.");
+            throw Failure.badInput(
+                    "This account may not write " + file + " or its folder. Give it that right, or fix warehouse.url.");
         }
     }
 }

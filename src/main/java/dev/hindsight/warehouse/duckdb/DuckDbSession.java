@@ -64,7 +64,8 @@ final class DuckDbSession extends Session {
                     place + " ran out of memory: " + cause + ". Raise warehouse.memory_limit and run again.", error);
         }
         if (cause.contains("Permission denied") || cause.contains("Read-only file system")) {
-            return badInput(place + " cannot be used: " + cause + ". Check the rights on the file and its folder.", error);
+            return badInput(
+                    place + " cannot be used: " + cause + ". Check the rights on the file and its folder.", error);
         }
         if (cause.contains("not a valid DuckDB database")
                 || cause.contains("Corrupt database")

@@ -77,8 +77,8 @@ final class SqlServerViews {
                 try {
                     refresh(view);
                 } catch (Failure failure) {
-                    reporter.warn("The view " + view.shown() + " needs fixing, then sp_refreshview. "
-                            + failure.getMessage());
+                    reporter.warn(
+                            "The view " + view.shown() + " needs fixing, then sp_refreshview. " + failure.getMessage());
                 }
             }
         } catch (Failure failure) {
