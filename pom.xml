@@ -14,6 +14,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <release.name>hindsight-${project.version}</release.name>
     <spark.build>spark</spark.build>
+    <spark.engine>dev.hindsight.warehouse.MissingSparkEngine</spark.engine>
     <main.class>dev.hindsight.cli.Main</main.class>
     <!-- A zone whose clocks change at midnight shows up any code that leans on the JVM's own zone. -->
     <argLine>-Xmx1g -XX:+UseSerialGC -Duser.timezone=America/Havana</argLine>
@@ -238,6 +239,16 @@
     <resources>
       <resource>
         <directory>src/main/resources</directory>
+        <excludes>
+          <exclude>META-INF/services/*</exclude>
+        </excludes>
+      </resource>
+      <resource>
+        <directory>src/main/resources</directory>
+        <includes>
+          <include>META-INF/services/*</include>
+        </includes>
+        <filtering>true</filtering>
       </resource>
       <resource>
         <directory>warehouse-schema</directory>
@@ -474,6 +485,7 @@
       <id>spark</id>
       <properties>
         <release.name>hindsight-${project.version}-spark</release.name>
+        <spark.engine>dev.hindsight.warehouse.spark.SparkEngine</spark.engine>
         <test.jit>-XX:TieredStopAtLevel=1</test.jit>
       </properties>
       <dependencies>
@@ -526,9 +538,6 @@
                     <source>src/spark/java</source>
                   </sources>
                   <resources>
-                    <resource>
-                      <directory>src/spark/resources</directory>
-                    </resource>
                     <resource>
                       <directory>src/spark/dist</directory>
                       <targetPath>${project.build.directory}</targetPath>

@@ -9,7 +9,7 @@ import dev.hindsight.report.Failure;
 import dev.hindsight.report.Reporter;
 import dev.hindsight.source.Source;
 import dev.hindsight.warehouse.Warehouse;
-import dev.hindsight.warehouse.engines.Warehouses;
+import dev.hindsight.warehouse.Warehouses;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;

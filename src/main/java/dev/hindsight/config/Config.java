@@ -25,7 +25,6 @@ import org.yaml.snakeyaml.reader.UnicodeReader;
  * command that needs no source works without the source's variables and files.
  */
 public final class Config {
-    private static final String DEFAULT_WAREHOUSE = "jdbc:duckdb:warehouse.duckdb";
     private static final Duration DEFAULT_QUERY_TIMEOUT = Duration.ofMinutes(10);
     private static final Duration DEFAULT_CAPTURE_TIMEOUT = Duration.ofMinutes(15);
     private static final Duration DEFAULT_AFTER_LOAD_TIMEOUT = Duration.ofHours(6);
@@ -125,7 +124,7 @@ public final class Config {
         Map<String, String> properties = new HashMap<>();
         warehouse.get("properties").entries().forEach((name, value) -> properties.put(name, value.anyText()));
         return new WarehouseSettings(
-                warehouse.get("url").ifGiven(url -> url).orElse(DEFAULT_WAREHOUSE),
+                warehouse.get("url").ifGiven(url -> url).orElse(WarehouseSettings.DEFAULT_URL),
                 warehouse.get("user").textOrNull(),
                 password(warehouse),
                 folder(),

@@ -18,6 +18,9 @@ public record WarehouseSettings(
         Path folder,
         @Nullable String memoryLimit,
         Map<String, String> properties) {
+    /** A file beside the configuration, which needs no server. */
+    public static final String DEFAULT_URL = "jdbc:duckdb:warehouse.duckdb";
+
     public WarehouseSettings {
         properties = Map.copyOf(properties);
     }

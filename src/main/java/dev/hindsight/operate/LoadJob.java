@@ -3,7 +3,6 @@ package dev.hindsight.operate;
 import dev.hindsight.config.Config;
 import dev.hindsight.config.Mappings;
 import dev.hindsight.config.SourceSettings;
-import dev.hindsight.config.WarehouseSettings;
 import dev.hindsight.load.Load;
 import dev.hindsight.load.LoadOptions;
 import dev.hindsight.load.LoadSummary;
@@ -14,11 +13,7 @@ import dev.hindsight.report.Reporter;
 import dev.hindsight.source.Source;
 import dev.hindsight.warehouse.NothingLoaded;
 import dev.hindsight.warehouse.Warehouse;
-import dev.hindsight.warehouse.engines.Warehouses;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
+import dev.hindsight.warehouse.Warehouses;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -27,12 +22,11 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
-import org.apache.commons.io.file.PathUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A load and what surrounds it: its record, the warning about cleanup, and {@code after_load}. The warehouse is open
- * only while it is needed, since others cannot read a DuckDB file until then.
+ * only while it is needed, since on some engines nobody can read it meanwhile.
  */
 public final class LoadJob {
 
@@ -81,17 +75,7 @@ public final class LoadJob {
         try (Warehouse warehouse = Warehouses.openForReading(config.warehouse(), reporter)) {
             work.accept(warehouse);
         } catch (NothingLoaded first) {
-            try {
-                Path scratch = Files.createTempDirectory("hindsight-dry-run");
-                try (Warehouse empty = Warehouses.openForWriting(
-                        WarehouseSettings.of("jdbc:duckdb:empty.duckdb", scratch), reporter)) {
-                    work.accept(empty);
-                } finally {
-                    PathUtils.deleteDirectory(scratch);
-                }
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
-            }
+            Warehouses.withScratch(reporter, work);
         }
     }
 

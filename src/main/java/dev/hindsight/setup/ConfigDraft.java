@@ -3,7 +3,10 @@ package dev.hindsight.setup;
 import static java.util.Objects.requireNonNull;
 
 import dev.hindsight.config.Config;
+import dev.hindsight.config.WarehouseSettings;
 import dev.hindsight.report.Failure;
+import dev.hindsight.warehouse.Engine;
+import dev.hindsight.warehouse.Warehouses;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
@@ -24,7 +27,6 @@ final class ConfigDraft {
 
     private static final String SOURCE = "source";
     private static final String WAREHOUSE = "warehouse";
-    private static final String DEFAULT_WAREHOUSE = "jdbc:duckdb:warehouse.duckdb";
 
     private final Path file;
     private final Init.Request request;
@@ -50,10 +52,12 @@ final class ConfigDraft {
         }
         urls.put(
                 WAREHOUSE,
-                ConnectionString.of(Objects.requireNonNullElse(request.warehouse(), DEFAULT_WAREHOUSE), "--warehouse"));
-        if (!requireNonNull(urls.get(WAREHOUSE)).url().matches("(?s)(?:jdbc|spark):.*|\\$\\{\\w++}")) {
-            throw Failure.badInput(
-                    "--warehouse takes a URL such as jdbc:postgresql://host/database or " + DEFAULT_WAREHOUSE + ".");
+                ConnectionString.of(
+                        Objects.requireNonNullElse(request.warehouse(), WarehouseSettings.DEFAULT_URL), "--warehouse"));
+        String warehouse = requireNonNull(urls.get(WAREHOUSE)).url();
+        if (!warehouse.matches("(?s)jdbc:.*|\\$\\{\\w++}")
+                && Warehouses.findEngine(warehouse).isEmpty()) {
+            throw Failure.badInput("--warehouse takes a URL such as " + Warehouses.EXAMPLE_URLS + ".");
         }
     }
 
@@ -134,7 +138,9 @@ final class ConfigDraft {
         }
         boolean inVariable = given.password() != null
                 || (environment.containsKey(passwordVariable(section))
-                        && !given.url().startsWith("jdbc:duckdb:"));
+                        && Warehouses.findEngine(given.url())
+                                .map(Engine::hasLogin)
+                                .orElse(true));
         return inVariable ? List.of(url, "  password: ${" + passwordVariable(section) + "}") : List.of(url);
     }
 

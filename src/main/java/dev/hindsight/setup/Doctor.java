@@ -18,7 +18,7 @@ import dev.hindsight.source.sqlserver.ServerSurvey;
 import dev.hindsight.warehouse.NothingLoaded;
 import dev.hindsight.warehouse.Warehouse;
 import dev.hindsight.warehouse.WarehouseBusy;
-import dev.hindsight.warehouse.engines.Warehouses;
+import dev.hindsight.warehouse.Warehouses;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -156,7 +156,7 @@ public final class Doctor {
         } catch (WarehouseBusy busy) {
             return Check.WAREHOUSE.unknown(busy.getMessage());
         }
-        return Warehouses.checkRights(settings)
+        return Warehouses.engine(settings).checkRights(settings)
                 ? Check.WAREHOUSE.ok(state + ", and a load may write to it.")
                 : Check.WAREHOUSE.unknown(state + ". Whether a load may write to it shows only when one does.");
     }

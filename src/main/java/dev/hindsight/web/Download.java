@@ -26,9 +26,6 @@ import org.jspecify.annotations.Nullable;
  * failure cannot pass for a short answer.
  */
 final class Download {
-    /** A load waits a minute for a DuckDB file. */
-    static final Duration WHILE_A_LOAD_WAITS = Duration.ofSeconds(45);
-
     private static final int LONGEST_NAME = 150;
 
     private final FileChannel file;
@@ -40,6 +37,7 @@ final class Download {
         this.limit = limit;
     }
 
+    /** @param limit how long it may take, if loads are kept waiting meanwhile */
     static Reply of(Visit visit, @Nullable Duration limit, BiConsumer<Visit, Download> writer) {
         try {
             FileChannel file = FileChannel.open(

@@ -95,9 +95,7 @@ final class Site {
         }
         BiConsumer<Visit, Download> writer = DOWNLOADS.get(path);
         if (writer != null) {
-            return visit(
-                    address,
-                    visit -> Download.of(visit, turns.keepsLoadsOut() ? Download.WHILE_A_LOAD_WAITS : null, writer));
+            return visit(address, visit -> Download.of(visit, turns.timeLimit().orElse(null), writer));
         }
         return problem(HttpStatus.NOT_FOUND_404, "No such page", "Check the address, or start from the overview.");
     }

@@ -2,9 +2,11 @@ package dev.hindsight.web;
 
 import dev.hindsight.config.WarehouseSettings;
 import dev.hindsight.report.Reporter;
+import dev.hindsight.warehouse.Engine;
 import dev.hindsight.warehouse.Warehouse;
-import dev.hindsight.warehouse.engines.Warehouses;
+import dev.hindsight.warehouse.Warehouses;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
@@ -13,24 +15,30 @@ import java.util.function.Function;
 final class WarehouseTurns {
     private static final int CONNECTIONS_TO_A_SERVER = 4;
 
-    /** Long enough for a waiting load, which tries the file 40 times a second, to get in between two requests. */
-    private static final Duration BREATHER = Duration.ofMillis(60);
+    /** Long enough for a waiting load, which tries 40 times a second, to get in between two requests. */
+    private static final Duration PAUSE_FOR_A_LOAD = Duration.ofMillis(60);
 
     private final WarehouseSettings settings;
     private final Reporter reporter;
+    private final Engine engine;
     private final Semaphore turns;
 
     WarehouseTurns(WarehouseSettings settings, Reporter reporter) {
         this.settings = settings;
         this.reporter = reporter;
-        // Overlapping readers of a file could keep a load out for good, and a process has one Spark session.
-        turns = new Semaphore(
-                keepsLoadsOut() || !settings.url().startsWith("jdbc:") ? 1 : CONNECTIONS_TO_A_SERVER, true);
+        engine = Warehouses.engine(settings);
+        // Where readers keep a load out, overlapping ones could do so for good.
+        turns = new Semaphore(keepsLoadsOut() || engine.hasOneSession() ? 1 : CONNECTIONS_TO_A_SERVER, true);
     }
 
     /** Whether a load must wait while a request is answered. */
     boolean keepsLoadsOut() {
-        return settings.url().startsWith("jdbc:duckdb:");
+        return engine.writerTimeout().isPresent();
+    }
+
+    /** If loads must wait, how long a request may take: three quarters of the time after which a load gives up. */
+    Optional<Duration> timeLimit() {
+        return engine.writerTimeout().map(timeout -> timeout.multipliedBy(3).dividedBy(4));
     }
 
     <T> T read(Function<Warehouse, T> work) {
@@ -39,7 +47,7 @@ final class WarehouseTurns {
             return work.apply(warehouse);
         } finally {
             if (keepsLoadsOut() && turns.hasQueuedThreads()) {
-                LockSupport.parkNanos(BREATHER.toNanos());
+                LockSupport.parkNanos(PAUSE_FOR_A_LOAD.toNanos());
             }
             turns.release();
         }

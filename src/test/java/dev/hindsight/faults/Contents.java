@@ -10,7 +10,7 @@ import dev.hindsight.dimension.DimensionRows;
 import dev.hindsight.dimension.Dimensions;
 import dev.hindsight.report.Reporter;
 import dev.hindsight.warehouse.Warehouse;
-import dev.hindsight.warehouse.engines.Warehouses;
+import dev.hindsight.warehouse.Warehouses;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;

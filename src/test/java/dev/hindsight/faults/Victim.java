@@ -35,7 +35,7 @@ final class Victim implements AutoCloseable {
 
     /** The first or last line of a method. */
     record Place(String type, String method, boolean atEnd) {
-        static final Place OPENING = new Place("dev.hindsight.warehouse.engines.Warehouses", "openForWriting", false);
+        static final Place OPENING = new Place("dev.hindsight.warehouse.Warehouses", "openForWriting", false);
         static final Place CHANGELOG =
                 new Place("liquibase.changelog.StandardChangeLogHistoryService", "setExecType", false);
         static final Place MID_BATCH = new Place("dev.hindsight.archive.SealedWriter", "finish", false);

@@ -10,7 +10,7 @@ import dev.hindsight.report.Reporter;
 import dev.hindsight.source.Source;
 import dev.hindsight.warehouse.TestEngine;
 import dev.hindsight.warehouse.Warehouse;
-import dev.hindsight.warehouse.engines.Warehouses;
+import dev.hindsight.warehouse.Warehouses;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;

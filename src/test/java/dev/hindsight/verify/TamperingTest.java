@@ -14,7 +14,7 @@ import dev.hindsight.warehouse.FixedTables;
 import dev.hindsight.warehouse.TableDefinition;
 import dev.hindsight.warehouse.TestEngine;
 import dev.hindsight.warehouse.Warehouse;
-import dev.hindsight.warehouse.engines.Warehouses;
+import dev.hindsight.warehouse.Warehouses;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;

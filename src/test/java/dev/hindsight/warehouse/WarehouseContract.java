@@ -1,7 +1,6 @@
 package dev.hindsight.warehouse;
 
 import dev.hindsight.config.WarehouseSettings;
-import dev.hindsight.warehouse.engines.Warehouses;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.AfterAll;

@@ -7,7 +7,7 @@ import dev.hindsight.archive.Archive;
 import dev.hindsight.operate.RunLog;
 import dev.hindsight.warehouse.TestEngine;
 import dev.hindsight.warehouse.Warehouse;
-import dev.hindsight.warehouse.engines.Warehouses;
+import dev.hindsight.warehouse.Warehouses;
 import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.time.Duration;

@@ -12,7 +12,7 @@ import dev.hindsight.report.Reporter;
 import dev.hindsight.standin.StandIn;
 import dev.hindsight.warehouse.TestEngine;
 import dev.hindsight.warehouse.Warehouse;
-import dev.hindsight.warehouse.engines.Warehouses;
+import dev.hindsight.warehouse.Warehouses;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;

@@ -127,12 +127,12 @@ final class DuckDbFile implements AutoCloseable {
         }
     }
 
-    /** Connects. A writer waits so long for readers to leave. */
-    DuckDbSession connect(Duration patience, Reporter reporter) {
+    /** Connects. A writer waits for readers to leave, up to the timeout. */
+    DuckDbSession connect(Duration writerTimeout, Reporter reporter) {
         if (writable && Files.notExists(path)) {
             create();
         }
-        long deadline = System.nanoTime() + patience.toNanos();
+        long deadline = System.nanoTime() + writerTimeout.toNanos();
         for (boolean first = true; ; first = false) {
             Optional<DuckDbSession> session = writable && claimedBy(false) ? Optional.empty() : tryToConnect();
             if (session.isPresent()) {
@@ -145,8 +145,8 @@ final class DuckDbFile implements AutoCloseable {
                         null);
             }
             if (first) {
-                reporter.note(
-                        place() + " is open in another program. Waiting up to " + patience.toSeconds() + " seconds.");
+                reporter.note(place() + " is open in another program. Waiting up to " + writerTimeout.toSeconds()
+                        + " seconds.");
             }
             LockSupport.parkNanos(PAUSE.toNanos());
         }

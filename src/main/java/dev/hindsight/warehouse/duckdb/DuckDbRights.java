@@ -8,10 +8,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 
 /** Whether a load could write the warehouse's file, and the lock and log beside it. */
-public final class DuckDbRights {
+final class DuckDbRights {
     private DuckDbRights() {}
 
-    public static void check(WarehouseSettings settings) {
+    static void check(WarehouseSettings settings) {
         Path file = DuckDbFile.locate(settings);
         Path folder = requireNonNull(file.getParent());
         if (!Files.isDirectory(folder)) {

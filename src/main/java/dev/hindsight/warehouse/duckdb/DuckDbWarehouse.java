@@ -27,8 +27,7 @@ import org.duckdb.DuckDBConnection;
 import org.jooq.impl.DSL;
 
 /** A warehouse in one DuckDB file. It has no index: the engine skips blocks by their ranges, and joins by hash. */
-public final class DuckDbWarehouse extends JdbcWarehouse {
-    private static final Duration PATIENCE = Duration.ofSeconds(60);
+final class DuckDbWarehouse extends JdbcWarehouse {
     private static final DuckDbDialect SQL = new DuckDbDialect();
 
     private final DuckDbFile file;
@@ -47,14 +46,10 @@ public final class DuckDbWarehouse extends JdbcWarehouse {
         views = new DuckDbViews(session, SQL);
     }
 
-    public static Warehouse open(WarehouseSettings settings, boolean writable, Reporter reporter) {
-        return open(settings, writable, reporter, PATIENCE);
-    }
-
-    static Warehouse open(WarehouseSettings settings, boolean writable, Reporter reporter, Duration patience) {
+    static Warehouse open(WarehouseSettings settings, boolean writable, Reporter reporter, Duration writerTimeout) {
         DuckDbFile file = DuckDbFile.claim(settings, writable);
         try {
-            return new DuckDbWarehouse(file, file.connect(patience, reporter), writable).ready();
+            return new DuckDbWarehouse(file, file.connect(writerTimeout, reporter), writable).ready();
         } catch (RuntimeException | Error e) {
             file.close();
             throw e;

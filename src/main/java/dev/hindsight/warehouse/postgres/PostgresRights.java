@@ -6,7 +6,7 @@ import dev.hindsight.warehouse.jdbc.Session;
 import java.util.List;
 
 /** Whether a login has what a load needs. Since PostgreSQL 15 a new user may not create tables in {@code public}. */
-public final class PostgresRights {
+final class PostgresRights {
     private static final String MISSING_GRANTS =
             """
             select format('GRANT CREATE ON SCHEMA %I TO %I;', current_schema(), current_user)
@@ -17,7 +17,7 @@ public final class PostgresRights {
 
     private PostgresRights() {}
 
-    public static void check(WarehouseSettings settings) {
+    static void check(WarehouseSettings settings) {
         try (Session session = PostgresLogin.connect(settings, false)) {
             if (session.column("show transaction_read_only").contains("on")) {
                 throw Failure.badInput(session.place() + " is read-only. Name the primary server in warehouse.url.");

@@ -32,7 +32,7 @@ import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyIn;
 
 /** A warehouse in the connection's current schema. A reader is one transaction, and so sees one snapshot. */
-public final class PostgresWarehouse extends JdbcWarehouse {
+final class PostgresWarehouse extends JdbcWarehouse {
     private static final PostgresDialect SQL = new PostgresDialect();
     /** About how much of a result is held at once. */
     private static final int FETCH_BYTES = 64 << 20;
@@ -59,7 +59,7 @@ public final class PostgresWarehouse extends JdbcWarehouse {
         views = new PostgresViews(session, SQL);
     }
 
-    public static Warehouse open(WarehouseSettings settings, boolean writable, Reporter reporter) {
+    static Warehouse open(WarehouseSettings settings, boolean writable, Reporter reporter) {
         Session session = PostgresLogin.connect(settings, writable);
         try {
             if (writable) {

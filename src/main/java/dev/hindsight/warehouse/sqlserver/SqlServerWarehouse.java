@@ -21,7 +21,7 @@ import java.util.stream.Collectors;
 import org.jooq.Select;
 
 /** A warehouse in the user's default schema, on SQL Server 2016 or later. */
-public final class SqlServerWarehouse extends JdbcWarehouse {
+final class SqlServerWarehouse extends JdbcWarehouse {
     private static final SqlServerDialect SQL = new SqlServerDialect();
 
     /** What counts, exact values and cancelled queries rest on, whatever the server's "user options" say. */
@@ -47,12 +47,12 @@ public final class SqlServerWarehouse extends JdbcWarehouse {
         views = new SqlServerViews(session, tables);
     }
 
-    public static Warehouse open(WarehouseSettings settings, boolean writable, Reporter reporter) {
+    static Warehouse open(WarehouseSettings settings, boolean writable, Reporter reporter) {
         return enter(SqlServerSession.connect(settings), writable, reporter).ready();
     }
 
     /** Fails if this login lacks a permission that a load needs. It takes no lock and writes nothing. */
-    public static void checkRights(WarehouseSettings settings) {
+    static void checkRights(WarehouseSettings settings) {
         try (SqlServerSession session = SqlServerSession.connect(settings)) {
             Home.of(session).checkRights(session);
         }

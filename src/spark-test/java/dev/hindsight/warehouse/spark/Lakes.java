@@ -3,6 +3,7 @@ package dev.hindsight.warehouse.spark;
 import static java.util.Objects.requireNonNull;
 
 import dev.hindsight.config.WarehouseSettings;
+import dev.hindsight.warehouse.Fixtures;
 import dev.hindsight.warehouse.Warehouse;
 import java.io.File;
 import java.io.IOException;
@@ -41,7 +42,7 @@ final class Lakes {
     }
 
     static Warehouse open(String url, Path folder, boolean writable) {
-        return new SparkEngine().open(WarehouseSettings.of(url, folder), writable);
+        return new SparkEngine().open(WarehouseSettings.of(url, folder), writable, Fixtures.SILENT);
     }
 
     /** Loaded by stock Iceberg, with none of our classes. */

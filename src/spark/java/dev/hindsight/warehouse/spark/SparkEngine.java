@@ -1,18 +1,24 @@
 package dev.hindsight.warehouse.spark;
 
 import dev.hindsight.config.WarehouseSettings;
-import dev.hindsight.warehouse.OptionalEngine;
+import dev.hindsight.report.Reporter;
+import dev.hindsight.warehouse.Engine;
 import dev.hindsight.warehouse.Warehouse;
 
-/** Found by {@link java.util.ServiceLoader} in the build that has Spark's jars. */
-public final class SparkEngine implements OptionalEngine {
+/** Iceberg tables, queried by Spark. Only the build with Spark's jars has it. */
+public final class SparkEngine implements Engine {
     @Override
-    public boolean accepts(String url) {
-        return url.startsWith(SparkSettings.PREFIX);
+    public String urlPrefix() {
+        return SparkSettings.PREFIX;
     }
 
     @Override
-    public Warehouse open(WarehouseSettings settings, boolean writable) {
+    public Warehouse open(WarehouseSettings settings, boolean writable, Reporter reporter) {
         return SparkWarehouse.open(SparkSettings.of(settings), writable);
+    }
+
+    @Override
+    public boolean hasOneSession() {
+        return true;
     }
 }

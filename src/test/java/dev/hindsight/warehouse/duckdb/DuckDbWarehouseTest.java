@@ -56,7 +56,7 @@ class DuckDbWarehouseTest {
                 new WarehouseSettings("jdbc:duckdb:w.duckdb", null, null, folder, "100MB", Map.of("threads", "2"));
         Path leftOver = Files.createDirectory(folder.resolve("w.duckdb.tmp")).resolve("duckdb_temp_block-1.block");
         Files.writeString(leftOver, "from a killed load");
-        try (Warehouse warehouse = DuckDbWarehouse.open(capped, true, SILENT);
+        try (Warehouse warehouse = new DuckDbEngine().open(capped, true, SILENT);
                 Stage big = warehouse.stage(DSL.selectFrom(
                         "(select range as id, repeat('x', 200) || range as email, 1 as age from range(800000))"))) {
             assertThat(leftOver).doesNotExist();
@@ -108,7 +108,7 @@ class DuckDbWarehouseTest {
     void aLimitTooLowToWorkInNamesItsSetting() {
         open(true).close();
         WarehouseSettings capped = new WarehouseSettings("jdbc:duckdb:w.duckdb", null, null, folder, "100KB", Map.of());
-        assertThatThrownBy(() -> DuckDbWarehouse.open(capped, true, SILENT).close())
+        assertThatThrownBy(() -> new DuckDbEngine().open(capped, true, SILENT).close())
                 .isInstanceOf(Failure.class)
                 .hasMessageContaining("warehouse.memory_limit");
     }
@@ -233,8 +233,8 @@ class DuckDbWarehouseTest {
         for (Path file : notes) {
             Files.writeString(file, "a,b\n1,2\n");
         }
-        assertThatThrownBy(
-                        () -> DuckDbWarehouse.open(settings(url), true, SILENT).close())
+        assertThatThrownBy(() ->
+                        new DuckDbEngine().open(settings(url), true, SILENT).close())
                 .isInstanceOfSatisfying(
                         Failure.class, e -> assertThat(e.status()).isEqualTo(ExitStatus.BAD_INPUT))
                 .hasMessageContaining(explanation);
@@ -244,7 +244,7 @@ class DuckDbWarehouseTest {
     @ParameterizedTest
     @ValueSource(strings = {"it's größer.db", "main.duckdb", "temp.duckdb", "people.duckdb", "w.v2.duckdb", "w"})
     void theFileMayHaveAnyName(String name) {
-        try (Warehouse warehouse = DuckDbWarehouse.open(settings("jdbc:duckdb:" + name), true, SILENT)) {
+        try (Warehouse warehouse = new DuckDbEngine().open(settings("jdbc:duckdb:" + name), true, SILENT)) {
             fill(warehouse, Fixtures.table("people", Role.ARCHIVE), row(1L));
             warehouse.purge(PEOPLE);
         }
@@ -253,7 +253,7 @@ class DuckDbWarehouseTest {
     }
 
     private Warehouse open(boolean writable) {
-        return DuckDbWarehouse.open(settings(url()), writable, SILENT);
+        return new DuckDbEngine().open(settings(url()), writable, SILENT);
     }
 
     private String url() {

@@ -9,7 +9,7 @@ import dev.hindsight.report.Failure;
 import dev.hindsight.warehouse.FixedTables;
 import dev.hindsight.warehouse.TestEngine;
 import dev.hindsight.warehouse.Warehouse;
-import dev.hindsight.warehouse.engines.Warehouses;
+import dev.hindsight.warehouse.Warehouses;
 import java.nio.file.Path;
 import java.sql.DriverManager;
 import java.sql.SQLException;

@@ -1,12 +1,13 @@
 package dev.hindsight.warehouse.sqlserver;
 
 import dev.hindsight.config.WarehouseSettings;
+import dev.hindsight.report.Reporter;
+import dev.hindsight.warehouse.Engine;
 import dev.hindsight.warehouse.Fixtures;
-import dev.hindsight.warehouse.OptionalEngine;
 import dev.hindsight.warehouse.Rows;
 import dev.hindsight.warehouse.Stage;
 import dev.hindsight.warehouse.Warehouse;
-import dev.hindsight.warehouse.duckdb.DuckDbWarehouse;
+import dev.hindsight.warehouse.duckdb.DuckDbEngine;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.reflect.InvocationHandler;
@@ -25,7 +26,7 @@ import java.util.function.Consumer;
  * Collects the T-SQL of whole commands without a server. With {@code warehouse.url: mirror:NAME} a command works on
  * NAME.duckdb, while the SQL Server warehouse gets the same calls, and its statements are added to NAME.sql.
  */
-public final class MirrorEngine implements OptionalEngine {
+public final class MirrorEngine implements Engine {
     static final String SEPARATOR = "\nGO\n";
 
     private static final String SCHEME = "mirror:";
@@ -34,15 +35,18 @@ public final class MirrorEngine implements OptionalEngine {
             Set.of("read", "put", "exists", "define", "upsert", "replace", "view", "purge", "stage", "query", "first");
 
     @Override
-    public boolean accepts(String url) {
-        return url.startsWith(SCHEME);
+    public String urlPrefix() {
+        return SCHEME;
     }
 
     @Override
-    public Warehouse open(WarehouseSettings settings, boolean writable) {
+    public Warehouse open(WarehouseSettings settings, boolean writable, Reporter reporter) {
         Path name = settings.folder().resolve(settings.url().substring(SCHEME.length()));
-        Warehouse real = DuckDbWarehouse.open(
-                WarehouseSettings.of("jdbc:duckdb:" + name + ".duckdb", settings.folder()), writable, Fixtures.SILENT);
+        Warehouse real = new DuckDbEngine()
+                .open(
+                        WarehouseSettings.of("jdbc:duckdb:" + name + ".duckdb", settings.folder()),
+                        writable,
+                        Fixtures.SILENT);
         return (Warehouse) Proxy.newProxyInstance(
                 getClass().getClassLoader(),
                 new Class<?>[] {Warehouse.class},

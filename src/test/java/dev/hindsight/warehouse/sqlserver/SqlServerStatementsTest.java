@@ -20,7 +20,7 @@ import dev.hindsight.warehouse.TableDefinition;
 import dev.hindsight.warehouse.TableDefinition.Role;
 import dev.hindsight.warehouse.Warehouse;
 import dev.hindsight.warehouse.WarehouseBusy;
-import dev.hindsight.warehouse.engines.Warehouses;
+import dev.hindsight.warehouse.Warehouses;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,0 +1,49 @@
+package dev.hindsight.warehouse;
+
+import dev.hindsight.config.WarehouseSettings;
+import dev.hindsight.report.Reporter;
+import java.time.Duration;
+import java.util.Optional;
+
+/**
+ * A kind of database that can be the warehouse. Each is listed as a service in {@code META-INF/services}, where {@link
+ * Warehouses} finds it.
+ *
+ * <p>An engine may be constructed only to be asked for its prefix, so it must not load its driver until it connects.
+ */
+public interface Engine {
+    /** How a {@code warehouse.url} for this engine starts. */
+    String urlPrefix();
+
+    /**
+     * A writer takes the writers' lock, and makes or upgrades the fixed tables. A reader changes nothing.
+     *
+     * @throws NothingLoaded to a reader, if no load has written to the warehouse
+     * @throws WarehouseBusy if another process holds a lock that is needed
+     */
+    Warehouse open(WarehouseSettings settings, boolean writable, Reporter reporter);
+
+    /**
+     * Fails if this login could not make a load's tables, and writes nothing to find out.
+     *
+     * @return false if the engine cannot tell
+     */
+    default boolean checkRights(WarehouseSettings settings) {
+        return false;
+    }
+
+    /** If an open reader keeps a writer from opening the warehouse, how long that writer waits before it fails. */
+    default Optional<Duration> writerTimeout() {
+        return Optional.empty();
+    }
+
+    /** Whether a process has a single session with the engine, so that its readers must take turns. */
+    default boolean hasOneSession() {
+        return false;
+    }
+
+    /** Whether {@code warehouse.user} and {@code warehouse.password} mean anything to it. */
+    default boolean hasLogin() {
+        return true;
+    }
+}

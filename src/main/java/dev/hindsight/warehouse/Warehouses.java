@@ -1,0 +1,63 @@
+package dev.hindsight.warehouse;
+
+import dev.hindsight.config.WarehouseSettings;
+import dev.hindsight.report.Failure;
+import dev.hindsight.report.Reporter;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.ServiceLoader;
+import java.util.function.Consumer;
+import org.apache.commons.io.file.PathUtils;
+
+/** Finds the {@link Engine} that a URL names, and opens its warehouse. */
+public final class Warehouses {
+    /** For a message that says what a URL looks like. */
+    public static final String EXAMPLE_URLS = "jdbc:postgresql://host/database or " + WarehouseSettings.DEFAULT_URL;
+
+    private Warehouses() {}
+
+    /** Takes the writers' lock, and makes or upgrades the fixed tables. */
+    public static Warehouse openForWriting(WarehouseSettings settings, Reporter reporter) {
+        return engine(settings).open(settings, true, reporter);
+    }
+
+    /** Changes nothing, and refuses a warehouse that was never loaded. */
+    public static Warehouse openForReading(WarehouseSettings settings, Reporter reporter) {
+        return engine(settings).open(settings, false, reporter);
+    }
+
+    /** Runs work on an empty warehouse in a temporary folder, which is deleted afterwards. */
+    public static void withScratch(Reporter reporter, Consumer<Warehouse> work) {
+        try {
+            Path folder = Files.createTempDirectory("hindsight-scratch");
+            try (Warehouse empty =
+                    openForWriting(WarehouseSettings.of(WarehouseSettings.DEFAULT_URL, folder), reporter)) {
+                work.accept(empty);
+            } finally {
+                PathUtils.deleteDirectory(folder);
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    public static Engine engine(WarehouseSettings settings) {
+        // The URL is not repeated, as it may hold a password.
+        return findEngine(settings.url())
+                .orElseThrow(() -> Failure.badInput("warehouse.url names no engine that Hindsight has. Write it as "
+                        + WarehouseSettings.DEFAULT_URL + ", jdbc:postgresql://host/database or"
+                        + " jdbc:sqlserver://host;databaseName=NAME."));
+    }
+
+    public static Optional<Engine> findEngine(String url) {
+        for (Engine engine : ServiceLoader.load(Engine.class, Engine.class.getClassLoader())) {
+            if (url.startsWith(engine.urlPrefix())) {
+                return Optional.of(engine);
+            }
+        }
+        return Optional.empty();
+    }
+}

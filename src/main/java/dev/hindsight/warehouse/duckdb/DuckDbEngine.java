@@ -1,0 +1,39 @@
+package dev.hindsight.warehouse.duckdb;
+
+import dev.hindsight.config.WarehouseSettings;
+import dev.hindsight.report.Reporter;
+import dev.hindsight.warehouse.Engine;
+import dev.hindsight.warehouse.Warehouse;
+import java.time.Duration;
+import java.util.Optional;
+
+/** DuckDB, inside this process. Its file is open to one writer, or to any number of readers. */
+public final class DuckDbEngine implements Engine {
+    private static final Duration WRITER_TIMEOUT = Duration.ofSeconds(60);
+
+    @Override
+    public String urlPrefix() {
+        return DuckDbFile.PREFIX;
+    }
+
+    @Override
+    public Warehouse open(WarehouseSettings settings, boolean writable, Reporter reporter) {
+        return DuckDbWarehouse.open(settings, writable, reporter, WRITER_TIMEOUT);
+    }
+
+    @Override
+    public boolean checkRights(WarehouseSettings settings) {
+        DuckDbRights.check(settings);
+        return true;
+    }
+
+    @Override
+    public Optional<Duration> writerTimeout() {
+        return Optional.of(WRITER_TIMEOUT);
+    }
+
+    @Override
+    public boolean hasLogin() {
+        return false;
+    }
+}

@@ -1,0 +1,25 @@
+package dev.hindsight.warehouse.postgres;
+
+import dev.hindsight.config.WarehouseSettings;
+import dev.hindsight.report.Reporter;
+import dev.hindsight.warehouse.Engine;
+import dev.hindsight.warehouse.Warehouse;
+
+/** A PostgreSQL server. */
+public final class PostgresEngine implements Engine {
+    @Override
+    public String urlPrefix() {
+        return "jdbc:postgresql:";
+    }
+
+    @Override
+    public Warehouse open(WarehouseSettings settings, boolean writable, Reporter reporter) {
+        return PostgresWarehouse.open(settings, writable, reporter);
+    }
+
+    @Override
+    public boolean checkRights(WarehouseSettings settings) {
+        PostgresRights.check(settings);
+        return true;
+    }
+}

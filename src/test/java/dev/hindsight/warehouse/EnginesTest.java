@@ -1,0 +1,89 @@
+package dev.hindsight.warehouse;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import dev.hindsight.config.WarehouseSettings;
+import dev.hindsight.report.Failure;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.ServiceLoader;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** An engine is found by its URL, and the rest of the product knows it only as an {@link Engine}. */
+class EnginesTest {
+    private static final Path PRODUCT = Path.of("src/main/java/dev/hindsight");
+    private static final String SUBPACKAGES = "dev.hindsight.warehouse.*..";
+
+    @Test
+    void onlyEnginesUseAnEnginesFolder() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackage(SUBPACKAGES)
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage(SUBPACKAGES)
+                .check(new ClassFileImporter()
+                        .importUrl(Engine.class
+                                .getProtectionDomain()
+                                .getCodeSource()
+                                .getLocation()));
+    }
+
+    /** In the sources, since the compiler copies a constant into each class that uses it. */
+    @Test
+    void nothingOutsideTheWarehousePackageSpellsAnEnginesUrlButTheDefault() throws IOException {
+        List<String> prefixes = ServiceLoader.load(Engine.class).stream()
+                .map(engine -> engine.get().urlPrefix())
+                // A live source's URL starts with it too.
+                .filter(prefix -> !prefix.equals("jdbc:sqlserver:"))
+                .toList();
+        assertThat(prefixes).contains("jdbc:duckdb:", "jdbc:postgresql:", "spark:");
+        List<String> found = new ArrayList<>();
+        try (Stream<Path> files = Files.walk(PRODUCT)) {
+            for (Path file : files.filter(Files::isRegularFile)
+                    .filter(file -> !file.startsWith(PRODUCT.resolve("warehouse")))
+                    .toList()) {
+                Files.readAllLines(file).stream()
+                        .filter(line -> prefixes.stream().anyMatch(line::contains))
+                        .forEach(line -> found.add(file.getFileName() + ": " + line.strip()));
+            }
+        }
+        assertThat(found)
+                .singleElement()
+                .asString()
+                .startsWith("WarehouseSettings.java")
+                .contains("DEFAULT_URL");
+    }
+
+    @Test
+    void findingAnEngineLoadsNoDriver() throws Exception {
+        try (RecordingLoader loader = new RecordingLoader()) {
+            Object none = loader.loadClass(Warehouses.class.getName())
+                    .getMethod("findEngine", String.class)
+                    .invoke(null, "jdbc:other:");
+            assertThat(none).isEqualTo(Optional.empty());
+            assertThat(loader.loaded())
+                    .anyMatch(name -> name.endsWith(".SqlServerEngine"))
+                    .allMatch(name -> name.startsWith("dev.hindsight."));
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"spark:lake;token=hunter2, HINDSIGHT_SPARK=1", "jdbc:mysql://me:hunter2@db, names no engine"})
+    void aUrlThatThisBuildCannotOpenIsExplainedAndNotRepeated(String url, String words) {
+        assertThatThrownBy(() -> Warehouses.openForReading(WarehouseSettings.of(url, Path.of("")), Fixtures.SILENT))
+                .isInstanceOf(Failure.class)
+                .hasMessageContaining(words)
+                .hasMessageNotContaining("hunter2");
+    }
+}
