@@ -9,6 +9,7 @@ import dev.hindsight.archive.seal.Head;
 import dev.hindsight.archive.seal.Seal;
 import dev.hindsight.cdc.Lsn;
 import dev.hindsight.cdc.TableName;
+import dev.hindsight.naming.WarehouseNames;
 import dev.hindsight.report.Failure;
 import dev.hindsight.report.Suggestions;
 import dev.hindsight.warehouse.Warehouse;
@@ -74,7 +75,7 @@ public final class Archive {
 
     /** A draft for a table whose archive is to begin at an LSN. It needs a shape, and is appended before the next begins. */
     public Draft begin(TableName name, Lsn start, @Nullable Instant startTime) {
-        String archiveTable = Draft.unusedName(
+        String archiveTable = WarehouseNames.unused(
                 "archive " + name.schema() + " " + name.table(),
                 taken -> tables.values().stream()
                                 .anyMatch(table ->
@@ -102,8 +103,13 @@ public final class Archive {
         });
     }
 
+    /** Starts the one rewrite of archived rows that the seals allow. */
+    public ErasureWriter beginErasure(ArchivedTable table) {
+        return new ErasureWriter(this, table);
+    }
+
     /** Commits a draft's records together with {@code rewrite}, which replaces archived rows. */
-    public ArchivedTable rewrite(ArchivedTable draft, Runnable rewrite) {
+    ArchivedTable rewrite(ArchivedTable draft, Runnable rewrite) {
         return commit(draft, chain -> {
             rewrite.run();
             return Optional.empty();
@@ -138,7 +144,9 @@ public final class Archive {
                 || records.areNew()
                 || before.position().sealCount() != result.position().sealCount()) {
             unsavedPositions.remove(result.id());
-        } else if (!Arrays.deepEquals(Position.TABLE.row(before.position()), Position.TABLE.row(result.position()))) {
+        } else if (!Arrays.deepEquals(
+                Position.TABLE.encode(before.position()).values(),
+                Position.TABLE.encode(result.position()).values())) {
             unsavedPositions.put(result.id(), result.position());
         }
         return result;

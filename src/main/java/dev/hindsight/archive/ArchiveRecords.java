@@ -9,7 +9,7 @@ import dev.hindsight.archive.catalog.Registration;
 import dev.hindsight.archive.catalog.Shape;
 import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.archive.seal.Chain;
-import dev.hindsight.archive.seal.Seal;
+import dev.hindsight.archive.seal.SealedRecords;
 import dev.hindsight.report.ExitStatus;
 import dev.hindsight.report.Failure;
 import dev.hindsight.warehouse.Warehouse;
@@ -85,10 +85,11 @@ final class ArchiveRecords {
         if (areNew()) {
             chain.addTable(draft);
         }
-        chain.addRecords(Seal.Kind.SHAPE, Shape.TABLE, draft.shapes(), known(ArchivedTable::shapes));
-        chain.addRecords(Seal.Kind.DDL, Ddl.TABLE, draft.ddl(), known(ArchivedTable::ddl));
-        chain.addRecords(Seal.Kind.GAP, Gap.TABLE, draft.gaps(), known(ArchivedTable::gaps));
-        chain.addRecords(Seal.Kind.ERASURE, Erasure.TABLE, draft.erasures(), known(ArchivedTable::erasures));
+        SealedRecords.ALL.forEach(kind -> seal(chain, kind));
+    }
+
+    private <R> void seal(Chain chain, SealedRecords<R> kind) {
+        added(kind).forEach(record -> chain.addRecord(kind, record));
     }
 
     void put(Warehouse warehouse) {
@@ -96,17 +97,15 @@ final class ArchiveRecords {
             Registration.TABLE.put(warehouse, List.of(draft.registration()));
             ArchiveColumn.TABLE.put(warehouse, draft.columns());
         }
-        Shape.TABLE.put(warehouse, added(ArchivedTable::shapes));
-        Ddl.TABLE.put(warehouse, added(ArchivedTable::ddl));
-        Gap.TABLE.put(warehouse, added(ArchivedTable::gaps));
-        Erasure.TABLE.put(warehouse, added(ArchivedTable::erasures));
+        SealedRecords.ALL.forEach(kind -> put(warehouse, kind));
     }
 
-    private <R> int known(Function<ArchivedTable, List<R>> list) {
-        return stored == null ? 0 : list.apply(stored).size();
+    private <R> void put(Warehouse warehouse, SealedRecords<R> kind) {
+        kind.table().put(warehouse, added(kind));
     }
 
-    private <R> List<R> added(Function<ArchivedTable, List<R>> list) {
-        return list.apply(draft).subList(known(list), list.apply(draft).size());
+    private <R> List<R> added(SealedRecords<R> kind) {
+        List<R> all = kind.of().apply(draft);
+        return all.subList(stored == null ? 0 : kind.of().apply(stored).size(), all.size());
     }
 }

@@ -13,7 +13,6 @@ import dev.hindsight.archive.catalog.Shape.Slot;
 import dev.hindsight.archive.layout.ArchiveRow;
 import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.archive.layout.Origin;
-import dev.hindsight.archive.layout.TypeChanges;
 import dev.hindsight.archive.seal.Seal;
 import dev.hindsight.cdc.CaptureInstance;
 import dev.hindsight.cdc.Commit;
@@ -23,6 +22,7 @@ import dev.hindsight.cdc.SourceColumn;
 import dev.hindsight.cdc.SqlType;
 import dev.hindsight.cdc.TableName;
 import dev.hindsight.cdc.TableShape;
+import dev.hindsight.cdc.TypeChanges;
 import dev.hindsight.naming.WarehouseNames;
 import java.time.Instant;
 import java.time.LocalDateTime;
@@ -36,9 +36,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A table's records as they will be once the next rows are appended. Nothing here is stored until then. */
 public final class Draft {
-    /** Leaves room for a number and the suffix of an exact part within PostgreSQL's 63 bytes. */
-    static final int NAME_BYTES = 50;
-
     private final int id;
     private final List<ArchiveColumn> columns;
     private final List<Shape> shapes;
@@ -177,7 +174,7 @@ public final class Draft {
         return this;
     }
 
-    public Draft addErasure(Erasure erasure) {
+    Draft addErasure(Erasure erasure) {
         erasures.add(erasure);
         return this;
     }
@@ -248,7 +245,7 @@ public final class Draft {
                             id, held.number(), held.sourceName(), columnId, held.name(), type, held.retypedFrom()));
             return held.number();
         }
-        String name = unusedName(column.name(), taken -> columns.stream()
+        String name = WarehouseNames.unused(column.name(), taken -> columns.stream()
                 .anyMatch(other -> other.name().equals(taken)));
         columns.add(new ArchiveColumn(
                 id,
@@ -259,15 +256,6 @@ public final class Draft {
                 column.type(),
                 known == null ? null : known.number()));
         return columns.size();
-    }
-
-    static String unusedName(String wanted, Predicate<String> taken) {
-        String stem = WarehouseNames.shortened(WarehouseNames.snakeCase(wanted), NAME_BYTES);
-        String name = stem;
-        for (int n = 2; taken.test(name); n++) {
-            name = stem + "_" + n;
-        }
-        return name;
     }
 
     /** A shape for a snapshot's rows, with only the columns that the archive has had from its start. */

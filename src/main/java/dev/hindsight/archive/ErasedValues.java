@@ -42,7 +42,7 @@ public final class ErasedValues {
         }
         List<Integer> changed = new ArrayList<>();
         erased.forEach((keyColumns, keys) -> {
-            List<@Nullable String> key = KeyText.of(image, keyColumns);
+            List<@Nullable String> key = KeyText.of(image, keyColumns).values();
             Set<String> columns = keys.get(key);
             if (columns != null) {
                 blank(image, key, columns, changed);

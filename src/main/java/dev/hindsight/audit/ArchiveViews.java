@@ -13,8 +13,6 @@ import dev.hindsight.states.States;
 import dev.hindsight.states.Transitions;
 import dev.hindsight.warehouse.Alias;
 import dev.hindsight.warehouse.Dialect;
-import dev.hindsight.warehouse.FixedTables;
-import dev.hindsight.warehouse.RecordTable;
 import dev.hindsight.warehouse.Sql;
 import dev.hindsight.warehouse.Warehouse;
 import java.time.LocalDateTime;
@@ -37,7 +35,7 @@ import org.jspecify.annotations.Nullable;
 public final class ArchiveViews {
     private static final LocalDateTime BEGINNING = LocalDateTime.of(1900, 1, 1, 0, 0);
     private static final LocalDateTime OPEN_END = LocalDateTime.of(9999, 12, 31, 0, 0);
-    private static final RecordTable<Made> MADE = new RecordTable<>(FixedTables.VIEWS, Made.class);
+
     private static final String EVENT = "_event";
     private static final String VALID_FROM = "_valid_from";
     private static final String VALID_TO = "_valid_to";
@@ -46,9 +44,6 @@ public final class ArchiveViews {
     private final Warehouse warehouse;
     private final Dialect dialect;
     private final Reporter reporter;
-
-    /** A view of ours, and the state of its table that it was written for. */
-    private record Made(String name, int tableId, String madeFor) {}
 
     public ArchiveViews(Archive archive, Reporter reporter) {
         this.archive = archive;
@@ -59,7 +54,8 @@ public final class ArchiveViews {
 
     /** Makes the views that are missing or older than their tables' columns, and returns their names. */
     public List<String> refresh() {
-        Map<String, Made> known = MADE.read(warehouse).stream().collect(Collectors.toMap(Made::name, made -> made));
+        Map<String, DefinedView> known =
+                DefinedView.TABLE.read(warehouse).stream().collect(Collectors.toMap(DefinedView::name, view -> view));
         List<String> written = new ArrayList<>();
         for (ArchivedTable table : archive.tables()) {
             Map<String, Supplier<Select<?>>> views = new LinkedHashMap<>();
@@ -71,7 +67,7 @@ public final class ArchiveViews {
             String state = "shapes " + table.shapes().size() + ", key "
                     + table.registration().key();
             views.forEach((name, query) -> {
-                if (define(new Made(name, table.id(), state), known.get(name), query)) {
+                if (define(new DefinedView(name, table.id(), state), known.get(name), query)) {
                     written.add(name);
                 }
             });
@@ -79,7 +75,7 @@ public final class ArchiveViews {
         return written;
     }
 
-    private boolean define(Made wanted, @Nullable Made known, Supplier<Select<?>> query) {
+    private boolean define(DefinedView wanted, @Nullable DefinedView known, Supplier<Select<?>> query) {
         boolean exists = warehouse.exists(wanted.name());
         if (exists && known == null) {
             reporter.warn("The view " + wanted.name()
@@ -92,7 +88,7 @@ public final class ArchiveViews {
         try {
             return warehouse.transaction(() -> {
                 warehouse.view(wanted.name(), query.get());
-                MADE.put(warehouse, List.of(wanted));
+                DefinedView.TABLE.put(warehouse, List.of(wanted));
                 return true;
             });
         } catch (Failure failure) {

@@ -8,7 +8,7 @@ import dev.hindsight.archive.layout.ArchiveRow;
 import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.archive.layout.Image;
 import dev.hindsight.archive.layout.KeyText;
-import dev.hindsight.archive.layout.TypeChanges;
+import dev.hindsight.cdc.TypeChanges;
 import dev.hindsight.cdc.UpdateMask;
 import dev.hindsight.report.Failure;
 import dev.hindsight.report.Suggestions;
@@ -122,7 +122,11 @@ final class Projection {
 
     private boolean isErased(Image image, String column) {
         return erasures.entrySet().stream()
-                .flatMap(byKey -> byKey.getValue().getOrDefault(KeyText.of(image, byKey.getKey()), List.of()).stream())
+                .flatMap(byKey ->
+                        byKey
+                                .getValue()
+                                .getOrDefault(KeyText.of(image, byKey.getKey()).values(), List.of())
+                                .stream())
                 .anyMatch(erasure -> erasure.columns().stream().anyMatch(column::equalsIgnoreCase));
     }
 

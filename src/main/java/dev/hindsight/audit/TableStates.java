@@ -164,7 +164,7 @@ final class TableStates {
     }
 
     private List<@Nullable String> keyText(ArchiveRow row) {
-        return KeyText.of(row.image(), table.registration().key());
+        return KeyText.of(row.image(), table.registration().key()).values();
     }
 
     private States states(Stages stages, Function<Alias, Condition> wanted) {

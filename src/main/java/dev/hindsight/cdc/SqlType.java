@@ -210,6 +210,7 @@ public record SqlType(Kind kind, int size, int scale) {
         return kind == Kind.TEXT || kind == Kind.NTEXT || kind == Kind.IMAGE;
     }
 
+    /** As T-SQL declares it. The fixed tables store types in this spelling. */
     @Override
     public String toString() {
         String name = kind.name().toLowerCase(Locale.ROOT);

@@ -25,7 +25,6 @@ final class MappingFile {
                     Stream.of("source", "key", "exclude", "types"), OF_DIMENSION.stream())
             .toList();
     private static final String VIEW_SUFFIX = "_current";
-    private static final int LONGEST_NAME = 63;
     private static final int SLIP = 2;
 
     private final Path file;
@@ -122,10 +121,10 @@ final class MappingFile {
             throw new IllegalArgumentException(
                     "names that start with hindsight_ or archive_ are Hindsight's own. Choose another, such as dim_customer");
         }
-        int room = LONGEST_NAME - VIEW_SUFFIX.length();
+        int room = WarehouseNames.MOST_BYTES - VIEW_SUFFIX.length();
         if (!WarehouseNames.shortened(name, room).equals(name)) {
             throw new IllegalArgumentException("the name is too long: with " + VIEW_SUFFIX
-                    + ", for its view, it must fit " + LONGEST_NAME + " bytes. Shorten it to " + room);
+                    + ", for its view, it must fit " + WarehouseNames.MOST_BYTES + " bytes. Shorten it to " + room);
         }
         return name;
     }

@@ -66,7 +66,7 @@ final class Derivation {
                         stages.warehouse(), row -> row.number(ArchiveLayout.ROW).eq(DSL.inline(archiveRow)), row -> {
                             Lsn lsn = row.stamp().lsn();
                             throw Failure.badInput(
-                                    layout.settings().name() + ": "
+                                    layout.definition().name() + ": "
                                             + layout.table().name() + " has more than one row with "
                                             + KeyText.describe(
                                                     row.image(), layout.key().sourceNames())
@@ -79,7 +79,7 @@ final class Derivation {
     Select<?> rows() {
         if (touched == null) {
             Select<org.jooq.Record> all = opened(versions.edges());
-            return layout.settings().unknownMember() ? all.unionAll(unknownMember()) : all;
+            return layout.definition().unknownMember() ? all.unionAll(unknownMember()) : all;
         }
         if (layout.attributes().stream().noneMatch(Attribute::isKeyWide)) {
             return opened(versions.edges());
@@ -135,7 +135,7 @@ final class Derivation {
                 1L,
                 layout.housekeeping("opened_by"),
                 "initial"));
-        if (!layout.settings().nullOpenEnd()) {
+        if (!layout.definition().nullOpenEnd()) {
             values.put(layout.housekeeping("valid_to"), DimensionLayout.OPEN_END);
         }
         Alias u = Alias.of(

@@ -1,14 +1,11 @@
 package dev.hindsight.dimension;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.hindsight.archive.catalog.Registration;
 import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.archive.layout.HistoryColumn;
 import dev.hindsight.archive.layout.Key;
 import dev.hindsight.cdc.SqlType;
 import dev.hindsight.config.DimensionSettings;
-import dev.hindsight.config.Mapping;
 import dev.hindsight.config.Scd;
 import dev.hindsight.naming.WarehouseNames;
 import dev.hindsight.report.Failure;
@@ -25,51 +22,35 @@ import java.util.List;
 import java.util.Map;
 import org.jooq.Field;
 
-/** A dimension's settings, resolved against the columns that its archive has now. */
-record DimensionLayout(DimensionSettings settings, ArchivedTable table, Key key, List<Attribute> attributes) {
+/** A dimension's definition, resolved against the columns that its archive has now. */
+record DimensionLayout(DimensionDefinition definition, ArchivedTable table, Key key, List<Attribute> attributes) {
     static final LocalDateTime BEGINNING = LocalDateTime.of(1900, 1, 1, 0, 0);
     static final LocalDateTime OPEN_END = LocalDateTime.of(9999, 12, 31, 0, 0);
     static final SqlType EVENT = SqlType.parse("varchar(7)");
     /** The shape that a version was opened in, kept only where different source columns have had a name. */
     static final String OPENING_SHAPE = "_shape";
 
-    /** PostgreSQL's limit, which every engine keeps to so that they agree. */
-    private static final int NAME_BYTES = 63;
-
-    /** The mapping's settings with the key spelled out. */
-    static DimensionSettings settingsOf(Mapping mapping, ArchivedTable table) {
-        DimensionSettings given = requireNonNull(mapping.dimension());
-        List<String> key = given.key().isEmpty() ? table.registration().key() : given.key();
-        if (key.isEmpty()) {
-            throw Failure.badInput(
-                    mapping.file() + ": " + given.name() + " needs a business key, and the source names none for "
-                            + table.name() + ". Add one, as in key: [id], or leave dimension out to archive only.");
-        }
-        return new DimensionSettings(
-                given.name(), key, given.columns(), given.renames(), given.nullOpenEnd(), given.unknownMember());
-    }
-
     /** {@code place} starts each message. */
-    static DimensionLayout of(DimensionSettings settings, ArchivedTable table, String place) {
+    static DimensionLayout of(DimensionDefinition definition, ArchivedTable table, String place) {
         List<Attribute> attributes = new ArrayList<>();
-        for (String name : settings.key()) {
+        for (String name : definition.key()) {
             HistoryColumn source = column(table, name, place + ": key");
             if (source.recordedShapes().isEmpty()) {
                 throw Failure.badInput(place + ": key: CDC records no values for " + name
                         + ", as it is computed. Choose another key.");
             }
-            attributes.add(new Attribute(attributes.size(), warehouseName(source.name()), source, null));
+            attributes.add(new Attribute(attributes.size(), WarehouseNames.column(source.name()), source, null));
         }
         Key key = new Key(attributes.stream().map(Attribute::source).toList());
-        List<DimensionSettings.MappedColumn> mapped = settings.columns().isEmpty()
+        List<DimensionDefinition.ColumnRule> mapped = definition.columns().isEmpty()
                 ? table.columnNames().stream()
-                        .map(name -> new DimensionSettings.MappedColumn(name, name, Scd.VERSIONED))
+                        .map(name -> new DimensionDefinition.ColumnRule(name, name, Scd.VERSIONED))
                         .toList()
-                : settings.columns();
-        for (DimensionSettings.MappedColumn column : mapped) {
+                : definition.columns();
+        for (DimensionDefinition.ColumnRule column : mapped) {
             Attribute attribute = new Attribute(
                     attributes.size(),
-                    warehouseName(column.name()),
+                    WarehouseNames.column(column.name()),
                     column(table, column.from(), place + ": columns"),
                     column.scd());
             boolean repeatsTheKey = attributes.stream()
@@ -80,7 +61,7 @@ record DimensionLayout(DimensionSettings settings, ArchivedTable table, Key key,
                 attributes.add(attribute);
             }
         }
-        DimensionLayout layout = new DimensionLayout(settings, table, key, List.copyOf(attributes));
+        DimensionLayout layout = new DimensionLayout(definition, table, key, List.copyOf(attributes));
         layout.refuseCollisions(place);
         return layout;
     }
@@ -112,20 +93,12 @@ record DimensionLayout(DimensionSettings settings, ArchivedTable table, Key key,
         }
     }
 
-    static String warehouseName(String name) {
-        return WarehouseNames.shortened(WarehouseNames.snakeCase(name), NAME_BYTES);
-    }
-
-    static String housekeeping(DimensionSettings settings, String usualName) {
-        return settings.renames().getOrDefault(usualName, usualName);
-    }
-
     static boolean isHidden(Column column) {
         return column.name().startsWith("_");
     }
 
     String housekeeping(String usualName) {
-        return housekeeping(settings, usualName);
+        return definition.housekeeping(usualName);
     }
 
     String surrogateKey() {
@@ -170,7 +143,7 @@ record DimensionLayout(DimensionSettings settings, ArchivedTable table, Key key,
         return columns;
     }
 
-    TableDefinition definition() {
+    TableDefinition tableDefinition() {
         List<String> lookup = attributes.stream()
                 .filter(attribute -> attribute.scd() == null)
                 .map(Attribute::name)
@@ -180,6 +153,6 @@ record DimensionLayout(DimensionSettings settings, ArchivedTable table, Key key,
                 ? null
                 : new TableDefinition.Settled(housekeeping("closed_by"), "update");
         return new TableDefinition(
-                settings.name(), TableDefinition.Role.DIMENSION, columns(), List.of(surrogateKey()), lookup, settled);
+                definition.name(), TableDefinition.Role.DIMENSION, columns(), List.of(surrogateKey()), lookup, settled);
     }
 }

@@ -21,14 +21,14 @@ record DimensionViews(DimensionLayout layout, Warehouse warehouse) {
 
     /** Inside a transaction. */
     void define() {
-        List<String> names = names(layout.settings().name());
+        List<String> names = names(layout.definition().name());
         warehouse.view(names.get(0), current());
         warehouse.view(names.get(1), keys());
     }
 
     private Select<?> current() {
         Dialect dialect = warehouse.dialect();
-        Alias d = Alias.of(dialect.table(layout.settings().name()), "d");
+        Alias d = Alias.of(dialect.table(layout.definition().name()), "d");
         List<Column> shown = layout.columns().stream()
                 .filter(column -> !DimensionLayout.isHidden(column))
                 .toList();
@@ -41,7 +41,7 @@ record DimensionViews(DimensionLayout layout, Warehouse warehouse) {
     private Select<?> keys() {
         Dialect dialect = warehouse.dialect();
         Alias a = Alias.of(dialect.table(layout.table().registration().archiveTable()), "a");
-        Alias d = Alias.of(dialect.table(layout.settings().name()), "d");
+        Alias d = Alias.of(dialect.table(layout.definition().name()), "d");
         Field<Long> row = a.number(ArchiveLayout.ROW);
         Field<Long> surrogate = d.number(layout.surrogateKey());
         // An initial version comes first whatever its key.

@@ -2,7 +2,6 @@ package dev.hindsight.dimension;
 
 import dev.hindsight.archive.Archive;
 import dev.hindsight.archive.layout.ArchivedTable;
-import dev.hindsight.config.DimensionSettings;
 import dev.hindsight.config.Mapping;
 import dev.hindsight.report.Failure;
 import dev.hindsight.report.Suggestions;
@@ -23,7 +22,7 @@ import org.jooq.Select;
 import org.jooq.TableLike;
 import org.jooq.impl.DSL;
 
-/** The dimensions of one warehouse. Each is a function of the archive and its settings, up to its own mark. */
+/** The dimensions of one warehouse. Each is a function of the archive and its definition, up to its own mark. */
 public final class Dimensions {
     private final Warehouse warehouse;
     private final Archive archive;
@@ -75,7 +74,7 @@ public final class Dimensions {
     }
 
     private long catchUp(DimensionLayout layout) {
-        Dimension old = built.get(layout.settings().name());
+        Dimension old = built.get(layout.definition().name());
         ArchivedTable table = layout.table();
         try (Stages stages = new Stages(warehouse)) {
             // A column that the source has gained or retyped changes every version, and so may an erasure.
@@ -85,7 +84,7 @@ public final class Dimensions {
                     || old.erasureCount() != table.erasures().size()
                     || !warehouse.exists(old.name())) {
                 replace(layout, whole(stages, layout));
-                Alias d = Alias.of(warehouse.dialect().table(layout.settings().name()), "d");
+                Alias d = Alias.of(warehouse.dialect().table(layout.definition().name()), "d");
                 return Sql.numbers(
                         warehouse,
                         DSL.select(DSL.count().as("versions"))
@@ -99,7 +98,7 @@ public final class Dimensions {
                             stages, layout, old.lastRow(), table.position().lastRow())
                     .rows());
             commit(layout, table.position().lastRow(), () -> {
-                warehouse.upsert(layout.definition(), rows);
+                warehouse.upsert(layout.tableDefinition(), rows);
                 if (layout.key().columns().stream()
                         .anyMatch(column -> column.archiveColumns().size() > 1)) {
                     new DimensionViews(layout, warehouse).define();
@@ -112,7 +111,7 @@ public final class Dimensions {
     /** Builds a dimension anew from the archive, under its mapping as that is now, and swaps it in unless this is a dry run. */
     public RebuildCounts rebuild(Mapping mapping, boolean dryRun) {
         DimensionLayout layout = layoutOf(mapping, archive.table(mapping.source()));
-        Dimension old = built.get(layout.settings().name());
+        Dimension old = built.get(layout.definition().name());
         Dimension existing = old != null && warehouse.exists(old.name()) ? old : null;
         if (existing != null) {
             refuseToBreakViews(existing, layout);
@@ -129,7 +128,8 @@ public final class Dimensions {
             }
             TableLike<?> after = dryRun
                     ? stages.of(surrogateKeys(rows, layout.surrogateKey())).table()
-                    : surrogateKeys(warehouse.dialect().table(layout.settings().name()), layout.surrogateKey());
+                    : surrogateKeys(
+                            warehouse.dialect().table(layout.definition().name()), layout.surrogateKey());
             return RebuildCounts.of(stages, layout, before, existing == null ? 0 : existing.lastRow(), after);
         }
     }
@@ -153,8 +153,8 @@ public final class Dimensions {
                 : Optional.empty();
     }
 
-    public TableDefinition definition(Dimension dimension) {
-        return layoutOf(dimension).definition();
+    public TableDefinition tableDefinition(Dimension dimension) {
+        return layoutOf(dimension).tableDefinition();
     }
 
     private static Select<?> whole(Stages stages, DimensionLayout layout) {
@@ -167,7 +167,7 @@ public final class Dimensions {
 
     private void replace(DimensionLayout layout, long mark, Select<?> rows) {
         commit(layout, mark, () -> {
-            warehouse.replace(layout.definition(), rows);
+            warehouse.replace(layout.tableDefinition(), rows);
             new DimensionViews(layout, warehouse).define();
         });
     }
@@ -176,9 +176,9 @@ public final class Dimensions {
     private void commit(DimensionLayout layout, long mark, Runnable write) {
         ArchivedTable table = layout.table();
         Dimension next = new Dimension(
-                layout.settings().name(),
+                layout.definition().name(),
                 table.id(),
-                layout.settings(),
+                layout.definition(),
                 layout.columns(),
                 mark,
                 table.erasures().size());
@@ -205,13 +205,13 @@ public final class Dimensions {
 
     private DimensionLayout layoutOf(Dimension dimension) {
         return DimensionLayout.of(
-                dimension.settings(), archive.find(dimension.tableId()).orElseThrow(), dimension.name());
+                dimension.definition(), archive.find(dimension.tableId()).orElseThrow(), dimension.name());
     }
 
     private DimensionLayout unchangedLayout(Mapping mapping, ArchivedTable table) {
         DimensionLayout layout = layoutOf(mapping, table);
-        Dimension old = built.get(layout.settings().name());
-        if (old != null && !old.follows(layout.settings())) {
+        Dimension old = built.get(layout.definition().name());
+        if (old != null && !old.definition().givesTheRowsOf(layout.definition())) {
             throw Failure.badInput(mapping.file() + " has changed since " + old.name()
                     + " was built, so that dimension is left as it is." + " Its changes are archived. Run rebuild "
                     + old.name() + ", with --dry-run to see first what it would do.");
@@ -220,12 +220,12 @@ public final class Dimensions {
     }
 
     private DimensionLayout layoutOf(Mapping mapping, ArchivedTable table) {
-        DimensionSettings settings = DimensionLayout.settingsOf(mapping, table);
+        DimensionDefinition definition = DimensionDefinition.of(mapping, table);
         DimensionLayout layout =
-                DimensionLayout.of(settings, table, mapping.file().toString());
-        Dimension old = built.get(settings.name());
+                DimensionLayout.of(definition, table, mapping.file().toString());
+        Dimension old = built.get(definition.name());
         if (old == null) {
-            Stream.concat(Stream.of(settings.name()), DimensionViews.names(settings.name()).stream())
+            Stream.concat(Stream.of(definition.name()), DimensionViews.names(definition.name()).stream())
                     .filter(warehouse::exists)
                     .findFirst()
                     .ifPresent(taken -> {
@@ -233,10 +233,10 @@ public final class Dimensions {
                                 mapping.file() + ": dimension: the warehouse already has a table or view named " + taken
                                         + ", which is not this dimension's. Choose another name, or drop it.");
                     });
-        } else if (old.tableId() != table.id() || !old.hasKey(settings.key())) {
+        } else if (old.tableId() != table.id() || !old.definition().hasKeyOf(definition)) {
             throw Failure.badInput(mapping.file() + ": " + old.name() + " was built from "
                     + archive.find(old.tableId()).orElseThrow().name() + " with the business key "
-                    + old.settings().key()
+                    + old.definition().key()
                     + ". Another source or key needs a new dimension name: no rebuild could keep the surrogate keys.");
         }
         return layout;

@@ -78,13 +78,13 @@ final class Events {
     Select<?> versionsTouched() {
         Alias t = Alias.of(transitions.select(), "t");
         Alias keys = Alias.of(DSL.selectDistinct(t.all(keyNames())).from(t.table()), "k");
-        Alias d = Alias.of(dialect.table(layout.settings().name()), "d");
+        Alias d = Alias.of(dialect.table(layout.definition().name()), "d");
         Map<String, Field<?>> fields = Sql.fields(d, Sql.names(layout.columns()));
         // An initial version's key may be the higher, where an insert sorts before its delete.
         var newestFirst = DSL.partitionBy(keys.all(keyNames()))
                 .orderBy(d.get(layout.housekeeping("version_number")).desc());
         fields.put(LATEST, DSL.firstValue(d.number(layout.surrogateKey())).over(newestFirst));
-        TableDefinition.Settled settled = layout.definition().settled();
+        TableDefinition.Settled settled = layout.tableDefinition().settled();
         return Sql.select(fields)
                 .from(keys.table())
                 .join(d.table())

@@ -203,7 +203,7 @@ final class Versions {
                 DSL.when(
                                 open,
                                 dialect.literal(
-                                        layout.settings().nullOpenEnd() ? null : DimensionLayout.OPEN_END,
+                                        layout.definition().nullOpenEnd() ? null : DimensionLayout.OPEN_END,
                                         SqlType.TIMESTAMP))
                         .when(i.get("next_time").lt(from), from)
                         .otherwise(i.get("next_time")));

@@ -42,19 +42,26 @@ final class ErasedChanges {
 
     private final Set<Long> ofOtherKeys = new TreeSet<>();
 
-    /** A dimension may follow another key than the table's, under which other rows are neighbours. */
-    ErasedChanges(Stages stages, ErasureRequest request) {
+    private ErasedChanges(Stages stages, ErasureRequest request) {
         this.stages = stages;
         this.request = request;
         dialect = stages.dialect();
         table = request.table();
+    }
+
+    /** Searches under each dimension's key too, since other rows follow one another there than under the table's. */
+    static ErasedChanges find(Stages stages, ErasureRequest request) {
+        ArchivedTable table = request.table();
+        ErasedChanges changes = new ErasedChanges(stages, request);
         Stream.concat(
                         Stream.of(table.key()),
                         request.dimensions().stream()
-                                .map(dimension -> table.key(dimension.settings().key())))
+                                .map(dimension ->
+                                        table.key(dimension.definition().key())))
                 .map(Key::sourceNames)
                 .distinct()
-                .forEach(names -> find(table.key(names)));
+                .forEach(names -> changes.findUnder(table.key(names)));
+        return changes;
     }
 
     /** Empty for a row that shows no state, such as one in the middle of a transaction. */
@@ -67,7 +74,7 @@ final class ErasedChanges {
         return ofOtherKeys;
     }
 
-    private void find(Key key) {
+    private void findUnder(Key key) {
         Alias own = Alias.of(
                 stages.of(table.rows(dialect, row -> request.matches(dialect, row)))
                         .table(),

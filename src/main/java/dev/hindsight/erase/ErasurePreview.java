@@ -2,7 +2,6 @@ package dev.hindsight.erase;
 
 import dev.hindsight.archive.layout.ArchiveLayout;
 import dev.hindsight.archive.layout.ArchivedTable;
-import dev.hindsight.archive.layout.ErasedKey;
 import dev.hindsight.archive.layout.KeyText;
 import dev.hindsight.report.Failure;
 import dev.hindsight.warehouse.Alias;
@@ -29,20 +28,20 @@ import org.jspecify.annotations.Nullable;
  * @param otherKeys what the key was changed from or to, since those rows are erased separately
  */
 public record ErasurePreview(
-        ErasedKey key, long rows, Map<String, Long> values, boolean recorded, List<String> otherKeys) {
+        KeyText key, long rows, Map<String, Long> values, boolean recorded, List<String> otherKeys) {
     /** Shorter text turns up in a reason by chance. */
     private static final int SHORTEST_TELLING_TEXT = 3;
 
     /** Fails if there is no such key, or the reason would keep one of the values. */
     public static ErasurePreview of(Warehouse warehouse, ErasureRequest request) {
         ArchivedTable table = request.table();
-        ErasedKey[] key = new ErasedKey[1];
+        KeyText[] key = new KeyText[1];
         Map<String, Long> values = new LinkedHashMap<>();
         request.columnNames().forEach(column -> values.put(column, 0L));
         long[] rows = {0};
         table.layout().forEach(warehouse, row -> request.matches(warehouse.dialect(), row), row -> {
             rows[0]++;
-            key[0] = ErasedKey.of(row.image(), table.registration().key());
+            key[0] = KeyText.of(row.image(), table.registration().key());
             for (String column : request.columnNames()) {
                 Object value = row.image().value(column);
                 values.merge(column, value == null ? 0L : 1L, Long::sum);
@@ -55,7 +54,7 @@ public record ErasurePreview(
         }
         Set<String> erased = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
         table.erasures().stream()
-                .filter(earlier -> ErasedKey.of(earlier).equals(key[0]))
+                .filter(earlier -> KeyText.of(earlier).equals(key[0]))
                 .forEach(earlier -> erased.addAll(earlier.columns()));
         boolean recorded = erased.containsAll(request.columnNames())
                 && values.values().stream().allMatch(count -> count == 0);

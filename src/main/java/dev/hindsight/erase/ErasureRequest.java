@@ -46,7 +46,7 @@ public record ErasureRequest(
         for (HistoryColumn column : erased) {
             refuseKey(column, table.registration().key(), "the key of " + table.name());
             dimensions.forEach(dimension ->
-                    refuseKey(column, dimension.settings().key(), "the business key of " + dimension.name()));
+                    refuseKey(column, dimension.definition().key(), "the business key of " + dimension.name()));
             table.erasures()
                     .forEach(earlier ->
                             refuseKey(column, earlier.keyColumns(), "the key of erasure " + earlier.number()));

@@ -1,40 +1,27 @@
 package dev.hindsight.erase;
 
-import dev.hindsight.archive.layout.ArchiveLayout;
+import dev.hindsight.archive.ErasureWriter;
 import dev.hindsight.archive.layout.ArchiveRow;
-import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.archive.layout.Image;
-import dev.hindsight.archive.seal.ErasedRow;
-import dev.hindsight.archive.seal.RowDigests;
-import dev.hindsight.archive.seal.Salts;
 import dev.hindsight.cdc.Operation;
-import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Makes the rows that an erasure leaves. Each gets a new salt, so that its old digest can confirm nothing. */
+/** Decides what an erasure leaves of each row: its other values, and a note of which erased ones it had changed. */
 final class RowRewriter {
     private final ErasureRequest request;
     private final ErasedChanges changes;
-    private final Consumer<@Nullable Object[]> out;
-    private final ArchiveLayout layout;
-    private final RowDigests digests;
-    private final Salts salts = new Salts();
-    private final List<ErasedRow> erased = new ArrayList<>();
+    private final ErasureWriter writer;
     private @Nullable ArchiveRow previous;
 
-    RowRewriter(ErasureRequest request, ErasedChanges changes, Consumer<@Nullable Object[]> out) {
+    RowRewriter(ErasureRequest request, ErasedChanges changes, ErasureWriter writer) {
         this.request = request;
         this.changes = changes;
-        this.out = out;
-        layout = request.table().layout();
-        digests = new RowDigests(layout);
+        this.writer = writer;
     }
 
     /** Takes the key's rows in order. */
@@ -72,23 +59,6 @@ final class RowRewriter {
         Image old = row.image();
         Set<Integer> numbers = new TreeSet<>(row.erasedChanges());
         changed.forEach(column -> old.shape().column(column).ifPresent(slot -> numbers.add(slot.number())));
-        Image image = new Image(
-                old.operation(), old.seqval(), old.commandId(), old.mask(), old.shape(), values, old.unrecorded());
-        ArchiveRow rewritten =
-                new ArchiveRow(row.number(), row.transaction(), row.stamp(), image, List.copyOf(numbers), salts.next());
-        @Nullable Object[] stored = layout.stored(rewritten);
-        ArchivedTable table = request.table();
-        erased.add(new ErasedRow(
-                table.id(),
-                table.erasures().size() + 1,
-                row.number(),
-                digests.of(row, layout.stored(row)),
-                digests.of(rewritten, stored)));
-        out.accept(stored);
-    }
-
-    /** In the order of the rows. */
-    List<ErasedRow> erasedRows() {
-        return erased.stream().sorted(Comparator.comparingLong(ErasedRow::row)).toList();
+        writer.replace(row, values, List.copyOf(numbers));
     }
 }

@@ -3,6 +3,7 @@ package dev.hindsight.naming;
 import java.nio.charset.StandardCharsets;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 
 /** How source names become warehouse names. */
@@ -26,7 +27,28 @@ public final class WarehouseNames {
             "tableoid",
             "table_oid");
 
+    /** PostgreSQL's limit, which every engine keeps to so that they agree. */
+    public static final int MOST_BYTES = 63;
+
+    /** Leaves room for a number, and for a suffix such as {@code __100ns}. */
+    private static final int STEM_BYTES = 50;
+
     private WarehouseNames() {}
+
+    /** The name of a dimension's column. */
+    public static String column(String sourceName) {
+        return shortened(snakeCase(sourceName), MOST_BYTES);
+    }
+
+    /** The name of an archive table or column: the first of {@code stem}, {@code stem_2} and so on that is free. */
+    public static String unused(String sourceName, Predicate<String> taken) {
+        String stem = shortened(snakeCase(sourceName), STEM_BYTES);
+        String name = stem;
+        for (int n = 2; taken.test(name); n++) {
+            name = stem + "_" + n;
+        }
+        return name;
+    }
 
     /** Lower snake case: {@code CustomerID} becomes {@code customer_id}. No result starts with or doubles "_". */
     public static String snakeCase(String name) {

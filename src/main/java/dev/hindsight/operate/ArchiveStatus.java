@@ -10,7 +10,6 @@ import dev.hindsight.operate.Status.TableStatus;
 import dev.hindsight.warehouse.Warehouse;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Locale;
 
 /** What the archive's records and the dimensions' marks say of each table. */
 final class ArchiveStatus {
@@ -35,7 +34,7 @@ final class ArchiveStatus {
 
     private static GapStatus gap(Gap gap) {
         return new GapStatus(
-                gap.cause().name().toLowerCase(Locale.ROOT),
+                gap.cause().label(),
                 gap.afterLsn(),
                 gap.afterTime(),
                 gap.beforeLsn(),

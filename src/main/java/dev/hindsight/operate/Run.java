@@ -5,6 +5,9 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.hindsight.load.LoadSummary;
 import dev.hindsight.report.ExitStatus;
+import dev.hindsight.warehouse.FixedTables;
+import dev.hindsight.warehouse.codec.RecordTable;
+import dev.hindsight.warehouse.codec.StoredRow;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -32,6 +35,8 @@ public record Run(
         @Nullable Instant sourceTime,
         boolean afterLoadPending,
         @Nullable String summary) {
+
+    static final RecordTable<Run> TABLE = new RecordTable<>(FixedTables.RUNS, Run::encode, Run::decode);
 
     static final String LOAD = "load";
 
@@ -143,5 +148,36 @@ public record Run(
         } catch (JsonProcessingException edited) {
             return List.of("The summary of run " + id + " in hindsight_runs is not JSON.");
         }
+    }
+
+    private void encode(StoredRow row) {
+        row.set("run_id", id)
+                .set("command", command)
+                .set("started_at", startedAt)
+                .set("finished_at", finishedAt)
+                .set("exit_status", exitStatus)
+                .set("rows_archived", rowsArchived)
+                .set("versions_written", versionsWritten)
+                .set("head", head)
+                .set("retention_minutes", retentionMinutes)
+                .set("source_time", sourceTime)
+                .set("after_load_pending", afterLoadPending)
+                .set("summary", summary);
+    }
+
+    private static Run decode(StoredRow row) {
+        return new Run(
+                row.bigint("run_id"),
+                row.text("command"),
+                row.utcTime("started_at"),
+                row.orNull("finished_at", row::utcTime),
+                row.orNull("exit_status", row::integer),
+                row.bigint("rows_archived"),
+                row.bigint("versions_written"),
+                row.orNull("head", row::text),
+                row.orNull("retention_minutes", row::bigint),
+                row.orNull("source_time", row::utcTime),
+                row.flag("after_load_pending"),
+                row.orNull("summary", row::text));
     }
 }

@@ -5,7 +5,6 @@ import dev.hindsight.output.Json;
 import dev.hindsight.report.ExitStatus;
 import dev.hindsight.report.Failure;
 import dev.hindsight.warehouse.FixedTables;
-import dev.hindsight.warehouse.RecordTable;
 import dev.hindsight.warehouse.Warehouse;
 import java.time.Instant;
 import java.util.Comparator;
@@ -22,7 +21,6 @@ import org.jooq.impl.DSL;
 /** The record of runs. It grows for years, so it is queried and never read whole. */
 public final class RunLog {
     private static final Field<Long> ID = DSL.field(DSL.name("run_id"), Long.class);
-    private static final RecordTable<Run> RUNS = new RecordTable<>(FixedTables.RUNS, Run.class);
 
     private final Warehouse warehouse;
     private final Table<?> table;
@@ -57,7 +55,7 @@ public final class RunLog {
 
     void put(Run... runs) {
         warehouse.transaction(() -> {
-            RUNS.put(warehouse, List.of(runs));
+            Run.TABLE.put(warehouse, List.of(runs));
             return runs.length;
         });
     }
@@ -90,7 +88,7 @@ public final class RunLog {
     }
 
     private List<Run> where(Condition condition) {
-        return RUNS.read(warehouse, condition).stream()
+        return Run.TABLE.read(warehouse, condition).stream()
                 .sorted(Comparator.comparing(Run::id).reversed())
                 .toList();
     }

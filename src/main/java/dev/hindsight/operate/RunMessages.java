@@ -5,7 +5,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import dev.hindsight.warehouse.FixedTables;
-import dev.hindsight.warehouse.RecordTable;
 import dev.hindsight.warehouse.Warehouse;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -16,7 +15,7 @@ import org.jooq.impl.DSL;
 
 /** Takes source values out of the messages that past runs have recorded. */
 public final class RunMessages {
-    private static final RecordTable<Run> RUNS = new RecordTable<>(FixedTables.RUNS, Run.class);
+
     private static final ObjectMapper JSON = new ObjectMapper();
     private static final int RUNS_PER_PAGE = 1000;
 
@@ -30,12 +29,13 @@ public final class RunMessages {
         Field<Long> id = DSL.field(DSL.name("run_id"), Long.class);
         long last = log.last().map(Run::id).orElse(0L);
         for (long first = 1; first <= last; first += RUNS_PER_PAGE) {
-            Run[] changed =
-                    RUNS.read(warehouse, id.between(DSL.inline(first), DSL.inline(first + RUNS_PER_PAGE - 1))).stream()
-                            .filter(run -> run.summary() != null
-                                    && quoting.matcher(run.summary()).find())
-                            .map(run -> without(run, quoting))
-                            .toArray(Run[]::new);
+            Run[] changed = Run.TABLE
+                    .read(warehouse, id.between(DSL.inline(first), DSL.inline(first + RUNS_PER_PAGE - 1)))
+                    .stream()
+                    .filter(run -> run.summary() != null
+                            && quoting.matcher(run.summary()).find())
+                    .map(run -> without(run, quoting))
+                    .toArray(Run[]::new);
             if (changed.length > 0) {
                 log.put(changed);
             }

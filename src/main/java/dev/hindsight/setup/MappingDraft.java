@@ -30,7 +30,6 @@ record MappingDraft(
     private static final Pattern SENSITIVE =
             Pattern.compile("(?:^|_)(?:password|passwd|pwd|secret|token|salt|ssn|cvv|card_number)(?:_|$)");
     private static final SqlType ROWVERSION = SqlType.parse("rowversion");
-    private static final int LONGEST_NAME = 63;
 
     static MappingDraft of(KnownColumns known, String dimension) {
         CaptureInstance instance = known.newest();
@@ -53,11 +52,7 @@ record MappingDraft(
     boolean hasDimension() {
         return columns.isEmpty()
                 || (!key.isEmpty()
-                        && key.stream()
-                                        .map(MappingDraft::warehouseName)
-                                        .distinct()
-                                        .count()
-                                == key.size());
+                        && key.stream().map(WarehouseNames::column).distinct().count() == key.size());
     }
 
     String text() {
@@ -98,11 +93,7 @@ record MappingDraft(
     }
 
     private Set<String> warehouseNames() {
-        return captured.stream().map(MappingDraft::warehouseName).collect(Collectors.toCollection(HashSet::new));
-    }
-
-    private static String warehouseName(String column) {
-        return WarehouseNames.shortened(WarehouseNames.snakeCase(column), LONGEST_NAME);
+        return captured.stream().map(WarehouseNames::column).collect(Collectors.toCollection(HashSet::new));
     }
 
     private void addRenames(List<String> lines) {
@@ -117,16 +108,15 @@ record MappingDraft(
     }
 
     private void addColumns(List<String> lines) {
-        Set<String> taken =
-                key.stream().map(MappingDraft::warehouseName).collect(Collectors.toCollection(HashSet::new));
+        Set<String> taken = key.stream().map(WarehouseNames::column).collect(Collectors.toCollection(HashSet::new));
         Set<String> all = warehouseNames();
         List<String> entries = new ArrayList<>();
         for (SourceColumn column : columns) {
             if (key.stream().noneMatch(column.name()::equalsIgnoreCase)) {
-                String usual = warehouseName(column.name());
+                String usual = WarehouseNames.column(column.name());
                 String name = taken.add(usual)
                         ? column.name()
-                        : unused(WarehouseNames.shortened(usual, LONGEST_NAME - 5), all);
+                        : unused(WarehouseNames.shortened(usual, WarehouseNames.MOST_BYTES - 5), all);
                 // A bare "exclude" would be taken for the setting, wrongly indented.
                 String entry = Yaml.text(name)
                         + (name.equals(column.name()) && !name.equals("exclude")

@@ -46,7 +46,7 @@ final class DimensionCheck {
         if (behind < 0 || dimension.erasureCount() > table.erasures().size()) {
             findings.fault(
                     dimension.name() + " was built from more than the archive now has, so the archive was cut short.",
-                    SuspectTables.RESTORE);
+                    Findings.RESTORE_A_BACKUP);
             return;
         }
         if (dimension.erasureCount() < table.erasures().size()) {
@@ -85,7 +85,7 @@ final class DimensionCheck {
                             + " was built before its table's columns changed. The next load builds it anew; verify after that.");
             return rows;
         }
-        Optional<String> unreadable = SuspectTables.unreadable(stages.warehouse(), dimensions.definition(dimension));
+        Optional<String> unreadable = StructureCheck.fault(stages.warehouse(), dimensions.tableDefinition(dimension));
         unreadable.ifPresent(why -> findings.fault(why, rebuild));
         return unreadable.isPresent() ? Optional.empty() : rows;
     }

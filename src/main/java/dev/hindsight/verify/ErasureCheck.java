@@ -6,12 +6,12 @@ import dev.hindsight.archive.ErasedValues;
 import dev.hindsight.archive.catalog.Erasure;
 import dev.hindsight.archive.layout.ArchiveRow;
 import dev.hindsight.archive.layout.ArchivedTable;
-import dev.hindsight.archive.layout.ErasedKey;
 import dev.hindsight.archive.layout.Image;
+import dev.hindsight.archive.layout.KeyText;
 import dev.hindsight.archive.seal.ErasedRow;
 import dev.hindsight.archive.seal.Seal;
-import dev.hindsight.warehouse.FixedTables;
 import dev.hindsight.warehouse.Warehouse;
+import dev.hindsight.warehouse.codec.StoredRow;
 import java.security.MessageDigest;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -22,6 +22,9 @@ import java.util.stream.Collectors;
 
 /** Leads each rewritten row back to the digest that its block was sealed with, if an erasure accounts for it. */
 final class ErasureCheck {
+    private static final String ROW = "archive_row";
+    private static final String ERASURE = "erasure_number";
+
     private final Warehouse warehouse;
     private final ArchivedTable table;
     private final Findings findings;
@@ -40,15 +43,16 @@ final class ErasureCheck {
 
     /** Gets ready for the next range of rows. An entry that names no erasure excuses nothing. */
     void readRange(long first, long last) {
-        List<ErasedRow> rows = digests.isEmpty()
+        List<StoredRow> rows = digests.isEmpty()
                 ? List.of()
-                : ErasedRow.TABLE.read(warehouse, SuspectTables.within(table.id(), "archive_row", first, last)).stream()
-                        .filter(row -> digests.containsKey(row.erasureNumber()))
-                        .sorted(Comparator.comparingLong(ErasedRow::row).thenComparingInt(ErasedRow::erasureNumber))
+                : ErasedRow.TABLE.storedRows(warehouse, FixedColumns.within(table.id(), ROW, first, last)).stream()
+                        .filter(row -> digests.containsKey(row.integer(ERASURE)))
+                        .sorted(Comparator.<StoredRow>comparingLong(row -> row.bigint(ROW))
+                                .thenComparingInt(row -> row.integer(ERASURE)))
                         .toList();
-        rows.forEach(row -> requireNonNull(digests.get(row.erasureNumber())).update(row.digest()));
+        rows.forEach(row -> requireNonNull(digests.get(row.integer(ERASURE))).update(Seal.digestOf(row.values())));
         entries += rows.size();
-        rewritten = rows.stream().collect(Collectors.groupingBy(ErasedRow::row));
+        rewritten = rows.stream().map(ErasedRow.TABLE::decode).collect(Collectors.groupingBy(ErasedRow::number));
     }
 
     /** The digest that a row had when it was appended, given the one that it has now. */
@@ -89,7 +93,7 @@ final class ErasureCheck {
 
     /** A key that changed its type is spelled otherwise in older rows. */
     private boolean isOf(Erasure erasure, Image image) {
-        return ErasedKey.of(image, erasure.keyColumns()).equals(ErasedKey.of(erasure))
+        return KeyText.of(image, erasure.keyColumns()).equals(KeyText.of(erasure))
                 || erasure.keyColumns().stream()
                         .flatMap(name -> table.column(name).stream())
                         .anyMatch(column -> column.archiveColumns().size() > 1);
@@ -108,12 +112,13 @@ final class ErasureCheck {
             if (!Arrays.equals(requireNonNull(digests.get(erasure.number())).digest(), erasure.rowsDigest())) {
                 findings.fault(
                         "The rows of erasure " + erasure.number() + " were altered in hindsight_erased_rows.",
-                        SuspectTables.RESTORE);
+                        Findings.RESTORE_A_BACKUP);
             }
         }
-        if (SuspectTables.count(warehouse, FixedTables.ERASED_ROWS.name(), SuspectTables.of(table.id())) != entries) {
+        if (ErasedRow.TABLE.count(warehouse, FixedColumns.ofTable(table.id())) != entries) {
             findings.fault(
-                    "hindsight_erased_rows claims rows that no sealed erasure accounts for.", SuspectTables.RESTORE);
+                    "hindsight_erased_rows claims rows that no sealed erasure accounts for.",
+                    Findings.RESTORE_A_BACKUP);
         }
     }
 
@@ -121,6 +126,6 @@ final class ErasureCheck {
         findings.fault(
                 Finding.Range.of(row.number()),
                 table.registration().archiveTable() + ", row " + row.number() + ": " + what,
-                SuspectTables.RESTORE);
+                Findings.RESTORE_A_BACKUP);
     }
 }

@@ -7,6 +7,9 @@ import org.jspecify.annotations.Nullable;
 
 /** One check's findings on one table. Wholesale damage is counted, not listed. */
 public final class Findings {
+    static final String RESTORE_A_BACKUP =
+            "Restore the warehouse from a backup that verifies, then load again. Keep a copy of this one as evidence.";
+
     private static final int MOST_LISTED = 20;
 
     private final Finding.Check check;

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.hindsight.archive.Archive;
 import dev.hindsight.archive.layout.ArchivedTable;
-import dev.hindsight.archive.layout.ErasedKey;
+import dev.hindsight.archive.layout.KeyText;
 import dev.hindsight.archive.seal.Head;
 import dev.hindsight.archive.seal.Seal;
 import dev.hindsight.output.Text;
@@ -15,7 +15,6 @@ import java.time.temporal.ChronoUnit;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -63,7 +62,7 @@ final class HeadCheck {
             findings.fault(
                     "This warehouse does not know the head " + hex + ": " + CUT
                             + " since, or the head is another warehouse's.",
-                    "Check the head for typing mistakes. If it is right: " + SuspectTables.RESTORE);
+                    "Check the head for typing mistakes. If it is right: " + Findings.RESTORE_A_BACKUP);
         } else if (holds(head) && sealsHold) {
             long rows = archive.tables().stream()
                     .mapToLong(table -> since(head, table))
@@ -81,7 +80,7 @@ final class HeadCheck {
         for (Head.ChainLength length : head.sealCounts()) {
             ArchivedTable table = archive.find(length.tableId()).orElse(null);
             List<Seal> last = Seal.TABLE.read(
-                    warehouse, SuspectTables.within(length.tableId(), NUMBER, length.seals(), length.seals()));
+                    warehouse, FixedColumns.within(length.tableId(), NUMBER, length.seals(), length.seals()));
             if (table == null || last.isEmpty() || table.position().sealCount() < length.seals()) {
                 whole = false;
                 new Findings(Finding.Check.HEAD, table == null ? null : table.name(), out)
@@ -90,7 +89,7 @@ final class HeadCheck {
                                         + " of table " + length.tableId() + ", and "
                                         + (table == null ? "that table is gone" : "they are not all there")
                                         + ": the archive was cut short.",
-                                SuspectTables.RESTORE);
+                                Findings.RESTORE_A_BACKUP);
             } else {
                 links.put(length, last.get(0).chain());
             }
@@ -99,7 +98,7 @@ final class HeadCheck {
                 && !Head.over(head.sealCounts(), length -> requireNonNull(links.get(length)))
                         .equals(head.hex())) {
             findings.fault(
-                    "The chains no longer give the head " + head.hex() + ": " + CUT + ".", SuspectTables.RESTORE);
+                    "The chains no longer give the head " + head.hex() + ": " + CUT + ".", Findings.RESTORE_A_BACKUP);
             return false;
         }
         return whole;
@@ -112,23 +111,22 @@ final class HeadCheck {
                 .mapToLong(Head.ChainLength::seals)
                 .sum();
         Condition later =
-                SuspectTables.of(table.id()).and(SuspectTables.number(NUMBER).gt(DSL.inline(covered)));
+                FixedColumns.ofTable(table.id()).and(FixedColumns.number(NUMBER).gt(DSL.inline(covered)));
         Findings notes = new Findings(Finding.Check.HEAD, table.name(), out);
         Seal.TABLE.read(warehouse, later.and(is(Seal.Kind.ERASURE))).stream()
                 .sorted(Comparator.comparingLong(Seal::number))
                 .map(seal -> table.erasures().get((int) seal.firstItem() - 1))
                 .forEach(erasure -> notes.note("Since that head, erasure " + erasure.number() + " at "
                         + Text.of(erasure.erasedAt().truncatedTo(ChronoUnit.SECONDS))
-                        + " rewrote " + Text.count(erasure.rowCount(), "row") + " of " + ErasedKey.of(erasure)
+                        + " rewrote " + Text.count(erasure.rowCount(), "row") + " of " + KeyText.of(erasure)
                         + " without " + String.join(", ", erasure.columns())
                         + ". Reason: " + erasure.reason()));
-        if (covered > 0
-                && SuspectTables.count(warehouse, FixedTables.SEALS.name(), later.and(is(Seal.Kind.TABLE))) > 0) {
+        if (covered > 0 && Seal.TABLE.count(warehouse, later.and(is(Seal.Kind.TABLE))) > 0) {
             notes.note(
                     "Since that head, the table's name, key or columns have changed. The ddl command should show why.");
         }
-        Field<Long> rows = SuspectTables.number("last_item")
-                .minus(SuspectTables.number("first_item"))
+        Field<Long> rows = FixedColumns.number("last_item")
+                .minus(FixedColumns.number("first_item"))
                 .plus(Sql.ONE);
         return Sql.numbers(
                 warehouse,
@@ -138,7 +136,6 @@ final class HeadCheck {
     }
 
     private static Condition is(Seal.Kind kind) {
-        return DSL.field(DSL.name("kind"), String.class)
-                .eq(DSL.inline(kind.name().toLowerCase(Locale.ROOT)));
+        return DSL.field(DSL.name("kind"), String.class).eq(DSL.inline(kind.label()));
     }
 }

@@ -16,10 +16,10 @@ import dev.hindsight.archive.seal.Seal;
 import dev.hindsight.cdc.SqlType;
 import dev.hindsight.warehouse.Alias;
 import dev.hindsight.warehouse.Distributed;
-import dev.hindsight.warehouse.RecordTable;
 import dev.hindsight.warehouse.Rows;
 import dev.hindsight.warehouse.Sql;
 import dev.hindsight.warehouse.Warehouse;
+import dev.hindsight.warehouse.codec.RecordTable;
 import java.io.Serializable;
 import java.security.MessageDigest;
 import java.util.ArrayList;
@@ -53,12 +53,14 @@ final class IntactBlocks implements Distributed.Task<HashSet<Long>> {
 
     /** Records as their tables hold them, in which form they can travel. */
     private record Sent(List<@Nullable Object[]> rows) implements Serializable {
-        static <R extends Record> Sent of(RecordTable<R> table, List<R> records) {
-            return new Sent(records.stream().<@Nullable Object[]>map(table::row).toList());
+        static <R> Sent of(RecordTable<R> table, List<R> records) {
+            return new Sent(records.stream()
+                    .<@Nullable Object[]>map(record -> table.encode(record).values())
+                    .toList());
         }
 
-        <R extends Record> List<R> as(RecordTable<R> table) {
-            return rows.stream().map(table::record).toList();
+        <R> List<R> as(RecordTable<R> table) {
+            return rows.stream().map(table::storedRow).map(table::decode).toList();
         }
     }
 
@@ -73,9 +75,9 @@ final class IntactBlocks implements Distributed.Task<HashSet<Long>> {
 
     /** The numbers of their seals; none on any other engine. */
     static Set<Long> among(List<Seal> seals, Warehouse warehouse, ArchivedTable table) {
-        Set<Long> sound = new HashSet<>();
+        Set<Long> intact = new HashSet<>();
         if (!(warehouse instanceof Distributed engine) || seals.isEmpty()) {
-            return sound;
+            return intact;
         }
         Alias a = Alias.of(
                 table.rows(
@@ -94,8 +96,8 @@ final class IntactBlocks implements Distributed.Task<HashSet<Long>> {
         List<SqlType> types = new ArrayList<>(List.of(SqlType.BIGINT));
         types.addAll(table.layout().definition().types());
         engine.onShares(DSL.select(fields).from(a.table()), types, new IntactBlocks(table, seals))
-                .forEach(sound::addAll);
-        return sound;
+                .forEach(intact::addAll);
+        return intact;
     }
 
     @Override
@@ -131,12 +133,12 @@ final class IntactBlocks implements Distributed.Task<HashSet<Long>> {
                 odd.add(seal.number());
             }
         }
-        HashSet<Long> sound = new HashSet<>();
+        HashSet<Long> intact = new HashSet<>();
         blocks.forEach((seal, digest) -> {
             if (!odd.contains(seal.number()) && Arrays.equals(digest.digest(), seal.digest())) {
-                sound.add(seal.number());
+                intact.add(seal.number());
             }
         });
-        return sound;
+        return intact;
     }
 }

@@ -51,7 +51,7 @@ final class RowCheck {
     }
 
     void check(List<Seal> seals) {
-        Set<Long> sound = IntactBlocks.among(seals, warehouse, table);
+        Set<Long> intact = IntactBlocks.among(seals, warehouse, table);
         for (Seal seal : seals) {
             if (seal.firstItem() != lastSealed + 1 || seal.lastItem() < seal.firstItem()) {
                 fault(
@@ -59,7 +59,7 @@ final class RowCheck {
                         "the seal does not start after row " + lastSealed + ", where the one before it ends.");
                 continue;
             }
-            if (sound.contains(seal.number())) {
+            if (intact.contains(seal.number())) {
                 if (!blocks.isEmpty()) {
                     readBlocks();
                 }
@@ -99,7 +99,7 @@ final class RowCheck {
     }
 
     void finish() {
-        Field<Long> row = SuspectTables.number(ArchiveLayout.ROW);
+        Field<Long> row = FixedColumns.number(ArchiveLayout.ROW);
         long[] unsealed = Sql.numbers(
                 warehouse,
                 DSL.select(
@@ -117,13 +117,13 @@ final class RowCheck {
             findings.fault(
                     "The seals end at row " + lastSealed + ", and hindsight_positions says "
                             + table.position().lastRow() + ".",
-                    SuspectTables.RESTORE);
+                    Findings.RESTORE_A_BACKUP);
         }
         erasures.finish();
     }
 
     private void fault(Finding.Range range, String what) {
-        findings.fault(range, name + ", " + range + ": " + what, SuspectTables.RESTORE);
+        findings.fault(range, name + ", " + range + ": " + what, Findings.RESTORE_A_BACKUP);
     }
 
     /** A digest covers only the columns of the row's shape, and times only as their parts join. */

@@ -1,17 +1,11 @@
 package dev.hindsight.verify;
 
-import dev.hindsight.archive.catalog.Ddl;
-import dev.hindsight.archive.catalog.Erasure;
-import dev.hindsight.archive.catalog.Gap;
 import dev.hindsight.archive.catalog.Position;
-import dev.hindsight.archive.catalog.Shape;
 import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.archive.seal.Seal;
+import dev.hindsight.archive.seal.SealedRecords;
 import dev.hindsight.output.Text;
 import dev.hindsight.report.Reporter;
-import dev.hindsight.warehouse.FixedTables;
-import dev.hindsight.warehouse.RecordTable;
-import dev.hindsight.warehouse.TableDefinition;
 import dev.hindsight.warehouse.Warehouse;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -20,7 +14,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Consumer;
-import java.util.function.ToIntFunction;
 
 /** Walks a table's chain, and compares each seal with what it covers. */
 final class SealCheck {
@@ -31,42 +24,36 @@ final class SealCheck {
     private final ArchivedTable table;
     private final Findings findings;
     private final Reporter reporter;
-    private final Map<Seal.Kind, SealedRecords> records = new EnumMap<>(Seal.Kind.class);
+    private final RecordDigests digests;
+    private final Map<Seal.Kind, AwaitingSeals> records = new EnumMap<>(Seal.Kind.class);
     private byte[] chain = Seal.origin();
-    private byte[] description = Seal.origin();
+    private byte[] latestTableDigest = Seal.origin();
     private long seals;
 
-    /** The records of one kind, each of which has a seal of its own. */
-    private record SealedRecords(String noun, String fixedTable, Map<Long, byte[]> unsealedDigests) {}
+    /** The records of one kind whose seals the walk has not met yet, with their digests by number. */
+    private record AwaitingSeals(String noun, String fixedTable, Map<Long, byte[]> digests) {}
 
-    SealCheck(Warehouse warehouse, ArchivedTable table, Findings findings, Reporter reporter) {
+    SealCheck(Warehouse warehouse, ArchivedTable table, RecordDigests digests, Findings findings, Reporter reporter) {
         this.warehouse = warehouse;
         this.table = table;
+        this.digests = digests;
         this.findings = findings;
         this.reporter = reporter;
-        expect(Seal.Kind.SHAPE, "Shape", FixedTables.SHAPES, Shape.TABLE, table.shapes(), Shape::id);
-        expect(Seal.Kind.DDL, "DDL statement", FixedTables.DDL, Ddl.TABLE, table.ddl(), Ddl::number);
-        expect(Seal.Kind.GAP, "Gap", FixedTables.GAPS, Gap.TABLE, table.gaps(), Gap::number);
-        expect(Seal.Kind.ERASURE, "Erasure", FixedTables.ERASURES, Erasure.TABLE, table.erasures(), Erasure::number);
     }
 
-    private <R extends Record> void expect(
-            Seal.Kind kind,
-            String noun,
-            TableDefinition fixed,
-            RecordTable<R> stored,
-            List<R> found,
-            ToIntFunction<R> number) {
-        Map<Long, byte[]> digests = new TreeMap<>();
-        for (R each : found) {
-            if (digests.put((long) number.applyAsInt(each), Seal.digestOf(stored.row(each))) != null) {
-                fault(noun + " " + number.applyAsInt(each) + " is in " + fixed.name() + " twice.");
+    private void expectSeals(SealedRecords<?> kind) {
+        Map<Long, byte[]> byNumber = new TreeMap<>();
+        for (RecordDigests.Numbered record : digests.of(kind, table.id())) {
+            if (byNumber.put(record.number(), record.digest()) != null) {
+                fault(kind.noun() + " " + record.number() + " is in "
+                        + kind.table().name() + " twice.");
             }
         }
-        records.put(kind, new SealedRecords(noun, fixed.name(), digests));
+        records.put(kind.kind(), new AwaitingSeals(kind.noun(), kind.table().name(), byNumber));
     }
 
     void run() {
+        SealedRecords.ALL.forEach(this::expectSeals);
         forEachPage(page -> page.forEach(this::check));
         checkTheEnd();
         // The records say how rows are read, so with a false one every row might seem altered.
@@ -74,8 +61,7 @@ final class SealCheck {
             findings.skipped(
                     "The rows were not compared with their seals, as the seals or records above are at fault.");
         } else {
-            SuspectTables.unreadable(warehouse, table.layout().definition())
-                    .ifPresentOrElse(this::fault, this::checkRows);
+            StructureCheck.fault(warehouse, table.layout().definition()).ifPresentOrElse(this::fault, this::checkRows);
         }
         findings.finish(Text.count(table.position().lastRow(), "row") + ", "
                 + Text.count(table.ddl().size(), "DDL statement") + ", "
@@ -96,9 +82,7 @@ final class SealCheck {
         for (long first = 1; first == 1 || !page.isEmpty(); first += SEALS_PER_PAGE) {
             page =
                     Seal.TABLE
-                            .read(
-                                    warehouse,
-                                    SuspectTables.within(table.id(), NUMBER, first, first + SEALS_PER_PAGE - 1))
+                            .read(warehouse, FixedColumns.within(table.id(), NUMBER, first, first + SEALS_PER_PAGE - 1))
                             .stream()
                             .sorted(Comparator.comparingLong(Seal::number))
                             .toList();
@@ -118,15 +102,15 @@ final class SealCheck {
                     rows,
                     "Seal " + seal.number() + (rows == null ? "" : ", of " + rows + ",")
                             + " does not follow from the one before it: the chain was altered.",
-                    SuspectTables.RESTORE);
+                    Findings.RESTORE_A_BACKUP);
         }
         seals = seal.number();
         chain = seal.chain();
-        SealedRecords kind = records.get(seal.kind());
+        AwaitingSeals kind = records.get(seal.kind());
         if (seal.kind() == Seal.Kind.TABLE) {
-            description = seal.digest();
+            latestTableDigest = seal.digest();
         } else if (kind != null) {
-            byte[] digest = kind.unsealedDigests().remove(seal.firstItem());
+            byte[] digest = kind.digests().remove(seal.firstItem());
             if (!Arrays.equals(digest, seal.digest())) {
                 fault(kind.noun() + " " + seal.firstItem() + (digest == null ? " is missing from " : " was altered in ")
                         + kind.fixedTable() + ".");
@@ -135,19 +119,18 @@ final class SealCheck {
     }
 
     private void checkTheEnd() {
-        records.values().forEach(kind -> kind.unsealedDigests()
+        records.values().forEach(kind -> kind.digests()
                 .keySet()
                 .forEach(number -> fault(kind.noun() + " " + number + " in " + kind.fixedTable()
                         + " has no seal: Hindsight did not write it.")));
-        if (!Arrays.equals(description, table.descriptionDigest())) {
+        if (!digests.matchesTable(table.id(), latestTableDigest)) {
             fault("The table's name, key or columns were altered in hindsight_tables or hindsight_columns.");
         }
         Position position = table.position();
         if (seals != position.sealCount() || !Arrays.equals(chain, position.chain())) {
             fault("The chain ends at seal " + seals + ", which is not the seal " + position.sealCount()
                     + " that hindsight_positions records.");
-        } else if (findings.isClean()
-                && SuspectTables.count(warehouse, FixedTables.SEALS.name(), SuspectTables.of(table.id())) != seals) {
+        } else if (findings.isClean() && Seal.TABLE.count(warehouse, FixedColumns.ofTable(table.id())) != seals) {
             fault("hindsight_seals holds a seal outside the chain.");
         }
         if (position.shapeId() < 1) {
@@ -156,6 +139,6 @@ final class SealCheck {
     }
 
     private void fault(String message) {
-        findings.fault(message, SuspectTables.RESTORE);
+        findings.fault(message, Findings.RESTORE_A_BACKUP);
     }
 }

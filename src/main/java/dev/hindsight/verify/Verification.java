@@ -41,8 +41,10 @@ public final class Verification {
      */
     public List<ArchivedTable> run(List<ArchivedTable> tables, @Nullable String head) {
         Dimensions dimensions = new Dimensions(warehouse, archive);
-        List<ArchivedTable> sound =
-                tables.stream().filter(table -> check(table, dimensions)).toList();
+        RecordDigests records = RecordDigests.read(warehouse);
+        List<ArchivedTable> sound = tables.stream()
+                .filter(table -> check(table, records, dimensions))
+                .toList();
         checkForLostTables();
         HeadCheck heads = new HeadCheck(archive, out);
         if (head == null) {
@@ -58,9 +60,9 @@ public final class Verification {
         return archive.head().flatMap(head -> new HeadCheck(archive, out).recorded(head.hex()));
     }
 
-    private boolean check(ArchivedTable table, Dimensions dimensions) {
+    private boolean check(ArchivedTable table, RecordDigests records, Dimensions dimensions) {
         Findings seals = new Findings(Finding.Check.SEALS, table.name(), out);
-        new SealCheck(warehouse, table, seals, reporter).run();
+        new SealCheck(warehouse, table, records, seals, reporter).run();
         if (!seals.isClean()) {
             new Findings(Finding.Check.BEFORE_IMAGES, table.name(), out)
                     .skipped("Before images and dimensions are not compared with a damaged archive.");
@@ -85,7 +87,7 @@ public final class Verification {
 
     private void checkForLostTables() {
         Findings findings = new Findings(Finding.Check.SEALS, null, out);
-        Field<Long> id = SuspectTables.number(SuspectTables.TABLE_ID);
+        Field<Long> id = FixedColumns.number(FixedColumns.TABLE_ID);
         Condition unknown = DSL.and(archive.tables().stream()
                 .map(table -> id.ne(DSL.inline((long) table.id())))
                 .toList());
@@ -98,7 +100,7 @@ public final class Verification {
                     List.of(SqlType.BIGINT),
                     row -> findings.fault(
                             fixed.name() + " has rows of table " + row[0] + ", which is missing from hindsight_tables.",
-                            SuspectTables.RESTORE));
+                            Findings.RESTORE_A_BACKUP));
         }
     }
 }

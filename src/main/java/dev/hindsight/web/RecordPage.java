@@ -52,8 +52,9 @@ final class RecordPage implements Page {
                                 row -> found.add(Address.record(
                                         table.name(),
                                         new ArrayList<@Nullable Object>(KeyText.of(
-                                                row.image(),
-                                                table.registration().key()))))));
+                                                        row.image(),
+                                                        table.registration().key())
+                                                .values())))));
         return found.stream().findFirst();
     }
 
@@ -102,7 +103,7 @@ final class RecordPage implements Page {
                                 dimension,
                                 rows.stream()
                                         .map(row -> keyText(
-                                                row, dimension.settings().key()))
+                                                row, dimension.definition().key()))
                                         .distinct()
                                         .toList(),
                                 !erasures.isEmpty()))
@@ -144,7 +145,7 @@ final class RecordPage implements Page {
         for (String column : columns) {
             IntStream.range(0, row.columns().size())
                     .filter(i -> row.columns().get(i).equalsIgnoreCase(column))
-                    .forEach(i -> values.add(KeyText.of(row.values()[i])));
+                    .forEach(i -> values.add(KeyText.ofValue(row.values()[i])));
         }
         return values;
     }

@@ -3,7 +3,7 @@ package dev.hindsight.verify;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.hindsight.archive.Archive;
-import dev.hindsight.archive.layout.ErasedKey;
+import dev.hindsight.archive.layout.KeyText;
 import dev.hindsight.cdc.TableName;
 import dev.hindsight.config.WarehouseSettings;
 import dev.hindsight.erase.Eraser;
@@ -177,7 +177,7 @@ class TamperingTest {
                 Archive archive = new Archive(warehouse);
                 ErasureRequest request = ErasureRequest.of(
                         archive, TableName.parse(Customers.TABLE), List.of("3"), List.of("city"), "cover");
-                ErasedKey claimed = new ErasedKey(List.of("id"), List.of("2"));
+                KeyText claimed = new KeyText(List.of("id"), List.of("2"));
                 new Eraser(archive, request).run(new ErasurePreview(claimed, 0, Map.of(), false, List.of()));
             }
             assertThat(shop.faults()).anyMatch(fault -> fault.contains("row 3: erasure 2 claims it"));

@@ -2,7 +2,8 @@ package dev.hindsight.archive.catalog;
 
 import dev.hindsight.cdc.SqlType;
 import dev.hindsight.warehouse.FixedTables;
-import dev.hindsight.warehouse.RecordTable;
+import dev.hindsight.warehouse.codec.RecordTable;
+import dev.hindsight.warehouse.codec.StoredRow;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,5 +20,27 @@ public record ArchiveColumn(
         String name,
         SqlType type,
         @Nullable Integer retypedFrom) {
-    public static final RecordTable<ArchiveColumn> TABLE = new RecordTable<>(FixedTables.COLUMNS, ArchiveColumn.class);
+    public static final RecordTable<ArchiveColumn> TABLE =
+            new RecordTable<>(FixedTables.COLUMNS, ArchiveColumn::encode, ArchiveColumn::decode);
+
+    private void encode(StoredRow row) {
+        row.set("table_id", tableId)
+                .set("column_number", number)
+                .set("source_name", sourceName)
+                .set("source_column_id", sourceColumnId)
+                .set("archive_column", name)
+                .set("stored_type", type.toString())
+                .set("retyped_from", retypedFrom);
+    }
+
+    private static ArchiveColumn decode(StoredRow row) {
+        return new ArchiveColumn(
+                row.integer("table_id"),
+                row.integer("column_number"),
+                row.text("source_name"),
+                row.integer("source_column_id"),
+                row.text("archive_column"),
+                row.parsed("stored_type", SqlType::parse),
+                row.orNull("retyped_from", row::integer));
+    }
 }

@@ -2,7 +2,8 @@ package dev.hindsight.archive.catalog;
 
 import dev.hindsight.cdc.Lsn;
 import dev.hindsight.warehouse.FixedTables;
-import dev.hindsight.warehouse.RecordTable;
+import dev.hindsight.warehouse.codec.RecordTable;
+import dev.hindsight.warehouse.codec.StoredRow;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
@@ -24,12 +25,50 @@ public record Gap(
         long firstRow,
         boolean afterSnapshot,
         Instant repairedAt) {
-    public static final RecordTable<Gap> TABLE = new RecordTable<>(FixedTables.GAPS, Gap.class);
+    public static final RecordTable<Gap> TABLE = new RecordTable<>(FixedTables.GAPS, Gap::encode, Gap::decode);
 
     /** How the changes were lost. */
     public enum Cause {
-        CLEANUP,
-        REENABLED,
-        RESTORED
+        CLEANUP("cleanup"),
+        REENABLED("reenabled"),
+        RESTORED("restored");
+
+        private final String label;
+
+        Cause(String label) {
+            this.label = label;
+        }
+
+        /** As it is stored and printed. */
+        public String label() {
+            return label;
+        }
+    }
+
+    private void encode(StoredRow row) {
+        row.set("table_id", tableId)
+                .set("gap_number", number)
+                .set("cause", cause.label())
+                .set("after_lsn", afterLsn)
+                .set("after_time", afterTime)
+                .set("before_lsn", beforeLsn)
+                .set("before_time", beforeTime)
+                .set("first_row", firstRow)
+                .set("after_snapshot", afterSnapshot)
+                .set("repaired_at", repairedAt);
+    }
+
+    private static Gap decode(StoredRow row) {
+        return new Gap(
+                row.integer("table_id"),
+                row.integer("gap_number"),
+                row.oneOf("cause", Cause.values(), Cause::label),
+                row.lsn("after_lsn"),
+                row.orNull("after_time", row::utcTime),
+                row.lsn("before_lsn"),
+                row.orNull("before_time", row::utcTime),
+                row.bigint("first_row"),
+                row.flag("after_snapshot"),
+                row.utcTime("repaired_at"));
     }
 }

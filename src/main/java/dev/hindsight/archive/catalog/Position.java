@@ -2,7 +2,8 @@ package dev.hindsight.archive.catalog;
 
 import dev.hindsight.cdc.Lsn;
 import dev.hindsight.warehouse.FixedTables;
-import dev.hindsight.warehouse.RecordTable;
+import dev.hindsight.warehouse.codec.RecordTable;
+import dev.hindsight.warehouse.codec.StoredRow;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import org.jspecify.annotations.Nullable;
@@ -30,5 +31,37 @@ public record Position(
         byte[] chain,
         boolean snapshotTaken,
         @Nullable String databaseIdentity) {
-    public static final RecordTable<Position> TABLE = new RecordTable<>(FixedTables.POSITIONS, Position.class);
+    public static final RecordTable<Position> TABLE =
+            new RecordTable<>(FixedTables.POSITIONS, Position::encode, Position::decode);
+
+    private void encode(StoredRow row) {
+        row.set("table_id", tableId)
+                .set("lsn", lsn)
+                .set("commit_lsn", commitLsn)
+                .set("commit_time", commitTime)
+                .set("local_commit_time", localCommitTime)
+                .set("last_change_lsn", lastChangeLsn)
+                .set("last_row", lastRow)
+                .set("shape_id", shapeId)
+                .set("seal_count", sealCount)
+                .set("chain", chain)
+                .set("snapshot_taken", snapshotTaken)
+                .set("database_identity", databaseIdentity);
+    }
+
+    private static Position decode(StoredRow row) {
+        return new Position(
+                row.integer("table_id"),
+                row.lsn("lsn"),
+                row.orNull("commit_lsn", row::lsn),
+                row.orNull("commit_time", row::utcTime),
+                row.orNull("local_commit_time", row::localTime),
+                row.lsn("last_change_lsn"),
+                row.bigint("last_row"),
+                row.integer("shape_id"),
+                row.bigint("seal_count"),
+                row.bytes("chain"),
+                row.flag("snapshot_taken"),
+                row.orNull("database_identity", row::text));
+    }
 }

@@ -1,10 +1,13 @@
 package dev.hindsight.archive.catalog;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.hindsight.cdc.CaptureInstance;
 import dev.hindsight.cdc.Lsn;
 import dev.hindsight.cdc.SqlType;
 import dev.hindsight.warehouse.FixedTables;
-import dev.hindsight.warehouse.RecordTable;
+import dev.hindsight.warehouse.codec.RecordTable;
+import dev.hindsight.warehouse.codec.StoredJson;
+import dev.hindsight.warehouse.codec.StoredRow;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.temporal.ChronoUnit;
@@ -27,7 +30,7 @@ public record Shape(
         @Nullable LocalDateTime instanceCreated,
         @Nullable Long sourceObjectId,
         List<Slot> columns) {
-    public static final RecordTable<Shape> TABLE = new RecordTable<>(FixedTables.SHAPES, Shape.class);
+    public static final RecordTable<Shape> TABLE = new RecordTable<>(FixedTables.SHAPES, Shape::encode, Shape::decode);
 
     /**
      * One column of a shape.
@@ -39,6 +42,26 @@ public record Shape(
         /** Whether a NULL here is a value. */
         public boolean holdsValues() {
             return !computed && !dropped;
+        }
+
+        private JsonNode encode() {
+            return StoredJson.object()
+                    .put("number", number)
+                    .put("name", name)
+                    .put("ordinal", ordinal)
+                    .put("type", type.toString())
+                    .put("computed", computed)
+                    .put("dropped", dropped);
+        }
+
+        private static Slot decode(JsonNode json) {
+            return new Slot(
+                    json.path("number").asInt(),
+                    json.path("name").asText(),
+                    json.path("ordinal").asInt(),
+                    SqlType.parse(json.path("type").asText()),
+                    json.path("computed").asBoolean(),
+                    json.path("dropped").asBoolean());
         }
     }
 
@@ -77,5 +100,30 @@ public record Shape(
     // Some tools save a time without its fraction.
     private static @Nullable LocalDateTime toSeconds(@Nullable LocalDateTime time) {
         return time == null ? null : time.truncatedTo(ChronoUnit.SECONDS);
+    }
+
+    private void encode(StoredRow row) {
+        row.set("table_id", tableId)
+                .set("shape_id", id)
+                .set("from_lsn", fromLsn)
+                .set("from_time", fromTime)
+                .set("instance_name", instanceName)
+                .set("instance_object_id", instanceObjectId)
+                .set("instance_created", instanceCreated)
+                .set("source_object_id", sourceObjectId)
+                .set("columns", StoredJson.array(columns, Slot::encode));
+    }
+
+    private static Shape decode(StoredRow row) {
+        return new Shape(
+                row.integer("table_id"),
+                row.integer("shape_id"),
+                row.orNull("from_lsn", row::lsn),
+                row.orNull("from_time", row::utcTime),
+                row.text("instance_name"),
+                row.orNull("instance_object_id", row::bigint),
+                row.orNull("instance_created", row::localTime),
+                row.orNull("source_object_id", row::bigint),
+                row.json("columns", slots -> StoredJson.list(slots, Slot::decode)));
     }
 }

@@ -20,7 +20,6 @@ import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Locale;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -152,7 +151,7 @@ public final class ArchiveLayout {
             values[i] = parts[number].join(stored, places[number]);
         }
         Stamp stamp = new Stamp(
-                Origin.valueOf(String.valueOf(stored[3]).toUpperCase(Locale.ROOT)),
+                Origin.labelled(String.valueOf(stored[3])),
                 map((byte[]) stored[4], Lsn::of),
                 map((LocalDateTime) stored[8], time -> time.toInstant(ZoneOffset.UTC)),
                 (LocalDateTime) stored[9],

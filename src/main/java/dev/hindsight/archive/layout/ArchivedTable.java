@@ -7,22 +7,18 @@ import dev.hindsight.archive.catalog.Gap;
 import dev.hindsight.archive.catalog.Position;
 import dev.hindsight.archive.catalog.Registration;
 import dev.hindsight.archive.catalog.Shape;
-import dev.hindsight.archive.seal.Seal;
 import dev.hindsight.cdc.TableName;
 import dev.hindsight.warehouse.Alias;
 import dev.hindsight.warehouse.Dialect;
-import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import org.jooq.Condition;
 import org.jooq.Select;
 import org.jooq.impl.DSL;
-import org.jspecify.annotations.Nullable;
 
 /** All that the fixed tables say of one source table. Each list is in the order of its numbers, from 1. */
 public record ArchivedTable(
@@ -52,15 +48,6 @@ public record ArchivedTable(
 
     public ArchiveColumn archiveColumn(int number) {
         return columns.get(number - 1);
-    }
-
-    /** Covers the records that say what the archived rows are of. */
-    public byte[] descriptionDigest() {
-        return Seal.digestOf(Stream.concat(
-                        Stream.<@Nullable Object[]>of(Registration.TABLE.row(registration)),
-                        columns.stream().map(ArchiveColumn.TABLE::row))
-                .flatMap(Arrays::stream)
-                .toArray());
     }
 
     public ArchiveLayout layout() {

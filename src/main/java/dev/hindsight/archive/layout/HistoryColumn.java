@@ -3,6 +3,7 @@ package dev.hindsight.archive.layout;
 import dev.hindsight.archive.catalog.ArchiveColumn;
 import dev.hindsight.archive.catalog.Shape;
 import dev.hindsight.cdc.SqlType;
+import dev.hindsight.cdc.TypeChanges;
 import dev.hindsight.warehouse.Alias;
 import dev.hindsight.warehouse.Column;
 import dev.hindsight.warehouse.Dialect;

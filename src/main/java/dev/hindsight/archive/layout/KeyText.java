@@ -1,34 +1,45 @@
 package dev.hindsight.archive.layout;
 
+import dev.hindsight.archive.catalog.Erasure;
 import dev.hindsight.cdc.ValueText;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** A key's values as text that stays the same when a key column is widened. */
-public final class KeyText {
-    private KeyText() {}
+/** A key's values as text that stays the same when a key column is widened. An erasure is filed under it. */
+public record KeyText(List<String> columns, List<@Nullable String> values) {
 
-    public static @Nullable String of(@Nullable Object value) {
+    /** A column that the image lacks is null. */
+    public static KeyText of(Image image, List<String> columns) {
+        List<@Nullable String> values = new ArrayList<>();
+        columns.forEach(column -> values.add(ofValue(image.value(column))));
+        return new KeyText(columns, values);
+    }
+
+    public static KeyText of(Erasure erasure) {
+        return new KeyText(erasure.keyColumns(), erasure.keyValues());
+    }
+
+    public static @Nullable String ofValue(@Nullable Object value) {
         return value == null
                 ? null
                 : ValueText.format(value instanceof BigDecimal number ? number.stripTrailingZeros() : value);
     }
 
-    /** The values of these columns in an image; a column that it lacks is null. */
-    public static List<@Nullable String> of(Image image, List<String> columns) {
-        List<@Nullable String> values = new ArrayList<>();
-        columns.forEach(column -> values.add(of(image.value(column))));
-        return values;
+    /** For a message. */
+    public static String describe(Image image, List<String> columns) {
+        return of(image, columns).toString();
     }
 
-    /** For a message, as in {@code region = EU, id = 7}. */
-    public static String describe(Image image, List<String> columns) {
-        return columns.stream()
-                .map(column -> column + " = " + Objects.toString(of(image.value(column)), "NULL"))
+    /** As in {@code region = EU, id = 7}. */
+    @Override
+    public String toString() {
+        return IntStream.range(0, columns.size())
+                .mapToObj(i -> columns.get(i) + " = " + Objects.toString(values.get(i), "NULL"))
                 .collect(Collectors.joining(", "));
     }
 }

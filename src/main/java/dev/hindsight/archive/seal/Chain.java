@@ -1,8 +1,10 @@
 package dev.hindsight.archive.seal;
 
+import dev.hindsight.archive.catalog.ArchiveColumn;
 import dev.hindsight.archive.catalog.Position;
+import dev.hindsight.archive.catalog.Registration;
 import dev.hindsight.archive.layout.ArchivedTable;
-import dev.hindsight.warehouse.RecordTable;
+import dev.hindsight.warehouse.codec.StoredRow;
 import java.security.MessageDigest;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,15 +28,23 @@ public final class Chain {
         last = position.chain();
     }
 
-    public <R extends Record> void addRecords(
-            Seal.Kind kind, RecordTable<R> table, List<R> records, int alreadySealed) {
-        for (int i = alreadySealed; i < records.size(); i++) {
-            link(kind, i + 1, i + 1, Seal.digestOf(table.row(records.get(i))));
-        }
+    public <R> void addRecord(SealedRecords<R> kind, R record) {
+        StoredRow row = kind.table().encode(record);
+        long number = row.bigint(kind.numberColumn());
+        link(kind.kind(), number, number, Seal.digestOf(row.values()));
     }
 
+    /** Seals the table's name, key and columns. */
     public void addTable(ArchivedTable table) {
-        link(Seal.Kind.TABLE, 0, 0, table.descriptionDigest());
+        link(
+                Seal.Kind.TABLE,
+                0,
+                0,
+                Seal.digestOfTable(
+                        Registration.TABLE.encode(table.registration()),
+                        table.columns().stream()
+                                .map(ArchiveColumn.TABLE::encode)
+                                .toList()));
     }
 
     public void addRow(long number, byte[] digest) {

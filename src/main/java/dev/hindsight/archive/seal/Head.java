@@ -1,7 +1,10 @@
 package dev.hindsight.archive.seal;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.hindsight.warehouse.FixedTables;
-import dev.hindsight.warehouse.RecordTable;
+import dev.hindsight.warehouse.codec.RecordTable;
+import dev.hindsight.warehouse.codec.StoredJson;
+import dev.hindsight.warehouse.codec.StoredRow;
 import java.time.Instant;
 import java.util.HexFormat;
 import java.util.List;
@@ -14,10 +17,19 @@ import java.util.stream.Stream;
  * @param sealCounts how long each chain was, so that the head can be worked out again
  */
 public record Head(String hex, Instant recordedAt, List<ChainLength> sealCounts) {
-    public static final RecordTable<Head> TABLE = new RecordTable<>(FixedTables.HEADS, Head.class);
+    public static final RecordTable<Head> TABLE = new RecordTable<>(FixedTables.HEADS, Head::encode, Head::decode);
 
     /** The seals that one table had. */
-    public record ChainLength(int tableId, long seals) {}
+    public record ChainLength(int tableId, long seals) {
+        private JsonNode encode() {
+            return StoredJson.object().put("tableId", tableId).put("seals", seals);
+        }
+
+        private static ChainLength decode(JsonNode json) {
+            return new ChainLength(
+                    json.path("tableId").asInt(), json.path("seals").asLong());
+        }
+    }
 
     /** The head over these chains, which are in the order of their tables' ids. */
     public static String over(List<ChainLength> lengths, Function<ChainLength, byte[]> lastLink) {
@@ -25,5 +37,18 @@ public record Head(String hex, Instant recordedAt, List<ChainLength> sealCounts)
                 .flatMap(length -> Stream.<Object>of((long) length.tableId(), length.seals(), lastLink.apply(length)))
                 .toArray();
         return HexFormat.of().formatHex(Seal.digestOf(values));
+    }
+
+    private void encode(StoredRow row) {
+        row.set("head", hex)
+                .set("recorded_at", recordedAt)
+                .set("seal_counts", StoredJson.array(sealCounts, ChainLength::encode));
+    }
+
+    private static Head decode(StoredRow row) {
+        return new Head(
+                row.text("head"),
+                row.utcTime("recorded_at"),
+                row.json("seal_counts", counts -> StoredJson.list(counts, ChainLength::decode)));
     }
 }

@@ -1,9 +1,7 @@
-package dev.hindsight.archive.layout;
+package dev.hindsight.cdc;
 
-import dev.hindsight.cdc.SqlType;
 import dev.hindsight.cdc.SqlType.Family;
 import dev.hindsight.cdc.SqlType.Kind;
-import dev.hindsight.cdc.ValueText;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.time.LocalDateTime;
