@@ -21,4 +21,9 @@ public record CaptureInstance(
     public CaptureInstance {
         key = List.copyOf(key);
     }
+
+    /** The lowest LSN that cleanup has left; zero if that is not known. */
+    public Lsn lowWatermark() {
+        return startLsn == null ? Lsn.ZERO : startLsn;
+    }
 }

@@ -66,6 +66,10 @@ public record Lsn(int high, long low) implements Comparable<Lsn> {
         return new Lsn(low == 0 ? high - 1 : high, low - 1);
     }
 
+    public Lsn previousOrZero() {
+        return equals(ZERO) ? this : previous();
+    }
+
     public boolean isAfter(Lsn other) {
         return compareTo(other) > 0;
     }

@@ -50,7 +50,7 @@ public final class CaptureAdvice {
                 .filter(column -> !choice.excludes(column))
                 .toList();
         boolean successorWaits = instances.stream()
-                .anyMatch(other -> other != current && Continuity.low(other).isAfter(Continuity.low(current)));
+                .anyMatch(other -> other != current && other.lowWatermark().isAfter(current.lowWatermark()));
         if (!uncaptured.isEmpty() && !successorWaits) {
             reporter.warn(table.name() + ": " + current.name() + " does not capture " + String.join(", ", uncaptured)
                     + ", so no history of that is kept. If none is wanted, list it under exclude. Otherwise have a DBA "

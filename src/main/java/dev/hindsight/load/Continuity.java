@@ -5,7 +5,6 @@ import dev.hindsight.archive.catalog.Position;
 import dev.hindsight.archive.catalog.Shape;
 import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.cdc.CaptureInstance;
-import dev.hindsight.cdc.Commit;
 import dev.hindsight.cdc.Lsn;
 import dev.hindsight.report.Failure;
 import dev.hindsight.source.Feed;
@@ -19,7 +18,7 @@ final class Continuity {
     /** Cleanup can make two instances' low watermarks equal, so the date decides. */
     private static final Comparator<CaptureInstance> OLDEST_FIRST = Comparator.comparing(
                     CaptureInstance::created, Comparator.nullsFirst(Comparator.<LocalDateTime>naturalOrder()))
-            .thenComparing(Continuity::low);
+            .thenComparing(CaptureInstance::lowWatermark);
 
     private final Feed feed;
     private final List<CaptureInstance> instances;
@@ -28,12 +27,12 @@ final class Continuity {
     /** There is at least one instance. */
     Continuity(Feed feed, List<CaptureInstance> listed) {
         this.feed = feed;
-        boolean live = feed.exportName().isEmpty();
+
         List<CaptureInstance> started = listed.stream()
-                .filter(instance -> !live || instance.startLsn() != null)
+                .filter(feed.coverage()::captureHasStarted)
                 .sorted(OLDEST_FIRST)
                 .toList();
-        if (started.isEmpty() || (live && feed.end().isEmpty())) {
+        if (started.isEmpty()) {
             throw Failure.tryAgain(
                     listed.get(0).table() + ": capture has not started for the instance "
                             + listed.get(0).name()
@@ -41,15 +40,7 @@ final class Continuity {
                     null);
         }
         instances = started;
-        end = feed.end().map(Commit::lsn).orElse(Lsn.ZERO);
-    }
-
-    static Lsn low(CaptureInstance instance) {
-        return instance.startLsn() == null ? Lsn.ZERO : instance.startLsn();
-    }
-
-    static Lsn before(Lsn lsn) {
-        return lsn.equals(Lsn.ZERO) ? lsn : lsn.previous();
+        end = feed.endLsn();
     }
 
     List<CaptureInstance> instances() {
@@ -74,7 +65,10 @@ final class Continuity {
                 instances.stream().filter(feed::holdsChangesOf).toList();
         return (readable.isEmpty() ? instances : readable)
                 .stream()
-                        .reduce((older, newer) -> low(newer).isAfter(low(older).max(lsn)) ? older : newer)
+                        .reduce((older, newer) -> newer.lowWatermark()
+                                        .isAfter(older.lowWatermark().max(lsn))
+                                ? older
+                                : newer)
                         .orElseThrow();
     }
 
@@ -89,31 +83,34 @@ final class Continuity {
         }
         CaptureInstance successor = newest() != current && feed.holdsChangesOf(newest()) ? newest() : null;
         if (successor != null
-                && !low(successor).isAfter(next)
-                && !low(successor).isAfter(end)) {
-            return new Course(successor, low(successor).max(unread), end, null);
+                && !successor.lowWatermark().isAfter(next)
+                && !successor.lowWatermark().isAfter(end)) {
+            return new Course(successor, successor.lowWatermark().max(unread), end, null);
         }
-        if (!low(current).isAfter(next)) {
-            // An export's change file may have been saved before its mapping file, and lack the last rows.
-            Lsn from = feed.exportName().isPresent() ? low(current).max(unread) : next;
-            return new Course(current, from, successor == null ? end : end.min(before(low(successor))), null);
+        if (!current.lowWatermark().isAfter(next)) {
+            Lsn from = feed.coverage().resumeAt(current, position.lsn(), position.lastChangeLsn());
+            return new Course(
+                    current,
+                    from,
+                    successor == null ? end : end.min(successor.lowWatermark().previousOrZero()),
+                    null);
         }
         CaptureInstance oldest = reaching(Lsn.ZERO);
         return resuming(
                 oldest,
-                low(oldest),
+                oldest.lowWatermark(),
                 new Course.Loss(
                         Gap.Cause.CLEANUP,
-                        "CDC cleanup has made a gap: " + missing(position, low(oldest)) + ", the low watermark of "
-                                + oldest.name() + ", are lost."));
+                        "CDC cleanup has made a gap: " + missing(position, oldest.lowWatermark())
+                                + ", the low watermark of " + oldest.name() + ", are lost."));
     }
 
     private Course afterLosingTheInstance(ArchivedTable table, Lsn next, Lsn unread) {
         Shape shape = table.shape();
         CaptureInstance heir = reaching(next);
         boolean sameName = heir.name().equalsIgnoreCase(shape.instanceName());
-        if (!sameName && shape.sharesTableWith(heir) && !low(heir).isAfter(next)) {
-            return new Course(heir, low(heir).max(unread), end, null);
+        if (!sameName && shape.sharesTableWith(heir) && !heir.lowWatermark().isAfter(next)) {
+            return new Course(heir, heir.lowWatermark().max(unread), end, null);
         }
         String event = !shape.sharesTableWith(heir)
                 ? "another table has taken this name"
@@ -121,7 +118,7 @@ final class Continuity {
                         ? "the capture instance " + heir.name() + " was disabled and enabled again"
                         : "the capture instance " + shape.instanceName() + " was disabled before " + heir.name()
                                 + " could take over";
-        Lsn from = low(heir).max(next);
+        Lsn from = heir.lowWatermark().max(next);
         return resuming(
                 heir,
                 from,
@@ -135,7 +132,9 @@ final class Continuity {
         return new Course(
                 instance,
                 from,
-                instance == newest() ? end : end.min(before(low(newest()).max(from))),
+                instance == newest()
+                        ? end
+                        : end.min(newest().lowWatermark().max(from).previousOrZero()),
                 loss);
     }
 

@@ -49,11 +49,11 @@ final class CourseRun {
     /** Whether a snapshot is at hand that can be brought up to the archive's start, and a key to match its rows by. */
     boolean canCompare(ArchivedTable table, InstanceReader from) {
         Lsn start = table.registration().startLsn();
-        boolean endsTooEarly = Continuity.low(from.instance()).isBefore(start)
-                && endOf(from.feed()).next().isBefore(start);
+        boolean endsTooEarly = from.instance().lowWatermark().isBefore(start)
+                && from.feed().endLsn().next().isBefore(start);
         return !context.options().noSnapshot()
                 && !table.registration().key().isEmpty()
-                && from.feed().hasSnapshot(from.instance())
+                && from.feed().snapshots().has(from.instance())
                 && !endsTooEarly;
     }
 
@@ -62,13 +62,8 @@ final class CourseRun {
         return Repair.hasLaterColumns(table) || !table.gaps().isEmpty();
     }
 
-    private static Lsn endOf(Feed feed) {
-        return feed.end().map(Commit::lsn).orElse(Lsn.ZERO);
-    }
-
-    /** Where the changes before an LSN start that the snapshot may not show. An export's is older than its last ones. */
     private Lsn unseenSince(Lsn at) {
-        return feed.exportName().isPresent() ? Continuity.low(reader.instance()).min(at) : at;
+        return feed.snapshots().mayMissChangesFrom(reader.instance(), at);
     }
 
     /**
@@ -84,14 +79,12 @@ final class CourseRun {
                     + " A repair needs a snapshot of the table, so nothing was written. "
                     + (context.options().noSnapshot()
                             ? "Run load --repair without --no-snapshot."
-                            : "Make an export that has " + reader.instance().table()
-                                    + ".csv, with the table's rows saved five minutes"
-                                    + " before its other files. If CDC has been cleaned up again since, move "
-                                    + feed.exportName().orElse("this export") + " away."));
+                            : feed.wording()
+                                    .remedyForMissingSnapshot(reader.instance().table())));
         }
         Commit commit = commitAt(course.from());
         draft.addGap(loss.cause(), course.from(), clock.of(commit))
-                .resumeAfter(Continuity.before(course.from()))
+                .resumeAfter(course.from().previousOrZero())
                 .timeBy(commit, clock.of(commit));
         Optional<ArchivedTable> bridged = keyed
                 ? repair(
@@ -115,7 +108,7 @@ final class CourseRun {
     /** Appends what the archive lacks of the table just before an LSN. Empty if the table must first be scanned. */
     Optional<ArchivedTable> fill(Draft draft, Lsn at) {
         ArchivedTable table = draft.table();
-        draft.resumeAfter(Continuity.before(at)).moveTo(table.position().lsn().max(Continuity.before(at)));
+        draft.resumeAfter(at.previousOrZero()).moveTo(table.position().lsn().max(at.previousOrZero()));
         // A key that was never seen may have come in a gap, and is then not older than the archive.
         boolean initial = !table.position().snapshotTaken() && table.gaps().isEmpty();
         return repair(draft, List.of(reader), unseenSince(at), at, initial);
@@ -123,20 +116,16 @@ final class CourseRun {
 
     /** Appends the snapshot's keys that no archived change has touched. Empty if the table must first be scanned. */
     Optional<ArchivedTable> addInitialRows(ArchivedTable table) {
-        if (hasChangesBeforeTheArchive(table)) {
-            Lsn start = table.registration().startLsn();
-            return repair(new Draft(table), List.of(reader), unseenSince(start), start, true, null);
+        Lsn start = table.registration().startLsn();
+        Lsn since = unseenSince(start);
+        if (since.isBefore(start)
+                && feed.commitFrom(since)
+                        .filter(first -> first.lsn().isBefore(start))
+                        .isPresent()) {
+            return repair(new Draft(table), List.of(reader), since, start, true, null);
         }
-        Lsn end = endOf(feed).next();
+        Lsn end = feed.endLsn().next();
         return repair(new Draft(table), List.of(reader), end, end, true, null);
-    }
-
-    private boolean hasChangesBeforeTheArchive(ArchivedTable table) {
-        return feed.exportName().isPresent()
-                && feed.commitFrom(Continuity.low(reader.instance()))
-                        .filter(first ->
-                                first.lsn().isBefore(table.registration().startLsn()))
-                        .isPresent();
     }
 
     private Optional<ArchivedTable> repair(
@@ -174,15 +163,14 @@ final class CourseRun {
     private Commit commitAt(Lsn lsn) {
         return feed.commitFrom(lsn)
                 .or(feed::end)
-                .orElseThrow(
-                        () -> Failure.badInput("The export " + feed.exportName().orElse("")
-                                + " has no commit to time a repair by. Add lsn_time_mapping.csv to it."));
+                .orElseThrow(() -> Failure.badInput(feed.wording().subject()
+                        + " has no commit to time a repair by. Add lsn_time_mapping.csv to it."));
     }
 
     /** Commits each window with its position. There is always one, so that the draft is stored. */
     ArchivedTable read(ArchivedTable start, Course course) {
         ArchivedTable table = start;
-        Lsn after = Continuity.before(course.from());
+        Lsn after = course.from().previousOrZero();
         do {
             Lsn upTo = after.isBefore(course.upTo()) ? feed.windowEnd(reader.instance(), after, course.upTo()) : after;
             table = window(table, after, upTo);

@@ -13,8 +13,7 @@ import java.util.Optional;
 /** Finds where a feed's changes part from those archived, and where to go on from after a restore. */
 record Divergence(LoadContext context, MappedTable mapped, Feed feed, Continuity continuity, ArchivedTable table) {
     boolean isOlderExport() {
-        return feed.exportName().isPresent()
-                && continuity.end().isBefore(table.position().lsn());
+        return feed.coverage().predates(table.position().lsn());
     }
 
     /**
@@ -24,7 +23,7 @@ record Divergence(LoadContext context, MappedTable mapped, Feed feed, Continuity
      */
     Optional<String> inExport(boolean doubtful) {
         boolean older = isOlderExport();
-        if (feed.exportName().isEmpty() || !(older || doubtful)) {
+        if (!older && !doubtful) {
             return Optional.empty();
         }
         return continuity.current(table).flatMap(instance -> {
@@ -35,7 +34,7 @@ record Divergence(LoadContext context, MappedTable mapped, Feed feed, Continuity
                     .findFirst()
                     .orElseThrow();
             Lsn restored = RestoreCheck.lastRestore(table).map(Gap::beforeLsn).orElse(Lsn.ZERO);
-            Lsn from = adopted.max(restored).max(Continuity.low(instance));
+            Lsn from = adopted.max(restored).max(instance.lowWatermark());
             Lsn upTo = older ? continuity.end() : table.position().lastChangeLsn();
             boolean overlaps = !from.isAfter(upTo)
                     && feed.commitFrom(from)
@@ -59,7 +58,7 @@ record Divergence(LoadContext context, MappedTable mapped, Feed feed, Continuity
         }
         Lsn end = continuity.end();
         CaptureInstance oldest = continuity.reaching(Lsn.ZERO);
-        Lsn low = Continuity.low(oldest);
+        Lsn low = oldest.lowWatermark();
         Lsn lastShared = overlap(oldest).lastShared(low, end);
         if (lastShared.equals(Lsn.ZERO)) {
             return continuity.resuming(
@@ -74,6 +73,6 @@ record Divergence(LoadContext context, MappedTable mapped, Feed feed, Continuity
                 instance,
                 lastShared.equals(end) ? end.next() : end,
                 end,
-                new Course.Loss(loss.cause(), what, Continuity.low(instance)));
+                new Course.Loss(loss.cause(), what, instance.lowWatermark()));
     }
 }

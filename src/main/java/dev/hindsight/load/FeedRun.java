@@ -64,13 +64,14 @@ final class FeedRun {
         RestoreCheck check = new RestoreCheck(feed, stored, clock);
         if (check.isAbandoned()) {
             context.reporter()
-                    .note(stored.name() + ": the export " + feed.exportName().orElseThrow()
+                    .note(stored.name() + ": the export " + feed.name()
                             + " is from before the restore, and is skipped.");
             return true;
         }
         Divergence divergence = new Divergence(context, mapped, feed, continuity, stored);
         Optional<String> restore = check.evidence(continuity.instances())
-                .or(() -> divergence.inExport(changedExport || !check.confirmsThePosition()));
+                .or(() -> divergence.inExport(
+                        changedExport || (feed.coverage().mayOmitCommits() && !check.confirmsThePosition())));
         if (restore.isPresent()) {
             return follow(stored, divergence.afterRestore(restore.get()), clock(null));
         }
@@ -78,31 +79,10 @@ final class FeedRun {
             useOlderExport(stored, clock);
             return true;
         }
-        warnIfAGapCannotBeTold(stored);
+        feed.coverage()
+                .possibleGapAfter(stored.position().lsn(), continuity.reaching(Lsn.ZERO), continuity.newest())
+                .ifPresent(warning -> context.reporter().warn(stored.name() + ": " + warning));
         return follow(stored, null, clock);
-    }
-
-    private void warnIfAGapCannotBeTold(ArchivedTable table) {
-        String export = feed.exportName().orElse(null);
-        Lsn position = table.position().lsn();
-        Lsn first = export == null
-                ? position
-                : feed.commitFrom(Lsn.ZERO).map(Commit::lsn).orElse(position);
-        if (!first.isAfter(position)) {
-            return;
-        }
-        String start = table.name() + ": the export " + export + " starts after the last one ended, ";
-        Lsn low = Continuity.low(continuity.reaching(Lsn.ZERO));
-        if (continuity.newest().startLsn() == null) {
-            context.reporter()
-                    .warn(start + "and has no low watermark, so changes may be missing between them."
-                            + " With change_tables.csv in each export, loads can tell.");
-        } else if (feed.listsEveryCommit() && low.isBefore(first) && !low.isAfter(position.next())) {
-            context.reporter()
-                    .warn(start
-                            + "and after its own low watermark. If cleanup ran while it was saved, changes are missing."
-                            + " Save whole tables, and change_tables.csv last; verify --source shows what differs.");
-        }
     }
 
     private CommitClock clock(@Nullable Position position) {
@@ -122,7 +102,7 @@ final class FeedRun {
             }
         }
         CaptureInstance instance = continuity.reaching(startAt == null ? Lsn.ZERO : startAt.next());
-        Lsn low = Continuity.low(instance);
+        Lsn low = instance.lowWatermark();
         Lsn first = instance.startLsn() == null
                 ? feed.commitFrom(low).map(Commit::lsn).orElse(low)
                 : low;
@@ -131,7 +111,7 @@ final class FeedRun {
         Draft draft = context.archive().begin(name, start, clock.from(start).orElse(null));
         new InstanceReader(feed, instance, mapped.choice(null), null).adopt(draft, start, clock);
         // A change below an export's first commit is read too, and refused for having no time.
-        return draft.resumeAfter(startAt == null ? Continuity.before(low) : startAt)
+        return draft.resumeAfter(startAt == null ? low.previousOrZero() : startAt)
                 .table();
     }
 
@@ -148,7 +128,7 @@ final class FeedRun {
             }
             // A bad snapshot refuses its export before any change is written.
             if (last
-                    && feed.exportName().isPresent()
+                    && !feed.snapshots().scansAheadOfCapture()
                     && run.owesInitialRows(table)
                     && !context.options().dryRun()) {
                 snapshots.of(reader);
@@ -205,7 +185,7 @@ final class FeedRun {
         boolean reconcile = last
                 && context.options().repair()
                 && !context.options().tables().isEmpty()
-                && feed.exportName().isEmpty()
+                && feed.snapshots().scansAheadOfCapture()
                 && context.archive().find(table.id()).isPresent()
                 && table.position().snapshotTaken();
         boolean lateSnapshot = last && run.owesInitialRows(next) && CourseRun.mayHaveDifferences(next);
@@ -246,12 +226,12 @@ final class FeedRun {
         List<InstanceReader> readers = new ArrayList<>(List.of(reader));
         InstanceReader last = reader;
         for (Feed later : feeds.subList(1, feeds.size())) {
-            Lsn reached = last.feed().end().map(Commit::lsn).orElse(Lsn.ZERO);
-            Optional<InstanceReader> joining = last.feed().hasSnapshot(last.instance())
+            Lsn reached = last.feed().endLsn();
+            Optional<InstanceReader> joining = last.feed().snapshots().has(last.instance())
                     ? Optional.empty()
                     : later.instancesOf(course.instance().table()).stream()
                             .filter(instance -> table.shape().isOf(instance)
-                                    && !Continuity.low(instance).isAfter(reached.next()))
+                                    && !instance.lowWatermark().isAfter(reached.next()))
                             .map(instance -> new InstanceReader(later, instance, mapped.choice(table), table.shape()))
                             .filter(other -> other.shape().equals(reader.shape()))
                             .findFirst();
@@ -270,7 +250,7 @@ final class FeedRun {
         Draft draft = new Draft(table);
         addDdl(draft, clock);
         ArchivedTable next = context.archive().append(draft.table(), sink -> {});
-        continuity.current(table).filter(feed::hasSnapshot).ifPresent(instance -> {
+        continuity.current(table).filter(feed.snapshots()::has).ifPresent(instance -> {
             InstanceReader reader = new InstanceReader(feed, instance, mapped.choice(table), table.shape());
             CourseRun run = new CourseRun(context, reader, clock, snapshots, tally);
             boolean sameColumns =
@@ -282,7 +262,7 @@ final class FeedRun {
     }
 
     private void warnOfChangesLeftOut(ArchivedTable table) {
-        String export = feed.exportName().orElseThrow();
+        String export = feed.name();
         Lsn start = table.registration().startLsn();
         if (hasCommits(Lsn.ZERO, start)) {
             context.reporter()
@@ -297,7 +277,7 @@ final class FeedRun {
     }
 
     private boolean hasCommits(Lsn from, Lsn before) {
-        return feed.commitFrom(from.max(Continuity.low(continuity.reaching(Lsn.ZERO))))
+        return feed.commitFrom(from.max(continuity.reaching(Lsn.ZERO).lowWatermark()))
                 .filter(first -> first.lsn().isBefore(before))
                 .isPresent();
     }

@@ -109,7 +109,7 @@ final class InstanceReader {
                 .filter(now -> Objects.equals(now.objectId(), instance.objectId())
                         && Objects.equals(now.created(), instance.created()))
                 .filter(now -> (now.startLsn() == null) == (instance.startLsn() == null)
-                        && !Continuity.low(now).isAfter(after.next()))
+                        && !now.lowWatermark().isAfter(after.next()))
                 .isPresent();
     }
 

@@ -83,7 +83,7 @@ public final class Load {
         }
 
         Set<String> messages = new HashSet<>();
-        Feed live = feeds.size() == 1 && feeds.get(0).exportName().isEmpty() ? feeds.get(0) : null;
+        Feed newest = feeds.isEmpty() ? null : feeds.get(feeds.size() - 1);
         return new LoadSummary(
                 tables.stream().map(TableLoad::outcome).toList(),
                 dimensions,
@@ -91,8 +91,8 @@ public final class Load {
                         .filter(fault -> messages.add(fault.getMessage()))
                         .toList(),
                 options.dryRun() ? null : head.map(Head::hex).orElse(null),
-                sourceTime(live, tables),
-                feeds.isEmpty() ? null : retention(feeds.get(feeds.size() - 1)));
+                sourceTime(newest, tables),
+                newest == null ? null : retention(newest));
     }
 
     /** All tables that need a snapshot are scanned before capture is awaited, since each wait may take five minutes. */
@@ -107,7 +107,7 @@ public final class Load {
                 }
                 waiting = waiting.stream().filter(TableLoad::scan).toList();
                 if (!waiting.isEmpty()) {
-                    feeds.get(0).awaitCapture();
+                    feeds.get(0).snapshots().awaitCapture();
                     waiting = unfinished(tables, feeds);
                 }
             } catch (Failure e) {
@@ -167,18 +167,26 @@ public final class Load {
         }
     }
 
-    /** The positions tell it, unless every table of a live source has stopped short. */
-    private @Nullable Instant sourceTime(@Nullable Feed live, List<TableLoad> tables) {
+    /**
+     * When the source last committed. A table that loaded to the end has that time in its position, but every table may
+     * have failed, so the source is asked too.
+     */
+    private @Nullable Instant sourceTime(@Nullable Feed newest, List<TableLoad> tables) {
         Stream<Instant> positions = tables.stream()
                 .flatMap(table -> table.archived().stream())
                 .map(table -> table.position().commitTime())
                 .filter(Objects::nonNull);
-        ZoneId zone =
-                settings.timeZone() == null && live != null ? live.database().timeZone() : settings.timeZone();
-        Stream<Instant> end = live == null || zone == null
-                ? Stream.empty()
-                : live.end().stream().map(commit -> commit.time().atZone(zone).toInstant());
+        Stream<Instant> end = newest == null ? Stream.empty() : newestCommitTime(newest).stream();
         return Stream.concat(positions, end).max(Comparator.naturalOrder()).orElse(null);
+    }
+
+    private Optional<Instant> newestCommitTime(Feed feed) {
+        return feed.coverage().newestCommitNow().flatMap(commit -> {
+            ZoneId zone = settings.timeZone() == null ? feed.database().timeZone() : settings.timeZone();
+            return zone == null
+                    ? Optional.empty()
+                    : Optional.of(commit.time().atZone(zone).toInstant());
+        });
     }
 
     private static @Nullable Duration retention(Feed feed) {

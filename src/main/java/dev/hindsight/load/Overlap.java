@@ -87,7 +87,7 @@ record Overlap(Warehouse warehouse, ArchivedTable table, InstanceReader reader) 
         reader.feed().retrying(() -> {
             try (ArchivedCommits archived = new ArchivedCommits(afterRow, from, upTo)) {
                 Lsn[] seen = {Lsn.ZERO};
-                reader.readAll(Continuity.before(from), upTo, change -> {
+                reader.readAll(from.previousOrZero(), upTo, change -> {
                     if (!change.commit().lsn().equals(seen[0])) {
                         seen[0] = change.commit().lsn();
                         action.accept(change.commit(), archived.reach(change.commit()));

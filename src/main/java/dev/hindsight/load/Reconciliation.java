@@ -68,7 +68,7 @@ public final class Reconciliation {
                 attempt(table, () -> scan(feed, mapped.get(table.id()), table).ifPresent(scans::add));
             }
             if (!scans.isEmpty()) {
-                feed.awaitCapture();
+                feed.snapshots().awaitCapture();
             }
             scans.forEach(scanned -> attempt(scanned.table(), () -> compare(feed, scanned)));
         } finally {
@@ -97,9 +97,9 @@ public final class Reconciliation {
             return Optional.empty();
         }
         InstanceReader reader = reader(feed, mapped, table);
-        if (!feed.hasSnapshot(reader.instance())) {
+        if (!feed.snapshots().has(reader.instance())) {
             throw Failure.badInput(
-                    table.name() + ": the newest export, " + feed.exportName().orElse("") + ", has no "
+                    table.name() + ": the newest export, " + feed.name() + ", has no "
                             + reader.instance().table()
                             + ".csv to compare with. Make an export with the table's rows, saved five minutes before its other files.");
         }
@@ -118,10 +118,9 @@ public final class Reconciliation {
             throw atRisk(table, "the source was restored: " + evidence + ".");
         });
         Lsn position = table.position().lsn();
-        if (feed.exportName().isPresent() && continuity.end().isBefore(position)) {
-            throw Failure.badInput(
-                    table.name() + ": the newest export, " + feed.exportName().get()
-                            + ", ends before the archive's position, " + position + ". Make a new one.");
+        if (feed.coverage().predates(position)) {
+            throw Failure.badInput(table.name() + ": the newest export, " + feed.name()
+                    + ", ends before the archive's position, " + position + ". Make a new one.");
         }
         Course.Loss loss = continuity.from(table).loss();
         if (loss != null) {
@@ -129,7 +128,7 @@ public final class Reconciliation {
         }
         InstanceReader reader = continuity
                 .current(table)
-                .filter(instance -> !Continuity.low(instance).isAfter(position.next()))
+                .filter(instance -> !instance.lowWatermark().isAfter(position.next()))
                 .map(instance -> new InstanceReader(feed, instance, mapped.choice(table), table.shape()))
                 .orElse(null);
         if (reader == null
@@ -159,8 +158,7 @@ public final class Reconciliation {
                         at,
                         Optional::empty)
                 .table();
-        // An export's rows were saved before its last changes.
-        Lsn since = feed.exportName().isPresent() ? Continuity.low(reader.instance()) : at;
+        Lsn since = feed.snapshots().mayMissChangesFrom(reader.instance(), at);
         Findings findings = new Findings(Finding.Check.SOURCE, table.name(), out);
         String remedy = remedy(feed, table);
         try (Stages stages = new Stages(archive.warehouse())) {
@@ -177,10 +175,7 @@ public final class Reconciliation {
         if (!table.position().snapshotTaken()) {
             return "The archive has had no snapshot of this table. Run load without --no-snapshot.";
         }
-        return feed.exportName().isEmpty()
-                ? "Run load --repair " + table.name() + ". It appends the differences, marked as a repair."
-                : "Check that the table's file was saved whole, five minutes before the others. If it was, run load --repair "
-                        + table.name() + " against the live source.";
+        return feed.wording().remedyForDifferences(table.name());
     }
 
     /** It names columns, not their values, since this output is often passed on. */

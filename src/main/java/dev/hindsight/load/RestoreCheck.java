@@ -37,12 +37,9 @@ record RestoreCheck(Feed feed, ArchivedTable table, CommitClock clock) {
     /** Whether this is an export from before a restore that has been repaired. */
     boolean isAbandoned() {
         Instant abandonedAt = lastRestore(table).map(Gap::afterTime).orElse(null);
-        return feed.exportName().isPresent()
-                && abandonedAt != null
-                && !confirmsThePosition()
-                && feed.end()
-                        .filter(end -> !clock.of(end).isAfter(abandonedAt.plus(CLOCK_SLACK)))
-                        .isPresent();
+        return abandonedAt != null
+                && feed.coverage().predates(abandonedAt.plus(CLOCK_SLACK), clock::of)
+                && !confirmsThePosition();
     }
 
     /** Whether the feed still has the mapping row that the position was taken from. */
@@ -64,9 +61,8 @@ record RestoreCheck(Feed feed, ArchivedTable table, CommitClock clock) {
         if (lsn == null || end == null) {
             return Optional.empty();
         }
-        boolean live = feed.exportName().isEmpty();
-        boolean newer = live
-                || clock.of(end).isAfter(requireNonNull(position.commitTime()).plus(CLOCK_SLACK));
+        boolean newer =
+                !feed.coverage().predates(requireNonNull(position.commitTime()).plus(CLOCK_SLACK), clock::of);
         String identity = feed.database().identity();
         if (newer
                 && identity != null
@@ -97,14 +93,6 @@ record RestoreCheck(Feed feed, ArchivedTable table, CommitClock clock) {
                 .flatMap(instance -> feed.recheck(instance).stream())
                 .map(CaptureInstance::startLsn)
                 .anyMatch(low -> low != null && !low.isAfter(lsn));
-        return retained && (live || mapsBefore(lsn)) ? Optional.of(missing(lsn)) : Optional.empty();
-    }
-
-    /** An export's low watermark may have been saved before a cleanup, and its mapping rows after. */
-    private boolean mapsBefore(Lsn lsn) {
-        return feed.listsEveryCommit()
-                && feed.commitFrom(Lsn.ZERO)
-                        .filter(first -> first.lsn().isBefore(lsn))
-                        .isPresent();
+        return retained && feed.coverage().wouldListCommitAt(lsn) ? Optional.of(missing(lsn)) : Optional.empty();
     }
 }

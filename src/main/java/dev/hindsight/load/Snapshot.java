@@ -37,7 +37,7 @@ final class Snapshot implements AutoCloseable {
         this.reporter = reporter;
         instance = reader.instance();
         shape = reader.shape();
-        floor = reader.feed().end().map(Commit::lsn).orElse(Lsn.ZERO);
+        floor = reader.feed().endLsn();
         rows = new RowSpool(shape.columns().stream().map(SourceColumn::type).toList());
     }
 
@@ -47,7 +47,7 @@ final class Snapshot implements AutoCloseable {
             Snapshot snapshot = new Snapshot(reader, reporter);
             Runnable counter = reporter.counter(step, 0);
             try {
-                reader.feed().scan(reader.instance(), reader.shape(), reader.dropped(), row -> {
+                reader.feed().snapshots().scan(reader.instance(), reader.shape(), reader.dropped(), row -> {
                     snapshot.rows.add(row);
                     counter.run();
                 });
@@ -65,7 +65,7 @@ final class Snapshot implements AutoCloseable {
         return now.name().equals(instance.name())
                 && Objects.equals(now.objectId(), instance.objectId())
                 && reader.shape().equals(shape)
-                && !Continuity.low(now).isAfter(floor.next().max(Continuity.low(instance)));
+                && !now.lowWatermark().isAfter(floor.next().max(instance.lowWatermark()));
     }
 
     /**
@@ -82,12 +82,12 @@ final class Snapshot implements AutoCloseable {
             @Override
             public void earlier(Runnable transactions, Consumer<Image> images) {
                 first.readAll(
-                        Continuity.before(since), Continuity.before(at), changes(first, columns, transactions, images));
+                        since.previousOrZero(), at.previousOrZero(), changes(first, columns, transactions, images));
             }
 
             @Override
             public void later(Runnable transactions, Consumer<Image> images) {
-                Lsn done = Continuity.before(at);
+                Lsn done = at.previousOrZero();
                 for (InstanceReader reader : readers) {
                     Lsn end = reader.feed().end().map(Commit::lsn).orElse(done).max(done);
                     reader.readAll(done, end, changes(reader, columns, transactions, images));

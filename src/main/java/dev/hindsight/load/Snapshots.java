@@ -22,7 +22,7 @@ final class Snapshots implements AutoCloseable {
             return Optional.of(held);
         }
         wanted = reader;
-        if (reader.feed().exportName().isPresent()) {
+        if (!reader.feed().snapshots().scansAheadOfCapture()) {
             scan();
             return Optional.of(requireNonNull(held));
         }

@@ -86,14 +86,11 @@ public record TableIdentity(@Nullable ArchivedTable archived, List<CaptureInstan
 
     /** Why a table with no instance cannot be loaded. */
     public Failure missing(MappedTable mapped, Feed feed) {
-        String place = feed.exportName().map(export -> "The export " + export).orElse("The source");
+        String place = feed.wording().subject();
         if (archived != null
                 && (archived.shape().instanceObjectId() != null
                         || archived.shape().instanceCreated() != null)
-                && (feed.instances().isEmpty()
-                        || feed.instances().stream()
-                                .anyMatch(other -> other.startLsn() != null
-                                        || feed.exportName().isEmpty()))) {
+                && feed.coverage().listsEveryInstance()) {
             return Failure.historyAtRisk(mapped.name() + ": there is a gap after "
                     + archived.position().lsn() + ". " + place
                     + " no longer has the capture instance " + archived.shape().instanceName()
@@ -107,11 +104,7 @@ public record TableIdentity(@Nullable ArchivedTable archived, List<CaptureInstan
                 .distinct()
                 .toList();
         return Failure.badInput(mapped.mappings().get(0).file() + ": source: " + place + " has no capture instance for "
-                + mapped.name() + "."
-                + (feed.exportName().isPresent()
-                        ? " It needs that table in change_tables.csv, or a file "
-                                + mapped.name().schema() + "_" + mapped.name().table() + "_CT.csv."
-                        : " Run doctor for the statements that enable CDC on it and let the login see it.")
+                + mapped.name() + ". " + feed.wording().remedyForMissingInstance(mapped.name())
                 + Suggestions.didYouMean(mapped.name().toString(), known));
     }
 }

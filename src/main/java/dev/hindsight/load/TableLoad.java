@@ -113,11 +113,11 @@ final class TableLoad implements AutoCloseable {
         if (identity.wasNotExportedYet(mapped.name(), feeds)) {
             return true;
         }
-        String export = feed.exportName().orElse(null);
-        String fingerprint = export == null ? "" : fingerprint(feed, identity);
-        Optional<String> loaded =
-                export == null || archived == null ? Optional.empty() : ledger.fingerprint(archived, export);
-        boolean unchanged = loaded.filter(fingerprint::equals).isPresent();
+        Optional<String> fingerprint = fingerprint(feed, identity);
+        Optional<String> loaded = fingerprint.isEmpty() || archived == null
+                ? Optional.empty()
+                : ledger.fingerprint(archived, feed.name());
+        boolean unchanged = loaded.isPresent() && loaded.equals(fingerprint);
         if (!unchanged
                 || mayGainInitialRows(requireNonNull(archived), feed, identity.instances())
                 || (feeds.size() == 1 && isMappedAnew(requireNonNull(archived), feed, identity.instances()))) {
@@ -126,9 +126,7 @@ final class TableLoad implements AutoCloseable {
             }
         }
         ArchivedTable table = archived().orElseThrow();
-        if (export != null) {
-            ledger.loaded(table, export, fingerprint);
-        }
+        fingerprint.ifPresent(digest -> ledger.loaded(table, feed.name(), digest));
         if (feeds.size() == 1) {
             CaptureAdvice advice = new CaptureAdvice(context.reporter());
             advice.give(mapped, table, feed, identity.instances());
@@ -137,17 +135,17 @@ final class TableLoad implements AutoCloseable {
         return true;
     }
 
-    private static String fingerprint(Feed export, TableIdentity identity) {
+    private static Optional<String> fingerprint(Feed feed, TableIdentity identity) {
         ArchivedTable archived = identity.archived();
         return archived == null || archived.erasures().isEmpty()
-                ? export.fingerprint(identity.instances())
-                : export.fingerprintWithoutValues(identity.instances());
+                ? feed.fingerprint(identity.instances())
+                : feed.fingerprintWithoutValues(identity.instances());
     }
 
     private boolean mayGainInitialRows(ArchivedTable table, Feed feed, List<CaptureInstance> instances) {
         return !table.position().snapshotTaken()
                 && !context.options().noSnapshot()
-                && feed.hasSnapshot(instances.get(0))
+                && feed.snapshots().has(instances.get(0))
                 && (!table.registration().key().isEmpty()
                         || mapped.mappings().stream()
                                 .anyMatch(mapping -> !mapping.key().isEmpty()));

@@ -227,7 +227,7 @@ public final class Doctor {
             check(
                     Check.CONNECTION,
                     () -> List.of(Check.CONNECTION.ok("Found " + Text.count(feeds.size(), "export") + ". The newest, "
-                            + newest.exportName().orElseThrow() + ", reaches "
+                            + newest.name() + ", reaches "
                             + newest.end()
                                     .map(end -> end.lsn() + " (" + end.time() + " on the server's clock)")
                                     .orElse("no commit")

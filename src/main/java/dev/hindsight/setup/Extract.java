@@ -87,7 +87,7 @@ public final class Extract {
                                             && hasKey(table, instances)
                                             && !earlier.leadsInto(instances))));
             if (begun.stream().anyMatch(table -> table.snapshotRows() != null)) {
-                feed.awaitCapture();
+                feed.snapshots().awaitCapture();
             }
             // Cleanup raises the watermarks before it deletes commits, so checking them later covers this file too.
             Lsn end = end();
@@ -210,7 +210,7 @@ public final class Extract {
         TableShape all = new TableShape(List.copyOf(columns.values()), List.of());
         return feed.retrying(() -> export.snapshot(newest.table(), all, rows -> {
             Runnable count = counter("Snapshot of " + newest.table());
-            feed.scan(newest, all, Set.of(), row -> {
+            feed.snapshots().scan(newest, all, Set.of(), row -> {
                 rows.accept(row);
                 count.run();
             });

@@ -10,42 +10,50 @@ import dev.hindsight.cdc.TableShape;
 import java.time.LocalDateTime;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /**
- * One look at a database's CDC, up to one upper LSN for all tables: a live server now, or one export.
+ * A database's CDC up to one upper LSN, the same for all tables: a live server now, or one export. Callers need not
+ * know which. Where the two differ, {@link #coverage}, {@link #snapshots} and {@link #wording} answer for them.
  *
  * <p>A load of a hundred quiet tables asks these questions of each, so catalog answers are fetched once and kept. No
  * method is called from inside another's consumer, except {@link #commitsTimed}, from inside {@link #read}.
  */
 public interface Feed {
-    /** The export's folder name; empty for a live server. */
-    Optional<String> exportName();
+    /** What tells it from the source's other feeds: an export's folder name, or the server's. */
+    String name();
+
+    Coverage coverage();
+
+    SnapshotSource snapshots();
+
+    Wording wording();
 
     /**
-     * A digest of the export's files that bear on these instances, which changes when their content does. Cheap
-     * beside reading them. Only asked of an export.
+     * A digest of all that the feed holds about these instances, so that a load can skip what it has read before. Cheap
+     * beside reading it. Empty if the feed must be read every time, as a server must.
      */
-    String fingerprint(List<CaptureInstance> instances);
+    Optional<String> fingerprint(List<CaptureInstance> instances);
 
     /**
      * As {@link #fingerprint}, but files that hold rows count by when they were last written, since a checksum of
      * their content would confirm a guess at an erased value.
      */
-    default String fingerprintWithoutValues(List<CaptureInstance> instances) {
-        throw new UnsupportedOperationException("Only an export has a fingerprint");
-    }
+    Optional<String> fingerprintWithoutValues(List<CaptureInstance> instances);
 
     DatabaseFacts database();
 
     /**
      * The highest mapping row; for an export with no mapping file, its last change in any table. Empty if capture has
-     * not run. Fixed until {@link #awaitCapture}.
+     * not run. Fixed until {@link SnapshotSource#awaitCapture}.
      */
     Optional<Commit> end();
+
+    /** The LSN of {@link #end}; zero if there is none. */
+    default Lsn endLsn() {
+        return end().map(Commit::lsn).orElse(Lsn.ZERO);
+    }
 
     /** Every instance in the catalog. An export with no catalog lists its change files, split at the first "_". */
     List<CaptureInstance> instances();
@@ -76,11 +84,6 @@ public interface Feed {
      */
     Optional<CaptureInstance> recheck(CaptureInstance instance);
 
-    /** Whether {@link #commitFrom} knows every mapping row, and not only those of the changes in an export. */
-    default boolean listsEveryCommit() {
-        return true;
-    }
-
     /** The first mapping row at or after an LSN, up to {@link #end}. */
     Optional<Commit> commitFrom(Lsn lsn);
 
@@ -101,24 +104,9 @@ public interface Feed {
     void read(CaptureInstance instance, TableShape shape, Lsn after, Lsn upTo, Consumer<Change> changes);
 
     /**
-     * Runs work that calls {@link #read} or {@link #scan}, and runs it again from its start if the source says that
+     * Runs work that calls {@link #read} or {@link SnapshotSource#scan}, and runs it again from its start if the source says that
      * would help: after a transient server error, or once a file has turned out to need sorting. The work must undo
      * itself when it throws.
      */
     <T> T retrying(Supplier<T> work);
-
-    /** Whether {@link #scan} has rows to give: always on a server, and in an export that has the table's file. */
-    boolean hasSnapshot(CaptureInstance instance);
-
-    /**
-     * Streams the source table's rows, without a table lock, one value per column of the shape. Computed columns,
-     * columns that the table no longer has, and those named in {@code dropped} are null.
-     */
-    void scan(CaptureInstance instance, TableShape shape, Set<String> dropped, Consumer<@Nullable Object[]> rows);
-
-    /**
-     * Waits until capture has passed every scan made so far, saying so, and then looks afresh: {@link #end} and the
-     * catalog move on. Fails at the timeout. An export has nothing to wait for.
-     */
-    void awaitCapture();
 }

@@ -126,7 +126,7 @@ class ExtractTest extends OnServer {
         TableShape shape = export.shape(instance, ColumnChoice.ALL);
         List<Object[]> rows = new ArrayList<>();
         export.read(instance, shape, Lsn.ZERO, export.end().orElseThrow().lsn(), change -> rows.add(change.values()));
-        export.scan(instance, shape, Set.of(), rows::add);
+        export.snapshots().scan(instance, shape, Set.of(), rows::add);
         Object[] expected = Stream.concat(samples.stream().map(TypeSamples.Sample::read), Stream.of(1L))
                 .toArray();
         assertThat(rows).containsExactly(expected, expected);

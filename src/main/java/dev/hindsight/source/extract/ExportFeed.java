@@ -5,16 +5,16 @@ import dev.hindsight.cdc.Change;
 import dev.hindsight.cdc.Commit;
 import dev.hindsight.cdc.DdlStatement;
 import dev.hindsight.cdc.Lsn;
-import dev.hindsight.cdc.SourceColumn;
-import dev.hindsight.cdc.SqlType;
 import dev.hindsight.cdc.TableName;
 import dev.hindsight.cdc.TableShape;
 import dev.hindsight.encoding.ValueEncoder;
-import dev.hindsight.naming.WarehouseNames;
 import dev.hindsight.report.Failure;
 import dev.hindsight.source.ColumnChoice;
+import dev.hindsight.source.Coverage;
 import dev.hindsight.source.DatabaseFacts;
 import dev.hindsight.source.Feed;
+import dev.hindsight.source.SnapshotSource;
+import dev.hindsight.source.Wording;
 import java.nio.file.Path;
 import java.time.LocalDateTime;
 import java.util.List;
@@ -26,8 +26,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** One export. */
 final class ExportFeed implements Feed {
@@ -90,19 +88,33 @@ final class ExportFeed implements Feed {
     }
 
     @Override
-    public Optional<String> exportName() {
-        return Optional.of(
-                String.valueOf(folder.path().toAbsolutePath().normalize().getFileName()));
+    public String name() {
+        return String.valueOf(folder.path().toAbsolutePath().normalize().getFileName());
     }
 
     @Override
-    public String fingerprint(List<CaptureInstance> instances) {
-        return folder.fingerprint(instances);
+    public Coverage coverage() {
+        return new ExportCoverage(this, folder);
     }
 
     @Override
-    public String fingerprintWithoutValues(List<CaptureInstance> instances) {
-        return folder.fingerprintWithoutValues(instances);
+    public SnapshotSource snapshots() {
+        return new ExportSnapshots(folder, reading);
+    }
+
+    @Override
+    public Wording wording() {
+        return new ExportWording(name());
+    }
+
+    @Override
+    public Optional<String> fingerprint(List<CaptureInstance> instances) {
+        return Optional.of(folder.fingerprint(instances));
+    }
+
+    @Override
+    public Optional<String> fingerprintWithoutValues(List<CaptureInstance> instances) {
+        return Optional.of(folder.fingerprintWithoutValues(instances));
     }
 
     @Override
@@ -150,7 +162,7 @@ final class ExportFeed implements Feed {
 
     @Override
     public List<DdlStatement> ddl(CaptureInstance instance) {
-        Lsn end = end().map(Commit::lsn).orElse(Lsn.ZERO);
+        Lsn end = endLsn();
         return catalog.ddl(instance.name()).stream()
                 .filter(statement -> !statement.lsn().isAfter(end))
                 .toList();
@@ -159,11 +171,6 @@ final class ExportFeed implements Feed {
     @Override
     public Optional<CaptureInstance> recheck(CaptureInstance instance) {
         return catalog.recheck(instance);
-    }
-
-    @Override
-    public boolean listsEveryCommit() {
-        return folder.file(ExportFolder.COMMITS).isPresent();
     }
 
     @Override
@@ -206,7 +213,7 @@ final class ExportFeed implements Feed {
     }
 
     private void warnOfUnlistedColumns(Path path, ChangeFile file, TableShape shape) {
-        List<String> known = namesOf(shape);
+        List<String> known = ExportSnapshots.namesOf(shape);
         List<String> unlisted = file.dataColumns().stream()
                 .filter(name -> known.stream().map(String::strip).noneMatch(name::equalsIgnoreCase))
                 .toList();
@@ -231,68 +238,5 @@ final class ExportFeed implements Feed {
         } finally {
             restartable.decrementAndGet();
         }
-    }
-
-    @Override
-    public boolean hasSnapshot(CaptureInstance instance) {
-        return folder.snapshot(instance.table()).isPresent();
-    }
-
-    @Override
-    public void scan(
-            CaptureInstance instance, TableShape shape, Set<String> dropped, Consumer<@Nullable Object[]> rows) {
-        Path path = folder.snapshot(instance.table())
-                .orElseThrow(() -> Failure.badInput(
-                        folder.path() + " has no file " + ExportFolder.snapshotFileName(instance.table())
-                                + ". Save the table's rows under that name."));
-        try (CsvFile file = CsvFile.open(path, reading, namesOf(shape))) {
-            RowValues values = new RowValues(file, reading, shape, column -> {
-                if (column.computed() || dropped.stream().anyMatch(column.name()::equalsIgnoreCase)) {
-                    return CsvFile.ABSENT;
-                }
-                return snapshotIndexOf(column, file, instance);
-            });
-            if (shape.columns().stream().allMatch(column -> column.type().family() == SqlType.Family.TEXT)) {
-                file.takeAnyTextAsData();
-            }
-            while (file.next()) {
-                rows.accept(values.read());
-            }
-        }
-    }
-
-    private static List<String> namesOf(TableShape shape) {
-        return Stream.concat(shape.columns().stream().map(SourceColumn::name), shape.excluded().stream())
-                .toList();
-    }
-
-    private int snapshotIndexOf(SourceColumn column, CsvFile file, CaptureInstance instance) {
-        if (instance.key().stream().anyMatch(column.name()::equalsIgnoreCase)) {
-            return file.require(column.name());
-        }
-        int index = file.indexOf(column.name());
-        if (index == CsvFile.ABSENT) {
-            // A repair would record every row as having lost its value, so this passes only where a drop cannot be
-            // ruled out.
-            String words = WarehouseNames.snakeCase(column.name());
-            if (folder.file(ExportFolder.DDL).isPresent()
-                    || file.header().names().stream()
-                            .map(WarehouseNames::snakeCase)
-                            .anyMatch(words::equals)) {
-                throw Failure.badInput(
-                        file.path() + ": the header has no column " + column.name() + ", which " + instance.name()
-                                + " captures and " + ExportFolder.DDL
-                                + " does not show as dropped. Export every column under its own name, or exclude this one in the mapping.");
-            }
-            reading.warnings()
-                    .accept(file.path() + " has no column " + column.name()
-                            + ", which is taken as dropped from the table and NULL in every row.");
-        }
-        return index;
-    }
-
-    @Override
-    public void awaitCapture() {
-        // The snapshot was saved before the changes.
     }
 }

@@ -11,8 +11,11 @@ import dev.hindsight.cdc.TableShape;
 import dev.hindsight.report.Failure;
 import dev.hindsight.report.Reporter;
 import dev.hindsight.source.ColumnChoice;
+import dev.hindsight.source.Coverage;
 import dev.hindsight.source.DatabaseFacts;
 import dev.hindsight.source.Feed;
+import dev.hindsight.source.SnapshotSource;
+import dev.hindsight.source.Wording;
 import dev.hindsight.source.sqlserver.Catalog.TableColumn;
 import java.time.Duration;
 import java.time.LocalDateTime;
@@ -76,13 +79,33 @@ final class LiveFeed implements Feed {
     }
 
     @Override
-    public Optional<String> exportName() {
+    public String name() {
+        return queries.toString();
+    }
+
+    @Override
+    public Coverage coverage() {
+        return new LiveCoverage(this);
+    }
+
+    @Override
+    public SnapshotSource snapshots() {
+        return new LiveSnapshots();
+    }
+
+    @Override
+    public Wording wording() {
+        return new LiveWording();
+    }
+
+    @Override
+    public Optional<String> fingerprint(List<CaptureInstance> instances) {
         return Optional.empty();
     }
 
     @Override
-    public String fingerprint(List<CaptureInstance> instances) {
-        throw new UnsupportedOperationException("Only an export has a fingerprint");
+    public Optional<String> fingerprintWithoutValues(List<CaptureInstance> instances) {
+        return Optional.empty();
     }
 
     @Override
@@ -225,21 +248,35 @@ final class LiveFeed implements Feed {
         return queries.retrying(work);
     }
 
-    @Override
-    public boolean hasSnapshot(CaptureInstance instance) {
-        return true;
-    }
+    private final class LiveSnapshots implements SnapshotSource {
+        @Override
+        public boolean has(CaptureInstance instance) {
+            return true;
+        }
 
-    @Override
-    public void scan(
-            CaptureInstance instance, TableShape shape, Set<String> dropped, Consumer<@Nullable Object[]> rows) {
-        List<TableColumn> present = catalog.tableColumns(List.of(instance)).getOrDefault(instance.name(), List.of());
-        new TableScan(instance.table(), shape, present, dropped).run(queries, facts.allowsSnapshotIsolation(), rows);
-    }
+        @Override
+        public boolean scansAheadOfCapture() {
+            return true;
+        }
 
-    @Override
-    public void awaitCapture() {
-        CaptureWait.await(queries, mapping, reporter, captureTimeout);
-        look = new Look();
+        @Override
+        public Lsn mayMissChangesFrom(CaptureInstance instance, Lsn at) {
+            return at;
+        }
+
+        @Override
+        public void scan(
+                CaptureInstance instance, TableShape shape, Set<String> dropped, Consumer<@Nullable Object[]> rows) {
+            List<TableColumn> present =
+                    catalog.tableColumns(List.of(instance)).getOrDefault(instance.name(), List.of());
+            new TableScan(instance.table(), shape, present, dropped)
+                    .run(queries, facts.allowsSnapshotIsolation(), rows);
+        }
+
+        @Override
+        public void awaitCapture() {
+            CaptureWait.await(queries, mapping, reporter, captureTimeout);
+            look = new Look();
+        }
     }
 }

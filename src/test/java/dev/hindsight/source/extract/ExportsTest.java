@@ -28,7 +28,7 @@ class ExportsTest extends InExports {
         Stream.of("night-10", "night-9", ".unfinished").forEach(name -> write(name + "/" + CHANGES, ONE_INSERT));
         write("notes/readme.txt", "");
 
-        assertThat(feeds()).extracting(feed -> feed.exportName().orElseThrow()).containsExactly("night-9", "night-10");
+        assertThat(feeds()).extracting(Feed::name).containsExactly("night-9", "night-10");
         assertThat(notes.lines).singleElement().asString().contains("notes is skipped");
     }
 
@@ -125,7 +125,8 @@ class ExportsTest extends InExports {
     @Test
     void changesItsFingerprintOnlyWithFilesThatBearOnTheTable() {
         write(CHANGES, ONE_INSERT);
-        Supplier<String> fingerprint = () -> feeds().get(0).fingerprint(List.of(instance(feeds().get(0))));
+        Supplier<String> fingerprint = () ->
+                feeds().get(0).fingerprint(List.of(instance(feeds().get(0)))).orElseThrow();
         String first = fingerprint.get();
 
         write(CHANGES, ONE_INSERT);

@@ -94,7 +94,8 @@ abstract class InExports {
     List<String> snapshot() {
         Feed feed = feeds().get(0);
         List<String> rows = new ArrayList<>();
-        feed.scan(instance(feed), feed.shape(instance(feed), choice), Set.of(), row -> rows.add(shown(row)));
+        feed.snapshots()
+                .scan(instance(feed), feed.shape(instance(feed), choice), Set.of(), row -> rows.add(shown(row)));
         return rows;
     }
 

@@ -159,7 +159,7 @@ class ConnectionTest extends OnStandIn {
         TableShape shape = feed.shape(instance(feed), ColumnChoice.ALL);
 
         assertFails(
-                () -> feed.scan(instance(feed), shape, Set.of(), row -> {
+                () -> feed.snapshots().scan(instance(feed), shape, Set.of(), row -> {
                     throw Failure.badInput("enough");
                 }),
                 BAD_INPUT,

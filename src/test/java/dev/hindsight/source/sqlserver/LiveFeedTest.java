@@ -62,8 +62,8 @@ class LiveFeedTest extends OnStandIn {
         TableShape shape = feed.shape(instance(feed), new ColumnChoice(List.of("Price"), Map.of()));
 
         feed.read(instance(feed), shape, Lsn.ZERO, feed.end().orElseThrow().lsn(), change -> {});
-        feed.scan(instance(feed), shape, Set.of(), row -> {});
-        feed.awaitCapture();
+        feed.snapshots().scan(instance(feed), shape, Set.of(), row -> {});
+        feed.snapshots().awaitCapture();
 
         assertThat(server.statements())
                 .anyMatch(sql -> sql.contains("[name]"))
@@ -224,7 +224,7 @@ class LiveFeedTest extends OnStandIn {
         server.faults().atStatement(2, SCANS).run(() -> server.capture(1));
         server.faults().atStatement(5, SCANS).run(server::resumeCapture);
 
-        feed.awaitCapture();
+        feed.snapshots().awaitCapture();
 
         assertThat(feed.end().orElseThrow().lsn()).isEqualTo(last);
     }
@@ -235,7 +235,7 @@ class LiveFeedTest extends OnStandIn {
         Feed feed = look();
         Fault heartbeat = server.faults().atStatement(4, "cdc.lsn_time_mapping").run(server::heartbeat);
 
-        feed.awaitCapture();
+        feed.snapshots().awaitCapture();
 
         assertThat(heartbeat.fired()).isOne();
         assertThat(feed.end().orElseThrow().lsn()).hasToString(server.maxLsn());
@@ -250,7 +250,7 @@ class LiveFeedTest extends OnStandIn {
         server.commit(tx -> tx.at("2026-10-25T02:10").insert(TABLE, 2, "winter", null));
         Fault summer = server.faults().atStatement(2, "cdc.lsn_time_mapping").run(() -> server.capture(1));
 
-        assertFails(feed::awaitCapture, FAILED, "capture job", "source.capture_timeout");
+        assertFails(feed.snapshots()::awaitCapture, FAILED, "capture job", "source.capture_timeout");
         assertThat(summer.fired()).isOne();
     }
 

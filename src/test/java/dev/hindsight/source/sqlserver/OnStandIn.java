@@ -92,7 +92,7 @@ abstract class OnStandIn {
         return feed.retrying(() -> {
             List<List<@Nullable Object>> rows = new ArrayList<>();
             TableShape shape = feed.shape(instance(feed), ColumnChoice.ALL);
-            feed.scan(instance(feed), shape, Set.of(), row -> rows.add(Arrays.asList(row)));
+            feed.snapshots().scan(instance(feed), shape, Set.of(), row -> rows.add(Arrays.asList(row)));
             return rows;
         });
     }

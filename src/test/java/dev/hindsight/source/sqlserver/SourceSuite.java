@@ -278,7 +278,7 @@ abstract class SourceSuite {
         assertThat(scan(feed, Set.of())).hasSize(1);
         assertThat(readAll(feed)).isEmpty();
 
-        feed.awaitCapture();
+        feed.snapshots().awaitCapture();
 
         assertThat(readAll(feed)).hasSize(1);
         assertThat(notes.lines).singleElement().asString().startsWith("Waiting for CDC capture");
@@ -319,7 +319,7 @@ abstract class SourceSuite {
 
     private List<@Nullable Object[]> scan(Feed feed, Set<String> dropped) {
         List<@Nullable Object[]> rows = new ArrayList<>();
-        feed.scan(instance(feed), shape(feed), dropped, rows::add);
+        feed.snapshots().scan(instance(feed), shape(feed), dropped, rows::add);
         rows.sort(Comparator.comparing(row -> (Long) requireNonNull(row[0])));
         return rows;
     }

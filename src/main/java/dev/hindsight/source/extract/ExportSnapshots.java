@@ -1,0 +1,94 @@
+package dev.hindsight.source.extract;
+
+import dev.hindsight.cdc.CaptureInstance;
+import dev.hindsight.cdc.Lsn;
+import dev.hindsight.cdc.SourceColumn;
+import dev.hindsight.cdc.SqlType;
+import dev.hindsight.cdc.TableShape;
+import dev.hindsight.naming.WarehouseNames;
+import dev.hindsight.report.Failure;
+import dev.hindsight.source.SnapshotSource;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The files named {@code <schema>.<table>.csv} in an export. */
+record ExportSnapshots(ExportFolder folder, Reading reading) implements SnapshotSource {
+    @Override
+    public boolean has(CaptureInstance instance) {
+        return folder.snapshot(instance.table()).isPresent();
+    }
+
+    @Override
+    public boolean scansAheadOfCapture() {
+        return false;
+    }
+
+    /** Nothing says when the rows were saved, so any of the export's changes may be newer. */
+    @Override
+    public Lsn mayMissChangesFrom(CaptureInstance instance, Lsn at) {
+        return instance.lowWatermark().min(at);
+    }
+
+    @Override
+    public void scan(
+            CaptureInstance instance, TableShape shape, Set<String> dropped, Consumer<@Nullable Object[]> rows) {
+        Path path = folder.snapshot(instance.table())
+                .orElseThrow(() -> Failure.badInput(
+                        folder.path() + " has no file " + ExportFolder.snapshotFileName(instance.table())
+                                + ". Save the table's rows under that name."));
+        try (CsvFile file = CsvFile.open(path, reading, namesOf(shape))) {
+            RowValues values = new RowValues(file, reading, shape, column -> {
+                if (column.computed() || dropped.stream().anyMatch(column.name()::equalsIgnoreCase)) {
+                    return CsvFile.ABSENT;
+                }
+                return indexOf(column, file, instance);
+            });
+            if (shape.columns().stream().allMatch(column -> column.type().family() == SqlType.Family.TEXT)) {
+                file.takeAnyTextAsData();
+            }
+            while (file.next()) {
+                rows.accept(values.read());
+            }
+        }
+    }
+
+    /** The names that a file of this shape may have in its header. */
+    static List<String> namesOf(TableShape shape) {
+        return Stream.concat(shape.columns().stream().map(SourceColumn::name), shape.excluded().stream())
+                .toList();
+    }
+
+    private int indexOf(SourceColumn column, CsvFile file, CaptureInstance instance) {
+        if (instance.key().stream().anyMatch(column.name()::equalsIgnoreCase)) {
+            return file.require(column.name());
+        }
+        int index = file.indexOf(column.name());
+        if (index == CsvFile.ABSENT) {
+            // A repair would record every row as having lost its value, so this passes only where a drop cannot be
+            // ruled out.
+            String words = WarehouseNames.snakeCase(column.name());
+            if (folder.file(ExportFolder.DDL).isPresent()
+                    || file.header().names().stream()
+                            .map(WarehouseNames::snakeCase)
+                            .anyMatch(words::equals)) {
+                throw Failure.badInput(
+                        file.path() + ": the header has no column " + column.name() + ", which " + instance.name()
+                                + " captures and " + ExportFolder.DDL
+                                + " does not show as dropped. Export every column under its own name, or exclude this one in the mapping.");
+            }
+            reading.warnings()
+                    .accept(file.path() + " has no column " + column.name()
+                            + ", which is taken as dropped from the table and NULL in every row.");
+        }
+        return index;
+    }
+
+    @Override
+    public void awaitCapture() {
+        // The snapshot was saved before the changes.
+    }
+}
