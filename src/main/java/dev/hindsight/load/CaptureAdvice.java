@@ -24,7 +24,7 @@ public final class CaptureAdvice {
         this.reporter = reporter;
     }
 
-    /** Once per load, on the newest feed. */
+    /** Reports a rename, an instance that may be dropped, and columns that are not captured. Called for the newest feed. */
     void give(MappedTable mapped, ArchivedTable table, Feed feed, List<CaptureInstance> instances) {
         CaptureInstance current =
                 instances.stream().filter(table.shape()::isOf).findFirst().orElse(null);
@@ -60,7 +60,7 @@ public final class CaptureAdvice {
         }
     }
 
-    /** For statements that this load has archived. */
+    /** Warns of partition switches among the statements that this load has archived. */
     void onNewDdl(ArchivedTable table, List<Ddl> statements) {
         statements.stream()
                 .filter(ddl -> ColumnDdl.parse(ddl.command()).switchesPartition())

@@ -25,8 +25,13 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Turns the server's local commit times into UTC, telling the two halves of the repeated autumn hour apart. */
-public final class CommitClock {
+/**
+ * Turns the server's local commit times into UTC.
+ *
+ * <p>When daylight saving ends, an hour of local time happens twice. In log order the commit times then jump back, as
+ * in 02:58, 02:59, 02:01. Commits before that jump get the summer offset, and the rest the winter one.
+ */
+final class CommitClock {
     private static final Duration LEAST_JUMP = Duration.ofMinutes(1);
 
     private final Feed feed;
@@ -36,8 +41,8 @@ public final class CommitClock {
     /** For each repeated hour met, the first LSN after the clock went back. */
     private final Map<ZoneOffsetTransition, Optional<Lsn>> jumps = new HashMap<>();
 
-    /** The position, if its history goes on in this feed, carries the clock over from the last load. */
-    public CommitClock(Feed feed, ZoneId zone, @Nullable Position position, Reporter reporter) {
+    /** {@code position} has the last load's final commit, in case the jump fell between two loads. Null after a restore. */
+    CommitClock(Feed feed, ZoneId zone, @Nullable Position position, Reporter reporter) {
         this.feed = feed;
         this.position = position;
         this.reporter = reporter;
@@ -45,7 +50,7 @@ public final class CommitClock {
     }
 
     /** The configured zone, or else the server's own. */
-    public static ZoneId zoneOf(SourceSettings settings, Feed feed) {
+    static ZoneId zoneOf(SourceSettings settings, Feed feed) {
         ZoneId zone = settings.timeZone() == null ? feed.database().timeZone() : settings.timeZone();
         if (zone == null) {
             throw Failure.badInput(
@@ -55,7 +60,7 @@ public final class CommitClock {
         return zone;
     }
 
-    public Instant of(Commit commit) {
+    Instant of(Commit commit) {
         ZoneOffsetTransition change = rules.getTransition(commit.time());
         if (change == null) {
             return commit.time().toInstant(rules.getOffset(commit.time()));
@@ -72,7 +77,7 @@ public final class CommitClock {
         return feed.commitFrom(lsn).map(this::of);
     }
 
-    /** A statement's own time is exact only to the minute, so it serves only once cleanup has taken its mapping row. */
+    /** The time of a statement's mapping row. Its own is exact only to the minute, and is used if cleanup has taken that row. */
     Optional<Instant> of(DdlStatement statement) {
         Optional<Commit> mapped = feed.commitFrom(statement.lsn());
         LocalDateTime own = statement.time();
@@ -105,6 +110,7 @@ public final class CommitClock {
         return time.truncatedTo(ChronoUnit.MICROS);
     }
 
+    /** Of the two instants that a begin time in the repeated hour may mean, the later one unless that is past the commit. */
     private Instant latestUpTo(LocalDateTime time, Instant limit) {
         ZoneOffsetTransition change = rules.getTransition(time);
         boolean late = change != null

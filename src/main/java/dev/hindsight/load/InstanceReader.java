@@ -27,11 +27,11 @@ final class InstanceReader {
     private final Map<String, Lsn> drops = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 
     /** Cleanup, or disabling the instance, took changes while they were being read. */
-    static final class Overtaken extends RuntimeException {
+    static final class RangeCleanedUp extends RuntimeException {
         private static final long serialVersionUID = 1;
     }
 
-    /** {@code known} is the shape that the archive has, if its history goes on here: an export may lack the DDL. */
+    /** {@code known} is the archive's shape, which remembers drops whose DDL an export may lack. Null after a restore. */
     InstanceReader(Feed feed, CaptureInstance instance, ColumnChoice choice, @Nullable Shape known) {
         this.feed = feed;
         this.instance = instance;
@@ -68,19 +68,19 @@ final class InstanceReader {
     }
 
     /** Gives a draft the shape that the instance has at an LSN. */
-    Shape adopt(Draft draft, Lsn at, CommitClock clock) {
+    Shape applyShape(Draft draft, Lsn at, CommitClock clock) {
         return draft.takeShape(instance, shape, column -> isDropped(column, at), at, () -> clock.from(at))
                 .table()
                 .shape();
     }
 
     /** Gives a draft each shape of a window in turn, and returns them by the LSN that they start at. */
-    NavigableMap<Lsn, Shape> adoptAll(Draft draft, Lsn from, Lsn upTo, CommitClock clock) {
-        NavigableMap<Lsn, Shape> shapes = new TreeMap<>(Map.of(from, adopt(draft, from, clock)));
+    NavigableMap<Lsn, Shape> applyShapes(Draft draft, Lsn from, Lsn upTo, CommitClock clock) {
+        NavigableMap<Lsn, Shape> shapes = new TreeMap<>(Map.of(from, applyShape(draft, from, clock)));
         drops.values().stream()
                 .filter(drop -> drop.isAfter(from) && !drop.isAfter(upTo))
                 .sorted()
-                .forEach(drop -> shapes.put(drop, adopt(draft, drop, clock)));
+                .forEach(drop -> shapes.put(drop, applyShape(draft, drop, clock)));
         return shapes;
     }
 
@@ -89,10 +89,10 @@ final class InstanceReader {
         try {
             feed.read(instance, shape, after, upTo, changes);
         } catch (Failure e) {
-            throw isOvertakenDespite(e, after) ? new Overtaken() : e;
+            throw failedByCleanup(e, after) ? new RangeCleanedUp() : e;
         }
-        if (!isWhole(after)) {
-            throw new Overtaken();
+        if (!isStillRetained(after)) {
+            throw new RangeCleanedUp();
         }
     }
 
@@ -104,7 +104,7 @@ final class InstanceReader {
         }
     }
 
-    private boolean isWhole(Lsn after) {
+    private boolean isStillRetained(Lsn after) {
         return feed.recheck(instance)
                 .filter(now -> Objects.equals(now.objectId(), instance.objectId())
                         && Objects.equals(now.created(), instance.created()))
@@ -113,10 +113,10 @@ final class InstanceReader {
                 .isPresent();
     }
 
-    /** A read fails when its range is cleaned up. If the source cannot even say that, the first failure stands. */
-    private boolean isOvertakenDespite(Failure failure, Lsn after) {
+    /** Cleanup can make a read fail, so the low watermark is checked. If that fails too, the first failure is the one to report. */
+    private boolean failedByCleanup(Failure failure, Lsn after) {
         try {
-            return !isWhole(after);
+            return !isStillRetained(after);
         } catch (Failure second) {
             failure.addSuppressed(second);
             return false;

@@ -36,8 +36,8 @@ public final class Load {
     /** A scan is made again if cleanup or DDL spoils it while capture is awaited. */
     private static final int MOST_SCANS = 4;
 
-    /** Fewer archive rows than this are derived before anyone wonders. */
-    private static final long WORTH_A_NOTE = 500_000;
+    /** Deriving this many archive rows takes long enough to be announced. */
+    private static final long ROWS_WORTH_A_NOTE = 500_000;
 
     private final Warehouse warehouse;
     private final Source source;
@@ -133,7 +133,7 @@ public final class Load {
                 if (dimensions != null && table != null && mapping.dimension() != null) {
                     long start = System.nanoTime();
                     long behind = dimensions.rowsBehind(mapping.dimension().name(), table);
-                    if (!dryRun && behind >= WORTH_A_NOTE) {
+                    if (!dryRun && behind >= ROWS_WORTH_A_NOTE) {
                         reporter.note(String.format(
                                 Locale.ROOT,
                                 "Deriving %s from %,d rows.",
@@ -195,7 +195,7 @@ public final class Load {
                 .orElse(null);
     }
 
-    /** Tables share a clock and exports repeat each other, but a person needs each warning once. */
+    /** Says each message once, although every table and every export may give the same one. */
     private record WarnOnce(Reporter reporter, Set<String> said) implements Reporter {
         WarnOnce(Reporter reporter) {
             this(reporter, new HashSet<>());

@@ -34,7 +34,7 @@ public record MappedTable(TableName name, List<Mapping> mappings) {
             }
         }
         for (TableName name : named) {
-            // A mapping that cannot be read may be that table's, and is reported itself.
+            // If a mapping cannot be read, it may be the one for this table, and its own fault says more.
             if (mappings.faults().isEmpty()
                     && tables.stream().noneMatch(table -> table.name().matches(name))) {
                 throw Failure.badInput("No mapping has the source " + name + "."
@@ -50,7 +50,7 @@ public record MappedTable(TableName name, List<Mapping> mappings) {
                 .toList();
     }
 
-    /** An export without a catalog leaves a column's type as the archive has it. */
+    /** Where the source does not know a column's type, the mapping's counts, and else the one that the archive has. */
     public ColumnChoice choice(@Nullable ArchivedTable archived) {
         Map<String, SqlType> types = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
         if (archived != null) {
@@ -61,7 +61,7 @@ public record MappedTable(TableName name, List<Mapping> mappings) {
                 mappings.stream().flatMap(mapping -> mapping.exclude().stream()).toList(), types);
     }
 
-    /** Registers the table under its index, or else under the first key that a mapping gives it. */
+    /** Records the table's name and key. The key is the instance's index, or else the first that a mapping gives. */
     void register(Draft draft, CaptureInstance instance, TableName archivedAs) {
         ArchivedTable table = draft.table();
         Registration known = table.registration();

@@ -66,7 +66,7 @@ record Overlap(Warehouse warehouse, ArchivedTable table, InstanceReader reader) 
         return unseen.stream().findFirst();
     }
 
-    /** Above a low watermark, cleanup cannot explain a hole among an export's commits. */
+    /** Looks for an archived commit in the feed. Its absence counts only where neither cleanup nor a late start explains it. */
     private Optional<String> inMapping(Commit archived) {
         Feed feed = reader.feed();
         Commit mapped = feed.commitFrom(archived.lsn()).orElse(archived);
@@ -82,7 +82,7 @@ record Overlap(Warehouse warehouse, ArchivedTable table, InstanceReader reader) 
         return hole ? Optional.of(RestoreCheck.missing(archived.lsn())) : Optional.empty();
     }
 
-    /** Gives each of the feed's transactions, and whether the archive has it after a row. */
+    /** Gives each of the feed's transactions, and whether the archive has it among the rows numbered above {@code afterRow}. */
     private void merge(long afterRow, Lsn from, Lsn upTo, BiConsumer<Commit, Boolean> action) {
         reader.feed().retrying(() -> {
             try (ArchivedCommits archived = new ArchivedCommits(afterRow, from, upTo)) {

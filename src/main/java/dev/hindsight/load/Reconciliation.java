@@ -30,7 +30,10 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Compares source tables with the archive at its position, by taking a scan back through the later changes. It writes nothing. */
+/**
+ * Compares source tables with the archive, and writes nothing. Each table is scanned, and the changes made since the
+ * archive's position are undone in the scan, so that both sides show the same moment.
+ */
 public final class Reconciliation {
     private final Archive archive;
     private final SourceSettings settings;
@@ -80,7 +83,7 @@ public final class Reconciliation {
     private void attempt(ArchivedTable table, Runnable step) {
         try {
             step.run();
-        } catch (InstanceReader.Overtaken e) {
+        } catch (InstanceReader.RangeCleanedUp e) {
             failures.add(changedMeanwhile(table));
         } catch (Failure e) {
             failures.add(e);
@@ -112,9 +115,9 @@ public final class Reconciliation {
         if (identity.instances().isEmpty()) {
             throw identity.missing(mapped, feed);
         }
-        Continuity continuity = new Continuity(feed, identity.instances());
+        ReadPlanner planner = new ReadPlanner(feed, identity.instances());
         CommitClock clock = new CommitClock(feed, CommitClock.zoneOf(settings, feed), table.position(), reporter);
-        new RestoreCheck(feed, table, clock).evidence(continuity.instances()).ifPresent(evidence -> {
+        new RestoreCheck(feed, table, clock).evidence(planner.instances()).ifPresent(evidence -> {
             throw atRisk(table, "the source was restored: " + evidence + ".");
         });
         Lsn position = table.position().lsn();
@@ -122,12 +125,11 @@ public final class Reconciliation {
             throw Failure.badInput(table.name() + ": the newest export, " + feed.name()
                     + ", ends before the archive's position, " + position + ". Make a new one.");
         }
-        Course.Loss loss = continuity.from(table).loss();
-        if (loss != null) {
-            throw atRisk(table, loss.what());
+        DetectedGap gap = planner.next(table).gap();
+        if (gap != null) {
+            throw atRisk(table, gap.description());
         }
-        InstanceReader reader = continuity
-                .current(table)
+        InstanceReader reader = planner.current(table)
                 .filter(instance -> !instance.lowWatermark().isAfter(position.next()))
                 .map(instance -> new InstanceReader(feed, instance, mapped.choice(table), table.shape()))
                 .orElse(null);
@@ -144,7 +146,7 @@ public final class Reconciliation {
     private void compare(Feed feed, Scanned scanned) {
         ArchivedTable table = scanned.table();
         InstanceReader reader = reader(feed, scanned.mapped(), table);
-        if (!scanned.snapshot().serves(reader)) {
+        if (!scanned.snapshot().isUsableFor(reader)) {
             throw changedMeanwhile(table);
         }
         Lsn position = table.position().lsn();

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.hindsight.archive.catalog.Gap;
 import dev.hindsight.archive.catalog.Position;
+import dev.hindsight.archive.catalog.Shape;
 import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.cdc.CaptureInstance;
 import dev.hindsight.cdc.Commit;
@@ -14,9 +15,32 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Function;
 
-/** Notices that the source's history is no longer the one that the archive has been following. */
+/**
+ * Notices that the source was restored from a backup, so that its history is no longer the archive's.
+ *
+ * <p>A restored database hands out LSNs that it has used before, for other transactions. Reading on from the position
+ * would then miss some changes and join the rest to a past that they never had. So the position remembers its commit,
+ * with the time, and the database's identity. Each load looks for that commit again before it reads.
+ *
+ * <p>With the position at LSN 40, committed at 10:00:
+ *
+ * <pre>
+ * the feed has                             verdict
+ * 40 at 10:00                              the same history
+ * 40 at 11:30                              restored: the LSN was used again
+ * no 40, and a low watermark of 10         restored: cleanup cannot have taken it
+ * no 40, and a low watermark of 55         no sign; {@link ReadPlanner} finds the gap
+ * 35 as its highest LSN                    restored; on a readable secondary, only lag
+ * another backup family or recovery fork   restored
+ * </pre>
+ *
+ * <p>An export that was saved by 10:00 may end at 35, or have an earlier identity, simply because it is old. An export
+ * may also lack mapping rows. In those cases {@link #evidenceInChanges} compares its transactions with the archive's.
+ */
 record RestoreCheck(Feed feed, ArchivedTable table, CommitClock clock) {
     private static final Duration CLOCK_SLACK = Duration.ofSeconds(1);
 
@@ -34,8 +58,8 @@ record RestoreCheck(Feed feed, ArchivedTable table, CommitClock clock) {
         return "it no longer has the transaction at " + lsn + ", which cleanup has not reached";
     }
 
-    /** Whether this is an export from before a restore that has been repaired. */
-    boolean isAbandoned() {
+    /** Whether the feed shows the history that an earlier, repaired restore left behind. */
+    boolean showsAbandonedHistory() {
         Instant abandonedAt = lastRestore(table).map(Gap::afterTime).orElse(null);
         return abandonedAt != null
                 && feed.coverage().predates(abandonedAt.plus(CLOCK_SLACK), clock::of)
@@ -43,7 +67,7 @@ record RestoreCheck(Feed feed, ArchivedTable table, CommitClock clock) {
     }
 
     /** Whether the feed still has the mapping row that the position was taken from. */
-    boolean confirmsThePosition() {
+    private boolean confirmsThePosition() {
         Lsn lsn = table.position().commitLsn();
         return lsn != null
                 && feed.commitFrom(lsn)
@@ -53,7 +77,11 @@ record RestoreCheck(Feed feed, ArchivedTable table, CommitClock clock) {
                         .isPresent();
     }
 
-    /** What shows a restore without reading changes, given the table's instances: it may have undone ours. */
+    /**
+     * What shows a restore, as part of a sentence, without reading any change.
+     *
+     * @param instances all of the table's, since the restore may have removed the one that the archive follows
+     */
     Optional<String> evidence(List<CaptureInstance> instances) {
         Position position = table.position();
         Lsn lsn = position.commitLsn();
@@ -94,5 +122,36 @@ record RestoreCheck(Feed feed, ArchivedTable table, CommitClock clock) {
                 .map(CaptureInstance::startLsn)
                 .anyMatch(low -> low != null && !low.isAfter(lsn));
         return retained && feed.coverage().wouldListCommitAt(lsn) ? Optional.of(missing(lsn)) : Optional.empty();
+    }
+
+    /**
+     * The first transaction on which the feed and the archive disagree. Changes are compared only where the mapping rows
+     * leave a doubt.
+     *
+     * @param changed whether this feed was loaded before, with other content
+     */
+    Optional<String> evidenceInChanges(
+            ReadPlanner planner, boolean changed, Function<CaptureInstance, Overlap> overlapWith) {
+        boolean doubtful = changed || (feed.coverage().mayOmitCommits() && !confirmsThePosition());
+        boolean older = feed.coverage().predates(table.position().lsn());
+        if (!older && !doubtful) {
+            return Optional.empty();
+        }
+        return planner.current(table).flatMap(instance -> {
+            Lsn followedFrom = table.shapes().stream()
+                    .filter(shape -> shape.isOf(instance))
+                    .map(Shape::fromLsn)
+                    .filter(Objects::nonNull)
+                    .findFirst()
+                    .orElseThrow();
+            Lsn restored = lastRestore(table).map(Gap::beforeLsn).orElse(Lsn.ZERO);
+            Lsn from = followedFrom.max(restored).max(instance.lowWatermark());
+            Lsn upTo = older ? planner.end() : table.position().lastChangeLsn();
+            boolean overlaps = !from.isAfter(upTo)
+                    && feed.commitFrom(from)
+                            .filter(commit -> !commit.lsn().isAfter(upTo))
+                            .isPresent();
+            return overlaps ? overlapWith.apply(instance).firstConflict(from, upTo) : Optional.empty();
+        });
     }
 }

@@ -30,14 +30,14 @@ final class Snapshot implements AutoCloseable {
     private final RowSpool rows;
     private final CaptureInstance instance;
     private final TableShape shape;
-    /** The scan shows every change up to here. */
-    private final Lsn floor;
+    /** Changes above this LSN were captured after the scan began, so the scan may or may not show them. */
+    private final Lsn feedEndAtScan;
 
     private Snapshot(InstanceReader reader, Reporter reporter) {
         this.reporter = reporter;
         instance = reader.instance();
         shape = reader.shape();
-        floor = reader.feed().endLsn();
+        feedEndAtScan = reader.feed().endLsn();
         rows = new RowSpool(shape.columns().stream().map(SourceColumn::type).toList());
     }
 
@@ -60,18 +60,18 @@ final class Snapshot implements AutoCloseable {
     }
 
     /** Whether it has this reader's columns, and cleanup has taken no change that the scan may have missed. */
-    boolean serves(InstanceReader reader) {
+    boolean isUsableFor(InstanceReader reader) {
         CaptureInstance now = reader.instance();
         return now.name().equals(instance.name())
                 && Objects.equals(now.objectId(), instance.objectId())
                 && reader.shape().equals(shape)
-                && !now.lowWatermark().isAfter(floor.next().max(instance.lowWatermark()));
+                && !now.lowWatermark().isAfter(feedEndAtScan.next().max(instance.lowWatermark()));
     }
 
     /**
      * What the table held just before an LSN.
      *
-     * @param readers the feed that has that LSN, then any later exports up to the one that this came from
+     * @param readers of the feed that has that LSN, then of any later exports up to the one that this snapshot came from
      * @param since where the changes start that the scan may be too old to show; {@code at} if it shows all
      */
     SourceState stateBefore(Stages stages, ArchivedTable table, List<InstanceReader> readers, Lsn since, Lsn at) {

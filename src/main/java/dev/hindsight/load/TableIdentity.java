@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Matches a mapped table with its archive and its capture instances, through renames of the source table. */
 public record TableIdentity(@Nullable ArchivedTable archived, List<CaptureInstance> instances) {
-    /** As the first of these feeds has it. The others are later exports. */
+    /** Finds the table in the first of these feeds. The later ones help if it has another name there. */
     public static TableIdentity of(TableName name, Archive archive, List<Feed> feeds) {
         Feed feed = feeds.get(0);
         List<CaptureInstance> named = feed.instancesOf(name);
@@ -49,7 +49,7 @@ public record TableIdentity(@Nullable ArchivedTable archived, List<CaptureInstan
                         other.name().equals(instance.name()) && Objects.equals(other.objectId(), instance.objectId())));
     }
 
-    /** Every instance of the table that has one which passes a test. */
+    /** Finds an instance that passes the test, and gives all the instances of its table. */
     private static List<CaptureInstance> siblings(Feed feed, Predicate<CaptureInstance> test) {
         return feed.instances().stream()
                 .filter(test)
@@ -64,14 +64,17 @@ public record TableIdentity(@Nullable ArchivedTable archived, List<CaptureInstan
                 if (!later.instancesOf(name).isEmpty()) {
                     return later.instancesOf(name);
                 }
-            } catch (Failure refusedInItsTurn) {
+            } catch (Failure reportedWhenThatFeedIsLoaded) {
                 break;
             }
         }
         return List.of();
     }
 
-    /** Whether this export lists the table, but is from before its changes were saved too. */
+    /**
+     * Whether the first feed lists the table without its change file, and can be skipped: a later export has the table,
+     * or the archive is past this one.
+     */
     boolean wasNotExportedYet(TableName name, List<Feed> feeds) {
         Feed feed = feeds.get(0);
         if (instances.stream().anyMatch(feed::holdsChangesOf)) {

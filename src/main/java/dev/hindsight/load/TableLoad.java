@@ -23,15 +23,15 @@ import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** One table's way through the feeds of a load. */
+/** Loads one table from each feed in turn, skips exports that it has loaded before, and collects its failures. */
 final class TableLoad implements AutoCloseable {
     private static final int MOST_RESTARTS = 5;
 
     private final LoadContext context;
     private final MappedTable mapped;
     private final ExportLedger ledger;
-    private final Snapshots snapshots;
-    private final Tally tally = new Tally();
+    private final SnapshotCache snapshots;
+    private final TableCounts counts = new TableCounts();
     private final Set<String> warnedFaults = new HashSet<>();
     private final List<Failure> faults = new ArrayList<>();
     private final Map<Integer, Integer> ddlAtStart = new HashMap<>();
@@ -42,7 +42,7 @@ final class TableLoad implements AutoCloseable {
         this.context = context;
         this.mapped = mapped;
         this.ledger = ledger;
-        snapshots = new Snapshots(context.reporter());
+        snapshots = new SnapshotCache(context.reporter());
         tableId = context.archive().find(mapped.name()).map(ArchivedTable::id).orElse(null);
         context.archive()
                 .tables()
@@ -81,7 +81,7 @@ final class TableLoad implements AutoCloseable {
                 .isPresent();
     }
 
-    /** No later feed is read either, since that would pass over this one's changes. */
+    /** Stops the table for the rest of the load: reading a later feed would skip this one's changes. */
     void stop(Failure failure) {
         stopped = true;
         faults.add(failure);
@@ -95,7 +95,7 @@ final class TableLoad implements AutoCloseable {
             stop(Failure.of(trouble));
             return Optional.empty();
         } finally {
-            tally.spend(Duration.ofNanos(System.nanoTime() - start));
+            counts.spend(Duration.ofNanos(System.nanoTime() - start));
         }
     }
 
@@ -120,8 +120,8 @@ final class TableLoad implements AutoCloseable {
         boolean unchanged = loaded.isPresent() && loaded.equals(fingerprint);
         if (!unchanged
                 || mayGainInitialRows(requireNonNull(archived), feed, identity.instances())
-                || (feeds.size() == 1 && isMappedAnew(requireNonNull(archived), feed, identity.instances()))) {
-            if (!follow(feeds, identity.instances(), loaded.isPresent() && !unchanged)) {
+                || (feeds.size() == 1 && mappingsHaveChanged(requireNonNull(archived), feed, identity.instances()))) {
+            if (!loadFeed(feeds, identity.instances(), loaded.isPresent() && !unchanged)) {
                 return false;
             }
         }
@@ -152,7 +152,7 @@ final class TableLoad implements AutoCloseable {
     }
 
     /** Whether the mappings now give another key or other exclusions than the archive has, or name no column of it. */
-    private boolean isMappedAnew(ArchivedTable table, Feed feed, List<CaptureInstance> instances) {
+    private boolean mappingsHaveChanged(ArchivedTable table, Feed feed, List<CaptureInstance> instances) {
         return instances.stream()
                 .filter(table.shape()::isOf)
                 .filter(feed::holdsChangesOf)
@@ -167,22 +167,28 @@ final class TableLoad implements AutoCloseable {
                                     .equals(table.shape().columns().stream()
                                             .map(Shape.Slot::name)
                                             .toList())
-                            || new ColumnNames(mapped, List.of(feed), instances)
+                            || new MappedColumnCheck(mapped, List.of(feed), instances)
                                     .firstUnknown(table, captured)
                                     .isPresent();
                 });
     }
 
-    /** Starts again from the committed position, with the catalog as it is now, whenever cleanup overtakes a read. */
-    private boolean follow(List<Feed> feeds, List<CaptureInstance> listed, boolean changedExport) {
+    /** If cleanup takes changes while they are read, this starts again from the committed position with fresh low watermarks. */
+    private boolean loadFeed(List<Feed> feeds, List<CaptureInstance> listed, boolean changed) {
         Feed feed = feeds.get(0);
         List<CaptureInstance> instances = listed;
         for (int restart = 0; restart < MOST_RESTARTS; restart++) {
             try {
-                return new FeedRun(
-                                context, mapped, feeds, new Continuity(feed, instances), snapshots, tally, this::report)
-                        .run(archived().orElse(null), changedExport);
-            } catch (InstanceReader.Overtaken e) {
+                return new FeedLoad(
+                                context,
+                                mapped,
+                                feeds,
+                                new ReadPlanner(feed, instances),
+                                snapshots,
+                                counts,
+                                this::report)
+                        .run(archived().orElse(null), changed);
+            } catch (InstanceReader.RangeCleanedUp e) {
                 instances = instances.stream()
                         .flatMap(instance -> feed.recheck(instance).stream())
                         .toList();
@@ -197,7 +203,7 @@ final class TableLoad implements AutoCloseable {
                 null);
     }
 
-    /** A fault that does not stop archiving. */
+    /** Records, once, a failure that does not stop archiving. */
     private void report(Failure failure) {
         if (warnedFaults.add(failure.getMessage())) {
             faults.add(failure);
@@ -212,7 +218,7 @@ final class TableLoad implements AutoCloseable {
     LoadSummary.TableOutcome outcome() {
         ExitStatus status = faults.stream().map(Failure::status).reduce(ExitStatus.DONE, ExitStatus::orWorse);
         Optional<ArchivedTable> table = archived();
-        return tally.outcome(
+        return counts.outcome(
                 table.map(ArchivedTable::name).orElse(mapped.name()),
                 status,
                 table.map(found -> newDdl(found).size()).orElse(0),

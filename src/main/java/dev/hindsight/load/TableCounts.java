@@ -12,7 +12,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** What one table's load has committed so far. */
-final class Tally {
+final class TableCounts {
     private final long[] byOperation = new long[Operation.values().length];
     private long snapshotRows;
     private long repairRows;

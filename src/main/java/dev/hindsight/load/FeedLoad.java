@@ -22,67 +22,87 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Takes one table from its position to the end of one feed, course by course. */
-final class FeedRun {
+/**
+ * Takes one table from its position to the end of one feed. It checks for a restore, and then, for each range that the
+ * {@link ReadPlanner} gives, takes over the instance's columns and DDL, makes any repair, and archives the changes.
+ * Initial rows come last, since changes are at risk from cleanup and the table's rows are not.
+ */
+final class FeedLoad {
     private final LoadContext context;
     private final MappedTable mapped;
     private final List<Feed> feeds;
     private final Feed feed;
-    private final Continuity continuity;
-    private final Snapshots snapshots;
-    private final Tally tally;
+    private final ReadPlanner planner;
+    private final SnapshotCache snapshots;
+    private final TableCounts counts;
     private final Consumer<Failure> faults;
     private final ZoneId zone;
 
-    /** {@code feeds} are the one to read and any later exports. {@code faults} takes those that do not stop the table. */
-    FeedRun(
+    /**
+     * @param feeds the one to read, and then any later ones
+     * @param faults takes the failures that do not stop the table
+     */
+    FeedLoad(
             LoadContext context,
             MappedTable mapped,
             List<Feed> feeds,
-            Continuity continuity,
-            Snapshots snapshots,
-            Tally tally,
+            ReadPlanner planner,
+            SnapshotCache snapshots,
+            TableCounts counts,
             Consumer<Failure> faults) {
         this.context = context;
         this.mapped = mapped;
         this.feeds = feeds;
-        this.continuity = continuity;
+        this.planner = planner;
         this.snapshots = snapshots;
-        this.tally = tally;
+        this.counts = counts;
         this.faults = faults;
         feed = feeds.get(0);
         zone = CommitClock.zoneOf(context.settings(), feed);
     }
 
-    /** False if the table must be scanned to go on. */
-    boolean run(@Nullable ArchivedTable stored, boolean changedExport) {
+    /**
+     * False if the table must be scanned to go on.
+     *
+     * @param stored null if the table is not archived yet
+     * @param changed whether this feed was loaded before, with other content
+     */
+    boolean run(@Nullable ArchivedTable stored, boolean changed) {
         if (stored == null) {
             CommitClock clock = clock(null);
-            return follow(begin(clock), null, clock);
+            return archiveRanges(begin(clock), null, clock);
         }
         CommitClock clock = clock(stored.position());
         RestoreCheck check = new RestoreCheck(feed, stored, clock);
-        if (check.isAbandoned()) {
+        if (check.showsAbandonedHistory()) {
             context.reporter()
                     .note(stored.name() + ": the export " + feed.name()
                             + " is from before the restore, and is skipped.");
             return true;
         }
-        Divergence divergence = new Divergence(context, mapped, feed, continuity, stored);
-        Optional<String> restore = check.evidence(continuity.instances())
-                .or(() -> divergence.inExport(
-                        changedExport || (feed.coverage().mayOmitCommits() && !check.confirmsThePosition())));
+        Function<CaptureInstance, Overlap> overlapWith = instance -> new Overlap(
+                context.archive().warehouse(), stored, new InstanceReader(feed, instance, mapped.choice(stored), null));
+        Optional<DetectedGap> restore = check.evidence(planner.instances())
+                .or(() -> check.evidenceInChanges(planner, changed, overlapWith))
+                .map(DetectedGap::restore);
         if (restore.isPresent()) {
-            return follow(stored, divergence.afterRestore(restore.get()), clock(null));
+            requireRepairAllowed(stored, restore.get());
+            return archiveRanges(stored, planner.afterRestore(restore.get(), overlapWith), clock(null));
         }
-        if (divergence.isOlderExport()) {
+        if (feed.coverage().predates(stored.position().lsn())) {
             useOlderExport(stored, clock);
             return true;
         }
         feed.coverage()
-                .possibleGapAfter(stored.position().lsn(), continuity.reaching(Lsn.ZERO), continuity.newest())
+                .possibleGapAfter(stored.position().lsn(), planner.oldest(), planner.newest())
                 .ifPresent(warning -> context.reporter().warn(stored.name() + ": " + warning));
-        return follow(stored, null, clock);
+        return archiveRanges(stored, null, clock);
+    }
+
+    private void requireRepairAllowed(ArchivedTable table, DetectedGap gap) {
+        if (!context.mayRepair(gap.cause())) {
+            throw gap.failure(table);
+        }
     }
 
     private CommitClock clock(@Nullable Position position) {
@@ -91,7 +111,7 @@ final class FeedRun {
 
     private ArchivedTable begin(CommitClock clock) {
         Lsn startAt = context.options().startAt();
-        if (startAt != null && startAt.isAfter(continuity.end())) {
+        if (startAt != null && startAt.isAfter(planner.end())) {
             Lsn highest = feeds.stream()
                     .flatMap(each -> each.end().stream())
                     .map(Commit::lsn)
@@ -101,67 +121,70 @@ final class FeedRun {
                         + ". Check that it is from this database.");
             }
         }
-        CaptureInstance instance = continuity.reaching(startAt == null ? Lsn.ZERO : startAt.next());
-        Lsn low = instance.lowWatermark();
-        Lsn first = instance.startLsn() == null
-                ? feed.commitFrom(low).map(Commit::lsn).orElse(low)
-                : low;
+        CaptureInstance instance = planner.reaching(startAt == null ? Lsn.ZERO : startAt.next());
+        Lsn first = planner.firstRetained(instance);
         Lsn start = startAt == null ? first : startAt.next();
         TableName name = instance.table().matches(mapped.name()) ? instance.table() : mapped.name();
         Draft draft = context.archive().begin(name, start, clock.from(start).orElse(null));
-        new InstanceReader(feed, instance, mapped.choice(null), null).adopt(draft, start, clock);
-        // A change below an export's first commit is read too, and refused for having no time.
-        return draft.resumeAfter(startAt == null ? low.previousOrZero() : startAt)
+        new InstanceReader(feed, instance, mapped.choice(null), null).applyShape(draft, start, clock);
+        // Reading starts below the first commit, so that a change which has no commit time is refused, not passed over.
+        return draft.resumeAfter(startAt == null ? instance.lowWatermark().previousOrZero() : startAt)
                 .table();
     }
 
-    private boolean follow(ArchivedTable start, @Nullable Course first, CommitClock clock) {
+    private boolean archiveRanges(ArchivedTable start, @Nullable ReadRange first, CommitClock clock) {
         ArchivedTable table = start;
-        Course course = first == null ? continuity.from(table) : first;
+        ReadRange range = first == null ? planner.next(table) : first;
         while (true) {
-            InstanceReader reader = reader(table, course);
-            CourseRun run = new CourseRun(context, reader, clock, snapshots, tally);
-            boolean last = !course.upTo().isBefore(continuity.end());
-            table = prepare(table, course, reader, run, clock, last).orElse(null);
+            InstanceReader reader = reader(table, range);
+            SnapshotRepair repair = new SnapshotRepair(context, reader, clock, snapshots, counts);
+            boolean last = !range.upTo().isBefore(planner.end());
+            table = prepare(table, range, reader, repair, clock, last).orElse(null);
             if (table == null) {
                 return false;
             }
-            // A bad snapshot refuses its export before any change is written.
+            // A snapshot that needs no wait is read first, so that a bad file refuses its export whole.
             if (last
                     && !feed.snapshots().scansAheadOfCapture()
-                    && run.owesInitialRows(table)
+                    && repair.needsInitialRows(table)
                     && !context.options().dryRun()) {
                 snapshots.of(reader);
             }
-            table = run.read(table, course);
+            table = new RangeLoad(context, reader, clock, counts).run(table, range);
             if (last) {
-                return !run.owesInitialRows(table)
-                        || CourseRun.mayHaveDifferences(table)
-                        || unlessTheKeyRepeats(table, run::addInitialRows).isPresent();
+                return !repair.needsInitialRows(table)
+                        || SnapshotRepair.mayHaveDifferences(table)
+                        || toleratingDuplicateKeys(table, repair::addInitialRows)
+                                .isPresent();
             }
-            course = continuity.from(table);
+            range = planner.next(table);
         }
     }
 
-    private InstanceReader reader(ArchivedTable table, Course course) {
-        boolean restored = course.loss() != null && course.loss().cause() == Gap.Cause.RESTORED;
-        return new InstanceReader(feed, course.instance(), mapped.choice(table), restored ? null : table.shape());
+    private InstanceReader reader(ArchivedTable table, ReadRange range) {
+        boolean restored = range.gap() != null && range.gap().cause() == Gap.Cause.RESTORED;
+        return new InstanceReader(feed, range.instance(), mapped.choice(table), restored ? null : table.shape());
     }
 
-    /** The table as it is to be at the start of a course, with any repair committed. Empty if it must first be scanned. */
+    /** The table as it is to be at the start of a range, with any repair committed. Empty if it must first be scanned. */
     private Optional<ArchivedTable> prepare(
-            ArchivedTable table, Course course, InstanceReader reader, CourseRun run, CommitClock clock, boolean last) {
-        Course.Loss loss = course.loss();
-        if (loss != null && !context.mayRepair(loss.cause())) {
-            throw loss.failure(table);
+            ArchivedTable table,
+            ReadRange range,
+            InstanceReader reader,
+            SnapshotRepair repair,
+            CommitClock clock,
+            boolean last) {
+        DetectedGap gap = range.gap();
+        if (gap != null) {
+            requireRepairAllowed(table, gap);
         }
         Draft draft = new Draft(table).identify(feed.database().identity());
-        reader.adopt(draft, course.from(), clock);
+        reader.applyShape(draft, range.from(), clock);
         mapped.register(
                 draft,
-                course.instance(),
-                course.instance().table().matches(mapped.name())
-                        ? course.instance().table()
+                range.instance(),
+                range.instance().table().matches(mapped.name())
+                        ? range.instance().table()
                         : table.name());
         addDdl(draft, clock);
         ArchivedTable next = draft.table();
@@ -170,7 +193,7 @@ final class FeedRun {
                 .map(ArchiveColumn::sourceName)
                 .filter(name -> next.shape().column(name).orElseThrow().holdsValues())
                 .toList();
-        ColumnNames names = new ColumnNames(mapped, feeds, continuity.instances());
+        MappedColumnCheck names = new MappedColumnCheck(mapped, feeds, planner.instances());
         Optional<Failure> unknown = names.firstUnknown(next, reader.shape());
         // A mistyped exclusion would store what was meant never to be, so it stops a table whose columns are new.
         if (unknown.isPresent()
@@ -178,19 +201,20 @@ final class FeedRun {
             throw unknown.get();
         }
         unknown.ifPresent(faults);
-        ColumnNames.warnOfLostColumns(table, reader, context.reporter());
-        if (loss != null) {
-            return run.bridge(draft, course, loss, upToASnapshot(next, course, reader));
+        MappedColumnCheck.warnOfLostColumns(table, reader, context.reporter());
+        if (gap != null) {
+            return repair.repairGap(draft, range, gap, readersUpToASnapshot(next, range, reader));
         }
+        // As in "load --repair TABLE", which compares the table with its archive although there is no gap.
         boolean reconcile = last
                 && context.options().repair()
                 && !context.options().tables().isEmpty()
                 && feed.snapshots().scansAheadOfCapture()
                 && context.archive().find(table.id()).isPresent()
                 && table.position().snapshotTaken();
-        boolean lateSnapshot = last && run.owesInitialRows(next) && CourseRun.mayHaveDifferences(next);
-        if ((!gained.isEmpty() || reconcile || lateSnapshot) && run.canCompare(next, reader)) {
-            return unlessTheKeyRepeats(next, unfilled -> run.fill(draft, course.from()));
+        boolean lateSnapshot = last && repair.needsInitialRows(next) && SnapshotRepair.mayHaveDifferences(next);
+        if ((!gained.isEmpty() || reconcile || lateSnapshot) && repair.canCompare(next, reader)) {
+            return toleratingDuplicateKeys(next, unused -> repair.appendDifferences(draft, range.from()));
         }
         if (!gained.isEmpty()) {
             context.reporter()
@@ -200,8 +224,11 @@ final class FeedRun {
         return Optional.of(next);
     }
 
-    /** A key that only a mapping claims is a dimension's trouble, which must not hold the table's changes back. */
-    private Optional<ArchivedTable> unlessTheKeyRepeats(
+    /**
+     * A key that comes from a mapping, and not from an index, may turn out not to be unique in the snapshot. That is
+     * reported, and archiving goes on without the snapshot.
+     */
+    private Optional<ArchivedTable> toleratingDuplicateKeys(
             ArchivedTable table, Function<ArchivedTable, Optional<ArchivedTable>> useSnapshot) {
         try {
             return useSnapshot.apply(table);
@@ -215,21 +242,24 @@ final class FeedRun {
     }
 
     private void addDdl(Draft draft, CommitClock clock) {
-        continuity.instances().stream()
+        planner.instances().stream()
                 .flatMap(instance -> feed.ddl(instance).stream())
                 .sorted(Comparator.comparing(DdlStatement::lsn))
                 .forEach(statement -> draft.addDdl(statement, () -> clock.of(statement)));
     }
 
-    /** A person who is told that a repair needs a snapshot makes a new export, which can serve if it joins this one. */
-    private List<InstanceReader> upToASnapshot(ArchivedTable table, Course course, InstanceReader reader) {
+    /**
+     * This reader, and those of the following exports up to the first that has a snapshot. A later snapshot can repair
+     * this gap as long as no change is missing between the exports.
+     */
+    private List<InstanceReader> readersUpToASnapshot(ArchivedTable table, ReadRange range, InstanceReader reader) {
         List<InstanceReader> readers = new ArrayList<>(List.of(reader));
         InstanceReader last = reader;
         for (Feed later : feeds.subList(1, feeds.size())) {
             Lsn reached = last.feed().endLsn();
             Optional<InstanceReader> joining = last.feed().snapshots().has(last.instance())
                     ? Optional.empty()
-                    : later.instancesOf(course.instance().table()).stream()
+                    : later.instancesOf(range.instance().table()).stream()
                             .filter(instance -> table.shape().isOf(instance)
                                     && !instance.lowWatermark().isAfter(reached.next()))
                             .map(instance -> new InstanceReader(later, instance, mapped.choice(table), table.shape()))
@@ -250,13 +280,13 @@ final class FeedRun {
         Draft draft = new Draft(table);
         addDdl(draft, clock);
         ArchivedTable next = context.archive().append(draft.table(), sink -> {});
-        continuity.current(table).filter(feed.snapshots()::has).ifPresent(instance -> {
+        planner.current(table).filter(feed.snapshots()::has).ifPresent(instance -> {
             InstanceReader reader = new InstanceReader(feed, instance, mapped.choice(table), table.shape());
-            CourseRun run = new CourseRun(context, reader, clock, snapshots, tally);
+            SnapshotRepair repair = new SnapshotRepair(context, reader, clock, snapshots, counts);
             boolean sameColumns =
-                    reader.adopt(new Draft(next), continuity.end(), clock).equals(next.shape());
-            if (sameColumns && run.owesInitialRows(next) && !CourseRun.mayHaveDifferences(next)) {
-                unlessTheKeyRepeats(next, run::addInitialRows);
+                    reader.applyShape(new Draft(next), planner.end(), clock).equals(next.shape());
+            if (sameColumns && repair.needsInitialRows(next) && !SnapshotRepair.mayHaveDifferences(next)) {
+                toleratingDuplicateKeys(next, repair::addInitialRows);
             }
         });
     }
@@ -277,7 +307,7 @@ final class FeedRun {
     }
 
     private boolean hasCommits(Lsn from, Lsn before) {
-        return feed.commitFrom(from.max(continuity.reaching(Lsn.ZERO).lowWatermark()))
+        return feed.commitFrom(from.max(planner.oldest().lowWatermark()))
                 .filter(first -> first.lsn().isBefore(before))
                 .isPresent();
     }

@@ -25,7 +25,7 @@ import java.util.stream.Stream;
  *
  * @param instances the table's, in the first of the feeds
  */
-record ColumnNames(MappedTable mapped, List<Feed> feeds, List<CaptureInstance> instances) {
+record MappedColumnCheck(MappedTable mapped, List<Feed> feeds, List<CaptureInstance> instances) {
     /** The first name under {@code exclude} or {@code types}, or in an archive-only key, that is no column's. */
     Optional<Failure> firstUnknown(ArchivedTable table, TableShape captured) {
         List<String> known = Stream.concat(table.columnNames().stream(), captured.excluded().stream())
@@ -65,13 +65,13 @@ record ColumnNames(MappedTable mapped, List<Feed> feeds, List<CaptureInstance> i
                 other.shape(instance, ColumnChoice.ALL).columns().forEach(column -> names.add(column.name()));
                 names.addAll(other.uncapturedColumns(instance).orElse(List.of()));
             }
-        } catch (Failure refusedInItsTurn) {
+        } catch (Failure reportedWhenThatFeedIsLoaded) {
             return names.stream();
         }
         return names.stream();
     }
 
-    /** For the columns that have had values so far, and are not read from here on. */
+    /** Warns of each column that has been archived so far, and is now excluded or no longer captured. */
     static void warnOfLostColumns(ArchivedTable table, InstanceReader reader, Reporter reporter) {
         TableShape captured = reader.shape();
         for (Shape.Slot slot : table.shape().columns()) {

@@ -6,19 +6,22 @@ import dev.hindsight.report.Reporter;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** One table's snapshot for the feed in hand. A server's is asked for, taken beside the others, and then awaited. */
-final class Snapshots implements AutoCloseable {
+/**
+ * Holds one table's snapshot while a feed is loaded. A scan that needs a wait for capture is only noted here, so that the
+ * {@link Load} can scan all such tables and then wait once.
+ */
+final class SnapshotCache implements AutoCloseable {
     private final Reporter reporter;
     private @Nullable Snapshot held;
     private @Nullable InstanceReader wanted;
 
-    Snapshots(Reporter reporter) {
+    SnapshotCache(Reporter reporter) {
         this.reporter = reporter;
     }
 
-    /** Empty if the table must first be scanned. */
+    /** Empty if {@link #scan} must be called, and capture awaited, first. */
     Optional<Snapshot> of(InstanceReader reader) {
-        if (held != null && held.serves(reader)) {
+        if (held != null && held.isUsableFor(reader)) {
             return Optional.of(held);
         }
         wanted = reader;
