@@ -1,5 +1,8 @@
 # The fixed tables. Each format is one change set, so that it is applied whole or not at all.
 # Hindsight sets the type.* properties to the engine's own types, and stored_format to the format that it finds.
+#
+# This is their only declaration: ChangelogReader reads it for the product and for Spark.
+# Never edit a released change set or its files. docs/stability.md says how to add a format.
 databaseChangeLog:
   - changeSet:
       id: format-1

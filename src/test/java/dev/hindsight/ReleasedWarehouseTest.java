@@ -6,7 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.hindsight.cli.Cli;
 import dev.hindsight.standin.StandIn;
-import dev.hindsight.warehouse.Warehouse;
+import dev.hindsight.warehouse.Formats;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -47,7 +47,7 @@ class ReleasedWarehouseTest {
     Path folder;
 
     static IntStream formats() {
-        return IntStream.rangeClosed(1, Warehouse.FORMAT_VERSION);
+        return IntStream.rangeClosed(1, Formats.KNOWN.latest());
     }
 
     @ParameterizedTest
@@ -123,7 +123,7 @@ class ReleasedWarehouseTest {
         assertThat(head.find()).isTrue();
 
         Path release =
-                Files.createDirectory(Files.createDirectories(RELEASED).resolve("format-" + Warehouse.FORMAT_VERSION));
+                Files.createDirectory(Files.createDirectories(RELEASED).resolve("format-" + Formats.KNOWN.latest()));
         Files.writeString(release.resolve("head.txt"), head.group() + "\n");
         Files.writeString(release.resolve("answers.jsonl"), answers(cli));
         try (OutputStream packed =

@@ -18,10 +18,11 @@ public interface Engine {
     /**
      * A writer takes the writers' lock, and makes or upgrades the fixed tables. A reader changes nothing.
      *
+     * @param formats those that the caller knows; the engine hands the stored one to {@link Formats#checkAndUpgrade}
      * @throws NothingLoaded to a reader, if no load has written to the warehouse
      * @throws WarehouseBusy if another process holds a lock that is needed
      */
-    Warehouse open(WarehouseSettings settings, boolean writable, Reporter reporter);
+    Warehouse open(WarehouseSettings settings, boolean writable, Formats formats, Reporter reporter);
 
     /**
      * Fails if this login could not make a load's tables, and writes nothing to find out.

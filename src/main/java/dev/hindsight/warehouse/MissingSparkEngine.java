@@ -12,7 +12,7 @@ public final class MissingSparkEngine implements Engine {
     }
 
     @Override
-    public Warehouse open(WarehouseSettings settings, boolean writable, Reporter reporter) {
+    public Warehouse open(WarehouseSettings settings, boolean writable, Formats formats, Reporter reporter) {
         throw Failure.badInput("warehouse.url names Spark, whose jars this build of Hindsight leaves out. Use the"
                 + " release whose name ends in -spark or, in a clone, set HINDSIGHT_SPARK=1. See docs/spark.md.");
     }

@@ -7,7 +7,12 @@ import dev.hindsight.report.Failure;
 public final class NothingLoaded extends Failure {
     private static final long serialVersionUID = 1;
 
-    public NothingLoaded(String message) {
-        super(ExitStatus.BAD_INPUT, message, null);
+    /** @param place starts the message, as in "The warehouse at db:5432/dw" */
+    public NothingLoaded(String place) {
+        super(
+                ExitStatus.BAD_INPUT,
+                place
+                        + " holds no history yet. Run `hindsight load` first, or check warehouse.url in the configuration.",
+                null);
     }
 }

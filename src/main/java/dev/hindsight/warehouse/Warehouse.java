@@ -20,9 +20,6 @@ import org.jspecify.annotations.Nullable;
  * Failure}. A warehouse is used by one thread at a time.
  */
 public interface Warehouse extends AutoCloseable {
-    /** The layout of the fixed tables, the archive and its seals. A warehouse with a higher one is refused. */
-    int FORMAT_VERSION = 1;
-
     Dialect dialect();
 
     /**
@@ -34,7 +31,13 @@ public interface Warehouse extends AutoCloseable {
      */
     <T> T transaction(Supplier<T> work);
 
-    /** Every row of a fixed table, in any order. */
+    /**
+     * Whether this warehouse's format has a fixed table. It is false only for a reader of an older format, since a writer
+     * upgrades. Ask before naming in a query a table that came after format 1, and take a missing one as empty.
+     */
+    boolean has(TableDefinition fixed);
+
+    /** Every row of a fixed table, in any order. There are none if the warehouse's format lacks the table. */
     List<@Nullable Object[]> read(TableDefinition fixed);
 
     /** Adds rows to a fixed table, each replacing the row that has its key. */

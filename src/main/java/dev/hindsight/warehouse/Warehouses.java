@@ -21,12 +21,12 @@ public final class Warehouses {
 
     /** Takes the writers' lock, and makes or upgrades the fixed tables. */
     public static Warehouse openForWriting(WarehouseSettings settings, Reporter reporter) {
-        return engine(settings).open(settings, true, reporter);
+        return engine(settings).open(settings, true, Formats.KNOWN, reporter);
     }
 
-    /** Changes nothing, and refuses a warehouse that was never loaded. */
+    /** Changes nothing, not even an older format, and refuses a warehouse that was never loaded. */
     public static Warehouse openForReading(WarehouseSettings settings, Reporter reporter) {
-        return engine(settings).open(settings, false, reporter);
+        return engine(settings).open(settings, false, Formats.KNOWN, reporter);
     }
 
     /** Runs work on an empty warehouse in a temporary folder, which is deleted afterwards. */

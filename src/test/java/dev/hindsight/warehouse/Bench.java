@@ -39,7 +39,7 @@ final class Bench implements AutoCloseable {
         if (settings == null) {
             settings = engine.fresh(folder);
         }
-        return engine.open(settings, writable);
+        return engine.open(settings, writable, Formats.KNOWN);
     }
 
     /** Another warehouse, empty. */

@@ -63,8 +63,10 @@ abstract class OpeningContract {
                     .isInstanceOf(NothingLoaded.class)
                     .hasMessageContaining("hindsight load");
             Warehouse writer = other.writer();
-            assertThat(writer.read(FixedTables.FORMAT)).containsExactly(row((long) Warehouse.FORMAT_VERSION));
-            commit(writer, () -> writer.put(FixedTables.FORMAT, List.<Object[]>of(row(Warehouse.FORMAT_VERSION + 1L))));
+            assertThat(writer.read(FixedTables.FORMAT))
+                    .hasSize(Formats.KNOWN.latest())
+                    .contains(row((long) Formats.KNOWN.latest()));
+            commit(writer, () -> writer.put(FixedTables.FORMAT, List.<Object[]>of(row(Formats.KNOWN.latest() + 1L))));
             other.close();
             // The second writer shows that a refusal leaves no lock behind.
             for (boolean writable : List.of(true, false, true)) {

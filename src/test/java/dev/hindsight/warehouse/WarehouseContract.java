@@ -33,10 +33,23 @@ public abstract class WarehouseContract {
     /** A warehouse that nothing has written to. The folder is removed after the last test. */
     protected abstract WarehouseSettings fresh(Path folder);
 
-    protected Warehouse open(WarehouseSettings settings, boolean writable) {
-        return writable
-                ? Warehouses.openForWriting(settings, Bench.SILENT)
-                : Warehouses.openForReading(settings, Bench.SILENT);
+    protected Warehouse open(WarehouseSettings settings, boolean writable, Formats formats) {
+        return Warehouses.engine(settings).open(settings, writable, formats, Bench.SILENT);
+    }
+
+    /** As {@link #fresh}, for {@link #upgradeDiesAt}. */
+    protected WarehouseSettings freshToUpgrade(Path folder) {
+        return fresh(folder);
+    }
+
+    /**
+     * Opens a writer that dies at one step of its upgrade, counted from 0.
+     *
+     * @return false if the upgrade has no such step, and so ran to its end
+     */
+    protected boolean upgradeDiesAt(int step, WarehouseSettings settings, Formats formats) {
+        return KilledUpgrade.before((sql, number) -> number == step, () -> open(settings, true, formats)
+                .close());
     }
 
     /** Runs one statement of plain SQL as a user would. The warehouse is closed meanwhile. */
@@ -100,6 +113,13 @@ public abstract class WarehouseContract {
     final class Opening extends OpeningContract {
         Opening() {
             super(bench);
+        }
+    }
+
+    @Nested
+    final class Upgrades extends UpgradeContract {
+        Upgrades() {
+            super(WarehouseContract.this);
         }
     }
 }

@@ -3,6 +3,7 @@ package dev.hindsight.warehouse.duckdb;
 import dev.hindsight.config.WarehouseSettings;
 import dev.hindsight.report.Reporter;
 import dev.hindsight.warehouse.Engine;
+import dev.hindsight.warehouse.Formats;
 import dev.hindsight.warehouse.Warehouse;
 import java.time.Duration;
 import java.util.Optional;
@@ -17,8 +18,8 @@ public final class DuckDbEngine implements Engine {
     }
 
     @Override
-    public Warehouse open(WarehouseSettings settings, boolean writable, Reporter reporter) {
-        return DuckDbWarehouse.open(settings, writable, reporter, WRITER_TIMEOUT);
+    public Warehouse open(WarehouseSettings settings, boolean writable, Formats formats, Reporter reporter) {
+        return DuckDbWarehouse.open(settings, writable, formats, reporter, WRITER_TIMEOUT);
     }
 
     @Override

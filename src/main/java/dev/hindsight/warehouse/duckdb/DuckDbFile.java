@@ -6,8 +6,8 @@ import dev.hindsight.config.WarehouseSettings;
 import dev.hindsight.report.ExitStatus;
 import dev.hindsight.report.Failure;
 import dev.hindsight.report.Reporter;
+import dev.hindsight.warehouse.NothingLoaded;
 import dev.hindsight.warehouse.WarehouseBusy;
-import dev.hindsight.warehouse.jdbc.JdbcWarehouse;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
@@ -57,7 +57,7 @@ final class DuckDbFile implements AutoCloseable {
                     "warehouse.url names the folder " + given + ". Name a file, as in " + PREFIX + "warehouse.duckdb.");
         }
         if (!writable && Files.notExists(given)) {
-            throw JdbcWarehouse.nothingLoaded(place(given));
+            throw new NothingLoaded(place(given));
         }
         Path folder = requireNonNull(given.getParent());
         if (Files.notExists(folder)) {

@@ -5,6 +5,7 @@ import dev.hindsight.config.WarehouseSettings;
 import dev.hindsight.report.Failure;
 import dev.hindsight.report.Reporter;
 import dev.hindsight.warehouse.Column;
+import dev.hindsight.warehouse.Formats;
 import dev.hindsight.warehouse.Rows;
 import dev.hindsight.warehouse.TableDefinition;
 import dev.hindsight.warehouse.Warehouse;
@@ -46,10 +47,11 @@ final class DuckDbWarehouse extends JdbcWarehouse {
         views = new DuckDbViews(session, SQL);
     }
 
-    static Warehouse open(WarehouseSettings settings, boolean writable, Reporter reporter, Duration writerTimeout) {
+    static Warehouse open(
+            WarehouseSettings settings, boolean writable, Formats formats, Reporter reporter, Duration writerTimeout) {
         DuckDbFile file = DuckDbFile.claim(settings, writable);
         try {
-            return new DuckDbWarehouse(file, file.connect(writerTimeout, reporter), writable).ready();
+            return new DuckDbWarehouse(file, file.connect(writerTimeout, reporter), writable).checkAndUpgrade(formats);
         } catch (RuntimeException | Error e) {
             file.close();
             throw e;
@@ -57,8 +59,8 @@ final class DuckDbWarehouse extends JdbcWarehouse {
     }
 
     @Override
-    protected void migrate(int storedFormat) {
-        Changelog.apply(session, SQL, storedFormat, DuckDbDatabase::new);
+    protected void upgrade(Formats formats, int storedFormat) {
+        Changelog.apply(session, SQL, formats, storedFormat, DuckDbDatabase::new);
         names.clear();
     }
 

@@ -1,7 +1,9 @@
 package dev.hindsight.warehouse.jdbc;
 
-import dev.hindsight.cdc.SqlType;
 import dev.hindsight.report.Failure;
+import dev.hindsight.warehouse.ChangelogReader;
+import dev.hindsight.warehouse.Formats;
+import dev.hindsight.warehouse.WarehouseFormat;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Map;
@@ -17,6 +19,8 @@ import liquibase.changelog.ChangeLogHistoryServiceFactory;
 import liquibase.changelog.ChangeLogIterator;
 import liquibase.changelog.ChangeLogParameters;
 import liquibase.changelog.DatabaseChangeLog;
+import liquibase.changelog.filter.ChangeSetFilter;
+import liquibase.changelog.filter.ChangeSetFilterResult;
 import liquibase.changelog.filter.ShouldRunChangeSetFilter;
 import liquibase.changelog.visitor.UpdateVisitor;
 import liquibase.database.Database;
@@ -29,22 +33,12 @@ import liquibase.resource.ResourceAccessor;
 import liquibase.ui.LoggerUIService;
 
 /**
- * Applies the Liquibase changelog in {@code warehouse-schema}. The warehouse's own lock stands in for Liquibase's lock
- * table, whose row would outlive a killed process.
+ * Has Liquibase apply the formats' change sets, each in a transaction. The warehouse's own lock stands in for Liquibase's
+ * lock table, whose row would outlive a killed process.
  */
 public final class Changelog {
-    private static final String PATH = "warehouse-schema/changelog.yaml";
     /** Held, since the JVM forgets the level of a logger that nothing refers to. */
     private static final Logger LOG = Logger.getLogger("liquibase");
-    /** The properties that the changelog writes types as. */
-    private static final Map<String, String> TYPES = Map.of(
-            "flag", "bit",
-            "name", "nvarchar(256)",
-            "text", "nvarchar(max)",
-            "time", "datetime2(6)",
-            "lsn", "binary(10)",
-            "digest", "binary(32)",
-            "bytes", "varbinary(max)");
 
     private Changelog() {}
 
@@ -54,13 +48,13 @@ public final class Changelog {
      * @param engine makes Liquibase's class for the engine
      */
     public static synchronized void apply(
-            Session session, SqlDialect sql, int storedFormat, Supplier<Database> engine) {
+            Session session, SqlDialect sql, Formats formats, int storedFormat, Supplier<Database> engine) {
         LOG.setLevel(Level.OFF);
         Connection connection = session.connection();
         Map<String, Object> settings =
                 Map.of("liquibase.analytics.enabled", false, Scope.Attr.ui.name(), new LoggerUIService());
         try {
-            Scope.child(settings, () -> update(connection, sql, storedFormat, engine.get()));
+            Scope.child(settings, () -> update(connection, sql, formats, storedFormat, engine.get()));
             connection.setAutoCommit(true);
         } catch (Exception e) {
             for (Throwable cause = e; cause != null; cause = cause.getCause()) {
@@ -72,7 +66,8 @@ public final class Changelog {
         }
     }
 
-    private static void update(Connection connection, SqlDialect sql, int storedFormat, Database database)
+    private static void update(
+            Connection connection, SqlDialect sql, Formats formats, int storedFormat, Database database)
             throws Exception {
         database.setConnection(new JdbcConnection(connection));
         // Apart from the history of any changelog that users run in the same schema.
@@ -84,12 +79,9 @@ public final class Changelog {
                     Map.of(Scope.Attr.database.name(), database, Scope.Attr.resourceAccessor.name(), resources), () -> {
                         ChangeLogHistoryService history = histories.getChangeLogService(database);
                         history.init();
-                        new ChangeLogIterator(
-                                        parse(sql, storedFormat, database, resources),
-                                        new ShouldRunChangeSetFilter(database))
-                                .run(
-                                        new UpdateVisitor(database, null),
-                                        new RuntimeEnvironment(database, new Contexts(), new LabelExpression()));
+                        for (WarehouseFormat format : formats.all()) {
+                            run(format, parameters(sql, storedFormat, database), database, resources);
+                        }
                     });
         } finally {
             histories.resetAll();
@@ -97,11 +89,23 @@ public final class Changelog {
         }
     }
 
-    private static DatabaseChangeLog parse(
-            SqlDialect sql, int storedFormat, Database database, ResourceAccessor resources) throws LiquibaseException {
+    /** Runs a format's change set unless Liquibase has a record of it. If it is stored without one, it is only recorded. */
+    private static void run(
+            WarehouseFormat format, ChangeLogParameters parameters, Database database, ResourceAccessor resources)
+            throws LiquibaseException {
+        DatabaseChangeLog changelog = new YamlChangeLogParser().parse(format.changelog(), parameters, resources);
+        ChangeSetFilter ofFormat = changeSet -> new ChangeSetFilterResult(
+                changeSet.getId().equals(format.changeSetId()), format.changeSetId(), ChangeSetFilter.class);
+        new ChangeLogIterator(changelog, ofFormat, new ShouldRunChangeSetFilter(database))
+                .run(
+                        new UpdateVisitor(database, null),
+                        new RuntimeEnvironment(database, new Contexts(), new LabelExpression()));
+    }
+
+    private static ChangeLogParameters parameters(SqlDialect sql, int storedFormat, Database database) {
         ChangeLogParameters parameters = new ChangeLogParameters(database);
-        TYPES.forEach((name, type) -> parameters.set("type." + name, sql.typeName(SqlType.parse(type))));
+        ChangelogReader.TYPE_PROPERTIES.forEach((name, type) -> parameters.set(name, sql.typeName(type)));
         parameters.set("stored_format", String.valueOf(storedFormat));
-        return new YamlChangeLogParser().parse(PATH, parameters, resources);
+        return parameters;
     }
 }

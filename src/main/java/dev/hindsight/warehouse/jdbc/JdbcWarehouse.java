@@ -5,7 +5,7 @@ import dev.hindsight.report.Failure;
 import dev.hindsight.warehouse.Column;
 import dev.hindsight.warehouse.Dialect;
 import dev.hindsight.warehouse.FixedTables;
-import dev.hindsight.warehouse.NothingLoaded;
+import dev.hindsight.warehouse.Formats;
 import dev.hindsight.warehouse.RowWriter;
 import dev.hindsight.warehouse.Rows;
 import dev.hindsight.warehouse.Stage;
@@ -30,6 +30,7 @@ public abstract class JdbcWarehouse implements Warehouse {
     private final Session session;
     private final SqlDialect sql;
     private final boolean writable;
+    private List<TableDefinition> lacking = List.of();
     private @Nullable GuardedWriter writer;
     private int stages;
 
@@ -43,7 +44,7 @@ public abstract class JdbcWarehouse implements Warehouse {
     protected abstract Map<String, Optional<SqlType>> storedColumns(String table);
 
     /** Runs the changelog, through {@link Changelog}. The lock is held, and no transaction is open. */
-    protected abstract void migrate(int storedFormat);
+    protected abstract void upgrade(Formats formats, int storedFormat);
 
     /** @param columns those to write, with the types that they are stored as */
     protected abstract BulkWrite bulkWrite(TableDefinition table, List<Column> columns) throws SQLException;
@@ -120,23 +121,11 @@ public abstract class JdbcWarehouse implements Warehouse {
         return going;
     }
 
-    /** Refuses a newer format, and has a writer bring an older one up to date. It closes the warehouse if it fails. */
-    public final Warehouse ready() {
+    /** The last step of opening; see {@link Formats#checkAndUpgrade}. It closes the warehouse if it fails. */
+    public final Warehouse checkAndUpgrade(Formats formats) {
         try {
-            int found = formatVersion();
-            if (found > FORMAT_VERSION) {
-                throw Failure.badInput(session.place() + " has format " + found + ", from a newer Hindsight; this one"
-                        + " knows format " + FORMAT_VERSION + ". Upgrade Hindsight.");
-            }
-            if (found < FORMAT_VERSION && !writable) {
-                throw found == 0
-                        ? nothingLoaded(session.place())
-                        : Failure.badInput(
-                                session.place() + " has an older format. Run `hindsight load` to upgrade it.");
-            }
-            if (found < FORMAT_VERSION) {
-                migrate(found);
-            }
+            int stored = storedFormat();
+            lacking = formats.checkAndUpgrade(session.place(), stored, writable, () -> upgrade(formats, stored));
             return this;
         } catch (RuntimeException | Error e) {
             close();
@@ -144,12 +133,7 @@ public abstract class JdbcWarehouse implements Warehouse {
         }
     }
 
-    public static Failure nothingLoaded(String place) {
-        return new NothingLoaded(place
-                + " holds no history yet. Run `hindsight load` first, or check warehouse.url in the configuration.");
-    }
-
-    private int formatVersion() {
+    private int storedFormat() {
         String table = FixedTables.FORMAT.name();
         return exists(table)
                 ? Integer.parseInt(session.column("select coalesce(max(version), 0) from " + sql.quote(table))
@@ -213,8 +197,16 @@ public abstract class JdbcWarehouse implements Warehouse {
     }
 
     @Override
+    public final boolean has(TableDefinition fixed) {
+        return !lacking.contains(fixed);
+    }
+
+    @Override
     public final List<@Nullable Object[]> read(TableDefinition fixed) {
         requireNoWriter();
+        if (!has(fixed)) {
+            return List.of();
+        }
         List<@Nullable Object[]> all = new ArrayList<>();
         String query = "select " + sql.columnList(fixed.columns()) + " from " + sql.quote(fixed.name());
         try (Rows rows = stream(query, fixed.types())) {

@@ -3,6 +3,7 @@ package dev.hindsight.warehouse.postgres;
 import dev.hindsight.config.WarehouseSettings;
 import dev.hindsight.report.Reporter;
 import dev.hindsight.warehouse.Engine;
+import dev.hindsight.warehouse.Formats;
 import dev.hindsight.warehouse.Warehouse;
 
 /** A PostgreSQL server. */
@@ -13,8 +14,8 @@ public final class PostgresEngine implements Engine {
     }
 
     @Override
-    public Warehouse open(WarehouseSettings settings, boolean writable, Reporter reporter) {
-        return PostgresWarehouse.open(settings, writable, reporter);
+    public Warehouse open(WarehouseSettings settings, boolean writable, Formats formats, Reporter reporter) {
+        return PostgresWarehouse.open(settings, writable, formats, reporter);
     }
 
     @Override

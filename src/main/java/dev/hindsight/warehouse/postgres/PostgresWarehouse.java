@@ -7,6 +7,7 @@ import dev.hindsight.config.WarehouseSettings;
 import dev.hindsight.report.Failure;
 import dev.hindsight.report.Reporter;
 import dev.hindsight.warehouse.Column;
+import dev.hindsight.warehouse.Formats;
 import dev.hindsight.warehouse.Rows;
 import dev.hindsight.warehouse.TableDefinition;
 import dev.hindsight.warehouse.Warehouse;
@@ -59,7 +60,7 @@ final class PostgresWarehouse extends JdbcWarehouse {
         views = new PostgresViews(session, SQL);
     }
 
-    static Warehouse open(WarehouseSettings settings, boolean writable, Reporter reporter) {
+    static Warehouse open(WarehouseSettings settings, boolean writable, Formats formats, Reporter reporter) {
         Session session = PostgresLogin.connect(settings, writable);
         try {
             if (writable) {
@@ -77,12 +78,12 @@ final class PostgresWarehouse extends JdbcWarehouse {
             session.close();
             throw e;
         }
-        return new PostgresWarehouse(settings, session, writable, reporter).ready();
+        return new PostgresWarehouse(settings, session, writable, reporter).checkAndUpgrade(formats);
     }
 
     @Override
-    protected void migrate(int storedFormat) {
-        Changelog.apply(session, SQL, storedFormat, PostgresDatabase::new);
+    protected void upgrade(Formats formats, int storedFormat) {
+        Changelog.apply(session, SQL, formats, storedFormat, PostgresDatabase::new);
     }
 
     @Override

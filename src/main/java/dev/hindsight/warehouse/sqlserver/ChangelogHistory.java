@@ -1,5 +1,6 @@
 package dev.hindsight.warehouse.sqlserver;
 
+import dev.hindsight.warehouse.Formats;
 import dev.hindsight.warehouse.jdbc.Changelog;
 import dev.hindsight.warehouse.jdbc.Session;
 import liquibase.Scope;
@@ -19,12 +20,13 @@ final class ChangelogHistory extends StandardChangeLogHistoryService {
         this.tables = tables;
     }
 
-    static void migrate(Session session, SqlServerDialect sql, SqlServerTables tables, int storedFormat) {
+    static void upgrade(
+            Session session, SqlServerDialect sql, SqlServerTables tables, Formats formats, int storedFormat) {
         ChangelogHistory history = new ChangelogHistory(tables);
         ChangeLogHistoryServiceFactory histories =
                 Scope.getCurrentScope().getSingleton(ChangeLogHistoryServiceFactory.class);
         try {
-            Changelog.apply(session, sql, storedFormat, () -> {
+            Changelog.apply(session, sql, formats, storedFormat, () -> {
                 history.setDatabase(new MSSQLDatabase());
                 histories.register(history);
                 return history.getDatabase();

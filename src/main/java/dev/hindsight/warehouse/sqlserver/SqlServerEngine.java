@@ -3,6 +3,7 @@ package dev.hindsight.warehouse.sqlserver;
 import dev.hindsight.config.WarehouseSettings;
 import dev.hindsight.report.Reporter;
 import dev.hindsight.warehouse.Engine;
+import dev.hindsight.warehouse.Formats;
 import dev.hindsight.warehouse.Warehouse;
 
 /** A SQL Server, as the warehouse. */
@@ -13,8 +14,8 @@ public final class SqlServerEngine implements Engine {
     }
 
     @Override
-    public Warehouse open(WarehouseSettings settings, boolean writable, Reporter reporter) {
-        return SqlServerWarehouse.open(settings, writable, reporter);
+    public Warehouse open(WarehouseSettings settings, boolean writable, Formats formats, Reporter reporter) {
+        return SqlServerWarehouse.open(settings, writable, formats, reporter);
     }
 
     @Override

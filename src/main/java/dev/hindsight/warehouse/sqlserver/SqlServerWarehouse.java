@@ -6,6 +6,7 @@ import dev.hindsight.config.WarehouseSettings;
 import dev.hindsight.report.Failure;
 import dev.hindsight.report.Reporter;
 import dev.hindsight.warehouse.Column;
+import dev.hindsight.warehouse.Formats;
 import dev.hindsight.warehouse.Rows;
 import dev.hindsight.warehouse.Sql;
 import dev.hindsight.warehouse.TableDefinition;
@@ -47,8 +48,8 @@ final class SqlServerWarehouse extends JdbcWarehouse {
         views = new SqlServerViews(session, tables);
     }
 
-    static Warehouse open(WarehouseSettings settings, boolean writable, Reporter reporter) {
-        return enter(SqlServerSession.connect(settings), writable, reporter).ready();
+    static Warehouse open(WarehouseSettings settings, boolean writable, Formats formats, Reporter reporter) {
+        return enter(SqlServerSession.connect(settings), writable, reporter).checkAndUpgrade(formats);
     }
 
     /** Fails if this login lacks a permission that a load needs. It takes no lock and writes nothing. */
@@ -92,8 +93,8 @@ final class SqlServerWarehouse extends JdbcWarehouse {
     }
 
     @Override
-    protected void migrate(int storedFormat) {
-        ChangelogHistory.migrate(session, SQL, tables, storedFormat);
+    protected void upgrade(Formats formats, int storedFormat) {
+        ChangelogHistory.upgrade(session, SQL, tables, formats, storedFormat);
     }
 
     @Override

@@ -48,6 +48,10 @@ public final class FaultyCatalog extends HadoopCatalog {
             return at(moment, () -> dead = true);
         }
 
+        void never() {
+            at(-1, () -> {});
+        }
+
         boolean fired() {
             return fired;
         }

@@ -7,7 +7,9 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import dev.hindsight.cdc.SqlType;
 import dev.hindsight.report.Failure;
 import dev.hindsight.warehouse.Column;
+import dev.hindsight.warehouse.FileStates;
 import dev.hindsight.warehouse.FixedTables;
+import dev.hindsight.warehouse.Formats;
 import dev.hindsight.warehouse.RowWriter;
 import dev.hindsight.warehouse.Sql;
 import dev.hindsight.warehouse.TableDefinition;
@@ -16,6 +18,7 @@ import dev.hindsight.warehouse.WarehouseBusy;
 import dev.hindsight.warehouse.spark.FaultyCatalog.Fault;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.LongStream;
@@ -62,7 +65,10 @@ class JournalTest {
             assertThatThrownBy(() -> dying.read(FixedTables.EXPORTS)).isInstanceOf(Failure.class);
         }
         List<String> committed = moment < 3 ? List.of("first") : List.of("first", "dying");
+        // A reader neither finishes the transaction nor takes a lock.
+        Map<Path, String> files = FileStates.under(folder);
         assertHolds(committed);
+        assertThat(FileStates.under(folder)).isEqualTo(files);
 
         load("next");
         assertHolds(Stream.concat(committed.stream(), Stream.of("next")).toList());
@@ -89,7 +95,7 @@ class JournalTest {
     @Test
     void aCrashAnywhereInTheFirstLoadIsFixedByTheNext() {
         // The fixed tables are all made alike, so the first and the last of them stand for the rest.
-        int lastFixed = 2 * (Bookkeeping.TABLES.size() - 1);
+        int lastFixed = 2 * (Bookkeeping.tablesOf(Formats.KNOWN).size() - 1);
         Fault fault;
         int moment = 0;
         do {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.hindsight.config.WarehouseSettings;
 import dev.hindsight.warehouse.Fixtures;
+import dev.hindsight.warehouse.Formats;
 import dev.hindsight.warehouse.Warehouse;
 import java.io.File;
 import java.io.IOException;
@@ -42,7 +43,7 @@ final class Lakes {
     }
 
     static Warehouse open(String url, Path folder, boolean writable) {
-        return new SparkEngine().open(WarehouseSettings.of(url, folder), writable, Fixtures.SILENT);
+        return new SparkEngine().open(WarehouseSettings.of(url, folder), writable, Formats.KNOWN, Fixtures.SILENT);
     }
 
     /** Loaded by stock Iceberg, with none of our classes. */

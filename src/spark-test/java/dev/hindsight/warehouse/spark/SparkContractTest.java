@@ -1,6 +1,10 @@
 package dev.hindsight.warehouse.spark;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.hindsight.config.WarehouseSettings;
+import dev.hindsight.report.Failure;
+import dev.hindsight.warehouse.Formats;
 import dev.hindsight.warehouse.TestEngine;
 import dev.hindsight.warehouse.WarehouseContract;
 import java.nio.file.Path;
@@ -14,6 +18,8 @@ import org.apache.spark.sql.classic.SparkSession;
 
 /** On a JDBC catalog, which has views. Every query is planned as for a large table. */
 class SparkContractTest extends WarehouseContract {
+    private final FaultyCatalog.Fault fault = new FaultyCatalog.Fault();
+
     @Override
     protected WarehouseSettings fresh(Path folder) {
         return new WarehouseSettings(
@@ -33,6 +39,26 @@ class SparkContractTest extends WarehouseContract {
                         "V1",
                         Queries.SMALL_ROWS,
                         "0"));
+    }
+
+    /** On the catalog that can be made to fail, which is a Hadoop one. */
+    @Override
+    protected WarehouseSettings freshToUpgrade(Path folder) {
+        return WarehouseSettings.of(fault.url(folder.resolve(UUID.randomUUID().toString())), folder);
+    }
+
+    @Override
+    protected boolean upgradeDiesAt(int step, WarehouseSettings settings, Formats formats) {
+        fault.dieAt(step);
+        try {
+            open(settings, true, formats).close();
+            return false;
+        } catch (Failure cut) {
+            assertThat(fault.fired()).as(cut.getMessage()).isTrue();
+            return true;
+        } finally {
+            fault.never();
+        }
     }
 
     @Override

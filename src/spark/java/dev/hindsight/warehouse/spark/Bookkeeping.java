@@ -1,7 +1,7 @@
 package dev.hindsight.warehouse.spark;
 
 import dev.hindsight.cdc.SqlType;
-import dev.hindsight.warehouse.FixedTables;
+import dev.hindsight.warehouse.Formats;
 import dev.hindsight.warehouse.RowWriter;
 import dev.hindsight.warehouse.TableDefinition;
 import java.io.IOException;
@@ -25,18 +25,27 @@ import org.jspecify.annotations.Nullable;
 
 /** The fixed tables, which are small enough to be read and written whole, without Spark. */
 final class Bookkeeping {
-    static final List<TableDefinition> TABLES =
-            Stream.concat(FixedTables.ALL.stream(), Stream.of(OurObject.TABLE)).toList();
-
     private final Lake lake;
     private final Journal journal;
+    private final List<TableDefinition> tables;
     private final Map<TableDefinition, Map<List<@Nullable Object>, @Nullable Object[]>> committed = new HashMap<>();
     private final Map<TableDefinition, Map<List<@Nullable Object>, @Nullable Object[]>> pending = new LinkedHashMap<>();
     private final List<Runnable> deletions = new ArrayList<>();
 
-    Bookkeeping(Lake lake, Journal journal) {
+    Bookkeeping(Lake lake, Journal journal, Formats formats) {
         this.lake = lake;
         this.journal = journal;
+        tables = tablesOf(formats);
+    }
+
+    /** The tables of every engine, and one of Spark's own. */
+    static List<TableDefinition> tablesOf(Formats formats) {
+        return Stream.concat(formats.tables().stream(), Stream.of(OurObject.TABLE))
+                .toList();
+    }
+
+    Optional<TableDefinition> table(String name) {
+        return tables.stream().filter(fixed -> fixed.name().equals(name)).findFirst();
     }
 
     List<@Nullable Object[]> read(TableDefinition fixed) {

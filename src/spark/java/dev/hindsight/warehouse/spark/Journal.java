@@ -94,7 +94,7 @@ final class Journal {
                 : Optional.empty();
     }
 
-    /** Settles the last entry for good, as a writer must before it reads anything. */
+    /** Settles the last entry for good, as a writer must before it commits anything. */
     void recover() {
         lake.create(TABLE);
         String table = last.decidedBy();

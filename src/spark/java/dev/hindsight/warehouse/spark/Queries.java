@@ -102,16 +102,14 @@ final class Queries implements AutoCloseable {
             stage.register();
             return stage.size();
         }
-        for (TableDefinition fixed : Bookkeeping.TABLES) {
-            if (fixed.name().equals(name)) {
-                if (!bookkeeping.lagsBehindJournal(fixed)) {
-                    return lake.get(name).storedRows();
-                }
-                List<@Nullable Object[]> rows = bookkeeping.read(fixed);
-                SparkStage.dataset(session(), fixed.columns(), rows)
-                        .createOrReplaceTempView(SparkDialect.SQL.quote(name));
-                return rows.size();
+        TableDefinition fixed = bookkeeping.table(name).orElse(null);
+        if (fixed != null) {
+            if (!bookkeeping.lagsBehindJournal(fixed)) {
+                return lake.get(name).storedRows();
             }
+            List<@Nullable Object[]> rows = bookkeeping.read(fixed);
+            SparkStage.dataset(session(), fixed.columns(), rows).createOrReplaceTempView(SparkDialect.SQL.quote(name));
+            return rows.size();
         }
         Optional<OurObject> object = bookkeeping.object(name);
         if (object.isEmpty()) {

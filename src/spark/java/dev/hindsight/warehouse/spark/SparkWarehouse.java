@@ -1,20 +1,17 @@
 package dev.hindsight.warehouse.spark;
 
 import static dev.hindsight.warehouse.spark.SparkDialect.SQL;
-import static java.util.Objects.requireNonNull;
 
 import dev.hindsight.cdc.SqlType;
-import dev.hindsight.report.Failure;
 import dev.hindsight.warehouse.Column;
 import dev.hindsight.warehouse.Dialect;
 import dev.hindsight.warehouse.Distributed;
-import dev.hindsight.warehouse.FixedTables;
+import dev.hindsight.warehouse.Formats;
 import dev.hindsight.warehouse.RowWriter;
 import dev.hindsight.warehouse.Rows;
 import dev.hindsight.warehouse.Stage;
 import dev.hindsight.warehouse.TableDefinition;
 import dev.hindsight.warehouse.Warehouse;
-import dev.hindsight.warehouse.jdbc.JdbcWarehouse;
 import java.io.Serializable;
 import java.util.Iterator;
 import java.util.List;
@@ -35,28 +32,31 @@ final class SparkWarehouse implements Warehouse, Distributed {
     private final TableChanges tables;
     private final Views views;
     private final Transactions transactions;
+    private List<TableDefinition> lacking = List.of();
 
-    private SparkWarehouse(SparkSettings settings, Troubles troubles, @Nullable WriterLock lock, Lake lake) {
+    private SparkWarehouse(
+            SparkSettings settings, Formats formats, Troubles troubles, @Nullable WriterLock lock, Lake lake) {
         this.troubles = troubles;
         this.lock = lock;
         this.lake = lake;
-        Journal journal = new Journal(lake, Bookkeeping.TABLES);
-        bookkeeping = new Bookkeeping(lake, journal);
+        Journal journal = new Journal(lake, Bookkeeping.tablesOf(formats));
+        bookkeeping = new Bookkeeping(lake, journal, formats);
         queries = new Queries(settings, lake, bookkeeping);
         tables = new TableChanges(lake, bookkeeping, queries);
         views = new Views(lake, bookkeeping, queries);
         transactions = new Transactions(lake, journal, bookkeeping, queries, views, troubles);
     }
 
-    static SparkWarehouse open(SparkSettings settings, boolean writable) {
+    static SparkWarehouse open(SparkSettings settings, boolean writable, Formats formats) {
         Troubles troubles = new Troubles(settings);
         WriterLock lock = writable ? WriterLock.take(settings.lockFile()) : null;
         Lake lake = null;
         try {
             lake = new Lake(settings, troubles);
             Lake opened = lake;
-            SparkWarehouse warehouse = troubles.call(() -> new SparkWarehouse(settings, troubles, lock, opened));
-            troubles.run(warehouse::prepare);
+            SparkWarehouse warehouse =
+                    troubles.call(() -> new SparkWarehouse(settings, formats, troubles, lock, opened));
+            troubles.run(() -> warehouse.prepare(formats));
             return warehouse;
         } catch (RuntimeException e) {
             try (lock) {
@@ -68,32 +68,13 @@ final class SparkWarehouse implements Warehouse, Distributed {
         }
     }
 
-    private void prepare() {
-        String place = "The Iceberg namespace " + lake.namespace();
-        long format = read(FixedTables.FORMAT).stream()
-                .mapToLong(row -> (Long) requireNonNull(row[0]))
-                .max()
-                .orElse(0);
-        if (format > FORMAT_VERSION) {
-            throw Failure.badInput(place + " has format " + format + ", from a newer Hindsight; this one knows format "
-                    + FORMAT_VERSION + ". Upgrade Hindsight.");
-        }
-        if (lock == null) {
-            if (format == 0) {
-                throw JdbcWarehouse.nothingLoaded(place);
-            }
-            return;
-        }
-        if (format == 0) {
-            lake.createNamespace();
-            Bookkeeping.TABLES.forEach(lake::create);
-        }
-        transactions.recover();
-        if (format == 0) {
-            transaction(() -> {
-                put(FixedTables.FORMAT, List.<@Nullable Object[]>of(new Object[] {(long) FORMAT_VERSION}));
-                return true;
-            });
+    private void prepare(Formats formats) {
+        Upgrade upgrade = new Upgrade(lake, bookkeeping, transactions);
+        int stored = upgrade.storedFormat();
+        lacking = formats.checkAndUpgrade(
+                "The Iceberg namespace " + lake.namespace(), stored, lock != null, () -> upgrade.run(formats, stored));
+        if (lock != null) {
+            transactions.recover();
         }
     }
 
@@ -115,8 +96,13 @@ final class SparkWarehouse implements Warehouse, Distributed {
     }
 
     @Override
+    public boolean has(TableDefinition fixed) {
+        return !lacking.contains(fixed);
+    }
+
+    @Override
     public List<@Nullable Object[]> read(TableDefinition fixed) {
-        return transactions.call(() -> bookkeeping.read(fixed));
+        return has(fixed) ? transactions.call(() -> bookkeeping.read(fixed)) : List.of();
     }
 
     @Override

@@ -48,8 +48,7 @@ final class TableChanges {
                 .filter(table -> table.commitNumber() != 0
                         || table.storedRows() > 0
                         || bookkeeping.object(name).isPresent()
-                        || Bookkeeping.TABLES.stream()
-                                .anyMatch(fixed -> fixed.name().equals(name)))
+                        || bookkeeping.table(name).isPresent())
                 .isPresent();
     }
 

@@ -15,8 +15,10 @@ import dev.hindsight.config.WarehouseSettings;
 import dev.hindsight.report.ExitStatus;
 import dev.hindsight.report.Failure;
 import dev.hindsight.warehouse.Alias;
+import dev.hindsight.warehouse.FileStates;
 import dev.hindsight.warehouse.FixedTables;
 import dev.hindsight.warehouse.Fixtures;
+import dev.hindsight.warehouse.Formats;
 import dev.hindsight.warehouse.Sql;
 import dev.hindsight.warehouse.Stage;
 import dev.hindsight.warehouse.TableDefinition;
@@ -56,7 +58,7 @@ class DuckDbWarehouseTest {
                 new WarehouseSettings("jdbc:duckdb:w.duckdb", null, null, folder, "100MB", Map.of("threads", "2"));
         Path leftOver = Files.createDirectory(folder.resolve("w.duckdb.tmp")).resolve("duckdb_temp_block-1.block");
         Files.writeString(leftOver, "from a killed load");
-        try (Warehouse warehouse = new DuckDbEngine().open(capped, true, SILENT);
+        try (Warehouse warehouse = new DuckDbEngine().open(capped, true, Formats.KNOWN, SILENT);
                 Stage big = warehouse.stage(DSL.selectFrom(
                         "(select range as id, repeat('x', 200) || range as email, 1 as age from range(800000))"))) {
             assertThat(leftOver).doesNotExist();
@@ -108,7 +110,9 @@ class DuckDbWarehouseTest {
     void aLimitTooLowToWorkInNamesItsSetting() {
         open(true).close();
         WarehouseSettings capped = new WarehouseSettings("jdbc:duckdb:w.duckdb", null, null, folder, "100KB", Map.of());
-        assertThatThrownBy(() -> new DuckDbEngine().open(capped, true, SILENT).close())
+        assertThatThrownBy(() -> new DuckDbEngine()
+                        .open(capped, true, Formats.KNOWN, SILENT)
+                        .close())
                 .isInstanceOf(Failure.class)
                 .hasMessageContaining("warehouse.memory_limit");
     }
@@ -200,11 +204,45 @@ class DuckDbWarehouseTest {
     void aWriterWaitsForAReaderAndThenSaysWhatIsInItsWay() {
         open(true).close();
         try (Warehouse reader = open(false)) {
-            assertThatThrownBy(() -> DuckDbWarehouse.open(settings(url()), true, SILENT, Duration.ofMillis(50)))
+            assertThatThrownBy(() ->
+                            DuckDbWarehouse.open(settings(url()), true, Formats.KNOWN, SILENT, Duration.ofMillis(50)))
                     .isInstanceOf(WarehouseBusy.class)
                     .hasMessageContaining("SQL client");
             assertThat(reader.read(FixedTables.TABLES)).isEmpty();
         }
+    }
+
+    @Test
+    @DisabledOnOs(OS.WINDOWS)
+    void aReaderOfABackupReplaysItsLogInMemoryAndWritesNothing() throws IOException {
+        Path backup = Files.createDirectory(folder.resolve("backup"));
+        try (Warehouse writer = open(true)) {
+            fill(writer, PEOPLE, row(1L, "ada@example.com", 36L));
+            for (String name : List.of("w.duckdb", "w.duckdb.wal")) {
+                Files.copy(folder.resolve(name), backup.resolve(name));
+            }
+        }
+        Map<Path, String> before = FileStates.under(backup);
+        try (Warehouse reader =
+                        new DuckDbEngine().open(settings("jdbc:duckdb:backup/w.duckdb"), false, Formats.KNOWN, SILENT);
+                Stage copy = reader.stage(Fixtures.select(Fixtures.alias(reader, PEOPLE), PEOPLE))) {
+            assertThat(copy.size()).isEqualTo(1);
+        }
+        assertThat(FileStates.under(backup)).isEqualTo(before);
+    }
+
+    @Test
+    void aReaderThatSpillsLeavesNothingBehind() {
+        open(true).close();
+        String[] before = folder.toFile().list();
+        WarehouseSettings capped = new WarehouseSettings(url(), null, null, folder, "20MB", Map.of("threads", "1"));
+        try (Warehouse reader = new DuckDbEngine().open(capped, false, Formats.KNOWN, SILENT);
+                Stage big = reader.stage(
+                        DSL.selectFrom("(select md5(range::text) || repeat('x', 200) as t from range(200000))"))) {
+            assertThat(big.size()).isEqualTo(200_000);
+            assertThat(folder.toFile().list()).hasSize(before.length + 1);
+        }
+        assertThat(folder.toFile().list()).containsExactlyInAnyOrder(before);
     }
 
     @Test
@@ -233,8 +271,9 @@ class DuckDbWarehouseTest {
         for (Path file : notes) {
             Files.writeString(file, "a,b\n1,2\n");
         }
-        assertThatThrownBy(() ->
-                        new DuckDbEngine().open(settings(url), true, SILENT).close())
+        assertThatThrownBy(() -> new DuckDbEngine()
+                        .open(settings(url), true, Formats.KNOWN, SILENT)
+                        .close())
                 .isInstanceOfSatisfying(
                         Failure.class, e -> assertThat(e.status()).isEqualTo(ExitStatus.BAD_INPUT))
                 .hasMessageContaining(explanation);
@@ -244,7 +283,8 @@ class DuckDbWarehouseTest {
     @ParameterizedTest
     @ValueSource(strings = {"it's größer.db", "main.duckdb", "temp.duckdb", "people.duckdb", "w.v2.duckdb", "w"})
     void theFileMayHaveAnyName(String name) {
-        try (Warehouse warehouse = new DuckDbEngine().open(settings("jdbc:duckdb:" + name), true, SILENT)) {
+        try (Warehouse warehouse =
+                new DuckDbEngine().open(settings("jdbc:duckdb:" + name), true, Formats.KNOWN, SILENT)) {
             fill(warehouse, Fixtures.table("people", Role.ARCHIVE), row(1L));
             warehouse.purge(PEOPLE);
         }
@@ -253,7 +293,7 @@ class DuckDbWarehouseTest {
     }
 
     private Warehouse open(boolean writable) {
-        return new DuckDbEngine().open(settings(url()), writable, SILENT);
+        return new DuckDbEngine().open(settings(url()), writable, Formats.KNOWN, SILENT);
     }
 
     private String url() {

@@ -7,7 +7,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.hindsight.config.WarehouseSettings;
 import dev.hindsight.report.Failure;
 import dev.hindsight.warehouse.FixedTables;
+import dev.hindsight.warehouse.Formats;
+import dev.hindsight.warehouse.KilledUpgrade;
 import dev.hindsight.warehouse.TestEngine;
+import dev.hindsight.warehouse.TestFormats;
 import dev.hindsight.warehouse.Warehouse;
 import dev.hindsight.warehouse.Warehouses;
 import java.nio.file.Path;
@@ -49,7 +52,7 @@ class ChangelogTest {
                                 .map(column -> table.name() + "." + column.name() + " " + sql.typeName(column.type())))
                         .toList());
         assertThat(TestEngine.column(settings, "select id from hindsight_changelog"))
-                .hasSize(Warehouse.FORMAT_VERSION);
+                .hasSize(Formats.KNOWN.latest());
 
         // Liquibase would make its table again.
         TestEngine.execute(settings, "drop table hindsight_changelog");
@@ -85,6 +88,37 @@ class ChangelogTest {
         }
     }
 
+    /** The checksum is the one in the warehouse that the release of format 1 wrote. Comments in the changelog are no part of it. */
+    @Test
+    void theReleasedChangeSetIsAsItWasReleased() {
+        WarehouseSettings settings = TestEngine.DUCKDB.fresh(folder);
+        open(settings, TestFormats.OLDER);
+        assertThat(TestEngine.column(
+                        settings, "select concat_ws(' ', id, author, filename, md5sum) from hindsight_changelog"))
+                .containsExactly(
+                        "format-1 hindsight warehouse-schema/changelog.yaml 9:351ec476959c657df1f5f0c30624c7a3");
+    }
+
+    @ParameterizedTest
+    @EnumSource(TestEngine.class)
+    void aChangeSetThatWasCommittedButNotRecordedIsOnlyRecordedByTheNextUpgrade(TestEngine engine) {
+        WarehouseSettings settings = engine.fresh(folder);
+        String records = "select id || ' ' || exectype from hindsight_changelog order by id";
+        assertThat(KilledUpgrade.before(
+                        (sql, number) -> sql.matches("(?is)insert into \\S*hindsight_changelog.*"),
+                        () -> open(settings, TestFormats.OLDER)))
+                .isTrue();
+        assertThat(TestEngine.column(settings, "select version from hindsight_format"))
+                .containsExactly("1");
+        assertThat(TestEngine.column(settings, records)).isEmpty();
+        open(settings, TestFormats.NEWER);
+        assertThat(TestEngine.column(settings, records)).containsExactly("format-1 MARK_RAN", "format-2 EXECUTED");
+    }
+
+    private static void open(WarehouseSettings settings, Formats formats) {
+        Warehouses.engine(settings).open(settings, true, formats, SILENT).close();
+    }
+
     @Test
     void liquibaseRunsWithItsAnalyticsOff() throws SQLException {
         List<Boolean> enabled = new ArrayList<>();
@@ -94,7 +128,7 @@ class ChangelogTest {
                 return Failure.tryAgain("An error", error);
             }
         }) {
-            assertThatThrownBy(() -> Changelog.apply(session, null, 0, () -> {
+            assertThatThrownBy(() -> Changelog.apply(session, null, Formats.KNOWN, 0, () -> {
                         enabled.add(AnalyticsArgs.ENABLED.getCurrentValue());
                         throw new IllegalStateException("far enough");
                     }))

@@ -18,10 +18,12 @@ import dev.hindsight.report.ExitStatus;
 import dev.hindsight.report.Failure;
 import dev.hindsight.warehouse.Alias;
 import dev.hindsight.warehouse.Fixtures;
+import dev.hindsight.warehouse.Formats;
 import dev.hindsight.warehouse.Stage;
 import dev.hindsight.warehouse.TableDefinition;
 import dev.hindsight.warehouse.TableDefinition.Role;
 import dev.hindsight.warehouse.TestEngine;
+import dev.hindsight.warehouse.TestFormats;
 import dev.hindsight.warehouse.Warehouse;
 import dev.hindsight.warehouse.WarehouseBusy;
 import java.nio.file.Path;
@@ -51,6 +53,28 @@ class PostgresWarehouseTest {
                 }
             }
         }
+    }
+
+    @Test
+    void aRoleThatMayOnlySelectReadsAnOlderFormat() {
+        try (Warehouse writer =
+                PostgresWarehouse.open(WarehouseSettings.of(url, Path.of("")), true, TestFormats.OLDER, SILENT)) {
+            fill(writer, PEOPLE, ADA);
+        }
+        TestEngine.execute(
+                url,
+                "create role format_auditor login",
+                "revoke create on schema public from public",
+                "grant select on all tables in schema public to format_auditor");
+        WarehouseSettings auditor =
+                WarehouseSettings.of(url.replace("user=postgres", "user=format_auditor"), Path.of(""));
+        try (Warehouse reader = PostgresWarehouse.open(auditor, false, TestFormats.NEWER, SILENT);
+                Stage copy = reader.stage(select(alias(reader, PEOPLE), PEOPLE))) {
+            assertThat(rows(reader, Alias.of(copy.table(), "c"), PEOPLE)).containsExactly(ADA);
+            assertThat(reader.read(TestFormats.NOTES)).isEmpty();
+        }
+        assertThatThrownBy(() -> PostgresWarehouse.open(auditor, true, TestFormats.NEWER, SILENT))
+                .hasMessageContaining("denied a permission");
     }
 
     @Test
@@ -229,6 +253,6 @@ class PostgresWarehouseTest {
     }
 
     private static Warehouse open(String url, boolean writable) {
-        return PostgresWarehouse.open(WarehouseSettings.of(url, Path.of("")), writable, SILENT);
+        return PostgresWarehouse.open(WarehouseSettings.of(url, Path.of("")), writable, Formats.KNOWN, SILENT);
     }
 }

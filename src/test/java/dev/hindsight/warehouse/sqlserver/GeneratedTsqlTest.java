@@ -2,13 +2,27 @@ package dev.hindsight.warehouse.sqlserver;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.hindsight.cdc.SqlType;
+import dev.hindsight.warehouse.ChangelogReader;
+import dev.hindsight.warehouse.Formats;
+import dev.hindsight.warehouse.TestFormats;
+import dev.hindsight.warehouse.WarehouseFormat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
+import liquibase.change.DbmsTargetedChange;
+import liquibase.changelog.ChangeLogParameters;
+import liquibase.database.Database;
+import liquibase.database.DatabaseList;
+import liquibase.database.core.MSSQLDatabase;
+import liquibase.parser.core.yaml.YamlChangeLogParser;
+import liquibase.resource.ClassLoaderResourceAccessor;
+import liquibase.resource.ResourceAccessor;
+import liquibase.sql.Sql;
+import liquibase.sqlgenerator.SqlGeneratorFactory;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -28,11 +42,44 @@ class GeneratedTsqlTest {
     }
 
     @Test
-    void theChangelogIsTsql() throws IOException {
-        SqlServerDialect sql = new SqlServerDialect();
-        for (String file : List.of("format-1-tables.sql", "format-1-keys.sql")) {
-            String script = Files.readString(Path.of("warehouse-schema", file));
-            assertTsql(List.of(script.replaceAll("\\$\\{type\\.\\w+}", sql.typeName(SqlType.TEXT))));
+    void theChangelogIsTsql() throws Exception {
+        for (WarehouseFormat format : Formats.KNOWN.all()) {
+            assertTsql(statementsOf(format));
+        }
+    }
+
+    @Test
+    void aLaterFormatGetsSqlServersTypesAndNoKeyOnText() throws Exception {
+        List<String> statements = statementsOf(TestFormats.NEWER.all().get(1));
+        assertTsql(statements);
+        assertThat(String.join("\n", statements))
+                .containsSubsequence(
+                        "create table hindsight_test_notes",
+                        "nvarchar(max)",
+                        "create table hindsight_test_labels",
+                        "varbinary(max)",
+                        "alter table hindsight_test_notes add primary key",
+                        "values (2)")
+                .doesNotContain("alter table hindsight_test_labels");
+    }
+
+    /** As Liquibase generates them for SQL Server. */
+    private static List<String> statementsOf(WarehouseFormat format) throws Exception {
+        Database database = new MSSQLDatabase();
+        ChangeLogParameters parameters = new ChangeLogParameters(database);
+        ChangelogReader.TYPE_PROPERTIES.forEach(
+                (name, type) -> parameters.set(name, new SqlServerDialect().typeName(type)));
+        try (ResourceAccessor resources = new ClassLoaderResourceAccessor()) {
+            return new YamlChangeLogParser()
+                    .parse(format.changelog(), parameters, resources).getChangeSets().stream()
+                            .filter(changeSet -> changeSet.getId().equals(format.changeSetId()))
+                            .flatMap(changeSet -> changeSet.getChanges().stream())
+                            .filter(change -> DatabaseList.definitionMatches(
+                                    ((DbmsTargetedChange) change).getDbms(), database, true))
+                            .flatMap(change ->
+                                    Stream.of(SqlGeneratorFactory.getInstance().generateSql(change, database)))
+                            .map(Sql::toSql)
+                            .toList();
         }
     }
 

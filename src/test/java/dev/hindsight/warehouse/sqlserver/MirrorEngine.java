@@ -4,6 +4,7 @@ import dev.hindsight.config.WarehouseSettings;
 import dev.hindsight.report.Reporter;
 import dev.hindsight.warehouse.Engine;
 import dev.hindsight.warehouse.Fixtures;
+import dev.hindsight.warehouse.Formats;
 import dev.hindsight.warehouse.Rows;
 import dev.hindsight.warehouse.Stage;
 import dev.hindsight.warehouse.Warehouse;
@@ -40,12 +41,13 @@ public final class MirrorEngine implements Engine {
     }
 
     @Override
-    public Warehouse open(WarehouseSettings settings, boolean writable, Reporter reporter) {
+    public Warehouse open(WarehouseSettings settings, boolean writable, Formats formats, Reporter reporter) {
         Path name = settings.folder().resolve(settings.url().substring(SCHEME.length()));
         Warehouse real = new DuckDbEngine()
                 .open(
                         WarehouseSettings.of("jdbc:duckdb:" + name + ".duckdb", settings.folder()),
                         writable,
+                        formats,
                         Fixtures.SILENT);
         return (Warehouse) Proxy.newProxyInstance(
                 getClass().getClassLoader(),

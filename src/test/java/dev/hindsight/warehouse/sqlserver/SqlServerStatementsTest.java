@@ -18,6 +18,7 @@ import dev.hindsight.standin.StandIn;
 import dev.hindsight.warehouse.Fixtures;
 import dev.hindsight.warehouse.TableDefinition;
 import dev.hindsight.warehouse.TableDefinition.Role;
+import dev.hindsight.warehouse.TestFormats;
 import dev.hindsight.warehouse.Warehouse;
 import dev.hindsight.warehouse.WarehouseBusy;
 import dev.hindsight.warehouse.Warehouses;
@@ -63,6 +64,16 @@ class SqlServerStatementsTest {
         server.answer("db_name()", "history,dbo,1,0,Microsoft");
         open(false);
         assertSent("commits', @LockMode = N'Shared'");
+    }
+
+    @Test
+    void aReaderOfAnOlderFormatSendsNoChangeAndNamesNoTableThatItLacks() {
+        server.answer("select object_id(", "5").answer("max(version)", "1");
+        Warehouse reader = server.open(false, Fixtures.SILENT).checkAndUpgrade(TestFormats.NEWER);
+        assertThat(reader.read(TestFormats.NOTES)).isEmpty();
+        assertThat(server.statements)
+                .allMatch(sql -> sql.matches("(set|select|declare) .*"))
+                .noneMatch(sql -> sql.contains(TestFormats.NOTES.name()));
     }
 
     @Test

@@ -17,6 +17,7 @@ import dev.hindsight.report.ExitStatus;
 import dev.hindsight.warehouse.Alias;
 import dev.hindsight.warehouse.FixedTables;
 import dev.hindsight.warehouse.Fixtures;
+import dev.hindsight.warehouse.Formats;
 import dev.hindsight.warehouse.Stage;
 import dev.hindsight.warehouse.TableDefinition;
 import dev.hindsight.warehouse.TableDefinition.Role;
@@ -151,6 +152,7 @@ class SqlServerWarehouseTest {
     }
 
     private Warehouse open(boolean writable) {
-        return SqlServerWarehouse.open(WarehouseSettings.of(url, Path.of("")), writable, Fixtures.SILENT);
+        return SqlServerWarehouse.open(
+                WarehouseSettings.of(url, Path.of("")), writable, Formats.KNOWN, Fixtures.SILENT);
     }
 }
