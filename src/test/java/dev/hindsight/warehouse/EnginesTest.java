@@ -1,9 +1,13 @@
 package dev.hindsight.warehouse;
 
+import static com.tngtech.archunit.base.DescribedPredicate.not;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.tngtech.archunit.base.DescribedPredicate;
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import dev.hindsight.config.WarehouseSettings;
 import dev.hindsight.report.Failure;
@@ -22,16 +26,16 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** An engine is found by its URL, and the rest of the product knows it only as an {@link Engine}. */
 class EnginesTest {
     private static final Path PRODUCT = Path.of("src/main/java/dev/hindsight");
-    private static final String SUBPACKAGES = "dev.hindsight.warehouse.*..";
+    /** Every folder of the package but {@code codec} is an engine's, or shared among engines. */
+    private static final DescribedPredicate<JavaClass> IN_AN_ENGINES_FOLDER =
+            resideInAPackage("dev.hindsight.warehouse.*..").and(not(resideInAPackage("dev.hindsight.warehouse.codec")));
 
     @Test
     void onlyEnginesUseAnEnginesFolder() {
         noClasses()
-                .that()
-                .resideOutsideOfPackage(SUBPACKAGES)
+                .that(not(IN_AN_ENGINES_FOLDER))
                 .should()
-                .dependOnClassesThat()
-                .resideInAPackage(SUBPACKAGES)
+                .dependOnClassesThat(IN_AN_ENGINES_FOLDER)
                 .check(new ClassFileImporter()
                         .importUrl(Engine.class
                                 .getProtectionDomain()

@@ -15,10 +15,13 @@ import dev.hindsight.config.WarehouseSettings;
 import dev.hindsight.report.ExitStatus;
 import dev.hindsight.report.Failure;
 import dev.hindsight.warehouse.TableDefinition.Role;
+import dev.hindsight.warehouse.codec.RecordTable;
+import dev.hindsight.warehouse.codec.StoredRow;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.jooq.impl.DSL;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -27,6 +30,7 @@ abstract class UpgradeContract {
     private static final TableDefinition ARCHIVE = Fixtures.table("archived", Role.ARCHIVE, "n int");
     private static final Object[] ARCHIVED = row(1L, 7L);
     private static final Object[] EXPORT = row(1L, "monday", "abc", null);
+    private static final RecordTable<StoredRow> NOTE_RECORDS = new RecordTable<>(NOTES, (note, row) -> {}, row -> row);
 
     private final WarehouseContract engine;
 
@@ -45,6 +49,8 @@ abstract class UpgradeContract {
             assertHolds(reader, 1);
             assertThat(rows(reader, ARCHIVE)).containsExactly(ARCHIVED);
             assertThat(reader.exists(NOTES.name())).isFalse();
+            assertThat(NOTE_RECORDS.read(reader, DSL.noCondition())).isEmpty();
+            assertThat(NOTE_RECORDS.count(reader, DSL.noCondition())).isZero();
             assertThat(FileStates.under(folder)).isEqualTo(files);
         }
         assertThat(FileStates.under(folder)).isEqualTo(files);
@@ -68,7 +74,7 @@ abstract class UpgradeContract {
                     .hasMessageContaining("has format 2, from a newer Hindsight; this one knows format 1.");
         }
         try (Warehouse reader = engine.open(settings, false, NEWER)) {
-            assertThat(reader.read(NOTES)).hasSize(1);
+            assertThat(NOTE_RECORDS.read(reader, DSL.noCondition())).hasSize(1);
             assertThat(reader.read(LABELS)).hasSize(1);
         }
     }

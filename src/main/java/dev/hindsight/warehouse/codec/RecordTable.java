@@ -17,6 +17,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * A fixed table, and the codec of the records that it keeps. The codec names every column and JSON field that it
  * stores, so a record may gain a field without changing the format. See docs/format.md.
+ *
+ * <p>A table that the warehouse's format lacks reads as empty.
  */
 public final class RecordTable<R> {
     private final TableDefinition definition;
@@ -48,6 +50,9 @@ public final class RecordTable<R> {
     }
 
     public List<StoredRow> storedRows(Warehouse warehouse, Condition condition) {
+        if (!warehouse.has(definition)) {
+            return List.of();
+        }
         List<Field<Object>> fields = definition.columns().stream()
                 .map(column -> DSL.field(DSL.name(column.name())))
                 .toList();
@@ -61,6 +66,9 @@ public final class RecordTable<R> {
     }
 
     public long count(Warehouse warehouse, Condition condition) {
+        if (!warehouse.has(definition)) {
+            return 0;
+        }
         return Sql.numbers(
                 warehouse,
                 DSL.select(DSL.count().as("found"))
