@@ -119,7 +119,7 @@ public final class Draft {
         return this;
     }
 
-    /** Goes on after an LSN that no later load may reach behind. */
+    /** Moves to an LSN, and keeps later loads from archiving any change at or below it. */
     public Draft resumeAfter(Lsn position) {
         lastChangeLsn = position;
         return moveTo(position);
@@ -258,7 +258,7 @@ public final class Draft {
         return columns.size();
     }
 
-    /** A shape for a snapshot's rows, with only the columns that the archive has had from its start. */
+    /** The shape for initial rows: only the columns that the archive has had from its start. It is added if it is new. */
     public Shape initialRowShape() {
         ArchivedTable table = table();
         List<Slot> original = table.shape().columns().stream()

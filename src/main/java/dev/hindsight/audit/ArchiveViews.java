@@ -142,7 +142,7 @@ public final class ArchiveViews {
     /** A row for each state of each key, with the time that it lasted. */
     private Select<?> states(ArchivedTable table) {
         List<HistoryColumn> columns = columns(table);
-        Transitions transitions = new Transitions(dialect, table);
+        Transitions transitions = Transitions.forView(dialect, table);
         States states = new States(transitions, columns);
         List<String> key = transitions.keyNames();
 

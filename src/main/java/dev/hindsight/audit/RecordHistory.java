@@ -50,7 +50,8 @@ final class RecordHistory {
     void forEach(Consumer<Event> action) {
         try (Stages stages = new Stages(warehouse)) {
             Alias older = Alias.of(
-                    new Transitions(stages, table, table.rows(stages.dialect(), this::hasKey), table.key()).older(),
+                    Transitions.stage(stages, table, table.rows(stages.dialect(), this::hasKey), table.key())
+                            .firstBeforeImages(),
                     "o");
             long oldest = Sql.numbers(
                     warehouse,

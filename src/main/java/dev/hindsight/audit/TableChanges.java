@@ -73,7 +73,7 @@ record TableChanges(
 
     private void net(Stages stages, ImageReader reader, Consumer<ChangeRow> action) {
         Dialect dialect = warehouse.dialect();
-        Transitions transitions = new Transitions(stages, table, table.rows(dialect, this::isWanted), table.key());
+        Transitions transitions = Transitions.stage(stages, table, table.rows(dialect, this::isWanted), table.key());
         Alias n = Alias.of(stages.of(outcomes(transitions)).table(), "n");
         Map<String, Field<?>> fields = Sql.fields(n, List.of(SHOWN, EXISTED, SURVIVOR));
         Select<?> picks;
@@ -113,8 +113,8 @@ record TableChanges(
     /** The keys that existed before the period or after it. */
     private Select<?> outcomes(Transitions transitions) {
         List<String> key = transitions.keyNames();
-        Alias o = Alias.of(transitions.older(), "o");
-        Alias s = Alias.of(transitions.survivors(), "s");
+        Alias o = Alias.of(transitions.firstBeforeImages(), "o");
+        Alias s = Alias.of(transitions.lastAfterImages(), "s");
         Alias a = Alias.of(transitions.rows(), "a");
         Alias u = Alias.of(
                 fact(key, o.all(key), EXISTED, Sql.ONE)

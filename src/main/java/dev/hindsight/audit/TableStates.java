@@ -168,9 +168,11 @@ final class TableStates {
     }
 
     private States states(Stages stages, Function<Alias, Condition> wanted) {
-        Transitions transitions = new Transitions(stages, table, table.rows(dialect, wanted), table.key());
+        Transitions transitions = Transitions.stage(stages, table, table.rows(dialect, wanted), table.key());
         if (!table.registration().keyIsIndex()
-                && transitions.firstRowWithDuplicateKey(false).isPresent()) {
+                && transitions
+                        .firstRowWithDuplicateKey(stages.warehouse(), false)
+                        .isPresent()) {
             notices.give(
                     Notice.Kind.AMBIGUOUS_KEY,
                     table,

@@ -37,7 +37,7 @@ record Attribute(int index, String name, HistoryColumn source, @Nullable Scd scd
         return source.alwaysRecorded() && (carriesOver() || !source.isLargeObject());
     }
 
-    /** The dimension's columns for the value that later states are compared with: it, then its exact parts. */
+    /** The columns that keep the value which the next load compares its states with, and that value's exact parts. */
     List<Column> compared() {
         List<Column> columns = new ArrayList<>(source.exactParts().columns("_c" + index));
         if (!is(Scd.PREVIOUS)) {

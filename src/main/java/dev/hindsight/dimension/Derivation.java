@@ -1,6 +1,7 @@
 package dev.hindsight.dimension;
 
 import dev.hindsight.archive.layout.ArchiveLayout;
+import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.archive.layout.KeyText;
 import dev.hindsight.cdc.Lsn;
 import dev.hindsight.report.Failure;
@@ -9,10 +10,8 @@ import dev.hindsight.warehouse.Alias;
 import dev.hindsight.warehouse.Column;
 import dev.hindsight.warehouse.Dialect;
 import dev.hindsight.warehouse.Sql;
-import dev.hindsight.warehouse.Stage;
 import dev.hindsight.warehouse.Stages;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -22,41 +21,58 @@ import org.jooq.Select;
 import org.jooq.Table;
 import org.jooq.TableLike;
 import org.jooq.impl.DSL;
-import org.jspecify.annotations.Nullable;
 
-/** Applies the rules to a range of archive rows: the whole history, or what follows a dimension's mark. */
-final class Derivation {
-    private final Stages stages;
-    private final Dialect dialect;
-    private final DimensionLayout layout;
-    private final List<String> columns;
-    private final Versions versions;
-    private final @Nullable Stage touched;
+/** Applies the rules to archive rows. Each query fails, before anything is written, if a business key is not unique. */
+record Derivation(Stages stages, DimensionLayout layout) {
 
-    /** Fails, before anything is written, if the business key is not unique after some commit. */
-    Derivation(Stages stages, DimensionLayout layout, long afterRow, long upToRow) {
-        this.stages = stages;
-        this.layout = layout;
-        dialect = stages.dialect();
-        columns = Sql.names(layout.columns());
+    /** All of the dimension's rows, as the archive gives them up to a row. */
+    Select<?> allRows(long upToRow) {
+        Events events = events(0, upToRow);
+        Select<?> all = events.withoutSeeds();
+        // The rules read the events more than once. That is cheaper than storing them, unless they need joins and
+        // windows.
+        boolean costly = layout.attributes().stream()
+                .map(Attribute::source)
+                .anyMatch(column -> column.isLargeObject() || column.wasRetyped());
+        Select<org.jooq.Record> rows =
+                opened(versions(events, costly ? stages.of(all).table() : all).edges());
+        return layout.definition().unknownMember() ? rows.unionAll(UnknownMember.stage(stages, layout)) : rows;
+    }
+
+    /** The rows that a batch adds to the stored dimension or changes in it. */
+    Select<?> changedRows(long afterRow, long upToRow) {
+        Events events = events(afterRow, upToRow);
+        Table<?> touched = stages.of(events.versionsTouched()).table();
+        Versions versions =
+                versions(events, stages.of(events.withSeedsFrom(touched)).table());
+        if (layout.attributes().stream().noneMatch(Attribute::isKeyWide)) {
+            return opened(versions.edges());
+        }
+        Table<?> edges = stages.of(versions.edges()).table();
+        return opened(edges).unionAll(closedAndOutdated(Alias.of(touched, "old"), Alias.of(edges, "seed")));
+    }
+
+    /** Refuses two rows that one transaction left under a key. */
+    private Events events(long afterRow, long upToRow) {
+        ArchivedTable table = layout.table();
         Transitions transitions =
-                new Transitions(stages, layout.table(), layout.table().rows(dialect, afterRow, upToRow), layout.key());
-        transitions.firstRowWithDuplicateKey(layout.hasEnforcedKey()).ifPresent(this::refuse);
-        Events events = new Events(layout, transitions);
-        touched = afterRow == 0 ? null : stages.of(events.versionsTouched());
-        Select<?> all = events.select(touched == null ? null : touched.table());
-        // The rules read the events more than once. Straight from the archive, that is cheaper than storing them.
-        boolean straight = touched == null
-                && layout.attributes().stream()
-                        .noneMatch(attribute -> attribute.source().isLargeObject()
-                                || attribute.source().wasRetyped());
-        versions = new Versions(layout, events, straight ? all : stages.of(all).table(), dialect);
+                Transitions.stage(stages, table, table.rows(stages.dialect(), afterRow, upToRow), layout.key());
+        transitions
+                .firstRowWithDuplicateKey(stages.warehouse(), layout.hasEnforcedKey())
+                .ifPresent(this::refuse);
+        return new Events(layout, transitions, stages.dialect());
+    }
+
+    /** Refuses a row that is inserted under a key which an earlier transaction left in use. */
+    private Versions versions(Events events, TableLike<?> rows) {
+        Versions versions = new Versions(layout, events, rows, stages.dialect());
         if (!layout.hasEnforcedKey()) {
-            long doubled = Sql.numbers(stages.warehouse(), versions.firstDoubledRow())[0];
-            if (doubled > 0) {
-                refuse(doubled);
+            long duplicate = Sql.numbers(stages.warehouse(), versions.firstRowWithDuplicateKey())[0];
+            if (duplicate > 0) {
+                refuse(duplicate);
             }
         }
+        return versions;
     }
 
     private void refuse(long archiveRow) {
@@ -75,30 +91,17 @@ final class Derivation {
                         });
     }
 
-    /** The dimension's rows that are new or have changed; from the whole history, all of them. */
-    Select<?> rows() {
-        if (touched == null) {
-            Select<org.jooq.Record> all = opened(versions.edges());
-            return layout.definition().unknownMember() ? all.unionAll(unknownMember()) : all;
-        }
-        if (layout.attributes().stream().noneMatch(Attribute::isKeyWide)) {
-            return opened(versions.edges());
-        }
-        Table<?> edges = stages.of(versions.edges()).table();
-        return opened(edges).unionAll(closedAndOutdated(Alias.of(touched.table(), "old"), Alias.of(edges, "seed")));
-    }
-
     private Select<org.jooq.Record> opened(TableLike<?> edges) {
         Alias e = Alias.of(edges, "edge");
-        // From an equality, PostgreSQL would expect one row in two hundred.
-        return Sql.select(Sql.fields(e, columns))
+        return Sql.select(Sql.fields(e, Sql.names(layout.columns())))
                 .from(e.table())
-                .where(e.number(Versions.OPENS).gt(Sql.ZERO));
+                .where(stages.dialect().likely(e.has(Versions.OPENS)));
     }
 
-    /** Closed versions, with the values that all of a key's versions share, where those have changed. */
+    /** Types 0, 1 and 3 show one value in all of a key's versions. These are the closed ones that now show another. */
     private Select<org.jooq.Record> closedAndOutdated(Alias old, Alias seed) {
-        Map<String, Field<?>> fields = Sql.fields(old, columns);
+        Dialect dialect = stages.dialect();
+        Map<String, Field<?>> fields = Sql.fields(old, Sql.names(layout.columns()));
         List<Condition> same = new ArrayList<>();
         layout.attributes().stream()
                 .filter(Attribute::isKeyWide)
@@ -120,31 +123,5 @@ final class Derivation {
                 .where(
                         old.get(layout.housekeeping("closed_by")).isNotNull(),
                         DSL.and(same).not());
-    }
-
-    /** Its values come from a stage, since not every engine selects from nothing alike. */
-    private Select<org.jooq.Record> unknownMember() {
-        Map<String, Object> values = new HashMap<>(Map.of(
-                layout.surrogateKey(),
-                -1L,
-                layout.housekeeping("valid_from"),
-                DimensionLayout.BEGINNING,
-                layout.housekeeping("is_current"),
-                true,
-                layout.housekeeping("version_number"),
-                1L,
-                layout.housekeeping("opened_by"),
-                "initial"));
-        if (!layout.definition().nullOpenEnd()) {
-            values.put(layout.housekeeping("valid_to"), DimensionLayout.OPEN_END);
-        }
-        Alias u = Alias.of(
-                stages.of(
-                                layout.columns(),
-                                rows -> rows.accept(
-                                        columns.stream().map(values::get).toArray()))
-                        .table(),
-                "u");
-        return Sql.select(Sql.fields(u, columns)).from(u.table());
     }
 }

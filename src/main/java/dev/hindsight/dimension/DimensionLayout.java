@@ -148,7 +148,7 @@ record DimensionLayout(DimensionDefinition definition, ArchivedTable table, Key 
                 .filter(attribute -> attribute.scd() == null)
                 .map(Attribute::name)
                 .toList();
-        // A version that an update closed is never its key's latest, and only a key-wide attribute would change it.
+        // A version that an update closed is never read as a seed. Only types 0, 1 and 3 would ever change it again.
         TableDefinition.Settled settled = attributes.stream().anyMatch(Attribute::isKeyWide)
                 ? null
                 : new TableDefinition.Settled(housekeeping("closed_by"), "update");

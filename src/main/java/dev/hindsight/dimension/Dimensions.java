@@ -69,7 +69,7 @@ public final class Dimensions {
     public void applyErasures(Dimension dimension) {
         DimensionLayout layout = layoutOf(dimension);
         try (Stages stages = new Stages(warehouse)) {
-            replace(layout, dimension.lastRow(), new Derivation(stages, layout, 0, dimension.lastRow()).rows());
+            replace(layout, dimension.lastRow(), new Derivation(stages, layout).allRows(dimension.lastRow()));
         }
     }
 
@@ -94,9 +94,8 @@ public final class Dimensions {
             if (old.lastRow() == table.position().lastRow()) {
                 return 0;
             }
-            Stage rows = stages.of(new Derivation(
-                            stages, layout, old.lastRow(), table.position().lastRow())
-                    .rows());
+            Stage rows = stages.of(new Derivation(stages, layout)
+                    .changedRows(old.lastRow(), table.position().lastRow()));
             commit(layout, table.position().lastRow(), () -> {
                 warehouse.upsert(layout.tableDefinition(), rows);
                 if (layout.key().columns().stream()
@@ -149,7 +148,7 @@ public final class Dimensions {
         DimensionLayout layout = layoutOf(dimension);
         return layout.columns().equals(dimension.columns())
                         && dimension.erasureCount() == layout.table().erasures().size()
-                ? Optional.of(new Derivation(stages, layout, 0, dimension.lastRow()).rows())
+                ? Optional.of(new Derivation(stages, layout).allRows(dimension.lastRow()))
                 : Optional.empty();
     }
 
@@ -158,7 +157,7 @@ public final class Dimensions {
     }
 
     private static Select<?> whole(Stages stages, DimensionLayout layout) {
-        return new Derivation(stages, layout, 0, layout.table().position().lastRow()).rows();
+        return new Derivation(stages, layout).allRows(layout.table().position().lastRow());
     }
 
     private void replace(DimensionLayout layout, Select<?> rows) {

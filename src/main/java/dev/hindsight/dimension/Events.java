@@ -22,11 +22,19 @@ import org.jooq.Select;
 import org.jooq.TableLike;
 import org.jooq.WindowSpecification;
 import org.jooq.impl.DSL;
-import org.jspecify.annotations.Nullable;
 
 /**
- * What the rules read: the {@link States} of a batch, each key's preceded by a seed. A seed is the key's latest
- * version, recast as a state, and stands for all its earlier history. A rebuild is a batch with no seeds.
+ * What the rules read: the {@link States} of some archive rows, in the columns that a dimension needs.
+ *
+ * <p>A load reads only its batch. So that the rules see what came before, each key's states are preceded by a seed: its
+ * latest version, recast as a state with a negative step. A rebuild has the whole history, and no seeds.
+ *
+ * <pre>
+ * in the dimension   surrogate_key 5, id 7, Rome, version 2, open     step -5  seed    Rome
+ * in the batch       rows 11 and 12, id 7, from Rome to Lima          step 12  change  Lima
+ * </pre>
+ *
+ * <p>From those two events, {@link Versions} gives version 5 again, now closed, and the new version 12.
  */
 final class Events {
     /** A {@link States#KIND}. */
@@ -34,7 +42,7 @@ final class Events {
 
     static final String SEED_VERSION = "seed_version";
     static final String SEED_OPENED_BY = "seed_opened_by";
-    /** In the versions that seeds come from, the surrogate key of the key's latest. */
+    /** A column of {@link #versionsTouched}: the surrogate key of the business key's latest version. */
     static final String LATEST = "_latest";
 
     private final DimensionLayout layout;
@@ -42,10 +50,10 @@ final class Events {
     private final Dialect dialect;
     private final States states;
 
-    Events(DimensionLayout layout, Transitions transitions) {
+    Events(DimensionLayout layout, Transitions transitions, Dialect dialect) {
         this.layout = layout;
         this.transitions = transitions;
-        dialect = transitions.stages().dialect();
+        this.dialect = dialect;
         states = new States(
                 transitions, layout.attributes().stream().map(Attribute::source).toList());
     }
@@ -74,13 +82,13 @@ final class Events {
         return "shown" + attribute.index();
     }
 
-    /** The dimension's versions of the batch's keys, but for the settled ones, with {@link #LATEST}. */
+    /** The stored versions that a batch can change or start from, with {@link #LATEST}. */
     Select<?> versionsTouched() {
         Alias t = Alias.of(transitions.select(), "t");
         Alias keys = Alias.of(DSL.selectDistinct(t.all(keyNames())).from(t.table()), "k");
         Alias d = Alias.of(dialect.table(layout.definition().name()), "d");
         Map<String, Field<?>> fields = Sql.fields(d, Sql.names(layout.columns()));
-        // An initial version's key may be the higher, where an insert sorts before its delete.
+        // Not by surrogate key: where an insert sorts before its delete, the initial version has the higher one.
         var newestFirst = DSL.partitionBy(keys.all(keyNames()))
                 .orderBy(d.get(layout.housekeeping("version_number")).desc());
         fields.put(LATEST, DSL.firstValue(d.number(layout.surrogateKey())).over(newestFirst));
@@ -93,13 +101,21 @@ final class Events {
                 .and(settled == null ? DSL.noCondition() : settled.excludes(d));
     }
 
-    /** @param versions of {@link #versionsTouched}; null if the batch is the whole history */
-    Select<?> select(@Nullable TableLike<?> versions) {
-        Select<org.jooq.Record> seeds = versions == null ? null : seeds(Alias.of(versions, "v"));
-        Select<org.jooq.Record> batch = batch(Alias.of(states.asRecorded(seeds), "r"));
-        return states.filled(
-                seeds == null ? batch : batch.unionAll(seeds),
-                index -> layout.attributes().get(index).carriesOver());
+    /** The events of rows that start with the archive's first. */
+    Select<?> withoutSeeds() {
+        return withLargeObjects(batch(Alias.of(states.asRecorded(), "r")));
+    }
+
+    /** The events of a batch, given the result of {@link #versionsTouched}. */
+    Select<?> withSeedsFrom(TableLike<?> versions) {
+        Select<org.jooq.Record> seeds = seeds(Alias.of(versions, "v"));
+        return withLargeObjects(
+                batch(Alias.of(states.asRecordedAfter(seeds), "r")).unionAll(seeds));
+    }
+
+    private Select<?> withLargeObjects(Select<?> events) {
+        return states.withLargeObjects(
+                events, index -> layout.attributes().get(index).carriesOver());
     }
 
     private Select<org.jooq.Record> batch(Alias r) {
@@ -126,7 +142,7 @@ final class Events {
                 known = attribute.carriesOver() ? known : known.and(recorded);
             }
             if (source.wasRetyped()) {
-                fields.putAll(Sql.fields(r, List.of(States.moved(attribute.index()))));
+                fields.putAll(Sql.fields(r, List.of(States.imagesDiffer(attribute.index()))));
             }
             fields.put(known(attribute), Sql.flag(known));
             if (attribute.is(Scd.PREVIOUS)) {
@@ -179,7 +195,7 @@ final class Events {
                 fields.put(States.unrecorded(attribute.index()), Sql.ZERO);
             }
             if (attribute.source().wasRetyped()) {
-                fields.put(States.moved(attribute.index()), dialect.literal(null, SqlType.INT));
+                fields.put(States.imagesDiffer(attribute.index()), dialect.literal(null, SqlType.INT));
             }
             fields.put(
                     known(attribute),
@@ -188,11 +204,6 @@ final class Events {
                 fields.put(shown(attribute), v.get(attribute.name()));
             }
         }
-        // PostgreSQL would expect almost no row from an equality, and loop.
-        return Sql.select(fields)
-                .from(v.table())
-                .where(
-                        surrogate.ge(v.number(LATEST)),
-                        surrogate.lt(v.number(LATEST).plus(Sql.ONE)));
+        return Sql.select(fields).from(v.table()).where(dialect.likely(surrogate.eq(v.number(LATEST))));
     }
 }

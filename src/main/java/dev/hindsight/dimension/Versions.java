@@ -23,8 +23,23 @@ import org.jooq.WindowSpecificationRowsStep;
 import org.jooq.impl.DSL;
 
 /**
- * The rules of history. They mark the events that open or close a version, give each such edge its interval, and then
- * fetch the values that do not come from the opening event by pointers: the steps of the events that hold them.
+ * The rules of history: they cut each key's {@link Events} into versions.
+ *
+ * <p>An event is an edge if the key appears or goes with it, or a type 2 value differs from the event before. An edge
+ * at which the key exists opens a version, and the next edge closes it. No boundary lies before the previous one, even
+ * where the clock went back. Key and type 2 values come from the opening event. For the other types, a window function
+ * finds the step of the event that has the value, called a pointer here, and a join fetches it.
+ *
+ * <p>With {@code city} as type 2 and {@code email} as type 1:
+ *
+ * <pre>
+ * step  time   live  city  email        surrogate_key  city  email  valid_from  valid_to  closed_by
+ *    1  09:00    1   Oslo  a@x    edge         1       Oslo  c@x    09:00       11:00     update
+ *    3  10:00    1   Oslo  b@x
+ *    5  11:00    1   Rome  b@x    edge         5       Rome  c@x    11:00       12:00     delete
+ *    6  12:00    0                edge
+ *    7  11:59    1   Rome  c@x    edge         7       Rome  c@x    12:00       (open)
+ * </pre>
  */
 final class Versions {
     /** A flag on the rows that are versions. The others close one, or are the seed of a deleted key. */
@@ -43,7 +58,7 @@ final class Versions {
     private final Dialect dialect;
     private final List<Attribute> attributes;
 
-    /** {@code rows} are those of {@link Events#select}. */
+    /** {@code rows} are the result of one of the queries of {@code events}. */
     Versions(DimensionLayout layout, Events events, TableLike<?> rows, Dialect dialect) {
         this.layout = layout;
         this.events = events;
@@ -52,13 +67,13 @@ final class Versions {
         attributes = layout.attributes();
     }
 
-    /** The number of the first archive row that added a second row to a key which had one; NULL if none did. */
-    Select<?> firstDoubledRow() {
+    /** The number of the first archive row that inserted a key which already existed; NULL if none did. */
+    Select<?> firstRowWithDuplicateKey() {
         Alias e = Alias.of(rows, "e");
         Map<String, Field<?>> fields = Sql.fields(e, List.of(States.ROW, States.BEFORE, States.LIVE));
         fields.put(WAS_LIVE, DSL.lag(e.number(States.LIVE)).over(inOrder(e)));
         Alias w = Alias.of(Sql.select(fields).from(e.table()), "w");
-        return DSL.select(DSL.min(w.number(States.ROW)).as("doubled"))
+        return DSL.select(DSL.min(w.number(States.ROW)).as("duplicate"))
                 .from(w.table())
                 .where(w.has(States.LIVE), w.has(WAS_LIVE), w.get(States.BEFORE).isNull());
     }
@@ -146,6 +161,7 @@ final class Versions {
         return Sql.select(fields).from(e.table());
     }
 
+    /** Type 3 shows the value before the key's last change, so every event gets the highest of the key's pointers. */
     private Select<?> withTypeThreePointers(Select<?> compared) {
         List<Attribute> typeThree = attributes.stream()
                 .filter(attribute -> attribute.is(Scd.PREVIOUS))
@@ -259,11 +275,12 @@ final class Versions {
 
     /** The window of a LAG or LEAD that stands beside aggregates over {@link #wholeKey}. */
     private WindowSpecification besideWholeKey(Alias row) {
-        return dialect.framesOffsets() ? wholeKey(row) : inOrder(row);
+        return dialect.offsetWindow(inOrder(row), wholeKey(row));
     }
 
+    /** The same, beside running totals. */
     private WindowSpecification besideRunning(Alias row) {
-        return dialect.framesOffsets() ? inOrder(row).rowsUnboundedPreceding() : inOrder(row);
+        return dialect.offsetWindow(inOrder(row), inOrder(row).rowsUnboundedPreceding());
     }
 
     private static String first(String known) {

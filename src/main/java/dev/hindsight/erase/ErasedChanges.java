@@ -84,7 +84,7 @@ final class ErasedChanges {
                 row -> DSL.exists(DSL.selectOne()
                         .from(own.table())
                         .where(Sql.pairwise(key.of(dialect, own), key.of(dialect, row), dialect::sameInJoin)))));
-        Transitions transitions = new Transitions(stages, table, rows.table(), key);
+        Transitions transitions = Transitions.stage(stages, table, rows.table(), key);
         States states = new States(transitions, request.columns());
         Alias s = Alias.of(states.all(), "s");
         Supplier<WindowSpecification> inOrder =

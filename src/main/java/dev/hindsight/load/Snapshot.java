@@ -105,7 +105,7 @@ final class Snapshot implements AutoCloseable {
                 }
             }
         };
-        return retrying(readers, () -> new SourceState(stages, table, source));
+        return retrying(readers, () -> SourceState.stage(stages, table, source));
     }
 
     private static <T> T retrying(List<InstanceReader> readers, Supplier<T> work) {

@@ -43,9 +43,7 @@ public final class Differences {
     private final int[] places;
 
     private final List<HistoryColumn> columns;
-    private final List<String> valueNames = new ArrayList<>();
-    private final List<String> keyNames;
-    private final Stage archive;
+    private final ArchivedTable archivedTable;
 
     /** A key on which they disagree. The side that lacks the key is null; both images are in the source's shape. */
     public record Difference(@Nullable Image archived, @Nullable Image held) {}
@@ -53,6 +51,7 @@ public final class Differences {
     /** The archive is as it stands, and has reached the source state's position. */
     public Differences(SourceState source, ArchivedTable archived) {
         this.source = source;
+        archivedTable = archived;
         stages = source.stages();
         dialect = stages.dialect();
         table = source.table();
@@ -63,20 +62,24 @@ public final class Differences {
         columns = Arrays.stream(places)
                 .mapToObj(i -> table.lineage(shape.columns().get(i).number()))
                 .toList();
-        Transitions transitions = source.transitionsOf(archived);
-        keyNames = transitions.keyNames();
-        States states = new States(
-                transitions, columns.stream().map(column -> column.in(archived)).toList());
-        IntStream.range(0, columns.size()).forEach(i -> valueNames.addAll(states.valueNames(i)));
-        archive = stages.of(states.asOf(archived.position().lastRow()));
     }
 
     /** The keys that only the archive has, then the rest in the source's order. */
     public void forEach(Consumer<Difference> action) {
+        Transitions transitions = source.transitionsOf(archivedTable);
+        States states = new States(
+                transitions,
+                columns.stream().map(column -> column.in(archivedTable)).toList());
+        List<String> valueNames = IntStream.range(0, columns.size())
+                .mapToObj(states::valueNames)
+                .flatMap(List::stream)
+                .toList();
+        Stage archive = stages.of(states.asOf(archivedTable.position().lastRow()));
         Alias s = Alias.of(source.rows(), "src");
         Alias a = Alias.of(archive.table(), "arc");
         source.refuseRepeatedKeys(s, DSL.noCondition());
-        Condition sameKey = Sql.pairwise(table.key().of(dialect, s), a.all(keyNames), dialect::sameInJoin);
+        Condition sameKey =
+                Sql.pairwise(table.key().of(dialect, s), a.all(transitions.keyNames()), dialect::sameInJoin);
         List<SqlType> valueTypes = columns.stream()
                 .flatMap(column -> column.exactParts().columns("").stream())
                 .map(Column::type)
@@ -104,7 +107,9 @@ public final class Differences {
                 .from(s.table())
                 .leftJoin(a.table())
                 .on(sameKey)
-                .where(a.get(States.ROW).isNull().or(sameValues(s, a).not()))
+                .where(a.get(States.ROW)
+                        .isNull()
+                        .or(sameValues(s, a.all(valueNames)).not()))
                 .orderBy(s.get(ArchiveLayout.ROW));
         Sql.forEach(stages.warehouse(), differing, types, row -> {
             Image held = layout.read(row).image();
@@ -118,12 +123,12 @@ public final class Differences {
         });
     }
 
-    private Condition sameValues(Alias s, Alias a) {
+    private Condition sameValues(Alias s, List<Field<?>> archivedValues) {
         List<Condition> same = new ArrayList<>();
         int at = 0;
         for (HistoryColumn column : columns) {
             ExactParts parts = column.exactParts();
-            same.add(parts.same(dialect, column.parts(dialect, s), a.all(valueNames.subList(at, at + parts.width()))));
+            same.add(parts.same(dialect, column.parts(dialect, s), archivedValues.subList(at, at + parts.width())));
             at += parts.width();
         }
         return DSL.and(same);

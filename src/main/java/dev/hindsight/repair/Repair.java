@@ -80,7 +80,7 @@ public final class Repair {
         }
     }
 
-    /** An old key has had its original columns all along, and gets the later ones only now. */
+    /** A key older than the archive gets an initial row with the archive's first columns, and a repair with later ones. */
     private void split(Image image, Shape original, int[] places, ImageSpool initialRows, ImageSpool differences) {
         @Nullable Object[] old = new Object[places.length];
         @Nullable Object[] before = new Object[image.values().length];

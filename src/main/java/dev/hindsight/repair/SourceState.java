@@ -25,8 +25,19 @@ import org.jooq.Select;
 import org.jooq.impl.DSL;
 
 /**
- * What a source table held at a position: a snapshot, moved there through the changes around it. Its rows lie in a
- * stage in the archive's layout. Among them, an unrecorded value is one that cannot be known.
+ * What a source table held at a position, in the archive's layout. An unrecorded value here is one that cannot be known.
+ *
+ * <p>A snapshot is never taken exactly at the position, so it is moved there through the changes around it. A key that
+ * changed before the position takes its last image from there. A key that changed from the position on takes the image
+ * that its first change found, or is absent if that change was an insert.
+ *
+ * <pre>
+ * id  snapshot  changes from the position on      at the position
+ *  7  Lima      Oslo to Rome, then Rome to Lima   Oslo
+ *  8  Pune      inserted                          absent
+ *  9  absent    deleted, from Nice                Nice
+ * 10  Bern      none                              Bern
+ * </pre>
  */
 public final class SourceState {
     private final Stages stages;
@@ -54,52 +65,64 @@ public final class SourceState {
         }
     }
 
-    /** The table, which has a key, is as it will be at that position. */
-    public SourceState(Stages stages, ArchivedTable table, Reader reader) {
+    private SourceState(Stages stages, ArchivedTable table, Select<?> rows) {
         this.stages = stages;
         this.table = table;
+        this.rows = rows;
         layout = table.layout();
-        Stage snapshot = stage(0, sink -> reader.snapshot(sink::add));
-        Stage earlier = stage(
+    }
+
+    /**
+     * Reads the snapshot and the changes into stages.
+     *
+     * @param table has a key, and the columns that it has at that position
+     */
+    public static SourceState stage(Stages stages, ArchivedTable table, Reader reader) {
+        Stage snapshot = stageRows(stages, table, 0, sink -> reader.snapshot(sink::add));
+        Stage earlier = stageRows(
+                stages,
+                table,
                 snapshot.size(),
                 sink -> reader.earlier(() -> sink.begin(Stamp.INITIAL), image -> sink.add(withUnknowns(image))));
-        Stage later = stage(
+        Stage later = stageRows(
+                stages,
+                table,
                 snapshot.size() + earlier.size(),
                 sink -> reader.later(() -> sink.begin(Stamp.INITIAL), image -> sink.add(withUnknowns(image))));
         Alias s = Alias.of(snapshot.table(), "snap");
-        Select<?> scanned = DSL.select(layout.fields(s)).from(s.table());
-        rows = overlay(
-                overlay(scanned, earlier, Transitions::survivors, Transitions.AFTER),
-                later,
-                Transitions::older,
-                Transitions.BEFORE);
+        return new SourceState(
+                        stages, table, DSL.select(table.layout().fields(s)).from(s.table()))
+                .overlaidWith(earlier, Transitions::lastAfterImages, Transitions.AFTER)
+                .overlaidWith(later, Transitions::firstBeforeImages, Transitions.BEFORE);
     }
 
     /** Replaces each key that the changes touch with the image that they show of it, if any. */
-    private Select<?> overlay(Select<?> state, Stage changes, Function<Transitions, Select<?>> showing, String row) {
+    private SourceState overlaidWith(Stage changes, Function<Transitions, Select<?>> showing, String row) {
         if (changes.size() == 0) {
-            return state;
+            return this;
         }
-        Transitions transitions = new Transitions(stages, table, changes.table(), table.key());
-        Alias s = Alias.of(state, "state");
+        Transitions transitions = Transitions.stage(stages, table, changes.table(), table.key());
+        Alias s = Alias.of(rows, "state");
         Alias c = Alias.of(changes.table(), "c");
         Alias shown = Alias.of(showing.apply(transitions), "shown");
-        return DSL.select(layout.fields(s))
+        Select<?> overlaid = DSL.select(layout.fields(s))
                 .from(s.table())
-                .where(transitions.include(table.key().of(stages.dialect(), s)).not())
+                .where(transitions.touchKey(table.key().of(stages.dialect(), s)).not())
                 .unionAll(DSL.select(layout.fields(c))
                         .from(c.table())
                         .join(shown.table())
                         .on(shown.get(row).eq(c.get(ArchiveLayout.ROW))));
+        return new SourceState(stages, table, overlaid);
     }
 
-    private Stage stage(long lastRow, Consumer<RowSink> filler) {
+    private static Stage stageRows(Stages stages, ArchivedTable table, long lastRow, Consumer<RowSink> filler) {
+        ArchiveLayout layout = table.layout();
         return stages.of(
                 layout.definition().columns(),
                 out -> filler.accept(new RowSink(table, lastRow, row -> out.accept(layout.stored(row)))));
     }
 
-    /** A large object that an update left alone and NULL is NULL, as far as the source can tell. */
+    /** A large object that is NULL and unchanged in an update really is NULL. Only a changed one's old value is unknown. */
     private static Image withUnknowns(Image image) {
         UpdateMask mask = image.mask();
         if (mask == null || image.unrecorded().isEmpty()) {
@@ -112,21 +135,15 @@ public final class SourceState {
         return Image.of(image.operation(), image.shape(), image.values(), unknown);
     }
 
-    private SourceState(SourceState whole, Select<?> rows) {
-        stages = whole.stages;
-        table = whole.table;
-        layout = whole.layout;
-        this.rows = rows;
-    }
-
     /** Only the keys that the archive has seen. */
     SourceState seenBy(ArchivedTable archived) {
         Alias s = Alias.of(rows, "whole");
         return new SourceState(
-                this,
+                stages,
+                table,
                 DSL.select(layout.fields(s))
                         .from(s.table())
-                        .where(transitionsOf(archived).include(table.key().of(stages.dialect(), s))));
+                        .where(transitionsOf(archived).touchKey(table.key().of(stages.dialect(), s))));
     }
 
     Stages stages() {
@@ -147,7 +164,7 @@ public final class SourceState {
         Condition unseen = DSL.noCondition();
         if (archived.position().lastRow() > 0) {
             unseen = transitionsOf(archived)
-                    .include(table.key().of(stages.dialect(), s))
+                    .touchKey(table.key().of(stages.dialect(), s))
                     .not();
         }
         Select<?> query =
@@ -162,7 +179,7 @@ public final class SourceState {
 
     /** The archive's transitions, under a key that compares with this state's. */
     Transitions transitionsOf(ArchivedTable archived) {
-        return new Transitions(
+        return Transitions.stage(
                 stages,
                 archived,
                 archived.rows(stages.dialect(), 0, archived.position().lastRow()),

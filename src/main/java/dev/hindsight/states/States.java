@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.function.IntPredicate;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -25,11 +26,23 @@ import org.jooq.Table;
 import org.jooq.TableLike;
 import org.jooq.WindowSpecification;
 import org.jooq.impl.DSL;
-import org.jspecify.annotations.Nullable;
 
 /**
- * What each key looked like after each transaction, and before the archive began: one row per state, with the key's
- * columns, the constants here, and the values of chosen columns.
+ * What each key looked like after each of its {@link Transitions}: one row per state, with the key's columns, the
+ * columns named here, and the values of chosen source columns.
+ *
+ * <p>A key whose first transition has a before image is older than the archive. That image becomes its initial state,
+ * under a negative step so that it sorts first. Where CDC left an unchanged large object out of an image, the value is
+ * carried over from the state before.
+ *
+ * <pre>
+ * row  operation  id  city  note            step  kind     live  city  note
+ *   1      3       7  Oslo  hello             -1  initial    1   Oslo  hello
+ *   2      4       7  Rome  hello              2  change     1   Rome  hello
+ *   3      3       7  Rome  (left out)
+ *   4      4       7  Lima  (left out)         4  change     1   Lima  hello
+ *   5      1       7  Lima  hello              5  change     0
+ * </pre>
  */
 public final class States {
     /** Orders a key's states, and is unique among all. */
@@ -79,19 +92,19 @@ public final class States {
         return "u" + column;
     }
 
-    /** For a retyped column: whether the transaction's own images differ; NULL if they cannot say. */
-    public static String moved(int column) {
+    /** For a retyped column: a flag for whether the transaction's own images differ; NULL if they cannot say. */
+    public static String imagesDiffer(int column) {
         return "m" + column;
     }
 
     /** Every state, with large objects filled in. */
     public Select<?> all() {
-        return filled(asRecorded(null), index -> true);
+        return withLargeObjects(asRecorded(), index -> true);
     }
 
     /** The state of each existing key once the archive had reached a row. Only the initial states are as of row 0. */
     public Select<?> asOf(long row) {
-        Select<?> recorded = asRecorded(null);
+        Select<?> recorded = asRecorded();
         Alias r = Alias.of(recorded, "r");
         Alias last = Alias.of(
                 DSL.select(DSL.max(r.number(STEP)).as(STEP))
@@ -99,7 +112,7 @@ public final class States {
                         .where(r.number(SINCE).le(DSL.inline(row)))
                         .groupBy(r.all(transitions.keyNames())),
                 "l");
-        Select<?> all = filled(recorded, index -> true);
+        Select<?> all = withLargeObjects(recorded, index -> true);
         Alias s = Alias.of(all, "s");
         return DSL.select(s.all(namesOf(all)))
                 .from(s.table())
@@ -108,23 +121,30 @@ public final class States {
                 .where(s.has(LIVE));
     }
 
-    /**
-     * The states with their values as CDC wrote them.
-     *
-     * @param continuing keys whose earlier states are known, and so get no initial one
-     */
-    public Select<org.jooq.Record> asRecorded(@Nullable TableLike<?> continuing) {
+    /** The states with their values as CDC wrote them. */
+    public Select<org.jooq.Record> asRecorded() {
+        return asRecorded(key -> DSL.noCondition());
+    }
+
+    /** The same, for a batch. The keys in {@code known} have earlier states, and so get no initial one. */
+    public Select<org.jooq.Record> asRecordedAfter(TableLike<?> known) {
+        Alias c = Alias.of(known, "c");
+        return asRecorded(key -> DSL.notExists(
+                DSL.selectOne().from(c.table()).where(transitions.sameKey(c.all(transitions.keyNames()), key))));
+    }
+
+    private Select<org.jooq.Record> asRecorded(Function<List<Field<?>>, Condition> needsInitialState) {
         Alias a = Alias.of(transitions.rows(), "a");
-        Map<String, Field<?>> plain = step(transitions.plainFields(a));
-        // Saying so outright lets an engine join on the row's number.
-        plain.put(STEP, a.get(ArchiveLayout.ROW));
-        plain.put(ROW, a.get(ArchiveLayout.ROW));
-        Select<org.jooq.Record> states = withValues(plain, a, a.table()).where(transitions.endsPlainTransition(a));
+        Map<String, Field<?>> simple = step(transitions.simpleFields(a));
+        // A simple transition's step is its own row. The bare column, unlike an expression, lets an engine join on it.
+        simple.put(STEP, a.get(ArchiveLayout.ROW));
+        simple.put(ROW, a.get(ArchiveLayout.ROW));
+        Select<org.jooq.Record> states = withValues(simple, a, a.table()).where(transitions.endsSimpleTransition(a));
         return transitions
-                .kept(otherSteps(continuing))
+                .reusable(initialAndCompoundSteps(needsInitialState))
                 .map(steps -> Alias.of(steps, "s"))
                 .map(s -> withValues(
-                        Sql.fields(s, List.copyOf(plain.keySet())),
+                        Sql.fields(s, List.copyOf(simple.keySet())),
                         a,
                         s.table().join(a.table()).on(a.get(ArchiveLayout.ROW).eq(s.get(ROW)))))
                 .<Select<org.jooq.Record>>map(states::unionAll)
@@ -148,7 +168,8 @@ public final class States {
         fields.put(TIME, DSL.when(step.gt(Sql.ZERO), a.get(ArchiveLayout.COMMIT_TIME)));
         fields.put(SHAPE, a.get(ArchiveLayout.SHAPE));
         fields.put(ERASED_CHANGES, a.get(ArchiveLayout.ERASED_CHANGES));
-        // After several changes in one transaction, an unchanged NULL may come from the one before: it is a value.
+        // If a transaction set a large object to NULL and then updated the row again, its last image lists that NULL as
+        // left out. So a value is only carried over where the transaction changed the row once.
         Condition onlyChange =
                 before.isNull().and(initial).or(before.eq(number(steps, ROW).minus(Sql.ONE)));
         for (int i = 0; i < columns.size(); i++) {
@@ -162,7 +183,7 @@ public final class States {
                         .and(Sql.flag(column.listedIn(b.text(ArchiveLayout.UNRECORDED)))
                                 .eq(Sql.ZERO));
                 Condition same = column.exactParts().same(dialect, column.parts(dialect, a), column.parts(dialect, b));
-                fields.put(moved(i), DSL.when(known, Sql.flag(same.not())));
+                fields.put(imagesDiffer(i), DSL.when(known, Sql.flag(same.not())));
             }
         }
         return Sql.select(fields)
@@ -178,7 +199,7 @@ public final class States {
     }
 
     /** Gives each unrecorded large object, among the chosen columns that pass a test, its previous state's value. */
-    public Select<?> filled(Select<?> states, IntPredicate wanted) {
+    public Select<?> withLargeObjects(Select<?> states, IntPredicate wanted) {
         List<Integer> large = IntStream.range(0, columns.size())
                 .filter(i -> columns.get(i).isLargeObject() && wanted.test(i))
                 .boxed()
@@ -232,9 +253,11 @@ public final class States {
                     .toList();
         }
         Condition differs = source.exactParts().same(dialect, value, previous).not();
-        // The previous value may be from before a conversion, which the transaction's own images are not.
+        // After a change of type, the previous state may differ by conversion alone. The transaction's own two images
+        // have one type, so they must differ too.
         return source.wasRetyped()
-                ? differs.and(DSL.coalesce(state.number(moved(column)), Sql.ONE).eq(Sql.ONE))
+                ? differs.and(DSL.coalesce(state.number(imagesDiffer(column)), Sql.ONE)
+                        .eq(Sql.ONE))
                 : differs;
     }
 
@@ -256,28 +279,24 @@ public final class States {
         return step;
     }
 
-    /** The steps that no single row tells: initial ones, and those of transitions that are not plain. */
-    private Select<?> otherSteps(@Nullable TableLike<?> continuing) {
+    /** The steps that no single row tells: initial ones, and those of compound transitions. */
+    private Select<?> initialAndCompoundSteps(Function<List<Field<?>>, Condition> needsInitialState) {
         List<String> key = transitions.keyNames();
-        Alias o = Alias.of(transitions.older(), "o");
+        Alias o = Alias.of(transitions.firstBeforeImages(), "o");
         Map<String, Field<?>> initial = Sql.fields(o, key);
         initial.put(STEP, o.number(BEFORE).neg());
         initial.put(ROW, o.get(BEFORE));
         initial.put(BEFORE, dialect.literal(null, SqlType.BIGINT));
         initial.put(SINCE, Sql.ZERO);
         initial.put(LIVE, Sql.ONE);
-        Condition unknown = DSL.noCondition();
-        if (continuing != null) {
-            Alias c = Alias.of(continuing, "c");
-            unknown = DSL.notExists(DSL.selectOne().from(c.table()).where(transitions.sameKey(c.all(key), o.all(key))));
-        }
-        Select<org.jooq.Record> initials = Sql.select(initial).from(o.table()).where(unknown);
+        Select<org.jooq.Record> initials =
+                Sql.select(initial).from(o.table()).where(needsInitialState.apply(o.all(key)));
         return transitions
-                .unusual()
-                .<Select<org.jooq.Record>>map(unusual -> {
-                    Alias t = Alias.of(unusual, "t");
+                .selectCompound()
+                .<Select<org.jooq.Record>>map(compound -> {
+                    Alias t = Alias.of(compound, "t");
                     return initials.unionAll(
-                            Sql.select(step(Sql.fields(t, namesOf(unusual)))).from(t.table()));
+                            Sql.select(step(Sql.fields(t, namesOf(compound)))).from(t.table()));
                 })
                 .orElse(initials);
     }

@@ -1,7 +1,5 @@
 package dev.hindsight.states;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.hindsight.archive.layout.ArchiveLayout;
 import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.archive.layout.Key;
@@ -11,24 +9,44 @@ import dev.hindsight.warehouse.Dialect;
 import dev.hindsight.warehouse.Sql;
 import dev.hindsight.warehouse.Stage;
 import dev.hindsight.warehouse.Stages;
+import dev.hindsight.warehouse.Warehouse;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.function.BiFunction;
 import java.util.stream.Stream;
 import org.jooq.Condition;
 import org.jooq.Field;
 import org.jooq.Select;
 import org.jooq.TableLike;
 import org.jooq.impl.DSL;
-import org.jspecify.annotations.Nullable;
 
 /**
- * What each transaction did to each key: the image that it found and the one that it left. What happened in between
- * cancels out. A transaction that left no trace on a key has no row here.
+ * What each transaction did to each key: the image that it found, and the image that it left.
  *
- * <p>Nearly all are plain: one insert, delete or update, whose last row tells everything. Only the rest are stored.
+ * <p>A delete (1) or a before image (3) removes an image from the table, and an insert (2) or an after image (4) adds
+ * one. An image that a transaction both adds and removes was never seen from outside, so the two cancel. The removed
+ * image that remains is the key's state before, and the added one is its state after. A key's last row would not do:
+ * the log can put an insert before the delete that it follows, as in rows 7 and 8.
+ *
+ * <pre>
+ * row  transaction  operation  id  city       id  before  after
+ *   1       1           2       7  Oslo        7    -       1     simple: an insert
+ *   2       2           3       7  Oslo
+ *   3       2           4       7  Rome
+ *   4       2           3       7  Rome        7    2       5     Rome cancels: Oslo became Lima
+ *   5       2           4       7  Lima
+ *   6       6           2       8  Pune        8    -       6     simple
+ *   7       7           2       8  Bern
+ *   8       7           1       8  Pune        8    8       7     an update: Pune became Bern
+ *   9       9           2       9  Nice
+ *  10       9           1       9  Nice                           all cancels: 9 has no transition
+ * </pre>
+ *
+ * <p>Nearly every transition is simple: one insert, delete or update, whose last row tells all. Those are read straight
+ * from the rows, and only the {@link CompoundTransitions} are grouped and compared.
  */
 public final class Transitions {
     /** The number of the transaction's first archive row. */
@@ -40,58 +58,81 @@ public final class Transitions {
     /** The archive row that shows the key after; NULL if it is gone. */
     public static final String AFTER = "after_row";
 
-    private final @Nullable Stages stages;
     private final Dialect dialect;
     private final TableLike<?> rows;
     private final Key key;
     private final List<String> keyNames;
+    private final Compound compound;
+    private final Reuse reuse;
 
-    /** The keys and transactions that are not plain; null if there are none. */
-    private final @Nullable TableLike<?> touches;
+    /**
+     * The transitions that are not simple. A part that is known to have no rows is left out of the queries.
+     *
+     * @param found of {@link CompoundTransitions#find}
+     * @param cancelled of {@link CompoundTransitions#cancel}
+     * @param nullKeys whether a key may hold NULL
+     */
+    private record Compound(Optional<TableLike<?>> found, Optional<TableLike<?>> cancelled, boolean nullKeys) {}
 
-    private final boolean nullKeys;
-    private final @Nullable TableLike<?> untangled;
+    /** Makes a query's rows fit to be read more than once. Empty if there are known to be none. */
+    private interface Reuse {
+        Optional<TableLike<?>> of(Select<?> query);
+    }
 
-    /** Works them out for whole transactions in the table's layout: its archive, part of that, or a stage. */
-    public Transitions(Stages stages, ArchivedTable table, TableLike<?> rows, Key key) {
-        this.stages = stages;
+    private Transitions(Dialect dialect, TableLike<?> rows, Key key, Compound compound, Reuse reuse) {
+        this.dialect = dialect;
         this.rows = rows;
         this.key = key;
-        dialect = stages.dialect();
+        this.compound = compound;
+        this.reuse = reuse;
         keyNames = key.names(dialect);
-        Cancellation tangles = new Cancellation(dialect, table, rows, key);
-        Stage unusual = stages.of(tangles.touches(true));
-        touches = unusual.size() == 0 ? null : unusual.table();
-        Alias t = Alias.of(unusual.table(), "t");
-        long[] found = touches == null
-                ? new long[2]
-                : Sql.numbers(
-                        stages.warehouse(),
-                        DSL.select(
-                                        DSL.max(t.number(Cancellation.TANGLE)).as("tangles"),
-                                        DSL.max(Sql.flag(tangles.hasNullKey(t))).as("nulls"))
-                                .from(t.table()));
-        nullKeys = found[1] > 0;
-        untangled = found[0] > 0
-                ? stages.of(tangles.untangle(unusual.table(), this::sameKey)).table()
-                : null;
     }
 
-    /** Over a whole archive and with nothing staged, as a view needs them. */
-    public Transitions(Dialect dialect, ArchivedTable table) {
-        this.dialect = dialect;
-        stages = null;
-        rows = dialect.table(table.registration().archiveTable());
-        key = table.key();
-        keyNames = key.names(dialect);
-        Cancellation tangles = new Cancellation(dialect, table, rows, key);
-        touches = tangles.touches(false);
-        nullKeys = true;
-        untangled = tangles.untangle(touches, this::sameKey);
+    /**
+     * Runs the queries that find the compound transitions, and keeps their results in stages.
+     *
+     * @param rows whole transactions in the table's layout: its archive, part of that, or a stage
+     */
+    public static Transitions stage(Stages stages, ArchivedTable table, TableLike<?> rows, Key key) {
+        Dialect dialect = stages.dialect();
+        Reuse staged = query ->
+                Optional.of(stages.of(query)).filter(stage -> stage.size() > 0).map(Stage::table);
+        CompoundTransitions queries = new CompoundTransitions(dialect, table, rows, key);
+        Compound compound = staged.of(queries.find(true))
+                .map(found -> stageCancelled(stages, queries, found))
+                .orElse(new Compound(Optional.empty(), Optional.empty(), false));
+        return new Transitions(dialect, rows, key, compound, staged);
     }
 
-    public Stages stages() {
-        return requireNonNull(stages, "these transitions are a view's");
+    private static Compound stageCancelled(Stages stages, CompoundTransitions queries, TableLike<?> found) {
+        Alias t = Alias.of(found, "t");
+        long[] any = Sql.numbers(
+                stages.warehouse(),
+                DSL.select(
+                                DSL.max(t.number(CompoundTransitions.AMBIGUITY)).as("ambiguous"),
+                                DSL.max(Sql.flag(queries.hasNullKey(t))).as("nulls"))
+                        .from(t.table()));
+        boolean nullKeys = any[1] > 0;
+        Optional<TableLike<?>> cancelled = any[0] == 0
+                ? Optional.empty()
+                : Optional.of(stages.of(queries.cancel(found, sameKey(stages.dialect(), nullKeys)))
+                        .table());
+        return new Compound(Optional.of(found), cancelled, nullKeys);
+    }
+
+    /** Over a table's whole archive, as subqueries that hold for any rows it gains. Nothing is run. */
+    public static Transitions forView(Dialect dialect, ArchivedTable table) {
+        TableLike<?> rows = dialect.table(table.registration().archiveTable());
+        CompoundTransitions queries = new CompoundTransitions(dialect, table, rows, table.key());
+        Select<?> found = queries.find(false);
+        Compound compound =
+                new Compound(Optional.of(found), Optional.of(queries.cancel(found, sameKey(dialect, true))), true);
+        return new Transitions(dialect, rows, table.key(), compound, Optional::of);
+    }
+
+    /** Where no key is NULL, a plain comparison is much the cheaper join. */
+    private static BiFunction<List<Field<?>>, List<Field<?>>, Condition> sameKey(Dialect dialect, boolean nullKeys) {
+        return (left, right) -> Sql.pairwise(left, right, nullKeys ? dialect::sameInJoin : Sql::equal);
     }
 
     Dialect dialect() {
@@ -110,18 +151,18 @@ public final class Transitions {
     /** The key, {@link #TRANSACTION}, {@link #BEFORE} and {@link #AFTER}. */
     public Select<?> select() {
         Alias a = Alias.of(rows, "p");
-        Select<org.jooq.Record> plain =
-                Sql.select(plainFields(a)).from(a.table()).where(endsPlainTransition(a));
-        return unusual().<Select<org.jooq.Record>>map(plain::unionAll).orElse(plain);
+        Select<org.jooq.Record> simple =
+                Sql.select(simpleFields(a)).from(a.table()).where(endsSimpleTransition(a));
+        return selectCompound().<Select<org.jooq.Record>>map(simple::unionAll).orElse(simple);
     }
 
-    /** Whether an archived row is the last of a plain transition. */
-    Condition endsPlainTransition(Alias row) {
+    /** Whether an archived row is the last of a simple transition. */
+    Condition endsSimpleTransition(Alias row) {
         Condition ends = is(row, Operation.BEFORE_UPDATE).not();
-        if (touches == null) {
+        if (compound.found().isEmpty()) {
             return ends;
         }
-        Alias t = Alias.of(touches, "unusual");
+        Alias t = Alias.of(compound.found().get(), "compound");
         return ends.andNotExists(DSL.selectOne()
                 .from(t.table())
                 .where(
@@ -130,7 +171,7 @@ public final class Transitions {
     }
 
     /** The columns of {@link #select}, from such a row. */
-    Map<String, Field<?>> plainFields(Alias row) {
+    Map<String, Field<?>> simpleFields(Alias row) {
         Field<Long> number = row.number(ArchiveLayout.ROW);
         Map<String, Field<?>> fields = new LinkedHashMap<>();
         Sql.putAll(fields, keyNames, key.of(dialect, row));
@@ -143,33 +184,29 @@ public final class Transitions {
         return fields;
     }
 
-    /** The part of {@link #select} that is not plain. */
-    Optional<Select<org.jooq.Record>> unusual() {
-        if (touches == null) {
+    /** The part of {@link #select} that is not simple. */
+    Optional<Select<org.jooq.Record>> selectCompound() {
+        if (compound.found().isEmpty()) {
             return Optional.empty();
         }
         List<String> columns = Stream.concat(keyNames.stream(), Stream.of(TRANSACTION, BEFORE, AFTER))
                 .toList();
-        Alias t = Alias.of(touches, "t");
-        Select<org.jooq.Record> simple = Sql.select(Sql.fields(t, columns))
+        Alias t = Alias.of(compound.found().get(), "t");
+        Select<org.jooq.Record> ordered = Sql.select(Sql.fields(t, columns))
                 .from(t.table())
-                .where(t.number(Cancellation.TANGLE).eq(Sql.ZERO));
-        if (untangled == null) {
-            return Optional.of(simple);
+                .where(t.number(CompoundTransitions.AMBIGUITY).eq(Sql.ZERO));
+        if (compound.cancelled().isEmpty()) {
+            return Optional.of(ordered);
         }
-        Alias u = Alias.of(untangled, "u");
-        return Optional.of(simple.unionAll(Sql.select(Sql.fields(u, columns))
+        Alias u = Alias.of(compound.cancelled().get(), "u");
+        return Optional.of(ordered.unionAll(Sql.select(Sql.fields(u, columns))
                 .from(u.table())
                 .where(u.get(BEFORE).isNotNull().or(u.get(AFTER).isNotNull()))));
     }
 
-    /** A query's rows, worked out once unless these are a view's transitions. Empty if there are known to be none. */
-    Optional<TableLike<?>> kept(Select<?> query) {
-        return stages == null
-                ? Optional.of(query)
-                : Optional.of(stages.of(query))
-                        .filter(stage -> stage.size() > 0)
-                        .map(Stage::table);
+    /** A query's rows, to be read more than once. Empty if there are known to be none. */
+    Optional<TableLike<?>> reusable(Select<?> query) {
+        return reuse.of(query);
     }
 
     private static Condition is(Alias row, Operation operation) {
@@ -178,18 +215,17 @@ public final class Transitions {
 
     /** Whether two keys are the same, where one of them is among these transitions'. */
     public Condition sameKey(List<Field<?>> left, List<Field<?>> right) {
-        // A plain comparison is much the cheaper join.
-        return Sql.pairwise(left, right, nullKeys ? dialect::sameInJoin : Sql::equal);
+        return sameKey(dialect, compound.nullKeys()).apply(left, right);
     }
 
-    /** Whether a key is among these transitions'. */
-    public Condition include(List<Field<?>> otherKey) {
+    /** Whether any of these transitions is of this key. */
+    public Condition touchKey(List<Field<?>> otherKey) {
         Alias touched = Alias.of(select(), "touched");
         return DSL.exists(DSL.selectOne().from(touched.table()).where(sameKey(touched.all(keyNames), otherKey)));
     }
 
     /** The keys that existed before their first transition, each with the row that shows it, as {@link #BEFORE}. */
-    public Select<?> older() {
+    public Select<?> firstBeforeImages() {
         Alias t = Alias.of(select(), "t");
         Map<String, Field<?>> fields = Sql.fields(t, keyNames);
         fields.put(BEFORE, DSL.min(t.number(BEFORE)));
@@ -201,7 +237,7 @@ public final class Transitions {
     }
 
     /** The keys that exist after their last transition, each with the row that shows it, as {@link #AFTER}. */
-    public Select<?> survivors() {
+    public Select<?> lastAfterImages() {
         Alias t = Alias.of(select(), "t");
         Map<String, Field<?>> fields = Sql.fields(t, keyNames);
         fields.put(AFTER, DSL.max(t.number(AFTER)));
@@ -213,21 +249,22 @@ public final class Transitions {
     }
 
     /**
-     * The first row that left a second image under its key.
+     * The first row after whose transaction the table had two rows under one key.
      *
-     * @param enforced whether the server keeps the key unique, so that odd before images cannot mean two rows
+     * @param enforced whether the server keeps the key unique. Two images may then be left merely because a before
+     *     image disagrees with the archive, so only a net gain of two rows counts.
      */
-    public OptionalLong firstRowWithDuplicateKey(boolean enforced) {
-        if (untangled == null) {
+    public OptionalLong firstRowWithDuplicateKey(Warehouse warehouse, boolean enforced) {
+        if (compound.cancelled().isEmpty()) {
             return OptionalLong.empty();
         }
-        Alias u = Alias.of(untangled, "u");
-        Condition crowded = u.number(enforced ? "growth" : "survivors").gt(Sql.ONE);
+        Alias u = Alias.of(compound.cancelled().get(), "u");
+        Condition duplicate = u.number(enforced ? "growth" : "survivors").gt(Sql.ONE);
         long row = Sql.numbers(
-                stages().warehouse(),
-                DSL.select(DSL.min(u.number(AFTER)).as("crowded"))
+                warehouse,
+                DSL.select(DSL.min(u.number(AFTER)).as("duplicate"))
                         .from(u.table())
-                        .where(crowded))[0];
+                        .where(duplicate))[0];
         return row == 0 ? OptionalLong.empty() : OptionalLong.of(row);
     }
 }

@@ -100,8 +100,8 @@ final class BeforeImageCheck {
 
     /** Each state that has one before it and no gap between: the first row of its change, and that earlier state. */
     private Select<?> steps() {
-        Transitions transitions = new Transitions(stages, table, rows, table.key());
-        Alias state = Alias.of(new States(transitions, List.of()).asRecorded(null), "state");
+        Transitions transitions = Transitions.stage(stages, table, rows, table.key());
+        Alias state = Alias.of(new States(transitions, List.of()).asRecorded(), "state");
         Supplier<WindowSpecification> inOrder =
                 () -> DSL.partitionBy(state.all(transitions.keyNames())).orderBy(state.get(States.STEP));
         Map<String, Field<?>> fields = Sql.fields(state, List.of(States.BEFORE));

@@ -5,6 +5,7 @@ import java.util.List;
 import org.jooq.Condition;
 import org.jooq.Field;
 import org.jooq.Table;
+import org.jooq.WindowSpecification;
 import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
@@ -39,8 +40,16 @@ public interface Dialect {
         return value;
     }
 
-    /** Whether LAG and LEAD, which heed no frame, are given one so as to share a pass with the aggregates that have it. */
-    default boolean framesOffsets() {
-        return false;
+    /**
+     * The window for a LAG or LEAD in a query that also has aggregates over {@code beside}, which is {@code ordered} with a
+     * frame. A frame does not change what LAG and LEAD return, so the engine picks whichever it runs best.
+     */
+    default WindowSpecification offsetWindow(WindowSpecification ordered, WindowSpecification beside) {
+        return ordered;
+    }
+
+    /** The same condition, marked for the planner as one that many of the rows meet. */
+    default Condition likely(Condition condition) {
+        return condition;
     }
 }

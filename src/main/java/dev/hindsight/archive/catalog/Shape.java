@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The columns that a run of archived rows has, and the capture instance that they came from.
  *
- * @param fromLsn null for the shape of a late snapshot's rows, which is no stage in the table's life
+ * @param fromLsn null for a shape that only initial rows have: the source table never had just those columns
  */
 public record Shape(
         int tableId,

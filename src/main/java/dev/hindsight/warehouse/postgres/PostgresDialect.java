@@ -3,6 +3,7 @@ package dev.hindsight.warehouse.postgres;
 import dev.hindsight.warehouse.jdbc.StandardDialect;
 import org.jooq.Condition;
 import org.jooq.Field;
+import org.jooq.WindowSpecification;
 import org.jooq.impl.DSL;
 
 final class PostgresDialect extends StandardDialect {
@@ -16,9 +17,16 @@ final class PostgresDialect extends StandardDialect {
         return "upper(encode({0}, 'hex'))";
     }
 
+    /** Functions share a pass over the rows only if their windows are the same, frame and all. */
     @Override
-    public boolean framesOffsets() {
-        return true;
+    public WindowSpecification offsetWindow(WindowSpecification ordered, WindowSpecification beside) {
+        return beside;
+    }
+
+    /** The planner expects one row in two hundred from an equality, and then picks nested loops. From a CASE, half. */
+    @Override
+    public Condition likely(Condition condition) {
+        return DSL.condition("case when {0} then true else false end", condition);
     }
 
     /** A value's hash, for any type and for NULL. It is also what lookups are indexed by, as it fits any index entry. */

@@ -24,10 +24,14 @@ import org.jooq.Select;
 import org.jooq.TableLike;
 import org.jooq.impl.DSL;
 
-/** The queries for {@link Transitions} that are not plain: they find them, and cancel removed images against added ones. */
-final class Cancellation {
-    /** Zero where there is no need to compare images. */
-    static final String TANGLE = "tangle";
+/**
+ * The queries for the {@link Transitions} that take more than one insert, delete or update. Where a transaction removed
+ * at most one image of a key and then added at most one, those two are the transition. Otherwise the order of the rows
+ * proves nothing, and equal images are cancelled against each other.
+ */
+final class CompoundTransitions {
+    /** Zero where the order of the rows tells the transition. Otherwise their images are compared. */
+    static final String AMBIGUITY = "ambiguity";
 
     private static final Field<Long> STARTS_BY_REMOVING = Sql.ONE;
     private static final Field<Long> STARTS_BY_ADDING = DSL.inline(2L);
@@ -38,7 +42,7 @@ final class Cancellation {
     private final Key key;
     private final List<String> keyNames;
 
-    Cancellation(Dialect dialect, ArchivedTable table, TableLike<?> rows, Key key) {
+    CompoundTransitions(Dialect dialect, ArchivedTable table, TableLike<?> rows, Key key) {
         this.dialect = dialect;
         this.table = table;
         this.rows = rows;
@@ -60,13 +64,17 @@ final class Cancellation {
         return fields;
     }
 
-    /** The transaction comes first, as the rows are already in its order. */
+    /** What one transition is grouped by. The transaction comes first, as the rows are already in its order. */
     private List<String> groupNames() {
         return Stream.concat(Stream.of(TRANSACTION), keyNames.stream()).toList();
     }
 
-    /** Those with more than one added or removed image, or an addition first, are tangled: their images are compared. */
-    Select<?> touches(boolean withNullKeys) {
+    /**
+     * A row for each key and transaction that is not simple, with its {@link #AMBIGUITY}.
+     *
+     * @param withNullKeys also for each key with a NULL in it, so that the result shows whether there are any
+     */
+    Select<?> find(boolean withNullKeys) {
         Alias a = Alias.of(rows, "a");
         Alias k = Alias.of(Sql.select(keyed(a)).from(a.table()), "k");
         Field<Long> firstAdded = DSL.min(k.number("added"));
@@ -81,7 +89,7 @@ final class Cancellation {
                 : DSL.when(firstAdded.eq(DSL.min(k.number("marked"))), STARTS_BY_REMOVING)
                         .otherwise(STARTS_BY_ADDING);
         fields.put(
-                TANGLE,
+                AMBIGUITY,
                 DSL.when(firstAdded.lt(firstRemoved), outOfOrder)
                         .when(
                                 firstAdded.lt(lastAdded).or(firstRemoved.lt(DSL.max(k.number("removed")))),
@@ -89,7 +97,7 @@ final class Cancellation {
                         .otherwise(Sql.ZERO));
         Field<Long> lowest = DSL.min(k.number("operation"));
         Field<Long> beforeUpdate = DSL.inline((long) Operation.BEFORE_UPDATE.code());
-        Condition plain = DSL.count()
+        Condition simple = DSL.count()
                 .eq(DSL.inline(1))
                 .and(lowest.lt(beforeUpdate))
                 .or(DSL.count()
@@ -99,20 +107,21 @@ final class Cancellation {
         return Sql.select(fields)
                 .from(k.table())
                 .groupBy(k.all(groupNames()))
-                .having(Sql.flag(plain).eq(Sql.ZERO).or(withNullKeys ? hasNullKey(k) : DSL.noCondition()));
+                .having(Sql.flag(simple).eq(Sql.ZERO).or(withNullKeys ? hasNullKey(k) : DSL.noCondition()));
     }
 
     Condition hasNullKey(Alias row) {
         return DSL.or(row.all(keyNames).stream().map(Field::isNull).toList());
     }
 
-    /** The images that survive in each tangled one of {@link #touches}. */
-    Select<?> untangle(TableLike<?> touches, BiFunction<List<Field<?>>, List<Field<?>>, Condition> sameKey) {
-        Alias i = Alias.of(images(touches, sameKey), "i");
+    /** The images that are left of each ambiguous row of {@link #find}. */
+    Select<?> cancel(TableLike<?> compound, BiFunction<List<Field<?>>, List<Field<?>>, Condition> sameKey) {
+        Alias i = Alias.of(images(compound, sameKey), "i");
         Field<Long> net = i.number("net");
         // If all cancels, only a removal that came first shows that the key was there all along.
-        Condition stayed =
-                DSL.max(DSL.abs(net)).eq(Sql.ZERO).and(DSL.max(i.number(TANGLE)).eq(STARTS_BY_REMOVING));
+        Condition stayed = DSL.max(DSL.abs(net))
+                .eq(Sql.ZERO)
+                .and(DSL.max(i.number(AMBIGUITY)).eq(STARTS_BY_REMOVING));
         Map<String, Field<?>> fields = Sql.fields(i, groupNames());
         fields.put(
                 BEFORE,
@@ -128,9 +137,9 @@ final class Cancellation {
     }
 
     /** How often each distinct image was added, less how often it was removed. */
-    private Select<?> images(TableLike<?> touches, BiFunction<List<Field<?>>, List<Field<?>>, Condition> sameKey) {
+    private Select<?> images(TableLike<?> compound, BiFunction<List<Field<?>>, List<Field<?>>, Condition> sameKey) {
         Alias a = Alias.of(rows, "a");
-        Alias t = Alias.of(touches, "t");
+        Alias t = Alias.of(compound, "t");
         List<Field<?>> image = table.columnNames().stream()
                 .map(name -> table.column(name).orElseThrow())
                 .filter(column -> !column.recordedShapes().isEmpty())
@@ -138,20 +147,20 @@ final class Cancellation {
                 .toList();
         List<String> imageNames =
                 IntStream.range(0, image.size()).mapToObj(i -> "image_" + i).toList();
-        Map<String, Field<?>> tangled = keyed(a);
-        tangled.put(TANGLE, t.get(TANGLE));
-        Sql.putAll(tangled, imageNames, image);
+        Map<String, Field<?>> ambiguous = keyed(a);
+        ambiguous.put(AMBIGUITY, t.get(AMBIGUITY));
+        Sql.putAll(ambiguous, imageNames, image);
         Alias k = Alias.of(
-                Sql.select(tangled)
+                Sql.select(ambiguous)
                         .from(a.table())
                         .join(t.table())
                         .on(
                                 t.get(TRANSACTION).eq(a.get(ArchiveLayout.TRANSACTION)),
                                 sameKey.apply(t.all(keyNames), key.of(dialect, a)))
-                        .where(t.number(TANGLE).gt(Sql.ZERO)),
+                        .where(t.number(AMBIGUITY).gt(Sql.ZERO)),
                 "k");
         Map<String, Field<?>> fields = Sql.fields(k, groupNames());
-        fields.put(TANGLE, DSL.max(k.number(TANGLE)));
+        fields.put(AMBIGUITY, DSL.max(k.number(AMBIGUITY)));
         fields.put("net", DSL.count(k.get("added")).minus(DSL.count(k.get("removed"))));
         fields.put(BEFORE, DSL.min(k.number("removed")));
         fields.put(AFTER, DSL.max(k.number("added")));
@@ -162,10 +171,10 @@ final class Cancellation {
     }
 
     /** A large object tells images apart only if none of them lacks it. */
-    private Stream<Field<?>> comparable(HistoryColumn column, Alias row, Alias touch) {
+    private Stream<Field<?>> comparable(HistoryColumn column, Alias row, Alias transition) {
         Stream<Field<?>> parts = column.exactParts().exact(dialect, column.parts(dialect, row)).stream();
         Field<Long> lacking = DSL.max(Sql.flag(column.listedIn(row.text(ArchiveLayout.UNRECORDED))))
-                .over(DSL.partitionBy(touch.all(groupNames())));
+                .over(DSL.partitionBy(transition.all(groupNames())));
         return column.isLargeObject() ? parts.map(part -> DSL.when(lacking.eq(Sql.ZERO), part)) : parts;
     }
 }
