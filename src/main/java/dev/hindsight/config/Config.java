@@ -201,7 +201,7 @@ public final class Config {
     }
 
     private static String serverUrl(String url) {
-        if (!url.regionMatches(true, 0, "jdbc:sqlserver://", 0, "jdbc:sqlserver://".length())) {
+        if (!SqlServerUrl.hasPrefix(url)) {
             throw new IllegalArgumentException(
                     "write a JDBC URL, as in jdbc:sqlserver://db.example.com;databaseName=Shop");
         }

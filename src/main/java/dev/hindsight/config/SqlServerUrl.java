@@ -4,17 +4,24 @@ import dev.hindsight.report.Failure;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** A JDBC URL for SQL Server, with the secrets that go with it, so that messages can be cleared of them. */
+/**
+ * A JDBC URL for SQL Server, with the secrets that go with it, so that messages can be cleared of them. The static
+ * methods also take a URL whose server cannot be read, such as one that still has its {@code ${NAME}} variables.
+ */
 public final class SqlServerUrl {
+    private static final String SCHEME = "jdbc:sqlserver:";
+    private static final String PREFIX = SCHEME + "//";
     private static final Pattern URL = Pattern.compile(
-            "jdbc:sqlserver://(?<server>[^;:@/?=&,\\s]*+(?::\\d{1,5})?)\\s*+(?<properties>;.*+)?",
+            PREFIX + "(?<server>[^;:@/?=&,\\s]*+(?::\\d{1,5})?)\\s*+(?<properties>;.*+)?",
             Pattern.CASE_INSENSITIVE | Pattern.DOTALL);
-    private static final Pattern SECRET = Pattern.compile(
-            "(?:password|pwd|secret|token)\\s*+=\\s*+(?:\\{(?<braced>(?:[^}]|}})*+)}|(?<bare>[^;]*+))",
-            Pattern.CASE_INSENSITIVE);
+    /** Braces let a value hold a semicolon. Inside them, a closing brace is doubled. */
+    private static final Pattern PROPERTY =
+            Pattern.compile(";\\s*+(?<name>[^;=]*+)=\\s*+(?:\\{(?<braced>(?:[^}]|}})*+)}\\s*+|(?<bare>[^;]*+))");
+
     private static final Pattern CONNECTION_ID = Pattern.compile("\\s*ClientConnectionId:\\S+");
 
     private final String server;
@@ -36,16 +43,53 @@ public final class SqlServerUrl {
         server = parts.group("server");
         properties = Objects.requireNonNullElse(parts.group("properties"), "");
         secrets.addAll(otherSecrets);
-        for (Matcher secret = SECRET.matcher(properties); secret.find(); ) {
-            String braced = secret.group("braced");
-            secrets.add(braced == null ? secret.group("bare").strip() : braced.replace("}}", "}"));
-        }
+        addSecretsIn(properties);
         secrets.removeIf(String::isEmpty);
+    }
+
+    /** A mistyped separator leaves a password inside another value, as in "user=sa,password=x", so those are searched too. */
+    private void addSecretsIn(String text) {
+        for (UrlProperty property : properties(text)) {
+            if (property.isSecret()) {
+                secrets.add(property.value());
+            } else {
+                addSecretsIn(";" + property.value());
+            }
+        }
+    }
+
+    /** Whether a URL is meant for SQL Server's driver, however it goes on. */
+    public static boolean hasScheme(String url) {
+        return url.regionMatches(true, 0, SCHEME, 0, SCHEME.length());
+    }
+
+    /** Whether a URL is right up to the server's name. */
+    public static boolean hasPrefix(String url) {
+        return url.regionMatches(true, 0, PREFIX, 0, PREFIX.length());
+    }
+
+    /** In the order in which they are written. */
+    public static List<UrlProperty> properties(String url) {
+        List<UrlProperty> found = new ArrayList<>();
+        for (Matcher property = PROPERTY.matcher(url); property.find(); ) {
+            String braced = property.group("braced");
+            String value = braced == null ? property.group("bare").strip() : braced.replace("}}", "}");
+            found.add(new UrlProperty(property.group("name").strip(), value, property.start(), property.end()));
+        }
+        return found;
+    }
+
+    /** A property's value. As in the driver, the last of two counts. */
+    public static Optional<String> property(String url, String name) {
+        return properties(url).stream()
+                .filter(property -> property.name().equalsIgnoreCase(name))
+                .map(UrlProperty::value)
+                .reduce((earlier, later) -> later);
     }
 
     /** The URL for the driver, which takes the last of two values: the URL's own win over these. */
     public String withDefaults(String defaults) {
-        return "jdbc:sqlserver://" + server + defaults + properties;
+        return PREFIX + server + defaults + properties;
     }
 
     /** What the driver or the server said, as a sentence without secrets. */

@@ -3,6 +3,7 @@ package dev.hindsight.setup;
 import static java.util.Objects.requireNonNull;
 
 import dev.hindsight.config.Config;
+import dev.hindsight.config.SqlServerUrl;
 import dev.hindsight.config.WarehouseSettings;
 import dev.hindsight.report.Failure;
 import dev.hindsight.warehouse.Engine;
@@ -39,7 +40,7 @@ final class ConfigDraft {
         this.file = file;
         this.request = request;
         this.environment = environment;
-        if (source.strip().toLowerCase(Locale.ROOT).startsWith("jdbc:sqlserver://")) {
+        if (SqlServerUrl.hasPrefix(source.strip())) {
             urls.put(SOURCE, ConnectionString.of(source, "SOURCE"));
             extracts = null;
         } else if (!source.isBlank() && isFolder(here, source)) {

@@ -1,21 +1,19 @@
 package dev.hindsight.setup;
 
+import dev.hindsight.config.SqlServerUrl;
+import dev.hindsight.config.UrlProperty;
 import dev.hindsight.report.Failure;
 import java.net.URLDecoder;
 import java.nio.charset.StandardCharsets;
-import java.util.Optional;
-import java.util.regex.Matcher;
+import java.util.List;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** A JDBC URL as it was typed, with its password taken out. One written as {@code ${NAME}} is no secret, and stays. */
 record ConnectionString(String url, @Nullable String password) {
-    /** SQL Server's {@code ;name=value}, where braces guard a value. */
-    private static final Pattern PROPERTY =
-            Pattern.compile(";\\s*+(?<name>[^;=]*+)=\\s*+(?:\\{(?<braced>(?:[^}]|}})*+)}\\s*+|(?<bare>[^;]*+))");
+    /** Other drivers take properties as a web address does. */
+    private static final Pattern PARAMETER = Pattern.compile("(?<=[?&])([^&=]*+)=([^&]*+)&?");
 
-    private static final Pattern PARAMETER = Pattern.compile("(?<=[?&])(?<name>[^&=]*+)=(?<bare>[^&]*+)&?");
-    private static final Pattern SECRET_NAME = Pattern.compile("(?i).*(?:password|pwd|secret|token)");
     private static final Pattern VARIABLE = Pattern.compile("\\$\\{[A-Za-z_]\\w*+}");
     private static final Pattern LOGIN_BEFORE_HOST = Pattern.compile("//[^/;?]*@");
 
@@ -26,14 +24,14 @@ record ConnectionString(String url, @Nullable String password) {
             throw Failure.badInput(place
                     + ": a JDBC URL has no login before its host. Give user and password as properties after it.");
         }
-        boolean sqlServer = url.regionMatches(true, 0, "jdbc:sqlserver:", 0, "jdbc:sqlserver:".length());
-        Matcher property = (sqlServer ? PROPERTY : PARAMETER).matcher(url);
+        boolean sqlServer = SqlServerUrl.hasScheme(url);
         StringBuilder kept = new StringBuilder();
+        int copiedUpTo = 0;
         String password = null;
-        while (property.find()) {
-            String name = property.group("name").strip();
-            String value = valueOf(property);
-            if (!SECRET_NAME.matcher(name).matches()
+        for (UrlProperty property : sqlServer ? SqlServerUrl.properties(url) : parameters(url)) {
+            String name = property.name();
+            String value = property.value();
+            if (!property.isSecret()
                     || value.isEmpty()
                     || VARIABLE.matcher(value).matches()) {
                 continue;
@@ -45,25 +43,20 @@ record ConnectionString(String url, @Nullable String password) {
                         + "=${NAME} in the URL, in single quotes so that the shell leaves it.");
             }
             password = sqlServer ? value : decoded(value, place);
-            property.appendReplacement(kept, "");
+            kept.append(url, copiedUpTo, property.start());
+            copiedUpTo = property.end();
         }
-        return new ConnectionString(property.appendTail(kept).toString().replaceFirst("[?&]$", ""), password);
+        kept.append(url.substring(copiedUpTo));
+        return new ConnectionString(kept.toString().replaceFirst("[?&]$", ""), password);
     }
 
-    /** A property of a SQL Server URL. As in the driver, the last of two counts. */
-    static Optional<String> property(String url, String name) {
-        Matcher property = PROPERTY.matcher(url);
-        String value = null;
-        while (property.find()) {
-            value = property.group("name").strip().equalsIgnoreCase(name) ? valueOf(property) : value;
-        }
-        return Optional.ofNullable(value);
-    }
-
-    private static String valueOf(Matcher property) {
-        return property.group("bare") == null
-                ? property.group("braced").replace("}}", "}")
-                : property.group("bare").strip();
+    private static List<UrlProperty> parameters(String url) {
+        return PARAMETER
+                .matcher(url)
+                .results()
+                .map(found ->
+                        new UrlProperty(found.group(1).strip(), found.group(2).strip(), found.start(), found.end()))
+                .toList();
     }
 
     private static String decoded(String value, String place) {

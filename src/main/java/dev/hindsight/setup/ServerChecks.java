@@ -1,5 +1,6 @@
 package dev.hindsight.setup;
 
+import dev.hindsight.config.SqlServerUrl;
 import dev.hindsight.setup.Finding.Check;
 import dev.hindsight.source.DatabaseFacts;
 import dev.hindsight.source.sqlserver.ServerSurvey;
@@ -35,13 +36,12 @@ final class ServerChecks {
     }
 
     static Finding tls(String url) {
-        String encrypt =
-                ConnectionString.property(url, "encrypt").orElse("true").toLowerCase(Locale.ROOT);
+        String encrypt = SqlServerUrl.property(url, "encrypt").orElse("true").toLowerCase(Locale.ROOT);
         if (Set.of("false", "no", "optional").contains(encrypt)) {
             return Check.TLS.warning(
                     "source.url turns encryption off, so rows may cross the network in the clear. Remove its encrypt property.");
         }
-        boolean trusting = ConnectionString.property(url, "trustServerCertificate")
+        boolean trusting = SqlServerUrl.property(url, "trustServerCertificate")
                 .filter("true"::equalsIgnoreCase)
                 .isPresent();
         return trusting && !encrypt.equals("strict")
