@@ -1,0 +1,10 @@
+package dev.hindsight.released;
+
+import java.io.IOException;
+
+class DuckDbFixtureTest extends JdbcFixtureContract {
+    @Override
+    protected Fixture unpack() throws IOException {
+        return new DuckDbFixture(folder);
+    }
+}
