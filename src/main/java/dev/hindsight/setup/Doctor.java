@@ -38,7 +38,7 @@ import org.jspecify.annotations.Nullable;
 public final class Doctor {
     private static final int RUNS_CONSIDERED = 30;
 
-    /** Whatever a source would warn of is a finding. */
+    /** Drops a source's warnings, since each is reported as a finding. */
     private final Reporter notesOnly;
 
     private final Config config;

@@ -16,7 +16,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/** The newest export that a folder already has, beside the server as it is now. */
+/** Compares the newest export in a folder with the server, to tell whether the next export needs a snapshot. */
 final class EarlierExport {
     private static final Reporter SILENT = new Reporter() {
         @Override
@@ -36,8 +36,8 @@ final class EarlierExport {
         this.live = live;
     }
 
-    /** Whether a table's changes run on from it with no gap, restore or new instance, so that a load needs no snapshot. */
-    boolean leadsInto(List<CaptureInstance> instances) {
+    /** Whether a table's changes continue from it with no gap, restore or new instance, so that a load needs no snapshot. */
+    boolean continuesInto(List<CaptureInstance> instances) {
         try {
             Feed earlier = exports.isEmpty() ? null : exports.get(exports.size() - 1);
             Commit end = earlier == null ? null : earlier.end().orElse(null);

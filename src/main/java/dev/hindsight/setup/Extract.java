@@ -53,7 +53,7 @@ public final class Extract {
     public enum Snapshots {
         ALL,
         NONE,
-        /** Those whose changes do not run on from the folder's newest export. */
+        /** Those whose changes do not continue from the folder's newest export. */
         NEEDED
     }
 
@@ -63,8 +63,8 @@ public final class Extract {
     /** {@code folder} is null if no table could be exported. */
     public record Result(@Nullable Path folder, List<Exported> tables, List<Failure> faults) {}
 
-    /** A table on its way: its instances when it began, and the rows of its snapshot. */
-    private record Begun(
+    /** A table between its snapshot and its changes. Its instances and shapes are kept to notice if they change meanwhile. */
+    private record StartedTable(
             MappedTable table, List<CaptureInstance> instances, List<TableShape> shapes, @Nullable Long snapshotRows) {}
 
     public Extract(Feed feed, Reporter reporter) {
@@ -77,7 +77,7 @@ public final class Extract {
         try (ExportWriter export = ExportWriter.begin(folder, Instant.now())) {
             Lsn beforeScans = end();
             EarlierExport earlier = new EarlierExport(folder, feed);
-            List<Begun> begun = each(
+            List<StartedTable> started = each(
                     tables,
                     table -> begin(
                             export,
@@ -85,11 +85,12 @@ public final class Extract {
                             instances -> snapshots == Snapshots.ALL
                                     || (snapshots == Snapshots.NEEDED
                                             && hasKey(table, instances)
-                                            && !earlier.leadsInto(instances))));
-            if (begun.stream().anyMatch(table -> table.snapshotRows() != null)) {
+                                            && !earlier.continuesInto(instances))));
+            if (started.stream().anyMatch(table -> table.snapshotRows() != null)) {
                 feed.snapshots().awaitCapture();
             }
-            // Cleanup raises the watermarks before it deletes commits, so checking them later covers this file too.
+            // The mapping is saved before the changes. Cleanup raises the low watermarks before it deletes mapping
+            // rows, so the check of each watermark after its changes also shows that this file was whole.
             Lsn end = end();
             export.commits(rows -> feed.commitsTimed(EARLIEST, LATEST, commit -> {
                 if (!commit.lsn().isAfter(end)) {
@@ -97,7 +98,7 @@ public final class Extract {
                 }
             }));
             List<CaptureInstance> listed = new ArrayList<>();
-            List<Exported> exported = each(begun, table -> finish(export, table, beforeScans, listed));
+            List<Exported> exported = each(started, table -> finish(export, table, beforeScans, listed));
             if (exported.isEmpty()) {
                 return new Result(null, exported, faults);
             }
@@ -133,7 +134,7 @@ public final class Extract {
     }
 
     /** A table that fails leaves no file, so a load finds it missing, and takes it up again from a later export. */
-    private static <R> R wholly(
+    private static <R> R allOrNothing(
             ExportWriter export, MappedTable table, List<CaptureInstance> instances, Supplier<R> work) {
         try {
             return work.get();
@@ -149,12 +150,12 @@ public final class Extract {
                 || table.mappings().stream().anyMatch(mapping -> !mapping.key().isEmpty());
     }
 
-    private Begun begin(ExportWriter export, MappedTable table, Predicate<List<CaptureInstance>> needsSnapshot) {
+    private StartedTable begin(ExportWriter export, MappedTable table, Predicate<List<CaptureInstance>> needsSnapshot) {
         List<CaptureInstance> instances = startedInstances(table);
         List<TableShape> shapes = shapesOf(table, instances);
-        return wholly(export, table, instances, () -> {
+        return allOrNothing(export, table, instances, () -> {
             requireKnownExclusions(table, instances);
-            return new Begun(
+            return new StartedTable(
                     table,
                     instances,
                     shapes,
@@ -191,7 +192,7 @@ public final class Extract {
 
     /** A mistyped exclusion would write to a file what was meant never to leave the server. */
     private void requireKnownExclusions(MappedTable table, List<CaptureInstance> instances) {
-        List<String> known = new KnownColumns(feed, instances).ever();
+        List<String> known = new KnownColumns(feed, instances).everNamed();
         for (Mapping mapping : table.mappings()) {
             for (String column : mapping.exclude()) {
                 if (known.stream().noneMatch(column::equalsIgnoreCase)) {
@@ -202,7 +203,7 @@ public final class Extract {
         }
     }
 
-    /** One file serves both instances. Of two columns with one name, the older has been dropped. */
+    /** One file has the columns of both instances. Where a name occurs in both, the newer instance's column is taken. */
     private Long snapshot(ExportWriter export, CaptureInstance newest, List<TableShape> shapes) {
         Map<String, SourceColumn> columns = new LinkedHashMap<>();
         shapes.forEach(shape -> shape.columns()
@@ -217,18 +218,18 @@ public final class Extract {
         }));
     }
 
-    private Exported finish(ExportWriter export, Begun begun, Lsn beforeScans, List<CaptureInstance> listed) {
-        MappedTable table = begun.table();
-        List<CaptureInstance> instances = new ArrayList<>(begun.instances());
-        return wholly(export, table, begun.instances(), () -> {
+    private Exported finish(ExportWriter export, StartedTable started, Lsn beforeScans, List<CaptureInstance> listed) {
+        MappedTable table = started.table();
+        List<CaptureInstance> instances = new ArrayList<>(started.instances());
+        return allOrNothing(export, table, started.instances(), () -> {
             List<CaptureInstance> now = startedInstances(table);
-            if (!EarlierExport.areSame(now, instances) || !shapesOf(table, now).equals(begun.shapes())) {
+            if (!EarlierExport.areSame(now, instances) || !shapesOf(table, now).equals(started.shapes())) {
                 throw Failure.tryAgain("its capture instances or columns changed meanwhile. Run extract again.", null);
             }
             long rows = 0;
             for (int i = 0; i < instances.size(); i++) {
-                Changes changes = changes(export, now.get(i), begun.shapes().get(i));
-                if (begun.snapshotRows() != null && low(changes.instance()).isAfter(beforeScans.next())) {
+                Changes changes = changes(export, now.get(i), started.shapes().get(i));
+                if (started.snapshotRows() != null && low(changes.instance()).isAfter(beforeScans.next())) {
                     throw Failure.tryAgain(
                             "CDC cleanup took changes that were made during its snapshot. Run extract again.", null);
                 }
@@ -236,7 +237,7 @@ public final class Extract {
                 rows += changes.rows();
             }
             listed.addAll(instances);
-            return new Exported(instances.get(0).table(), rows, begun.snapshotRows());
+            return new Exported(instances.get(0).table(), rows, started.snapshotRows());
         });
     }
 

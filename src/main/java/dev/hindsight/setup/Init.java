@@ -41,7 +41,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Drafts the configuration and the mappings that are missing. It writes only once the source has answered, and overwrites nothing. */
 public final class Init {
-    /** Leaves room for a number, and for {@code _current}. */
+    /** Of a dimension's name. It leaves room for {@code dim_}, a number and the view's {@code _current}. */
     private static final int LONGEST_STEM = 46;
 
     private final Path file;
@@ -71,7 +71,7 @@ public final class Init {
     public record Written(Path file, String about) {}
 
     /** {@code feed} is null while CDC is off. */
-    private record Look(@Nullable Feed feed, @Nullable ZoneId zone) {}
+    private record SourceView(@Nullable Feed feed, @Nullable ZoneId zone) {}
 
     public Init(Path file, Path here, Map<String, String> environment, Reporter reporter) {
         this.file = file.toAbsolutePath().normalize();
@@ -95,15 +95,15 @@ public final class Init {
         }
         List<Mapping> existing = existingMappings(config);
         try (Source source = Sources.open(config.source(), reporter)) {
-            Look look = fresh ? firstLook(config.source(), source) : look(config.source(), source);
-            if (fresh && request.timeZone() == null && look.zone() == null) {
+            SourceView view = fresh ? firstView(config.source(), source) : view(config.source(), source);
+            if (fresh && request.timeZone() == null && view.zone() == null) {
                 throw Failure.badInput(
                         "Commit times are in the server's local time, and the source cannot name its zone. Run init again with"
                                 + " --time-zone and an IANA name, such as Europe/Berlin or UTC. Nothing was written.");
             }
             Map<Path, MappingDraft> mappings =
-                    draftMappings(config.mappingsFolder(), look.feed(), request.tables(), existing);
-            List<Written> written = fresh ? writeConfig(requireNonNull(draft), look.zone()) : new ArrayList<>();
+                    draftMappings(config.mappingsFolder(), view.feed(), request.tables(), existing);
+            List<Written> written = fresh ? writeConfig(requireNonNull(draft), view.zone()) : new ArrayList<>();
             mappings.forEach((path, mapping) -> written.add(create(
                     path,
                     mapping.text(),
@@ -120,7 +120,7 @@ public final class Init {
         }
     }
 
-    /** Running the same command again is no fault. Asking for other settings would need an overwrite. */
+    /** With a configuration in place, the arguments may only repeat what it says, since init overwrites nothing. */
     private void requireAgreement(Config config, @Nullable ConfigDraft draft, Request request) {
         boolean agrees = draft == null
                 ? request.warehouse() == null && request.timeZone() == null && request.encoding() == null
@@ -162,10 +162,10 @@ public final class Init {
         return names != null && Arrays.stream(names).anyMatch(name -> name.matches("(?i)[^.].*\\.ya?ml"));
     }
 
-    /** The source's messages name settings, of a file that does not exist yet. */
-    private Look firstLook(SourceSettings settings, Source source) {
+    /** A source's failure names settings in a file that is not written yet, so it is restated for the command line. */
+    private SourceView firstView(SourceSettings settings, Source source) {
         try {
-            return look(settings, source);
+            return view(settings, source);
         } catch (Failure failure) {
             if (!(settings instanceof SourceSettings.Server) || failure.status() != ExitStatus.BAD_INPUT) {
                 throw failure;
@@ -176,7 +176,7 @@ public final class Init {
         }
     }
 
-    private Look look(SourceSettings settings, Source source) {
+    private SourceView view(SourceSettings settings, Source source) {
         if (settings instanceof SourceSettings.Server server) {
             try (ServerSurvey survey = new ServerSurvey(server, reporter)) {
                 if (DbaScript.isSystemDatabase(survey.login().database())) {
@@ -186,7 +186,7 @@ public final class Init {
                 if (survey.isCdcEnabled().equals(Optional.of(false))) {
                     reporter.warn(
                             "CDC is not enabled in this database. hindsight doctor prints the statements that a DBA needs.");
-                    return new Look(null, survey.facts().timeZone());
+                    return new SourceView(null, survey.facts().timeZone());
                 }
             }
         }
@@ -196,7 +196,7 @@ public final class Init {
                     "There is no export to draft mappings from. docs/extracts.md lists an export's files.");
         }
         Feed newest = feeds.get(feeds.size() - 1);
-        return new Look(
+        return new SourceView(
                 newest,
                 feeds.stream().allMatch(feed -> feed.database().timeZone() != null)
                         ? newest.database().timeZone()

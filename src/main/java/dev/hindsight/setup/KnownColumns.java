@@ -49,7 +49,7 @@ record KnownColumns(Feed feed, List<CaptureInstance> instances) {
     }
 
     /** Every name that the table is known to have or to have had. */
-    List<String> ever() {
+    List<String> everNamed() {
         Stream<String> inDdl = instances.stream()
                 .flatMap(this::statements)
                 .flatMap(ddl -> Stream.concat(ddl.added().stream(), ddl.dropped().stream()));

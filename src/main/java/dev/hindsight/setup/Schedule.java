@@ -13,7 +13,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The gap between loads, to hold CDC's retention against.
+ * The time between loads, which CDC's retention must outlast.
  *
  * @param basis how that is known, as the end of a sentence
  */
@@ -23,7 +23,7 @@ record Schedule(Duration usual, Duration longest, String basis) {
     private static final Duration MOST_RETENTION = Duration.ofMinutes(52_494_800);
 
     /** Retention should outlast two loads that fail. */
-    private static final int GAPS_TO_COVER = 3;
+    private static final int INTERVALS_TO_COVER = 3;
 
     /** {@code runs} are the newest first. */
     static Schedule of(@Nullable Duration planned, List<Run> runs, Instant now) {
@@ -56,8 +56,8 @@ record Schedule(Duration usual, Duration longest, String basis) {
                     DbaScript.job("add", "cleanup"));
         }
         Duration kept = reported == null ? configured : reported;
-        Duration wanted = Collections.min(
-                List.of(MOST_RETENTION, Collections.max(List.of(SERVER_DEFAULT, longest.multipliedBy(GAPS_TO_COVER)))));
+        Duration wanted = Collections.min(List.of(
+                MOST_RETENTION, Collections.max(List.of(SERVER_DEFAULT, longest.multipliedBy(INTERVALS_TO_COVER)))));
         if (kept == null) {
             return Check.RETENTION.unknown(
                     "How long CDC keeps changes cannot be seen. SQL Server's default is 3 days, and " + basis

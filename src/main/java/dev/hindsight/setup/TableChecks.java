@@ -85,14 +85,14 @@ record TableChecks(MappedTable table, KnownColumns known, @Nullable Status statu
 
     private List<Finding> unknownNames(Mapping mapping) {
         DimensionSettings dimension = mapping.dimension();
-        List<String> ever = known.ever();
+        List<String> everNamed = known.everNamed();
         List<Finding> findings = new ArrayList<>();
         Stream.concat(
                         mapping.exclude().stream(),
                         mapping.types().keySet().stream().sorted())
-                .filter(name -> !has(ever, name))
-                .forEach(name -> findings.add(Check.COLUMNS.fault(
-                        mapping.file() + ": there is no column " + name + "." + Suggestions.didYouMean(name, ever))));
+                .filter(name -> !has(everNamed, name))
+                .forEach(name -> findings.add(Check.COLUMNS.fault(mapping.file() + ": there is no column " + name + "."
+                        + Suggestions.didYouMean(name, everNamed))));
         List<String> captured = known.captured();
         boolean archived = status != null
                 && status.tables().stream().anyMatch(loaded -> loaded.name().matches(table.name()));
@@ -101,7 +101,7 @@ record TableChecks(MappedTable table, KnownColumns known, @Nullable Status statu
             String name = column.from();
             if (!has(captured, name) || table.choice(null).excludes(name)) {
                 String message = mapping.file() + ": columns: " + name + " is not captured, or is excluded."
-                        + (has(ever, name) ? "" : Suggestions.didYouMean(name, captured));
+                        + (has(everNamed, name) ? "" : Suggestions.didYouMean(name, captured));
                 findings.add(
                         archived
                                 ? Check.COLUMNS.warning(

@@ -31,13 +31,13 @@ final class ChangeFile implements AutoCloseable {
     private static final int NET_CHANGE = 5;
 
     private final CsvFile file;
-    private final Reading reading;
+    private final ReadContext context;
     private final ParsedColumn<Lsn> lsnColumn;
     private Lsn lsn = Lsn.ZERO;
 
-    ChangeFile(Path path, Reading reading) {
-        this.reading = reading;
-        file = CsvFile.open(path, reading, List.of(LSN, OPERATION));
+    ChangeFile(Path path, ReadContext context) {
+        this.context = context;
+        file = CsvFile.open(path, context, List.of(LSN, OPERATION));
         try {
             lsnColumn = new ParsedColumn<>(file, file.require(LSN), Lsn::parse);
             file.require(OPERATION);
@@ -71,8 +71,8 @@ final class ChangeFile implements AutoCloseable {
         }
     }
 
-    void read(TableShape shape, Lsn after, Lsn upTo, Commits commits, Consumer<ChangeRow> rows) {
-        RowValues values = new RowValues(file, reading, shape, this::indexOf);
+    void read(TableShape shape, Lsn after, Lsn upTo, CommitIndex commits, Consumer<ChangeRow> rows) {
+        RowValues values = new RowValues(file, context, shape, this::indexOf);
         CommitColumns joined = CommitColumns.of(
                 file,
                 name -> shape.column(name).isPresent()

@@ -49,7 +49,7 @@ record ChangeRow(Change change, long line) {
                 .write(line)
                 .write((long) change.operation().code())
                 .write(mask == null ? null : mask.bytes())
-                .write(Commits.encode(change.commit()));
+                .write(CommitIndex.encode(change.commit()));
         for (Object value : change.values()) {
             encoder.write(value);
         }
@@ -72,7 +72,9 @@ record ChangeRow(Change change, long line) {
             values[i] = ValueDecoder.read(bytes, shape.columns().get(i).type());
         }
         Change change = new Change(
-                previous != null && previous.lsn().equals(lsn) ? previous.change.commit() : Commits.decode(commit, 0),
+                previous != null && previous.lsn().equals(lsn)
+                        ? previous.change.commit()
+                        : CommitIndex.decode(commit, 0),
                 seqval == null ? null : Lsn.of(seqval),
                 commandId == null ? null : Integer.valueOf((int) (commandId + Integer.MIN_VALUE)),
                 operation,

@@ -19,12 +19,12 @@ final class ColumnList {
     private final Path path;
     private final Map<String, Map<Integer, Entry>> byInstance = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 
-    /** The type is worked out only when it is asked for, so that one of another table, or excluded, stops nothing. */
+    /** The type stays text until it is needed, so that a bad one in an excluded column or another table does no harm. */
     private record Entry(String name, int id, int ordinal, String type, int size, int scale, boolean computed) {}
 
-    ColumnList(Path path, Reading reading) {
+    ColumnList(Path path, ReadContext context) {
         this.path = path;
-        try (CsvFile file = CsvFile.open(path, reading, List.of(InstanceList.INSTANCE, "column_name", "data_type"))) {
+        try (CsvFile file = CsvFile.open(path, context, List.of(InstanceList.INSTANCE, "column_name", "data_type"))) {
             int instance = file.require(InstanceList.INSTANCE);
             while (file.next()) {
                 Entry entry = entry(file);

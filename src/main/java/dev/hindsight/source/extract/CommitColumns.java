@@ -32,7 +32,7 @@ record CommitColumns(int time, int beginTime, int beginLsn, int transactionId) {
             return null;
         }
         byte[] id = file.bytes(transactionId);
-        if (id != null && id.length > Commits.LONGEST_ID) {
+        if (id != null && id.length > CommitIndex.LONGEST_ID) {
             throw file.refusal(transactionId, "a transaction id has at most ten bytes: export the file again");
         }
         return new Commit(lsn, committed, file.time(beginTime), file.parsed(beginLsn, Lsn::parse), id);

@@ -48,7 +48,7 @@ final class CsvFile implements AutoCloseable {
     private @Nullable String[] fields = new String[0];
     private long rowsOfResult;
 
-    private CsvFile(Path path, Reading reading, Header header) throws IOException {
+    private CsvFile(Path path, ReadContext context, Header header) throws IOException {
         this.path = path;
         this.header = header;
         List<String> names = header.names();
@@ -59,21 +59,21 @@ final class CsvFile implements AutoCloseable {
         sizeAtStart = Files.size(path);
         hexFields = indexOf(HexFields.COLUMN);
         anyTextIsData = isExact();
-        nullText = isExact() ? ExportFile.NULL : reading.nullText();
+        nullText = isExact() ? CsvWriter.NULL : context.nullText();
         records = Records.of(Header.open(path), header, nullText);
     }
 
     /** Opens a file whose header has at least one of the expected names. */
-    static CsvFile open(Path path, Reading reading, List<String> expected) {
-        return openUnlessEmpty(path, reading, expected)
+    static CsvFile open(Path path, ReadContext context, List<String> expected) {
+        return openUnlessEmpty(path, context, expected)
                 .orElseThrow(() -> Failure.badInput(path + " is empty, which may mean no rows or a failed export."
                         + " Export it again; a result with no rows still needs its header."));
     }
 
-    static Optional<CsvFile> openUnlessEmpty(Path path, Reading reading, List<String> expected) {
+    static Optional<CsvFile> openUnlessEmpty(Path path, ReadContext context, List<String> expected) {
         try {
-            Optional<Header> header = Header.find(path, reading.encoding(), expected);
-            return header.isEmpty() ? Optional.empty() : Optional.of(new CsvFile(path, reading, header.get()));
+            Optional<Header> header = Header.find(path, context.encoding(), expected);
+            return header.isEmpty() ? Optional.empty() : Optional.of(new CsvFile(path, context, header.get()));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -84,7 +84,7 @@ final class CsvFile implements AutoCloseable {
         anyTextIsData = true;
     }
 
-    /** Gives a record with too many fields one chance to be put together, where only one reading is possible. */
+    /** Sets how to rejoin a record that has too many fields, for files where only one column can hold the separator. */
     void fixRecordsWith(UnaryOperator<@Nullable String[]> fixing) {
         fix = fixing;
     }
@@ -229,7 +229,7 @@ final class CsvFile implements AutoCloseable {
         return index == ABSENT ? null : fields[index];
     }
 
-    /** The field of a metadata or non-text column, where neither the empty string nor "null" can be a value. */
+    /** The field of a metadata or non-text column, trimmed. There the empty string and "null" both mean NULL. */
     @Nullable
     String token(int index) {
         String text = text(index);

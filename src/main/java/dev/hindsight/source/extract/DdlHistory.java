@@ -20,11 +20,11 @@ final class DdlHistory {
     private DdlHistory() {}
 
     /** Each instance's statements in LSN order, by its name in any letter case. */
-    static Map<String, List<DdlStatement>> read(Path path, Reading reading) {
+    static Map<String, List<DdlStatement>> read(Path path, ReadContext context) {
         Map<String, List<DdlStatement>> statements = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
         // PowerShell saves a result with no rows as an empty file, and this result usually has none.
         Optional<CsvFile> opened =
-                CsvFile.openUnlessEmpty(path, reading, List.of(COMMAND, "ddl_lsn", InstanceList.INSTANCE));
+                CsvFile.openUnlessEmpty(path, context, List.of(COMMAND, "ddl_lsn", InstanceList.INSTANCE));
         if (opened.isEmpty()) {
             return statements;
         }

@@ -22,27 +22,27 @@ import java.util.Optional;
 /** What an export says of its database, instances and columns, from whichever catalog files it has. */
 final class ExportCatalog {
     private final ExportFolder folder;
-    private final Reading reading;
-    private final Once<Optional<Map<String, InstanceList.Entry>>> listed;
-    private final Once<Optional<ColumnList>> columns;
-    private final Once<Map<String, List<DdlStatement>>> ddl;
-    private final Once<DatabaseFacts> database;
+    private final ReadContext context;
+    private final Lazy<Optional<Map<String, InstanceList.Entry>>> listed;
+    private final Lazy<Optional<ColumnList>> columns;
+    private final Lazy<Map<String, List<DdlStatement>>> ddl;
+    private final Lazy<DatabaseFacts> database;
 
-    ExportCatalog(ExportFolder folder, Reading reading) {
+    ExportCatalog(ExportFolder folder, ReadContext context) {
         this.folder = folder;
-        this.reading = reading;
-        listed = new Once<>(() -> folder.file(ExportFolder.INSTANCES).map(path -> InstanceList.read(path, reading)));
-        columns = new Once<>(() -> folder.file(ExportFolder.COLUMNS).map(path -> new ColumnList(path, reading)));
-        ddl = new Once<>(() -> folder.file(ExportFolder.DDL)
-                .map(path -> DdlHistory.read(path, reading))
+        this.context = context;
+        listed = new Lazy<>(() -> folder.file(ExportFolder.INSTANCES).map(path -> InstanceList.read(path, context)));
+        columns = new Lazy<>(() -> folder.file(ExportFolder.COLUMNS).map(path -> new ColumnList(path, context)));
+        ddl = new Lazy<>(() -> folder.file(ExportFolder.DDL)
+                .map(path -> DdlHistory.read(path, context))
                 .orElse(Map.of()));
-        database = new Once<>(() -> folder.file(ExportFolder.DATABASE)
-                .map(path -> readDatabase(path, reading))
+        database = new Lazy<>(() -> folder.file(ExportFolder.DATABASE)
+                .map(path -> readDatabase(path, context))
                 .orElse(DatabaseFacts.UNKNOWN));
     }
 
-    private static DatabaseFacts readDatabase(Path path, Reading reading) {
-        try (CsvFile file = CsvFile.open(path, reading, List.of("time_zone", "identity"))) {
+    private static DatabaseFacts readDatabase(Path path, ReadContext context) {
+        try (CsvFile file = CsvFile.open(path, context, List.of("time_zone", "identity"))) {
             return !file.next()
                     ? DatabaseFacts.UNKNOWN
                     : new DatabaseFacts(
@@ -134,7 +134,7 @@ final class ExportCatalog {
         }
         List<String> names = capturedNames(instance);
         if (names.isEmpty()) {
-            try (ChangeFile file = new ChangeFile(changeFile(instance), reading)) {
+            try (ChangeFile file = new ChangeFile(changeFile(instance), context)) {
                 names = file.dataColumns();
             }
         }

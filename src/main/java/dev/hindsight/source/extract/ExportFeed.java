@@ -27,29 +27,29 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
-/** One export. */
+/** One export: a folder of saved query results. */
 final class ExportFeed implements Feed {
     private final ExportFolder folder;
-    private final Reading reading;
+    private final ReadContext context;
     private final ExportCatalog catalog;
-    private final Once<Commits> commits;
+    private final Lazy<CommitIndex> commits;
     /** Change files that were refused while their commits were collected. Each stops its own table only. */
-    private final Map<Path, Failure> refused = new ConcurrentHashMap<>();
+    private final Map<Path, Failure> refusedFiles = new ConcurrentHashMap<>();
 
     private final Set<Path> unsorted = ConcurrentHashMap.newKeySet();
-    private final AtomicInteger restartable = new AtomicInteger();
+    private final AtomicInteger retryingCalls = new AtomicInteger();
 
-    ExportFeed(ExportFolder folder, Reading reading) {
+    ExportFeed(ExportFolder folder, ReadContext context) {
         this.folder = folder;
-        this.reading = reading;
-        catalog = new ExportCatalog(folder, reading);
-        commits = new Once<>(
+        this.context = context;
+        catalog = new ExportCatalog(folder, context);
+        commits = new Lazy<>(
                 () -> folder.file(ExportFolder.COMMITS).map(this::mappedCommits).orElseGet(this::joinedCommits));
     }
 
-    private Commits mappedCommits(Path path) {
-        Commits mapped = Commits.collect(path, found -> {
-            try (CsvFile file = CsvFile.open(path, reading, List.of(CommitColumns.LSN, CommitColumns.TIME))) {
+    private CommitIndex mappedCommits(Path path) {
+        CommitIndex mapped = CommitIndex.collect(path, found -> {
+            try (CsvFile file = CsvFile.open(path, context, List.of(CommitColumns.LSN, CommitColumns.TIME))) {
                 int lsn = file.require(CommitColumns.LSN);
                 file.require(CommitColumns.TIME);
                 CommitColumns columns = CommitColumns.of(file, unused -> false);
@@ -64,25 +64,25 @@ final class ExportFeed implements Feed {
             }
         });
         if (mapped.last().isEmpty()) {
-            reading.warnings().accept(path + " has no rows, so no change is loaded from this export.");
+            context.warnings().accept(path + " has no rows, so no change is loaded from this export.");
         }
         return mapped;
     }
 
-    private Commits joinedCommits() {
-        Commits joined = Commits.collect(folder.path(), found -> {
+    private CommitIndex joinedCommits() {
+        CommitIndex joined = CommitIndex.collect(folder.path(), found -> {
             for (String instance : folder.instancesWithChangeFiles()) {
                 Path path = catalog.changeFile(instance);
                 List<String> captured = catalog.capturedNames(instance);
-                try (ChangeFile file = new ChangeFile(path, reading)) {
+                try (ChangeFile file = new ChangeFile(path, context)) {
                     file.readCommits(name -> captured.stream().anyMatch(name::equalsIgnoreCase), found);
                 } catch (Failure e) {
-                    refused.put(path, e);
+                    refusedFiles.put(path, e);
                 }
             }
         });
-        if (joined.last().isEmpty() && !refused.isEmpty()) {
-            throw new TreeMap<>(refused).firstEntry().getValue();
+        if (joined.last().isEmpty() && !refusedFiles.isEmpty()) {
+            throw new TreeMap<>(refusedFiles).firstEntry().getValue();
         }
         return joined;
     }
@@ -99,7 +99,7 @@ final class ExportFeed implements Feed {
 
     @Override
     public SnapshotSource snapshots() {
-        return new ExportSnapshots(folder, reading);
+        return new ExportSnapshots(folder, context);
     }
 
     @Override
@@ -144,11 +144,12 @@ final class ExportFeed implements Feed {
 
     @Override
     public TableShape shape(CaptureInstance instance, ColumnChoice choice) {
-        // A refused file may hold changes past the end, which no read would then ask for.
+        // Without a mapping file, a refused change file adds no commits to the export. The table could then look up to
+        // date and never be read, so its failure is thrown here.
         if (folder.file(ExportFolder.COMMITS).isEmpty()) {
             commits.get();
         }
-        Optional<Failure> refusal = folder.changes(instance.name()).map(refused::get);
+        Optional<Failure> refusal = folder.changes(instance.name()).map(refusedFiles::get);
         if (refusal.isPresent()) {
             throw refusal.get();
         }
@@ -191,9 +192,10 @@ final class ExportFeed implements Feed {
     @Override
     public void read(CaptureInstance instance, TableShape shape, Lsn after, Lsn upTo, Consumer<Change> changes) {
         Path path = catalog.changeFile(instance.name());
-        boolean sorting = unsorted.contains(path) || restartable.get() == 0;
+        // Most files are in log order already. That is assumed only where the work can be undone and run again.
+        boolean sorting = unsorted.contains(path) || retryingCalls.get() == 0;
         LogOrder order = new LogOrder(path, sorting, changes);
-        try (ChangeFile file = new ChangeFile(path, reading);
+        try (ChangeFile file = new ChangeFile(path, context);
                 ExternalSort sort = new ExternalSort(ExternalSort.USUAL_MEMORY)) {
             warnOfUnlistedColumns(path, file, shape);
             if (sorting) {
@@ -206,7 +208,7 @@ final class ExportFeed implements Feed {
             order.finish();
         } catch (LogOrder.NeedsSorting e) {
             if (unsorted.add(path)) {
-                reading.reporter().note(path + " seems not to be in log order; reading it again, sorted.");
+                context.reporter().note(path + " seems not to be in log order; reading it again, sorted.");
             }
             throw e;
         }
@@ -218,7 +220,7 @@ final class ExportFeed implements Feed {
                 .filter(name -> known.stream().map(String::strip).noneMatch(name::equalsIgnoreCase))
                 .toList();
         if (!unlisted.isEmpty()) {
-            reading.warnings()
+            context.warnings()
                     .accept(path + ": the export's catalog does not list " + String.join(", ", unlisted)
                             + " as captured, so that is not archived.");
         }
@@ -226,17 +228,17 @@ final class ExportFeed implements Feed {
 
     @Override
     public <T> T retrying(Supplier<T> work) {
-        restartable.incrementAndGet();
+        retryingCalls.incrementAndGet();
         try {
             while (true) {
                 try {
                     return work.get();
                 } catch (LogOrder.NeedsSorting e) {
-                    // The file is known now, and sorted rows never end here, so this happens once for each file.
+                    // The next attempt sorts that file, so this happens at most once for each.
                 }
             }
         } finally {
-            restartable.decrementAndGet();
+            retryingCalls.decrementAndGet();
         }
     }
 }

@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The files named {@code <schema>.<table>.csv} in an export. */
-record ExportSnapshots(ExportFolder folder, Reading reading) implements SnapshotSource {
+record ExportSnapshots(ExportFolder folder, ReadContext context) implements SnapshotSource {
     @Override
     public boolean has(CaptureInstance instance) {
         return folder.snapshot(instance.table()).isPresent();
@@ -40,8 +40,8 @@ record ExportSnapshots(ExportFolder folder, Reading reading) implements Snapshot
                 .orElseThrow(() -> Failure.badInput(
                         folder.path() + " has no file " + ExportFolder.snapshotFileName(instance.table())
                                 + ". Save the table's rows under that name."));
-        try (CsvFile file = CsvFile.open(path, reading, namesOf(shape))) {
-            RowValues values = new RowValues(file, reading, shape, column -> {
+        try (CsvFile file = CsvFile.open(path, context, namesOf(shape))) {
+            RowValues values = new RowValues(file, context, shape, column -> {
                 if (column.computed() || dropped.stream().anyMatch(column.name()::equalsIgnoreCase)) {
                     return CsvFile.ABSENT;
                 }
@@ -68,8 +68,8 @@ record ExportSnapshots(ExportFolder folder, Reading reading) implements Snapshot
         }
         int index = file.indexOf(column.name());
         if (index == CsvFile.ABSENT) {
-            // A repair would record every row as having lost its value, so this passes only where a drop cannot be
-            // ruled out.
+            // A repair would record every row as having lost its value. So a missing column is accepted only if it
+            // may have been dropped: there is no DDL file to say otherwise, and no column with a similar name.
             String words = WarehouseNames.snakeCase(column.name());
             if (folder.file(ExportFolder.DDL).isPresent()
                     || file.header().names().stream()
@@ -80,7 +80,7 @@ record ExportSnapshots(ExportFolder folder, Reading reading) implements Snapshot
                                 + " captures and " + ExportFolder.DDL
                                 + " does not show as dropped. Export every column under its own name, or exclude this one in the mapping.");
             }
-            reading.warnings()
+            context.warnings()
                     .accept(file.path() + " has no column " + column.name()
                             + ", which is taken as dropped from the table and NULL in every row.");
         }

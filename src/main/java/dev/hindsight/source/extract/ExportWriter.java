@@ -124,7 +124,7 @@ public final class ExportWriter implements AutoCloseable {
                         feed.ddl(each).forEach(ddl -> addOf(each, file, ddl.command(), ddl.lsn(), ddl.time()))));
     }
 
-    private static void addColumn(CaptureInstance instance, SourceColumn column, ExportFile file) {
+    private static void addColumn(CaptureInstance instance, SourceColumn column, CsvWriter file) {
         SqlType type = column.type();
         boolean decimal = type.family() == SqlType.Family.DECIMAL;
         String name = type.kind().name().toLowerCase(Locale.ROOT);
@@ -142,7 +142,7 @@ public final class ExportWriter implements AutoCloseable {
                 column.computed());
     }
 
-    private static void addOf(CaptureInstance instance, ExportFile file, @Nullable Object... rest) {
+    private static void addOf(CaptureInstance instance, CsvWriter file, @Nullable Object... rest) {
         file.add(joined(
                 new @Nullable Object[] {
                     instance.table().schema(), instance.table().table(), instance.name()
@@ -202,8 +202,8 @@ public final class ExportWriter implements AutoCloseable {
         }
     }
 
-    private long write(String file, List<String> names, Consumer<ExportFile> filler) {
-        return ExportFile.write(hidden.resolve(file), names, filler);
+    private long write(String file, List<String> names, Consumer<CsvWriter> filler) {
+        return CsvWriter.write(hidden.resolve(file), names, filler);
     }
 
     private static List<String> names(TableShape shape) {

@@ -37,7 +37,7 @@ final class ExternalSort implements AutoCloseable {
         heldBytes += item.length + BYTES_BESIDE_EACH;
         if (heldBytes > memory) {
             spill();
-            // A merge holds an item of every run.
+            // A merge holds one item of each run in memory, so runs of large items are merged sooner.
             if (runs.size() >= Math.max(2, Math.min(MOST_RUNS, memory / Math.max(1, largest)))) {
                 List<RowSpool> parts = List.copyOf(runs);
                 RowSpool whole = newRun();

@@ -67,7 +67,8 @@ public final class ExtractSource implements Source {
     }
 
     private Feed feedOf(ExportFolder export) {
-        return new ExportFeed(export, new Reading(settings.encoding(), settings.nullText(), this::warnOnce, reporter));
+        return new ExportFeed(
+                export, new ReadContext(settings.encoding(), settings.nullText(), this::warnOnce, reporter));
     }
 
     private void warnOnce(String message) {

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 final class HexFields {
     static final String COLUMN = "__$utf16_fields";
 
-    /** A sign before digits alone, as in a phone number, calls nothing. */
+    /** What a spreadsheet would evaluate. A sign before digits alone, as in a phone number, is harmless. */
     private static final Pattern FORMULA = Pattern.compile("\\s*+(?:[=@]|[+-](?![\\d .,()/-]*+\\z))");
 
     private HexFields() {}

@@ -30,10 +30,10 @@ final class InstanceList {
     private InstanceList() {}
 
     /** The entries by instance name, in any letter case. */
-    static Map<String, Entry> read(Path path, Reading reading) {
+    static Map<String, Entry> read(Path path, ReadContext context) {
         Map<String, Entry> entries = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
         try (CsvFile file =
-                CsvFile.open(path, reading, List.of(INSTANCE, "source_schema", "source_table", "start_lsn"))) {
+                CsvFile.open(path, context, List.of(INSTANCE, "source_schema", "source_table", "start_lsn"))) {
             file.require(INSTANCE);
             file.require("source_schema");
             file.require("source_table");

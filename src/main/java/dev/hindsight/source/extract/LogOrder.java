@@ -8,12 +8,12 @@ import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Hands changes on while they are in log order, each once, with every update in two halves. */
+/** Passes changes on, and checks that they are in log order, that none is listed twice and that no update lacks an image. */
 final class LogOrder implements Consumer<ChangeRow> {
     private final Path file;
     private final boolean sorted;
     private final Consumer<Change> changes;
-    /** Held back, since the receiver owns the values that the next row is compared with. */
+    /** Passed on only after the next row has been compared with it, since the receiver may alter its values. */
     private @Nullable ChangeRow previous;
 
     /** The file's lines are not in log order, and some may have been handed on. */

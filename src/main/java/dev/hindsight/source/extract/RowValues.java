@@ -13,7 +13,7 @@ final class RowValues {
     private static final int SSMS_CUT = 65_535;
 
     private final CsvFile file;
-    private final Reading reading;
+    private final ReadContext context;
     private final Column[] columns;
     private final int cutLength;
     private final boolean bcp;
@@ -25,9 +25,9 @@ final class RowValues {
     }
 
     /** {@code indexOf} gives a column's place in the file, or {@link CsvFile#ABSENT} to leave it null. */
-    RowValues(CsvFile file, Reading reading, TableShape shape, Function<SourceColumn, Integer> indexOf) {
+    RowValues(CsvFile file, ReadContext context, TableShape shape, Function<SourceColumn, Integer> indexOf) {
         this.file = file;
-        this.reading = reading;
+        this.context = context;
         columns = shape.columns().stream()
                 .map(column -> new Column(file, column.type(), indexOf.apply(column)))
                 .toArray(Column[]::new);
@@ -50,7 +50,7 @@ final class RowValues {
             return null;
         }
         if (text.length() == cutLength && (column.type.isLargeObject() || column.type.equals(SqlType.UNTYPED))) {
-            reading.warnings()
+            context.warnings()
                     .accept(file.path() + ": column " + file.header().names().get(column.index)
                             + " has a value of exactly "
                             + cutLength + " characters, where " + (cutLength == SQLCMD_CUT ? "sqlcmd" : "SSMS")

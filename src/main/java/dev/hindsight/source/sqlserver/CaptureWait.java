@@ -68,7 +68,7 @@ final class CaptureWait {
             mark = now;
             scanEnded = null;
         }
-        // A time that is still to come was read before the clock went back, and so before the mark.
+        // A time in the future was written before daylight saving ended, so it is really older than the mark.
         Predicate<LocalDateTime> sinceMark = time -> time.isAfter(mark) && time.isBefore(now.plus(CLOCK_SLACK));
         if (newest.filter(commit -> commit.lsn().isAfter(reachedBefore) && sinceMark.test(commit.time()))
                 .isPresent()) {

@@ -27,9 +27,9 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Reads change rows by the best {@link Route} that the server and the login's rights allow. */
+/** Reads change rows by the best {@link AccessPath} that the server and the login's rights allow. */
 final class ChangeReader {
-    private static final String MAPPING = " LEFT JOIN cdc.lsn_time_mapping m ON m.start_lsn = " + Route.LSN;
+    private static final String MAPPING = " LEFT JOIN cdc.lsn_time_mapping m ON m.start_lsn = " + AccessPath.LSN;
     private static final int COMMIT_AT = 2;
     private static final int SEQVAL_AT = 6;
     private static final int VALUES_AT = 10;
@@ -37,7 +37,7 @@ final class ChangeReader {
     private final Queries queries;
     private final Reporter reporter;
     private final int windowRows;
-    private final Map<String, Route> routes = new ConcurrentHashMap<>();
+    private final Map<String, AccessPath> paths = new ConcurrentHashMap<>();
     private final AtomicBoolean saidFunction = new AtomicBoolean();
 
     ChangeReader(Queries queries, Reporter reporter, int windowRows) {
@@ -49,12 +49,12 @@ final class ChangeReader {
     /** The LSN of the transaction in which the window's last row falls. */
     Lsn windowEnd(CaptureInstance instance, Lsn after, Lsn limit) {
         try {
-            List<Lsn> last = byBestRoute(
+            List<Lsn> last = byBestPath(
                     instance,
-                    route -> queries.list(
+                    path -> queries.list(
                             doing(instance),
-                            "SELECT " + Route.LSN + route.from(instance, "") + " ORDER BY " + Route.LSN + " OFFSET "
-                                    + (windowRows - 1) + " ROWS FETCH NEXT 1 ROWS ONLY",
+                            "SELECT " + AccessPath.LSN + path.from(instance, "") + " ORDER BY " + AccessPath.LSN
+                                    + " OFFSET " + (windowRows - 1) + " ROWS FETCH NEXT 1 ROWS ONLY",
                             row -> Lsn.of(row.getBytes(1)),
                             after.next(),
                             limit));
@@ -75,7 +75,7 @@ final class ChangeReader {
         for (boolean byFunction : List.of(false, true)) {
             String batch = IntStream.range(0, instances.size())
                     .mapToObj(i -> "SELECT TOP 1 " + i
-                            + (byFunction ? Route.FUNCTION : route(instances.get(i))).from(instances.get(i), ""))
+                            + (byFunction ? AccessPath.FUNCTION : path(instances.get(i))).from(instances.get(i), ""))
                     .collect(Collectors.joining(";\n"));
             Optional<List<String>> busy = queries.ifAnswered(
                     "look for changes",
@@ -101,22 +101,22 @@ final class ChangeReader {
             values.append(", ").append(readers[i].selection(column.name()));
         }
         try {
-            byBestRoute(instance, route -> {
+            byBestPath(instance, path -> {
                 queries.stream(
                         doing(instance),
-                        "SELECT " + Route.LSN + ", " + TimeMapping.DETAILS + ", c.[__$seqval], " + route.commandId()
-                                + ", c.[__$operation], c.[__$update_mask]" + values + route.from(instance, MAPPING)
-                                + route.logOrder(),
+                        "SELECT " + AccessPath.LSN + ", " + TimeMapping.DETAILS + ", c.[__$seqval], " + path.commandId()
+                                + ", c.[__$operation], c.[__$update_mask]" + values + path.from(instance, MAPPING)
+                                + path.logOrder(),
                         rows -> decode(instance, readers, rows, changes),
                         after.next(),
                         upTo);
-                return route;
+                return path;
             });
         } catch (ServerFailure failure) {
             if (failure.number() != ServerFailure.OUTSIDE_RETAINED_RANGE) {
                 throw failure;
             }
-            // The server words this error as a wrong number of arguments.
+            // The server's text for a range outside the retained LSNs speaks of too few arguments, which misleads.
             throw Failure.tryAgain(
                     instance.name() + " does not hold the changes from " + after.next() + " to " + upTo
                             + " (error 313)."
@@ -175,23 +175,23 @@ final class ChangeReader {
                 null);
     }
 
-    /** The server raises the errors that close a route before it sends a row, so no row is given twice. */
-    private <T> T byBestRoute(CaptureInstance instance, Function<Route, T> query) {
-        Route route = route(instance);
+    /** Falls back to the next path if the server refuses one. It refuses before it sends a row, so none is given twice. */
+    private <T> T byBestPath(CaptureInstance instance, Function<AccessPath, T> query) {
+        AccessPath path = path(instance);
         while (true) {
             try {
-                T answer = query.apply(route);
-                routes.put(identity(instance), route);
-                if (route == Route.FUNCTION && !saidFunction.getAndSet(true)) {
+                T answer = query.apply(path);
+                paths.put(identity(instance), path);
+                if (path == AccessPath.FUNCTION && !saidFunction.getAndSet(true)) {
                     reporter.note("The login may not read cdc." + instance.name() + "_CT, so changes come through the"
                             + " all-changes function, which is slower and has no command ids.");
                 }
                 return answer;
             } catch (ServerFailure failure) {
-                if (route != Route.FUNCTION && failure.isDenied()) {
-                    route = Route.FUNCTION;
-                } else if (route == Route.TABLE && failure.number() == ServerFailure.INVALID_COLUMN) {
-                    route = Route.OLD_TABLE;
+                if (path != AccessPath.FUNCTION && failure.isDenied()) {
+                    path = AccessPath.FUNCTION;
+                } else if (path == AccessPath.TABLE && failure.number() == ServerFailure.INVALID_COLUMN) {
+                    path = AccessPath.OLD_TABLE;
                 } else {
                     throw failure;
                 }
@@ -199,8 +199,8 @@ final class ChangeReader {
         }
     }
 
-    private Route route(CaptureInstance instance) {
-        return routes.getOrDefault(identity(instance), Route.TABLE);
+    private AccessPath path(CaptureInstance instance) {
+        return paths.getOrDefault(identity(instance), AccessPath.TABLE);
     }
 
     private static String identity(CaptureInstance instance) {

@@ -101,7 +101,7 @@ final class ColumnReader {
         };
     }
 
-    /** An after image repeats most of the row before it. */
+    /** Reuses the last string if the value is the same, as most of an after image is. */
     private @Nullable String text(ResultSet row, int index) throws SQLException {
         if (!sentAsUtf16) {
             return row.getString(index);

@@ -31,47 +31,47 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One look at a live server. */
+/** A live server, up to the commit that was its newest when the feed was made or capture was last awaited. */
 final class LiveFeed implements Feed {
-    /** The end is read before the catalog, so the catalog knows of everything up to it. */
-    private final class Look {
-        final Optional<Commit> end = fixEnd();
+    /** What has been read and kept. The end is read first, so that the catalog has every instance and DDL up to it. */
+    private final class ServerState {
+        final Optional<Commit> end = readEnd();
         final Lsn endLsn = end.map(Commit::lsn).orElse(Lsn.ZERO);
-        final DatabaseFacts database = facts.read();
-        final Set<Facts.ColumnId> masked = facts.maskedColumns();
+        final DatabaseFacts database = probe.read();
+        final Set<DatabaseProbe.ColumnId> masked = probe.maskedColumns();
         final List<CaptureInstance> instances = List.copyOf(catalog.instances());
         final Prefetched<SourceColumn> captured = new Prefetched<>(instances, catalog::capturedColumns);
         final Prefetched<TableColumn> present = new Prefetched<>(instances, catalog::tableColumns);
         final Prefetched<DdlStatement> ddl = new Prefetched<>(instances, catalog::ddl);
         final QuietInstances quiet = new QuietInstances(changes, catalog, instances, endLsn);
         final Map<Lsn, Optional<Commit>> commitsFrom = new ConcurrentHashMap<>();
-        /** For an instance whose last read was known to be empty, the catalog's entry from after that was found. */
+        /** Where a read was skipped as empty, the catalog's entry from after that check. It saves {@link #recheck} a trip. */
         final Map<String, CaptureInstance> checkedAfterRead = new ConcurrentHashMap<>();
     }
 
     private final Queries queries;
     private final TimeMapping mapping;
     private final Catalog catalog;
-    private final Facts facts;
+    private final DatabaseProbe probe;
     private final ChangeReader changes;
     private final Reporter reporter;
     private final Duration captureTimeout;
     private final Set<String> warned = ConcurrentHashMap.newKeySet();
-    private volatile Look look;
+    private volatile ServerState state;
 
-    LiveFeed(Queries queries, Facts facts, ChangeReader changes, Reporter reporter, Duration captureTimeout) {
+    LiveFeed(Queries queries, DatabaseProbe probe, ChangeReader changes, Reporter reporter, Duration captureTimeout) {
         this.queries = queries;
-        this.facts = facts;
+        this.probe = probe;
         this.changes = changes;
         this.reporter = reporter;
         this.captureTimeout = captureTimeout;
         mapping = new TimeMapping(queries);
         catalog = new Catalog(queries);
         queries.inspectNewConnections(connection -> {});
-        look = new Look();
+        state = new ServerState();
     }
 
-    private Optional<Commit> fixEnd() {
+    private Optional<Commit> readEnd() {
         Optional<Commit> end = mapping.newest();
         end.ifPresent(
                 commit -> queries.inspectNewConnections(connection -> mapping.requireReached(connection, commit)));
@@ -110,17 +110,17 @@ final class LiveFeed implements Feed {
 
     @Override
     public DatabaseFacts database() {
-        return look.database;
+        return state.database;
     }
 
     @Override
     public Optional<Commit> end() {
-        return look.end;
+        return state.end;
     }
 
     @Override
     public List<CaptureInstance> instances() {
-        return look.instances;
+        return state.instances;
     }
 
     /** Under a case-sensitive collation two tables may match, and then only the exact spelling tells them apart. */
@@ -141,12 +141,12 @@ final class LiveFeed implements Feed {
 
     @Override
     public TableShape shape(CaptureInstance instance, ColumnChoice choice) {
-        List<SourceColumn> captured = look.captured.of(instance);
+        List<SourceColumn> captured = state.captured.of(instance);
         if (captured.isEmpty()) {
             throw Failure.tryAgain(queries + " lists no captured column for " + instance.name() + ". Run again.", null);
         }
         warnOfMasks(instance, captured.stream().filter(column -> !choice.excludes(column.name())));
-        Set<Integer> computed = look.present.of(instance).stream()
+        Set<Integer> computed = state.present.of(instance).stream()
                 .filter(TableColumn::computed)
                 .map(TableColumn::id)
                 .collect(Collectors.toSet());
@@ -167,10 +167,10 @@ final class LiveFeed implements Feed {
                         .toList());
     }
 
-    /** No refusal: the login may hold UNMASK on the table alone, and stopping would let cleanup win. */
+    /** Only a warning: the login may hold UNMASK on the table alone, and while a load stands still cleanup goes on. */
     private void warnOfMasks(CaptureInstance instance, Stream<SourceColumn> read) {
         String masked = read.filter(column ->
-                        look.masked.contains(new Facts.ColumnId(Catalog.tableId(instance), column.columnId())))
+                        state.masked.contains(new DatabaseProbe.ColumnId(Catalog.tableId(instance), column.columnId())))
                 .map(SourceColumn::name)
                 .collect(Collectors.joining(", "));
         if (!masked.isEmpty() && warned.add(instance.table() + masked)) {
@@ -184,9 +184,9 @@ final class LiveFeed implements Feed {
     /** Computed columns are left out: capturing one would record only NULLs. */
     @Override
     public Optional<List<String>> uncapturedColumns(CaptureInstance instance) {
-        List<TableColumn> present = look.present.of(instance);
+        List<TableColumn> present = state.present.of(instance);
         Set<Integer> captured =
-                look.captured.of(instance).stream().map(SourceColumn::columnId).collect(Collectors.toSet());
+                state.captured.of(instance).stream().map(SourceColumn::columnId).collect(Collectors.toSet());
         return present.isEmpty()
                 ? Optional.empty()
                 : Optional.of(present.stream()
@@ -197,25 +197,25 @@ final class LiveFeed implements Feed {
 
     @Override
     public List<DdlStatement> ddl(CaptureInstance instance) {
-        return look.ddl.of(instance).stream()
-                .filter(statement -> !statement.lsn().isAfter(look.endLsn))
+        return state.ddl.of(instance).stream()
+                .filter(statement -> !statement.lsn().isAfter(state.endLsn))
                 .sorted(Comparator.comparing(DdlStatement::lsn))
                 .toList();
     }
 
     @Override
     public Optional<CaptureInstance> recheck(CaptureInstance instance) {
-        return Optional.ofNullable(look.checkedAfterRead.remove(instance.name()))
+        return Optional.ofNullable(state.checkedAfterRead.remove(instance.name()))
                 .or(() -> catalog.instanceNamedAs(instance));
     }
 
     @Override
     public Optional<Commit> commitFrom(Lsn lsn) {
-        if (!lsn.isBefore(look.endLsn)) {
-            return look.end.filter(end -> end.lsn().equals(lsn));
+        if (!lsn.isBefore(state.endLsn)) {
+            return state.end.filter(end -> end.lsn().equals(lsn));
         }
-        return look.commitsFrom.computeIfAbsent(lsn, mapping::firstFrom).filter(commit -> !commit.lsn()
-                .isAfter(look.endLsn));
+        return state.commitsFrom.computeIfAbsent(lsn, mapping::firstFrom).filter(commit -> !commit.lsn()
+                .isAfter(state.endLsn));
     }
 
     @Override
@@ -226,19 +226,19 @@ final class LiveFeed implements Feed {
     @Override
     public Lsn windowEnd(CaptureInstance instance, Lsn after, Lsn limit) {
         return !limit.isAfter(after)
-                        || look.quiet.ifQuiet(instance, after, limit).isPresent()
+                        || state.quiet.ifQuiet(instance, after, limit).isPresent()
                 ? limit
                 : changes.windowEnd(instance, after, limit);
     }
 
     @Override
     public void read(CaptureInstance instance, TableShape shape, Lsn after, Lsn upTo, Consumer<Change> consumer) {
-        look.checkedAfterRead.remove(instance.name());
+        state.checkedAfterRead.remove(instance.name());
         if (upTo.isAfter(after)) {
-            look.quiet
+            state.quiet
                     .ifQuiet(instance, after, upTo)
                     .ifPresentOrElse(
-                            afterwards -> look.checkedAfterRead.put(instance.name(), afterwards),
+                            afterwards -> state.checkedAfterRead.put(instance.name(), afterwards),
                             () -> changes.read(instance, shape, after, upTo, consumer));
         }
     }
@@ -270,13 +270,13 @@ final class LiveFeed implements Feed {
             List<TableColumn> present =
                     catalog.tableColumns(List.of(instance)).getOrDefault(instance.name(), List.of());
             new TableScan(instance.table(), shape, present, dropped)
-                    .run(queries, facts.allowsSnapshotIsolation(), rows);
+                    .run(queries, probe.allowsSnapshotIsolation(), rows);
         }
 
         @Override
         public void awaitCapture() {
             CaptureWait.await(queries, mapping, reporter, captureTimeout);
-            look = new Look();
+            state = new ServerState();
         }
     }
 }

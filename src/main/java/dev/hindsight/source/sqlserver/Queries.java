@@ -50,7 +50,7 @@ final class Queries implements AutoCloseable {
         void run(Connection connection) throws SQLException;
     }
 
-    private final Address address;
+    private final Connector connector;
     private final RetryPolicy<Object> retries;
     private final Deque<Connection> idle = new ConcurrentLinkedDeque<>();
     private volatile Inspection inspection = connection -> {};
@@ -62,9 +62,9 @@ final class Queries implements AutoCloseable {
     }
 
     Queries(SourceSettings.Server settings, Reporter reporter, Duration firstPause) {
-        address = new Address(settings);
+        connector = new Connector(settings);
         retries = RetryPolicy.builder()
-                .handleIf(trouble -> trouble instanceof ServerFailure failure && failure.isPassing())
+                .handleIf(trouble -> trouble instanceof ServerFailure failure && failure.isTransient())
                 .withBackoff(firstPause, Duration.ofMinutes(1), PAUSE_FACTOR)
                 .withMaxRetries(RETRIES)
                 .onRetryScheduled(
@@ -72,7 +72,7 @@ final class Queries implements AutoCloseable {
                 .build();
     }
 
-    /** The rows of every result of a batch, tried again after a passing error. */
+    /** The rows of every result of a batch, tried again after a transient error. */
     <T> List<T> list(String doing, String sql, RowMapper<T> mapper, Object... parameters) {
         return retrying(() -> {
             List<T> found = new ArrayList<>();
@@ -115,13 +115,13 @@ final class Queries implements AutoCloseable {
         });
     }
 
-    /** Runs the work again from its start after a passing error, with growing pauses. */
+    /** Runs the work again from its start after a transient error, with growing pauses. */
     <T> T retrying(Supplier<T> work) {
         try {
             return Failsafe.with(retries).get(work::get);
         } catch (ServerFailure failure) {
-            // What is thrown now is not passing, so that an outer call does not start over.
-            throw failure.isPassing()
+            // The attempts are used up. This failure is not transient, so an outer call does not start over.
+            throw failure.isTransient()
                     ? Failure.tryAgain(
                             failure.getMessage() + " Gave up after " + (RETRIES + 1) + " attempts; run again later.",
                             null)
@@ -161,9 +161,9 @@ final class Queries implements AutoCloseable {
             work.run(connection);
             reusable = true;
         } catch (SQLException error) {
-            ServerFailure failure = ServerFailure.ofStatement(error, address, doing);
+            ServerFailure failure = ServerFailure.ofStatement(error, connector, doing);
             reusable = failure.isRefusal() && recover(connection);
-            if (failure.isPassing()) {
+            if (failure.isTransient()) {
                 close(); // What broke this connection has probably broken the others.
             }
             throw failure;
@@ -197,7 +197,7 @@ final class Queries implements AutoCloseable {
             ready = true;
             return connection;
         } catch (SQLException error) {
-            throw ServerFailure.ofStatement(error, address, "start a session");
+            throw ServerFailure.ofStatement(error, connector, "start a session");
         } finally {
             if (!ready) {
                 hangUp(connection);
@@ -207,14 +207,14 @@ final class Queries implements AutoCloseable {
 
     private Connection login() {
         try {
-            Connection connection = address.connect();
+            Connection connection = connector.connect();
             hasConnected = true;
             return connection;
         } catch (SQLException error) {
-            throw ServerFailure.ofLogin(error, address, hasConnected);
+            throw ServerFailure.ofLogin(error, connector, hasConnected);
         } catch (NoClassDefFoundError missing) {
             throw Failure.badInput("The authentication in source.url needs a library that is not installed: "
-                    + address.words(missing) + " docs/sql-server.md says how to add it.");
+                    + connector.words(missing) + " docs/sql-server.md says how to add it.");
         }
     }
 
@@ -237,6 +237,6 @@ final class Queries implements AutoCloseable {
     /** The server's name, for a message. */
     @Override
     public String toString() {
-        return address.toString();
+        return connector.toString();
     }
 }

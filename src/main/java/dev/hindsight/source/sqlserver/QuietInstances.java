@@ -12,22 +12,22 @@ import java.util.stream.Stream;
 
 /**
  * Finds, for many instances in one round trip, which have no new change, so that each of those costs no trip of its
- * own. Tables that are loaded together share a position, so the first one's is tried on the rest.
+ * own. Tables that are loaded together share a position, so all are asked about the first one's range.
  */
 final class QuietInstances {
     /**
      * An instance without changes above an LSN.
      *
-     * @param afterwards the instance as the catalog had it once that was seen: its low watermark says whether the
-     *     silence was cleanup's doing
+     * @param afterwards the catalog's entry, read after the range was found empty: its low watermark tells a quiet
+     *     table from one whose changes cleanup has just taken
      */
-    private record Silence(Lsn after, CaptureInstance afterwards) {}
+    private record EmptyRange(Lsn after, CaptureInstance afterwards) {}
 
     private final ChangeReader changes;
     private final Catalog catalog;
     private final Lsn end;
     private final Map<String, CaptureInstance> unasked = new LinkedHashMap<>();
-    private final Map<String, Silence> silent = new HashMap<>();
+    private final Map<String, EmptyRange> emptyRanges = new HashMap<>();
 
     QuietInstances(ChangeReader changes, Catalog catalog, List<CaptureInstance> instances, Lsn end) {
         this.changes = changes;
@@ -44,9 +44,9 @@ final class QuietInstances {
         if (unasked.remove(instance.name()) != null) {
             probe(instance, after);
         }
-        return Optional.ofNullable(silent.get(instance.name()))
-                .filter(silence -> !after.isBefore(silence.after()))
-                .map(Silence::afterwards);
+        return Optional.ofNullable(emptyRanges.get(instance.name()))
+                .filter(range -> !after.isBefore(range.after()))
+                .map(EmptyRange::afterwards);
     }
 
     private void probe(CaptureInstance first, Lsn after) {
@@ -63,7 +63,7 @@ final class QuietInstances {
         if (!quiet.isEmpty()) {
             catalog.instances().stream()
                     .filter(instance -> quiet.contains(instance.name()))
-                    .forEach(instance -> silent.put(instance.name(), new Silence(after, instance)));
+                    .forEach(instance -> emptyRanges.put(instance.name(), new EmptyRange(after, instance)));
         }
     }
 }

@@ -19,26 +19,29 @@ final class ServerFailure extends Failure {
     private static final Set<Integer> DENIED = Set.of(229, 230, 262, 297, 300, 916);
     private static final Set<Integer> LOGIN_REFUSED = Set.of(18452, 18456, 18470, 18486, 18487, 18488, 40615);
     private static final Set<Integer> CDC_IS_OFF = Set.of(22901, 22910);
-    /** The driver's own list, then a disturbed scan, a deadlock, a lock timeout and DDL during a snapshot. */
-    private static final Set<Integer> PASSING = Set.of(
+    /**
+     * The errors that the driver itself calls transient, and four more: data moved during a scan (601), a deadlock (1205),
+     * a lock timeout (1222) and DDL during a snapshot transaction (3961).
+     */
+    private static final Set<Integer> TRANSIENT = Set.of(
             64, 233, 4060, 4221, 10053, 10054, 10928, 10929, 40020, 40143, 40166, 40197, 40501, 40540, 40613, 42108,
             42109, 49918, 49919, 49920, 601, 1205, 1222, 3961);
 
     private final int number;
-    private final boolean passing;
+    private final boolean transientError;
 
-    private ServerFailure(ExitStatus status, String message, int number, boolean passing) {
+    private ServerFailure(ExitStatus status, String message, int number, boolean transientError) {
         // The driver's exception is left behind, since its text has not been cleared of secrets.
         super(status, message, null);
         this.number = number;
-        this.passing = passing;
+        this.transientError = transientError;
     }
 
     /** @param doing what the statement was for, as in "read the changes of dbo.customer" */
-    static ServerFailure ofStatement(SQLException error, Address address, String doing) {
+    static ServerFailure ofStatement(SQLException error, Connector connector, String doing) {
         int number = error.getErrorCode();
-        String message = "Could not " + doing + " on " + address + ": " + said(error, address);
-        if (PASSING.contains(number) || isConnectionLost(error)) {
+        String message = "Could not " + doing + " on " + connector + ": " + said(error, connector);
+        if (TRANSIENT.contains(number) || isConnectionLost(error)) {
             return new ServerFailure(ExitStatus.FAILED, message, number, true);
         }
         if (DENIED.contains(number)) {
@@ -62,9 +65,9 @@ final class ServerFailure extends Failure {
     }
 
     /** @param workedBefore whether these settings have connected already, so that the trouble is the server's */
-    static ServerFailure ofLogin(SQLException error, Address address, boolean workedBefore) {
+    static ServerFailure ofLogin(SQLException error, Connector connector, boolean workedBefore) {
         int number = error.getErrorCode();
-        String message = "Could not connect to " + address + ": " + said(error, address);
+        String message = "Could not connect to " + connector + ": " + said(error, connector);
         if (causedBy(error, CertificateException.class)) {
             return badInput(
                     message + " Its certificate is not trusted. Name a trustStore that holds the issuer in"
@@ -81,7 +84,7 @@ final class ServerFailure extends Failure {
                             + " has a user in it.",
                     number);
         }
-        if (PASSING.contains(number) || workedBefore) {
+        if (TRANSIENT.contains(number) || workedBefore) {
             return new ServerFailure(ExitStatus.FAILED, message, number, true);
         }
         if (number != 0 || isConnectionLost(error)) {
@@ -97,8 +100,8 @@ final class ServerFailure extends Failure {
         return new ServerFailure(ExitStatus.BAD_INPUT, message, number, false);
     }
 
-    private static String said(SQLException error, Address address) {
-        return (error.getErrorCode() == 0 ? "" : "error " + error.getErrorCode() + ", ") + address.words(error);
+    private static String said(SQLException error, Connector connector) {
+        return (error.getErrorCode() == 0 ? "" : "error " + error.getErrorCode() + ", ") + connector.words(error);
     }
 
     private static boolean isConnectionLost(SQLException error) {
@@ -115,8 +118,8 @@ final class ServerFailure extends Failure {
     }
 
     /** Whether trying again soon may help. */
-    boolean isPassing() {
-        return passing;
+    boolean isTransient() {
+        return transientError;
     }
 
     boolean isDenied() {
@@ -125,6 +128,6 @@ final class ServerFailure extends Failure {
 
     /** Whether the server answered, and will answer the same next time. */
     boolean isRefusal() {
-        return number != 0 && !passing && !LOGIN_REFUSED.contains(number) && number != CANNOT_OPEN_DATABASE;
+        return number != 0 && !transientError && !LOGIN_REFUSED.contains(number) && number != CANNOT_OPEN_DATABASE;
     }
 }

@@ -61,7 +61,7 @@ public final class ServerSurvey implements AutoCloseable {
 
     /** The zone and the retention can be known before CDC is on. */
     public DatabaseFacts facts() {
-        return new Facts(queries).read();
+        return new DatabaseProbe(queries).read();
     }
 
     public Optional<Boolean> isCdcEnabled() {

@@ -15,7 +15,7 @@ public final class SqlServerSource implements Source {
     private static final int DEFAULT_WINDOW_ROWS = 1_000_000;
 
     private final Queries queries;
-    private final Facts facts;
+    private final DatabaseProbe probe;
     private final ChangeReader changes;
     private final Reporter reporter;
     private final Duration captureTimeout;
@@ -27,14 +27,14 @@ public final class SqlServerSource implements Source {
     SqlServerSource(SourceSettings.Server settings, Reporter reporter, Queries queries, int windowRows) {
         this.queries = queries;
         this.reporter = reporter;
-        facts = new Facts(queries);
+        probe = new DatabaseProbe(queries);
         changes = new ChangeReader(queries, reporter, Math.max(1, windowRows));
         captureTimeout = settings.captureTimeout();
     }
 
     @Override
     public List<Feed> feeds() {
-        return List.of(new LiveFeed(queries, facts, changes, reporter, captureTimeout));
+        return List.of(new LiveFeed(queries, probe, changes, reporter, captureTimeout));
     }
 
     @Override

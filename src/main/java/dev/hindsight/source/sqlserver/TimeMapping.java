@@ -47,7 +47,7 @@ final class TimeMapping {
         return first(queries.list(DOING, FIRST_FROM, this::row, lsn));
     }
 
-    /** After a passing error it goes on behind the last row that it gave. */
+    /** After a transient error it resumes after the last row that it gave, so none is given twice. */
     void timed(LocalDateTime from, LocalDateTime to, Consumer<Commit> commits) {
         String sql = "SELECT" + ROWS + " WHERE m.tran_end_time >= CAST(? AS datetime2)"
                 + " AND m.tran_end_time < CAST(? AS datetime2) AND m.start_lsn > ? ORDER BY m.start_lsn";

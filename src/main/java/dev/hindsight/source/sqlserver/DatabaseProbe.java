@@ -14,16 +14,16 @@ import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** Asks a server about its database. Each answer may be missing, depending on the version and the login's rights. */
-final class Facts {
+final class DatabaseProbe {
     private static final String DOING = "read the database's settings";
 
     record ColumnId(long table, int column) {}
 
     private final Queries queries;
-    /** Not asked again, so that a load that looks again and scans many tables does not fill the server's audit log with refusals. */
+    /** Statements that the server has refused. They are not sent again, since each refusal may go into its audit log. */
     private final Set<String> refused = ConcurrentHashMap.newKeySet();
 
-    Facts(Queries queries) {
+    DatabaseProbe(Queries queries) {
         this.queries = queries;
     }
 
@@ -70,7 +70,7 @@ final class Facts {
 
     private Optional<ZoneId> timeZone() {
         return ask("SELECT CURRENT_TIMEZONE_ID()", row -> Optional.ofNullable(row.getString(1)))
-                .flatMap(Facts::zone);
+                .flatMap(DatabaseProbe::zone);
     }
 
     /** The server names zones as Windows does. */
@@ -81,12 +81,12 @@ final class Facts {
     }
 
     private Optional<Duration> retention() {
-        // The procedure is for owners. Others may have been granted its table, which Azure SQL Database keeps in cdc.
-        return ask("EXEC sys.sp_cdc_help_jobs", Facts::retention)
-                .or(() -> ask("SELECT job_type, retention FROM cdc.cdc_jobs", Facts::retention))
+        // Only db_owner may run the procedure. Others may be able to read the jobs table: in msdb, or in cdc on Azure.
+        return ask("EXEC sys.sp_cdc_help_jobs", DatabaseProbe::retention)
+                .or(() -> ask("SELECT job_type, retention FROM cdc.cdc_jobs", DatabaseProbe::retention))
                 .or(() -> ask(
                         "SELECT job_type, retention FROM msdb.dbo.cdc_jobs WHERE database_id = DB_ID()",
-                        Facts::retention));
+                        DatabaseProbe::retention));
     }
 
     private static Optional<Duration> retention(ResultSet job) throws SQLException {

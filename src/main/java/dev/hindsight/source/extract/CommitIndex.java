@@ -23,7 +23,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** An export's commits in LSN order. There may be millions, so they are fixed-size records in a mapped temporary file. */
-final class Commits {
+final class CommitIndex {
     static final int LONGEST_ID = 10;
 
     private static final int TIME = 10;
@@ -37,10 +37,10 @@ final class Commits {
     private final List<ByteBuffer> segments = new ArrayList<>();
     private long size;
 
-    private Commits() {}
+    private CommitIndex() {}
 
     /** Collects the commits that {@code reader} gives, in any order. {@code place} is named if two of them disagree. */
-    static Commits collect(Path place, Consumer<Consumer<Commit>> reader) {
+    static CommitIndex collect(Path place, Consumer<Consumer<Commit>> reader) {
         try (ExternalSort sort = new ExternalSort(ExternalSort.USUAL_MEMORY);
                 FileChannel file = FileChannel.open(
                         Files.createTempFile("hindsight-", ".commits"),
@@ -51,7 +51,7 @@ final class Commits {
             OutputStream out = new BufferedOutputStream(Channels.newOutputStream(file), 1 << 16);
             sort.drain(new Distinct(place, out));
             out.flush();
-            Commits commits = new Commits();
+            CommitIndex commits = new CommitIndex();
             commits.size = file.size() / RECORD;
             for (long first = 0; first < commits.size; first += PER_SEGMENT) {
                 long count = Math.min(PER_SEGMENT, commits.size - first);

@@ -21,7 +21,7 @@ import org.apache.commons.csv.QuoteMode;
 import org.jspecify.annotations.Nullable;
 
 /** Writes one file of an export, so that {@link CsvFile} reads every value back exactly under any settings. */
-final class ExportFile {
+final class CsvWriter {
     static final String NULL = "NULL";
 
     private static final CSVFormat FORMAT = CSVFormat.RFC4180
@@ -33,12 +33,12 @@ final class ExportFile {
     private final CSVPrinter printer;
     private long rows;
 
-    private ExportFile(CSVPrinter printer) {
+    private CsvWriter(CSVPrinter printer) {
         this.printer = printer;
     }
 
     /** Replaces the file with the rows that {@code filler} adds, has it on disk, and counts them. */
-    static long write(Path path, List<String> names, Consumer<ExportFile> filler) {
+    static long write(Path path, List<String> names, Consumer<CsvWriter> filler) {
         try (FileChannel channel = FileChannel.open(
                         path,
                         StandardOpenOption.CREATE,
@@ -48,7 +48,7 @@ final class ExportFile {
                         new BufferedWriter(Channels.newWriter(channel, StandardCharsets.UTF_8), 1 << 16)) {
             // The byte order mark outranks source.encoding.
             text.write('\uFEFF');
-            ExportFile file = new ExportFile(new CSVPrinter(text, FORMAT));
+            CsvWriter file = new CsvWriter(new CSVPrinter(text, FORMAT));
             file.printer.printRecord(
                     Stream.concat(names.stream(), Stream.of(HexFields.COLUMN)).toList());
             filler.accept(file);

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param configuredNull {@code source.null_text}, if it is set
  * @param warnings says each message once, however often a file is read
  */
-record Reading(Charset encoding, @Nullable String configuredNull, Consumer<String> warnings, Reporter reporter) {
+record ReadContext(Charset encoding, @Nullable String configuredNull, Consumer<String> warnings, Reporter reporter) {
     String nullText() {
         return configuredNull == null ? "NULL" : configuredNull;
     }

@@ -11,8 +11,8 @@ import java.util.logging.Level;
 import java.util.logging.Logger;
 import java.util.stream.Stream;
 
-/** The server to reach and the login to use. */
-final class Address {
+/** Opens connections to the source, with the driver settings that a load depends on. */
+final class Connector {
     private static final Duration LONGEST_TIMEOUT = Duration.ofSeconds(65_000);
     private static final Duration CANCEL_TIMEOUT = Duration.ofSeconds(15);
     /** Held here because a logger that nobody holds forgets its level. */
@@ -28,7 +28,7 @@ final class Address {
     private final String url;
     private final Properties overrides = new Properties();
 
-    Address(SourceSettings.Server settings) {
+    Connector(SourceSettings.Server settings) {
         server = new SqlServerUrl(
                 "source.url",
                 settings.url(),

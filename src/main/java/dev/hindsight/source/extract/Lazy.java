@@ -6,13 +6,13 @@ import dev.hindsight.report.Failure;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** An answer that is worked out when it is first asked for. A refusal is kept too, as every table will ask. */
-final class Once<T> {
+/** A value that is computed on first use. A failure is kept too, so that a bad file is not read again for each table. */
+final class Lazy<T> {
     private final Supplier<T> work;
     private @Nullable T value;
     private @Nullable Failure failure;
 
-    Once(Supplier<T> work) {
+    Lazy(Supplier<T> work) {
         this.work = work;
     }
 

@@ -2,8 +2,8 @@ package dev.hindsight.source.sqlserver;
 
 import dev.hindsight.cdc.CaptureInstance;
 
-/** The ways to an instance's changes, best first. Each calls its rows {@code c}, and binds a first and a last LSN. */
-enum Route {
+/** The ways to select an instance's changes, best first. Each has the alias {@code c}, and binds a first and a last LSN. */
+enum AccessPath {
     TABLE,
     /** A change table from before {@code __$command_id}. */
     OLD_TABLE,
