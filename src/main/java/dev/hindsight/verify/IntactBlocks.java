@@ -42,7 +42,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class IntactBlocks implements Distributed.Task<HashSet<Long>> {
     private static final long serialVersionUID = 1;
-    private static final int SHARES = 128;
+    private static final int PARTITIONS = 128;
 
     private final Sent registration;
     private final Sent position;
@@ -86,22 +86,22 @@ final class IntactBlocks implements Distributed.Task<HashSet<Long>> {
                         seals.get(seals.size() - 1).lastItem()),
                 "a");
         Field<Long> row = a.number(ArchiveLayout.ROW);
-        CaseConditionStep<Long> share = DSL.when(row.lt(Sql.ONE), Sql.ZERO);
-        for (int i = 0; i < seals.size(); i += seals.size() / SHARES + 1) {
-            share = share.when(row.lt(DSL.inline(seals.get(i).firstItem())), DSL.inline((long) i));
+        CaseConditionStep<Long> partition = DSL.when(row.lt(Sql.ONE), Sql.ZERO);
+        for (int i = 0; i < seals.size(); i += seals.size() / PARTITIONS + 1) {
+            partition = partition.when(row.lt(DSL.inline(seals.get(i).firstItem())), DSL.inline((long) i));
         }
         List<Field<?>> fields =
-                new ArrayList<>(List.of(share.otherwise(Sql.ZERO).as("_share")));
+                new ArrayList<>(List.of(partition.otherwise(Sql.ZERO).as("_partition")));
         fields.addAll(table.layout().fields(a));
         List<SqlType> types = new ArrayList<>(List.of(SqlType.BIGINT));
         types.addAll(table.layout().definition().types());
-        engine.onShares(DSL.select(fields).from(a.table()), types, new IntactBlocks(table, seals))
+        engine.mapPartitions(DSL.select(fields).from(a.table()), types, new IntactBlocks(table, seals))
                 .forEach(intact::addAll);
         return intact;
     }
 
     @Override
-    public HashSet<Long> run(Rows share) {
+    public HashSet<Long> run(Rows partition) {
         ArchivedTable table = new ArchivedTable(
                 registration.as(Registration.TABLE).get(0),
                 position.as(Position.TABLE).get(0),
@@ -118,7 +118,7 @@ final class IntactBlocks implements Distributed.Task<HashSet<Long>> {
         // A row's digest covers its number, so a missing or doubled row changes its block's.
         Map<Seal, MessageDigest> blocks = new IdentityHashMap<>();
         Set<Long> odd = new HashSet<>();
-        for (@Nullable Object[] next = share.next(); next != null; next = share.next()) {
+        for (@Nullable Object[] next = partition.next(); next != null; next = partition.next()) {
             @Nullable Object[] stored = Arrays.copyOfRange(next, 1, next.length);
             Seal seal = requireNonNull(byFirstRow.floorEntry((Long) requireNonNull(stored[0])))
                     .getValue();

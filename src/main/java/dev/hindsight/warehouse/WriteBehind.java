@@ -4,14 +4,14 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Hands rows to another writer through a {@link Backlog}, a few batches behind the caller. */
+/** Hands rows to another writer through a {@link WriteQueue}, a few batches behind the caller. */
 public final class WriteBehind implements RowWriter {
     private static final int BATCH_BYTES = 1 << 20;
     private static final int BATCHES_AHEAD = 16;
     private static final int BYTES_PER_VALUE = 32;
 
     private final RowWriter target;
-    private final Backlog backlog = new Backlog((long) BATCHES_AHEAD * BATCH_BYTES);
+    private final WriteQueue queue = new WriteQueue((long) BATCHES_AHEAD * BATCH_BYTES);
     private List<@Nullable Object[]> batch = new ArrayList<>();
     private long batchBytes;
 
@@ -28,7 +28,7 @@ public final class WriteBehind implements RowWriter {
         }
         if (batchBytes >= BATCH_BYTES) {
             List<@Nullable Object[]> full = batch;
-            backlog.add(() -> full.forEach(target::write), batchBytes);
+            queue.add(() -> full.forEach(target::write), batchBytes);
             batch = new ArrayList<>();
             batchBytes = 0;
         }
@@ -36,7 +36,7 @@ public final class WriteBehind implements RowWriter {
 
     @Override
     public void finish() {
-        backlog.drain();
+        queue.drain();
         batch.forEach(target::write);
         target.finish();
     }
@@ -44,7 +44,7 @@ public final class WriteBehind implements RowWriter {
     /** The engine's writer is closed only once the thread has left it. */
     @Override
     public void close() {
-        backlog.close();
+        queue.close();
         target.close();
     }
 }

@@ -40,7 +40,7 @@ public final class Explorer implements AutoCloseable {
         }
         InetAddress local = resolve(host);
         Admission admission = Admission.on(local, token);
-        Site site = new Site(config, new WarehouseTurns(config.warehouse(), reporter), reporter);
+        Site site = new Site(config, new WarehouseReaders(config.warehouse(), reporter), reporter);
         site.rehearse();
 
         HttpConfiguration http = new HttpConfiguration();

@@ -36,19 +36,19 @@ final class Site {
 
     private final Templates templates = new Templates();
     private final Config config;
-    private final WarehouseTurns turns;
+    private final WarehouseReaders readers;
     private final Reporter reporter;
 
-    Site(Config config, WarehouseTurns turns, Reporter reporter) {
+    Site(Config config, WarehouseReaders readers, Reporter reporter) {
         this.config = config;
-        this.turns = turns;
+        this.readers = readers;
         this.reporter = reporter;
     }
 
     /** Renders one record, so that a wrong setting fails now and the first visitor does not wait for classes to load. */
     void rehearse() {
         try {
-            turns.read(warehouse -> RecordPage.any(new Archive(warehouse)))
+            readers.read(warehouse -> RecordPage.any(new Archive(warehouse)))
                     .ifPresent(address -> reply(address.path(), address.query()));
         } catch (NothingLoaded | WarehouseBusy passing) {
             reporter.note("The warehouse is empty or being loaded. Pages say so until a load has ended.");
@@ -95,13 +95,14 @@ final class Site {
         }
         BiConsumer<Visit, Download> writer = DOWNLOADS.get(path);
         if (writer != null) {
-            return visit(address, visit -> Download.of(visit, turns.timeLimit().orElse(null), writer));
+            return visit(
+                    address, visit -> Download.of(visit, readers.timeLimit().orElse(null), writer));
         }
         return problem(HttpStatus.NOT_FOUND_404, "No such page", "Check the address, or start from the overview.");
     }
 
     private Reply visit(Address address, Function<Visit, Reply> work) {
-        return turns.read(
+        return readers.read(
                 warehouse -> work.apply(new Visit(config, new Archive(warehouse), address, new ArrayList<>())));
     }
 
@@ -134,7 +135,7 @@ final class Site {
     /** On a server, pages are served during a load. */
     private Stream<Banner> runningLoad(Visit visit) {
         List<Run> last =
-                turns.keepsLoadsOut() ? List.of() : new RunLog(visit.archive().warehouse()).latest(1);
+                readers.keepsLoadsOut() ? List.of() : new RunLog(visit.archive().warehouse()).latest(1);
         return last.stream()
                 .filter(run -> run.isLoad() && run.exitStatus() == null)
                 .map(run -> new Banner(

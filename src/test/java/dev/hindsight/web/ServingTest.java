@@ -205,7 +205,7 @@ class ServingTest {
             @Override
             public void warn(String message) {}
         };
-        CompletableFuture<Void> load = new WarehouseTurns(config.warehouse(), Visitor.SILENT).read(page -> {
+        CompletableFuture<Void> load = new WarehouseReaders(config.warehouse(), Visitor.SILENT).read(page -> {
             CompletableFuture<Void> started = CompletableFuture.runAsync(() ->
                     Warehouses.openForWriting(config.warehouse(), reporter).close());
             assertThat(waiting.orTimeout(1, TimeUnit.MINUTES).join()).contains("Waiting");

@@ -1,6 +1,6 @@
 package dev.hindsight.warehouse.duckdb;
 
-import dev.hindsight.warehouse.Backlog;
+import dev.hindsight.warehouse.WriteQueue;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -28,7 +28,7 @@ final class Appenders {
     private final String catalog;
     private final String table;
     private final long chunkBytes;
-    private final Backlog backlog = new Backlog(MOST_WAITING_BYTES);
+    private final WriteQueue queue = new WriteQueue(MOST_WAITING_BYTES);
     private final List<DuckDBAppender> all = new ArrayList<>();
     private final Deque<DuckDBAppender> empty = new ConcurrentLinkedDeque<>();
     private DuckDBAppender current;
@@ -72,7 +72,7 @@ final class Appenders {
             DuckDBAppender full = current;
             try {
                 current = next();
-                backlog.add(() -> flush(full), chunkBytes + valueBytes);
+                queue.add(() -> flush(full), chunkBytes + valueBytes);
             } catch (Refused e) {
                 throw e.error;
             }
@@ -83,8 +83,8 @@ final class Appenders {
 
     private DuckDBAppender next() throws SQLException {
         if (empty.isEmpty()) {
-            // Opening one needs the connection to itself, so their number doubles, up to what the backlog can hold.
-            backlog.drain();
+            // Opening one needs the connection to itself, so their number doubles, up to what the queue can hold.
+            queue.drain();
             for (long wanted = Math.min(2L * all.size(), MOST_WAITING_BYTES / chunkBytes + 2); all.size() < wanted; ) {
                 empty.push(open());
             }
@@ -104,7 +104,7 @@ final class Appenders {
     /** Closing would swallow an error. */
     void finish() throws SQLException {
         try {
-            backlog.drain();
+            queue.drain();
         } catch (Refused e) {
             throw e.error;
         }
@@ -112,7 +112,7 @@ final class Appenders {
     }
 
     void release() throws SQLException {
-        backlog.close();
+        queue.close();
         for (DuckDBAppender appender : all) {
             appender.close();
         }

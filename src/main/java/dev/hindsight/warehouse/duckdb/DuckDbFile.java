@@ -253,7 +253,10 @@ final class DuckDbFile implements AutoCloseable {
         return properties;
     }
 
-    /** Readers may be many, and may have no right to write beside the file. DuckDB makes the folder when it needs it. */
+    /**
+     * Where DuckDB puts work that does not fit in memory; it makes the folder when it needs it. Each reader has its own,
+     * which is in the system's temporary folder if it may not write beside the file.
+     */
     private Path spillFolder() {
         String own = "hindsight-" + ProcessHandle.current().pid() + "-" + Integer.toHexString(path.hashCode());
         if (writable) {

@@ -7,7 +7,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
 
-/** The driver begins a transaction only at the next statement, which an Appender is not; so they are begun in SQL. */
+/** Begins transactions in SQL. The driver would wait for the next statement, and leave an Appender outside them. */
 final class DuckDbSession extends Session {
     private final Connection connection;
 

@@ -24,13 +24,13 @@ import org.duckdb.DuckDBDriver;
 final class FileCopy implements AutoCloseable {
     private final Path target;
     private final Path folder;
-    private final Path draft;
+    private final Path newFile;
 
     /** Removes what a killed process has left. */
     FileCopy(DuckDbFile file) throws IOException {
         target = file.path();
         folder = file.beside(".new");
-        draft = folder.resolve(target.getFileName());
+        newFile = folder.resolve(target.getFileName());
         close();
         Files.createDirectory(folder);
         if (Files.getFileAttributeView(folder, PosixFileAttributeView.class) != null) {
@@ -40,7 +40,7 @@ final class FileCopy implements AutoCloseable {
 
     /** DuckDB refuses for good a file whose making was cut short. */
     void writeEmpty(Properties settings) throws SQLException {
-        new DuckDBDriver().connect(DuckDbFile.PREFIX + draft, settings).close();
+        new DuckDBDriver().connect(DuckDbFile.PREFIX + newFile, settings).close();
     }
 
     /** Copies what a query could see. Deleted rows, freed blocks and old statistics stay behind. */
@@ -48,7 +48,7 @@ final class FileCopy implements AutoCloseable {
         String source = session.column("select current_database()").get(0);
         String copy = sql.quote(source + "_copy");
         session.execute("checkpoint");
-        session.execute("attach " + text(draft.toString()) + " as " + copy + " (type duckdb)");
+        session.execute("attach " + text(newFile.toString()) + " as " + copy + " (type duckdb)");
         session.execute("copy from database " + sql.quote(source) + " to " + copy + " (schema)");
         // DuckDB's own copy of the rows pays no heed to foreign keys. A table is made after those that it refers to.
         for (List<String> table : session.rows("select schema_name, table_name, contains(sql, ' GENERATED ALWAYS AS')"
@@ -69,7 +69,7 @@ final class FileCopy implements AutoCloseable {
     }
 
     private void copyRights() throws IOException {
-        PosixFileAttributeView rights = Files.getFileAttributeView(draft, PosixFileAttributeView.class);
+        PosixFileAttributeView rights = Files.getFileAttributeView(newFile, PosixFileAttributeView.class);
         if (rights != null) {
             PosixFileAttributes old = Files.readAttributes(target, PosixFileAttributes.class);
             rights.setPermissions(old.permissions());
@@ -84,13 +84,13 @@ final class FileCopy implements AutoCloseable {
 
     /** Nothing of ours has the target open. */
     void moveIn() throws IOException {
-        Files.move(draft, target, StandardCopyOption.ATOMIC_MOVE);
+        Files.move(newFile, target, StandardCopyOption.ATOMIC_MOVE);
     }
 
     @Override
     public void close() throws IOException {
-        Files.deleteIfExists(draft);
-        Files.deleteIfExists(draft.resolveSibling(draft.getFileName() + ".wal"));
+        Files.deleteIfExists(newFile);
+        Files.deleteIfExists(newFile.resolveSibling(newFile.getFileName() + ".wal"));
         Files.deleteIfExists(folder);
     }
 }

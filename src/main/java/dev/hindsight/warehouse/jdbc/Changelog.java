@@ -37,7 +37,7 @@ import liquibase.ui.LoggerUIService;
  * lock table, whose row would outlive a killed process.
  */
 public final class Changelog {
-    /** Held, since the JVM forgets the level of a logger that nothing refers to. */
+    /** Kept in a field, since the JVM forgets the level of a logger that nothing refers to. */
     private static final Logger LOG = Logger.getLogger("liquibase");
 
     private Changelog() {}
@@ -70,7 +70,7 @@ public final class Changelog {
             Connection connection, SqlDialect sql, Formats formats, int storedFormat, Database database)
             throws Exception {
         database.setConnection(new JdbcConnection(connection));
-        // Apart from the history of any changelog that users run in the same schema.
+        // Not the usual name, which a changelog that users run in the same schema would share.
         database.setDatabaseChangeLogTableName("hindsight_changelog");
         ChangeLogHistoryServiceFactory histories =
                 Scope.getCurrentScope().getSingleton(ChangeLogHistoryServiceFactory.class);

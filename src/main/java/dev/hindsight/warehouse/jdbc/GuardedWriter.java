@@ -70,7 +70,8 @@ final class GuardedWriter implements RowWriter {
         }
         closed = true;
         if (!finished) {
-            session.doom(Failure.tryAgain("A write was broken off, and none of it was kept. Run again.", null));
+            session.markRollbackOnly(
+                    Failure.tryAgain("A write was broken off, and none of it was kept. Run again.", null));
         }
         try {
             bulk.release();

@@ -11,12 +11,12 @@ import java.util.Objects;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** One connection. Whatever goes wrong on it leaves as a {@link Failure}, and dooms the transaction that is open. */
+/** One connection. Whatever goes wrong on it leaves as a {@link Failure}, and keeps the open transaction from committing. */
 public abstract class Session implements AutoCloseable {
     private final Connection connection;
     private final String place;
     private boolean inTransaction;
-    private volatile @Nullable Failure doom;
+    private volatile @Nullable Failure rollbackCause;
     private @Nullable Failure unknownCommit;
 
     /** Work on the driver. */
@@ -75,13 +75,13 @@ public abstract class Session implements AutoCloseable {
     }
 
     public final Failure failure(SQLException error) {
-        return doom(explain(error));
+        return markRollbackOnly(explain(error));
     }
 
     /** Keeps the open transaction from committing, even if its work catches the failure. */
-    public final Failure doom(Failure failure) {
-        if (doom == null) {
-            doom = failure;
+    public final Failure markRollbackOnly(Failure failure) {
+        if (rollbackCause == null) {
+            rollbackCause = failure;
         }
         return failure;
     }
@@ -136,11 +136,11 @@ public abstract class Session implements AutoCloseable {
             begin();
             return true;
         });
-        doom = null;
+        rollbackCause = null;
         inTransaction = true;
         try {
             T result = work.get();
-            Failure caught = doom;
+            Failure caught = rollbackCause;
             if (caught != null) {
                 // Engines take a commit after an error for a rollback, and report success.
                 throw caught;

@@ -64,7 +64,7 @@ public abstract class SqlDialect implements Dialect {
         return DSL.field("{0}", DSL.raw(literalSql(value, type)));
     }
 
-    /** Apart, since starting jOOQ takes time that a command with no query need not spend. */
+    /** A class of its own, so that a command with no query does not spend the time to start jOOQ. */
     private static final class Renderer {
         /** jOOQ's PostgreSQL is also DuckDB's SQL, and is better kept than its DuckDB. */
         static final DSLContext CONTEXT = DSL.using(SQLDialect.POSTGRES);

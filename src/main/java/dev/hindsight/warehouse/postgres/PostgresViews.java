@@ -97,7 +97,7 @@ final class PostgresViews {
         for (int i = saved.size() - 1; i >= 0; i--) {
             saved.get(i).drop(session);
         }
-        // Those that were dropped earlier may rest on these, but not these on them.
+        // Views that were dropped earlier may depend on these, so these are made again first.
         dropped.addAll(0, saved);
     }
 

@@ -71,7 +71,7 @@ final class BulkCopyWrite implements BulkWrite {
     private Object forDriver(Object value, Column column) {
         SqlType type = column.type();
         if (!fits(value, type)) {
-            throw session.doom(Failure.badInput(
+            throw session.markRollbackOnly(Failure.badInput(
                     session.place() + " was given a value for column " + column.name() + " that its type, "
                             + type
                             + ", cannot hold unchanged. None of these rows were kept. Fix the export, or the type that is"

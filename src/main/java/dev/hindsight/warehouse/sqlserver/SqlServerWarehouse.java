@@ -32,19 +32,23 @@ final class SqlServerWarehouse extends JdbcWarehouse {
 
     private final SqlServerSession session;
     private final Reporter reporter;
-    private final Home home;
+    private final DefaultSchema schema;
     private final ApplicationLocks locks;
     private final SqlServerTables tables;
     private final SqlServerViews views;
 
     private SqlServerWarehouse(
-            SqlServerSession session, boolean writable, Reporter reporter, Home home, ApplicationLocks locks) {
+            SqlServerSession session,
+            boolean writable,
+            Reporter reporter,
+            DefaultSchema schema,
+            ApplicationLocks locks) {
         super(session, SQL, writable);
         this.session = session;
         this.reporter = reporter;
-        this.home = home;
+        this.schema = schema;
         this.locks = locks;
-        tables = new SqlServerTables(session, SQL, home.schema());
+        tables = new SqlServerTables(session, SQL, schema.name());
         views = new SqlServerViews(session, tables);
     }
 
@@ -55,7 +59,7 @@ final class SqlServerWarehouse extends JdbcWarehouse {
     /** Fails if this login lacks a permission that a load needs. It takes no lock and writes nothing. */
     static void checkRights(WarehouseSettings settings) {
         try (SqlServerSession session = SqlServerSession.connect(settings)) {
-            Home.of(session).checkRights(session);
+            DefaultSchema.of(session).checkRights(session);
         }
     }
 
@@ -63,20 +67,20 @@ final class SqlServerWarehouse extends JdbcWarehouse {
     static SqlServerWarehouse enter(SqlServerSession session, boolean writable, Reporter reporter) {
         try {
             session.execute(OPTIONS);
-            Home home = Home.of(session);
-            if (writable && home.isBabelfish()) {
+            DefaultSchema schema = DefaultSchema.of(session);
+            if (writable && schema.isBabelfish()) {
                 reporter.warn(session.place() + " is Babelfish, which changes some values and refuses some changes of"
                         + " columns. Use it only for trials: see docs/sql-server-warehouse.md.");
             }
-            ApplicationLocks locks = new ApplicationLocks(session, home.schemaId());
+            ApplicationLocks locks = new ApplicationLocks(session, schema.id());
             if (writable) {
                 locks.enterAsWriter();
-            } else if (home.hasSnapshots()) {
+            } else if (schema.hasSnapshots()) {
                 takeSnapshot(session);
             } else {
                 locks.holdOffCommits();
             }
-            return new SqlServerWarehouse(session, writable, reporter, home, locks);
+            return new SqlServerWarehouse(session, writable, reporter, schema, locks);
         } catch (RuntimeException e) {
             session.close();
             throw e;
@@ -109,7 +113,7 @@ final class SqlServerWarehouse extends JdbcWarehouse {
 
     @Override
     protected BulkWrite bulkWrite(TableDefinition table, List<Column> columns) {
-        return new BulkCopyWrite(session, table, columns, !home.isBabelfish());
+        return new BulkCopyWrite(session, table, columns, !schema.isBabelfish());
     }
 
     @Override

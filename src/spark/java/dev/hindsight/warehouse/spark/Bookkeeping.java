@@ -40,7 +40,7 @@ final class Bookkeeping {
 
     /** The tables of every engine, and one of Spark's own. */
     static List<TableDefinition> tablesOf(Formats formats) {
-        return Stream.concat(formats.tables().stream(), Stream.of(OurObject.TABLE))
+        return Stream.concat(formats.tables().stream(), Stream.of(ManagedObject.TABLE))
                 .toList();
     }
 
@@ -54,21 +54,21 @@ final class Bookkeeping {
         return rows;
     }
 
-    /** Only a reader finds it so, between a load's commit and its bookkeeping. */
+    /** Whether the table still lacks a committed transaction's rows. Only a reader sees that, as a writer recovers first. */
     boolean lagsBehindJournal(TableDefinition fixed) {
         return journal.unpublished(fixed.name()).isPresent();
     }
 
-    /** The row of {@link OurObject#TABLE} with this name, counting what the open transaction has put. */
-    Optional<OurObject> object(String name) {
+    /** The row of {@link ManagedObject#TABLE} with this name, counting what the open transaction has put. */
+    Optional<ManagedObject> object(String name) {
         List<@Nullable Object> key = List.of(name);
-        return Optional.ofNullable(pending.getOrDefault(OurObject.TABLE, committed(OurObject.TABLE))
+        return Optional.ofNullable(pending.getOrDefault(ManagedObject.TABLE, committed(ManagedObject.TABLE))
                         .get(key))
-                .map(OurObject::of);
+                .map(ManagedObject::of);
     }
 
-    void put(OurObject object) {
-        put(OurObject.TABLE, List.<@Nullable Object[]>of(object.row()));
+    void put(ManagedObject object) {
+        put(ManagedObject.TABLE, List.<@Nullable Object[]>of(object.row()));
     }
 
     void put(TableDefinition fixed, List<@Nullable Object[]> rows) {
@@ -121,7 +121,7 @@ final class Bookkeeping {
 
     private Map<List<@Nullable Object>, @Nullable Object[]> load(TableDefinition fixed) {
         Map<List<@Nullable Object>, @Nullable Object[]> rows = new LinkedHashMap<>();
-        lake.find(fixed.name()).map(Draft::table).ifPresent(table -> {
+        lake.find(fixed.name()).map(BufferedTable::table).ifPresent(table -> {
             fixed.columns().forEach(column -> ParquetRows.field(table, column.name()));
             try (CloseableIterable<Record> records = records(table)) {
                 for (Record record : records) {

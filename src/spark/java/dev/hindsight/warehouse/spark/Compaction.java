@@ -21,11 +21,11 @@ final class Compaction {
     private static final Map<String, String> EVERY_DEAD_ROW = Map.of(
             SizeBasedFileRewritePlanner.MIN_FILE_SIZE_BYTES, "0", BinPackRewriteFilePlanner.DELETE_FILE_THRESHOLD, "1");
 
-    private final Draft draft;
+    private final BufferedTable buffered;
     private final Queries queries;
 
-    Compaction(Draft draft, Queries queries) {
-        this.draft = draft;
+    Compaction(BufferedTable buffered, Queries queries) {
+        this.buffered = buffered;
         this.queries = queries;
     }
 
@@ -35,7 +35,7 @@ final class Compaction {
                 && total(SnapshotSummary.TOTAL_POS_DELETES_PROP) < DEAD_ROWS) {
             return false;
         }
-        BinPackRewriteFilePlanner planner = new BinPackRewriteFilePlanner(draft.table());
+        BinPackRewriteFilePlanner planner = new BinPackRewriteFilePlanner(buffered.table());
         planner.init(ROUTINE);
         return planner.plan().totalGroupCount() > 0;
     }
@@ -52,15 +52,15 @@ final class Compaction {
     }
 
     private void rewrite(Map<String, String> options) {
-        queries.tune(draft.storedRows());
+        queries.tune(buffered.storedRows());
         SparkActions.get(queries.session())
-                .rewriteDataFiles(draft.table())
+                .rewriteDataFiles(buffered.table())
                 .options(options)
                 .execute();
     }
 
     private long total(String name) {
-        Snapshot snapshot = draft.table().currentSnapshot();
+        Snapshot snapshot = buffered.table().currentSnapshot();
         return snapshot == null ? 0 : PropertyUtil.propertyAsLong(snapshot.summary(), name, 0);
     }
 }

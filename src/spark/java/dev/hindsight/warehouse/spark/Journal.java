@@ -80,14 +80,14 @@ final class Journal {
     }
 
     /** A journal that lags behind a table would number its next entries as if they had been carried out. */
-    private void requireAnnounced(Draft table) {
+    private void requireAnnounced(BufferedTable table) {
         if (entryOf(lake.latest(TABLE.name())).number() < table.commitNumber()) {
             throw Failure.badInput("The table " + table.name() + " holds a later commit than " + TABLE.name()
                     + " knows of. Restore all of the warehouse's tables from one backup.");
         }
     }
 
-    /** The files that a fixed table has by rights, if it has yet to be given them. */
+    /** A fixed table's files, if a committed transaction listed them and step 4 has not reached the table. */
     Optional<List<StagedFile>> unpublished(String fixed) {
         return decided && !holdsLast(fixed)
                 ? Optional.ofNullable(last.contents().get(fixed))
@@ -99,7 +99,7 @@ final class Journal {
         lake.create(TABLE);
         String table = last.decidedBy();
         if (!decided && table != null) {
-            lake.find(table).ifPresent(Draft::publish);
+            lake.find(table).ifPresent(BufferedTable::publish);
         }
     }
 
@@ -108,12 +108,12 @@ final class Journal {
      *
      * @throws CommitFailedException if another writer has committed since this one opened the warehouse
      */
-    void announce(@Nullable Draft decidedBy, Map<String, List<StagedFile>> contents) {
+    void announce(@Nullable BufferedTable decidedBy, Map<String, List<StagedFile>> contents) {
         if (stored().number() != last.number()) {
             throw new CommitFailedException("%s has changed", TABLE.name());
         }
         Entry entry = new Entry(last.number() + 1, decidedBy == null ? null : decidedBy.name(), contents);
-        Draft journal = lake.get(TABLE.name());
+        BufferedTable journal = lake.get(TABLE.name());
         journal.table()
                 .updateProperties()
                 .set(ENTRY, JSON.valueToTree(entry).toString())
@@ -124,7 +124,7 @@ final class Journal {
     }
 
     /** Takes step 3. */
-    void decide(Draft table) {
+    void decide(BufferedTable table) {
         table.setCommitNumber(last.number());
         table.publish();
         decided = true;
@@ -137,7 +137,7 @@ final class Journal {
         }
     }
 
-    private void publish(Draft table, List<StagedFile> files) {
+    private void publish(BufferedTable table, List<StagedFile> files) {
         OverwriteFiles overwrite = table.table().newOverwrite().overwriteByRowFilter(Expressions.alwaysTrue());
         files.forEach(file -> overwrite.addFile(file.toDataFile()));
         overwrite.commit();
@@ -155,7 +155,7 @@ final class Journal {
 
     private boolean holdsLast(String table) {
         return lake.find(table)
-                .filter(draft -> draft.commitNumber() >= last.number())
+                .filter(buffered -> buffered.commitNumber() >= last.number())
                 .isPresent();
     }
 
@@ -163,7 +163,7 @@ final class Journal {
         return entryOf(lake.find(TABLE.name()));
     }
 
-    private static Entry entryOf(Optional<Draft> table) {
+    private static Entry entryOf(Optional<BufferedTable> table) {
         String text =
                 table.map(journal -> journal.current().properties().get(ENTRY)).orElse(null);
         try {

@@ -31,10 +31,10 @@ final class Lake implements AutoCloseable {
     private final Catalog catalog;
     private final Namespace namespace;
     private final boolean hasViews;
-    private final Map<String, Draft> loaded = new HashMap<>();
-    private Consumer<Draft> onLoading = table -> {};
+    private final Map<String, BufferedTable> loaded = new HashMap<>();
+    private Consumer<BufferedTable> onLoading = table -> {};
 
-    Lake(SparkSettings settings, Troubles troubles) {
+    Lake(SparkSettings settings, ErrorTranslator errors) {
         Configuration hadoop = new Configuration();
         hadoop.set("fs.file.impl", LocalDisk.class.getName());
         // The cache is shared with Spark, which needs the stock class.
@@ -56,7 +56,7 @@ final class Lake implements AutoCloseable {
                 | NullPointerException
                 | NoClassDefFoundError e) {
             // Iceberg reports a missing property as a NullPointerException.
-            throw Failure.badInput("The Iceberg catalog in warehouse.url cannot be set up: " + troubles.describe(e)
+            throw Failure.badInput("The Iceberg catalog in warehouse.url cannot be set up: " + errors.describe(e)
                     + ". Check its type and properties, and that its jars are installed.");
         }
     }
@@ -80,7 +80,7 @@ final class Lake implements AutoCloseable {
      *
      * @param whenAhead told of a table that has gone further
      */
-    void hideCommitsAfter(LongSupplier entry, Consumer<Draft> whenAhead) {
+    void hideCommitsAfter(LongSupplier entry, Consumer<BufferedTable> whenAhead) {
         onLoading = table -> {
             if (table.commitNumber() > entry.getAsLong()) {
                 whenAhead.accept(table);
@@ -89,7 +89,7 @@ final class Lake implements AutoCloseable {
         };
     }
 
-    Optional<Draft> find(String name) {
+    Optional<BufferedTable> find(String name) {
         if (!loaded.containsKey(name)) {
             latest(name).ifPresent(table -> {
                 onLoading.accept(table);
@@ -100,24 +100,24 @@ final class Lake implements AutoCloseable {
     }
 
     /** The table as the catalog has it now. */
-    Optional<Draft> latest(String name) {
+    Optional<BufferedTable> latest(String name) {
         try {
             return Optional.of(
-                    new Draft(name, ((HasTableOperations) catalog.loadTable(identifier(name))).operations()));
+                    new BufferedTable(name, ((HasTableOperations) catalog.loadTable(identifier(name))).operations()));
         } catch (NoSuchTableException absent) {
             return Optional.empty();
         }
     }
 
-    Draft get(String name) {
+    BufferedTable get(String name) {
         return find(name)
                 .orElseThrow(() -> Failure.badInput("The table " + identifier(name)
                         + " is missing from the warehouse. Restore it or, if it is a dimension, rebuild it."));
     }
 
     /** An existing table is left as it is. */
-    Draft create(TableDefinition definition) {
-        Optional<Draft> existing = find(definition.name());
+    BufferedTable create(TableDefinition definition) {
+        Optional<BufferedTable> existing = find(definition.name());
         if (existing.isPresent()) {
             return existing.get();
         }
@@ -127,7 +127,7 @@ final class Lake implements AutoCloseable {
                     .withPartitionSpec(Layout.partitions(definition, schema))
                     .withSortOrder(Layout.order(definition, schema))
                     .withProperties(Layout.properties(definition))
-                    .withProperty(Draft.COMMIT_NUMBER, "0")
+                    .withProperty(BufferedTable.COMMIT_NUMBER, "0")
                     .create();
         } catch (AlreadyExistsException byAnotherWriter) {
             // The journal decides which of us goes on.
@@ -141,12 +141,12 @@ final class Lake implements AutoCloseable {
         }
     }
 
-    List<Draft> changed() {
-        return loaded.values().stream().filter(Draft::isChanged).toList();
+    List<BufferedTable> changed() {
+        return loaded.values().stream().filter(BufferedTable::isChanged).toList();
     }
 
-    void tidy() {
-        loaded.values().forEach(Draft::tidy);
+    void expireSnapshotsIfDue() {
+        loaded.values().forEach(BufferedTable::expireSnapshotsIfDue);
     }
 
     @Override

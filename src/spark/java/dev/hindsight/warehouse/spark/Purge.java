@@ -14,18 +14,18 @@ import org.apache.iceberg.io.SupportsPrefixOperations;
 
 /** The steps that remove from storage every file which holds a row that is no longer in its table. */
 final class Purge {
-    private final Draft draft;
+    private final BufferedTable buffered;
     private final Set<String> files = new HashSet<>();
 
     /**
      * Lists the table's files, among them those of loads that never committed. A writer that could still commit one of
      * them is fenced off by the transaction that follows.
      */
-    Purge(Draft draft) {
-        this.draft = draft;
-        String folder = draft.table().location() + "/data/";
-        if (draft.io() instanceof SupportsPrefixOperations storage
-                && draft.table().currentSnapshot() != null) {
+    Purge(BufferedTable buffered) {
+        this.buffered = buffered;
+        String folder = buffered.table().location() + "/data/";
+        if (buffered.io() instanceof SupportsPrefixOperations storage
+                && buffered.table().currentSnapshot() != null) {
             try {
                 storage.listPrefix(folder).forEach(file -> files.add(file.location()));
             } catch (UncheckedIOException e) {
@@ -37,10 +37,10 @@ final class Purge {
     }
 
     void deleteOldFiles() {
-        draft.expireAll();
-        Table table = draft.table();
+        buffered.expireAll();
+        Table table = buffered.table();
         if (table.refs().size() > 1) {
-            throw Failure.badInput("The table " + draft.name() + " has branches or tags ("
+            throw Failure.badInput("The table " + buffered.name() + " has branches or tags ("
                     + String.join(", ", new TreeSet<>(table.refs().keySet()))
                     + "), which keep old rows. Drop all but main, and run this again.");
         }

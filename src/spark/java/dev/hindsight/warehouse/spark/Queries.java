@@ -61,8 +61,8 @@ final class Queries implements AutoCloseable {
     SparkSession session() {
         if (session == null) {
             session = Cluster.newSession(settings);
-            DraftCatalog.LAKES.put(catalogName, lake);
-            session.conf().set("spark.sql.catalog." + catalogName, DraftCatalog.class.getName());
+            BufferedCatalog.LAKES.put(catalogName, lake);
+            session.conf().set("spark.sql.catalog." + catalogName, BufferedCatalog.class.getName());
             session.conf().set("spark.sql.defaultCatalog", catalogName);
         }
         return session;
@@ -75,9 +75,9 @@ final class Queries implements AutoCloseable {
     }
 
     /** Analyses a query in which a name stands for a table as it is now, whatever happens to that later. */
-    Dataset<Row> sqlWithCopy(String text, String name, Draft table) {
+    Dataset<Row> sqlWithCopy(String text, String name, BufferedTable table) {
         tune(table.storedRows());
-        SparkTable copy = new SparkTable(new Draft(name, table).table());
+        SparkTable copy = new SparkTable(new BufferedTable(name, table).table());
         Dataset.ofRows(session(), DataSourceV2Relation.create(copy, Option.empty(), Option.empty()))
                 .createOrReplaceTempView(name);
         return session().sql(text);
@@ -111,13 +111,13 @@ final class Queries implements AutoCloseable {
             SparkStage.dataset(session(), fixed.columns(), rows).createOrReplaceTempView(SparkDialect.SQL.quote(name));
             return rows.size();
         }
-        Optional<OurObject> object = bookkeeping.object(name);
+        Optional<ManagedObject> object = bookkeeping.object(name);
         if (object.isEmpty()) {
             return 0;
         }
         String view = object.get().viewSql();
         if (view == null) {
-            return lake.find(name).map(Draft::storedRows).orElse(0L);
+            return lake.find(name).map(BufferedTable::storedRows).orElse(0L);
         }
         long rows = prepare(view, seen);
         session().sql(view).createOrReplaceTempView(SparkDialect.SQL.quote(name));
@@ -153,6 +153,6 @@ final class Queries implements AutoCloseable {
     @Override
     public void close() {
         List.copyOf(stages.values()).forEach(SparkStage::close);
-        DraftCatalog.LAKES.remove(catalogName);
+        BufferedCatalog.LAKES.remove(catalogName);
     }
 }

@@ -71,7 +71,7 @@ final class SparkStage implements Stage {
         size = store(query);
     }
 
-    void fill(List<Column> columns, Consumer<Consumer<@Nullable Object[]>> filler, Troubles troubles) {
+    void fill(List<Column> columns, Consumer<Consumer<@Nullable Object[]>> filler, ErrorTranslator errors) {
         this.columns = columns;
         filler.accept(row -> {
             chunk.add(row);
@@ -83,7 +83,7 @@ final class SparkStage implements Stage {
                                 : value instanceof byte[] data ? data.length : 0);
             }
             if (chunkBytes >= CHUNK_BYTES) {
-                troubles.run(this::sendChunk);
+                errors.run(this::sendChunk);
             }
         });
     }

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A warehouse of Iceberg tables. */
 final class SparkWarehouse implements Warehouse, Distributed {
-    private final Troubles troubles;
+    private final ErrorTranslator errors;
     private final @Nullable WriterLock lock;
     private final Lake lake;
     private final Bookkeeping bookkeeping;
@@ -35,8 +35,8 @@ final class SparkWarehouse implements Warehouse, Distributed {
     private List<TableDefinition> lacking = List.of();
 
     private SparkWarehouse(
-            SparkSettings settings, Formats formats, Troubles troubles, @Nullable WriterLock lock, Lake lake) {
-        this.troubles = troubles;
+            SparkSettings settings, Formats formats, ErrorTranslator errors, @Nullable WriterLock lock, Lake lake) {
+        this.errors = errors;
         this.lock = lock;
         this.lake = lake;
         Journal journal = new Journal(lake, Bookkeeping.tablesOf(formats));
@@ -44,19 +44,18 @@ final class SparkWarehouse implements Warehouse, Distributed {
         queries = new Queries(settings, lake, bookkeeping);
         tables = new TableChanges(lake, bookkeeping, queries);
         views = new Views(lake, bookkeeping, queries);
-        transactions = new Transactions(lake, journal, bookkeeping, queries, views, troubles);
+        transactions = new Transactions(lake, journal, bookkeeping, queries, views, errors);
     }
 
     static SparkWarehouse open(SparkSettings settings, boolean writable, Formats formats) {
-        Troubles troubles = new Troubles(settings);
+        ErrorTranslator errors = new ErrorTranslator(settings);
         WriterLock lock = writable ? WriterLock.take(settings.lockFile()) : null;
         Lake lake = null;
         try {
-            lake = new Lake(settings, troubles);
+            lake = new Lake(settings, errors);
             Lake opened = lake;
-            SparkWarehouse warehouse =
-                    troubles.call(() -> new SparkWarehouse(settings, formats, troubles, lock, opened));
-            troubles.run(() -> warehouse.prepare(formats));
+            SparkWarehouse warehouse = errors.call(() -> new SparkWarehouse(settings, formats, errors, lock, opened));
+            errors.run(() -> warehouse.prepare(formats));
             return warehouse;
         } catch (RuntimeException e) {
             try (lock) {
@@ -64,7 +63,7 @@ final class SparkWarehouse implements Warehouse, Distributed {
                     lake.close();
                 }
             }
-            throw troubles.explain(e);
+            throw errors.explain(e);
         }
     }
 
@@ -108,7 +107,7 @@ final class SparkWarehouse implements Warehouse, Distributed {
     @Override
     public void put(TableDefinition fixed, List<@Nullable Object[]> rows) {
         transactions.work();
-        troubles.run(() -> bookkeeping.put(fixed, rows));
+        errors.run(() -> bookkeeping.put(fixed, rows));
     }
 
     @Override
@@ -119,7 +118,7 @@ final class SparkWarehouse implements Warehouse, Distributed {
     @Override
     public void define(TableDefinition table) {
         transactions.work();
-        troubles.run(() -> tables.define(table));
+        errors.run(() -> tables.define(table));
     }
 
     @Override
@@ -127,21 +126,21 @@ final class SparkWarehouse implements Warehouse, Distributed {
         Transactions.Work open = transactions.workWritingTo(table);
         ParquetRows writer = transactions.call(() -> tables.append(table));
         open.writer = writer;
-        return troubles.guard(writer);
+        return errors.guard(writer);
     }
 
     @Override
     public void upsert(TableDefinition table, Stage rows) {
         transactions.workWritingTo(table);
         if (rows.size() > 0) {
-            troubles.run(() -> tables.upsert(table, rows));
+            errors.run(() -> tables.upsert(table, rows));
         }
     }
 
     @Override
     public void replace(TableDefinition table, Select<?> rows) {
         transactions.workWritingTo(table);
-        troubles.run(() -> {
+        errors.run(() -> {
             views.requireKept(table);
             tables.replace(table, rows);
         });
@@ -160,25 +159,25 @@ final class SparkWarehouse implements Warehouse, Distributed {
     @Override
     public void purge(TableDefinition table) {
         requireWritable();
-        transactions.call(() -> lake.find(table.name())).ifPresent(draft -> {
-            Purge purge = transactions.call(() -> new Purge(draft));
-            transactions.maintain(new Compaction(draft, queries)::dropDeadRows);
-            troubles.run(purge::deleteOldFiles);
+        transactions.call(() -> lake.find(table.name())).ifPresent(buffered -> {
+            Purge purge = transactions.call(() -> new Purge(buffered));
+            transactions.maintain(new Compaction(buffered, queries)::dropDeadRows);
+            errors.run(purge::deleteOldFiles);
         });
     }
 
     @Override
     public Stage stage(Select<?> query) {
-        return stage(stage -> troubles.run(() -> stage.fill(queries.sql(SQL.render(query)))));
+        return stage(stage -> errors.run(() -> stage.fill(queries.sql(SQL.render(query)))));
     }
 
     @Override
     public Stage stage(List<Column> columns, Consumer<Consumer<@Nullable Object[]>> filler) {
-        return stage(stage -> stage.fill(columns, filler, troubles));
+        return stage(stage -> stage.fill(columns, filler, errors));
     }
 
     private Stage stage(Consumer<SparkStage> filling) {
-        transactions.requireSound();
+        transactions.requireUsable();
         SparkStage stage = queries.newStage();
         try {
             filling.accept(stage);
@@ -194,12 +193,12 @@ final class SparkWarehouse implements Warehouse, Distributed {
     public Rows query(Select<?> query, List<SqlType> types) {
         Iterator<Row> rows =
                 transactions.call(() -> queries.sql(SQL.render(query)).toLocalIterator());
-        return Shares.asOurs(() -> transactions.call(rows::hasNext) ? rows.next() : null, types);
+        return SparkRows.of(() -> transactions.call(rows::hasNext) ? rows.next() : null, types);
     }
 
     @Override
-    public <R extends Serializable> List<R> onShares(Select<?> query, List<SqlType> types, Task<R> task) {
-        return transactions.call(() -> Shares.run(queries.sql(SQL.render(query)), types, task));
+    public <R extends Serializable> List<R> mapPartitions(Select<?> query, List<SqlType> types, Task<R> task) {
+        return transactions.call(() -> SparkRows.mapPartitions(queries.sql(SQL.render(query)), types, task));
     }
 
     @Override

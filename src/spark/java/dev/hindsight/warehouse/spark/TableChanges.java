@@ -30,7 +30,7 @@ import org.jooq.Field;
 import org.jooq.Select;
 import org.jooq.impl.DSL;
 
-/** Changes the drafts of archive tables and dimensions. */
+/** Changes archive tables and dimensions. Nothing is committed here; see {@link BufferedTable}. */
 final class TableChanges {
     private final Lake lake;
     private final Bookkeeping bookkeeping;
@@ -42,7 +42,7 @@ final class TableChanges {
         this.queries = queries;
     }
 
-    /** False of the empty table that a transaction made before it was undone. */
+    /** A transaction that was undone may leave an empty Iceberg table behind, which does not count. */
     boolean exists(String name) {
         return lake.find(name)
                 .filter(table -> table.commitNumber() != 0
@@ -57,9 +57,9 @@ final class TableChanges {
             empty(definition);
             return;
         }
-        Draft draft = lake.get(definition.name());
-        Schema stored = draft.table().schema();
-        UpdateSchema update = draft.table().updateSchema();
+        BufferedTable buffered = lake.get(definition.name());
+        Schema stored = buffered.table().schema();
+        UpdateSchema update = buffered.table().updateSchema();
         Map<String, SqlType> toRewrite = new HashMap<>();
         for (Column column : definition.columns()) {
             Types.NestedField field = stored.asStruct().field(column.name());
@@ -79,15 +79,15 @@ final class TableChanges {
             update.commit();
         }
         if (!toRewrite.isEmpty()) {
-            rewrite(definition, draft, toRewrite);
+            rewrite(definition, buffered, toRewrite);
         }
     }
 
     /** Iceberg widens in place only an int, a float and a decimal's precision. */
-    private void rewrite(TableDefinition definition, Draft draft, Map<String, SqlType> widened) {
+    private void rewrite(TableDefinition definition, BufferedTable buffered, Map<String, SqlType> widened) {
         List<Field<?>> values = new ArrayList<>();
         List<Types.NestedField> fields = new ArrayList<>();
-        for (Types.NestedField field : draft.table().schema().columns()) {
+        for (Types.NestedField field : buffered.table().schema().columns()) {
             Field<?> value = DSL.field(DSL.name(field.name()));
             SqlType to = widened.get(field.name());
             if (to == null) {
@@ -100,8 +100,9 @@ final class TableChanges {
             }
         }
         String source = "hindsight_before_widening";
-        Dataset<Row> rows = queries.sqlWithCopy(SQL.render(DSL.select(values).from(SQL.table(source))), source, draft);
-        reset(draft, definition, new Schema(fields));
+        Dataset<Row> rows =
+                queries.sqlWithCopy(SQL.render(DSL.select(values).from(SQL.table(source))), source, buffered);
+        reset(buffered, definition, new Schema(fields));
         write(rows, definition);
     }
 
@@ -115,10 +116,10 @@ final class TableChanges {
     }
 
     ParquetRows append(TableDefinition definition) {
-        Draft draft = lake.get(definition.name());
-        return new ParquetRows(draft.table(), definition, files -> {
+        BufferedTable buffered = lake.get(definition.name());
+        return new ParquetRows(buffered.table(), definition, files -> {
             if (!files.isEmpty()) {
-                AppendFiles append = draft.table().newAppend();
+                AppendFiles append = buffered.table().newAppend();
                 files.forEach(append::appendFile);
                 append.commit();
             }
@@ -167,11 +168,11 @@ final class TableChanges {
     /** The table keeps its identity, and with it the grants and views of users. */
     private void empty(TableDefinition definition) {
         reset(lake.create(definition), definition, Layout.schema(definition.columns()));
-        bookkeeping.put(new OurObject(definition.name(), null, null));
+        bookkeeping.put(new ManagedObject(definition.name(), null, null));
     }
 
-    private static void reset(Draft draft, TableDefinition definition, Schema schema) {
-        TableMetadata old = draft.current();
+    private static void reset(BufferedTable buffered, TableDefinition definition, Schema schema) {
+        TableMetadata old = buffered.current();
         Map<String, String> properties = Layout.properties(definition);
         // What a user has tuned stays.
         properties.keySet().removeAll(old.properties().keySet());
@@ -186,7 +187,7 @@ final class TableChanges {
                 Layout.order(definition, schema),
                 old.location(),
                 properties);
-        draft.commit(
+        buffered.commit(
                 old,
                 TableMetadata.buildFrom(replaced)
                         .removeProperties(ofLostColumns)

@@ -11,18 +11,18 @@ import java.util.function.Supplier;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.jspecify.annotations.Nullable;
 
-/** A transaction changes {@link Draft}s, which the {@link Journal} then commits as one. */
+/** A transaction changes {@link BufferedTable}s, which the {@link Journal} then commits as one. */
 final class Transactions {
     private final Lake lake;
     private final Journal journal;
     private final Bookkeeping bookkeeping;
     private final Queries queries;
     private final Views views;
-    private final Troubles troubles;
+    private final ErrorTranslator errors;
     private @Nullable Work work;
     private @Nullable Failure broken;
 
-    /** What the open transaction has done besides changing drafts. */
+    /** What the open transaction has done besides changing tables. */
     static final class Work {
         final Map<String, String> views = new LinkedHashMap<>();
 
@@ -35,16 +35,17 @@ final class Transactions {
         boolean mustFence;
     }
 
-    Transactions(Lake lake, Journal journal, Bookkeeping bookkeeping, Queries queries, Views views, Troubles troubles) {
+    Transactions(
+            Lake lake, Journal journal, Bookkeeping bookkeeping, Queries queries, Views views, ErrorTranslator errors) {
         this.lake = lake;
         this.journal = journal;
         this.bookkeeping = bookkeeping;
         this.queries = queries;
         this.views = views;
-        this.troubles = troubles;
+        this.errors = errors;
     }
 
-    /** Finishes, or rules out for good, the transaction that the last writer left. */
+    /** Finishes the last writer's transaction if it was decided, and otherwise makes sure that it never can be. */
     void recover() {
         journal.recover();
         complete();
@@ -59,7 +60,7 @@ final class Transactions {
         Work fencing = new Work();
         fencing.mustFence = true;
         run(fencing, () -> {
-            troubles.run(step);
+            errors.run(step);
             return true;
         });
     }
@@ -68,7 +69,7 @@ final class Transactions {
         if (work != null) {
             throw new IllegalStateException("Transactions do not nest");
         }
-        requireSound();
+        requireUsable();
         work = begun;
         T result;
         Map<String, List<Journal.StagedFile>> contents;
@@ -99,19 +100,19 @@ final class Transactions {
     }
 
     private void commit(@Nullable String writtenTable, Map<String, List<Journal.StagedFile>> contents) {
-        List<Draft> changed = lake.changed();
-        Draft deciding = changed.stream()
+        List<BufferedTable> changed = lake.changed();
+        BufferedTable deciding = changed.stream()
                 .max(Comparator.comparing(table -> table.name().equals(writtenTable)))
                 .orElse(null);
         try {
             journal.announce(deciding, contents);
             // These only gain columns or widen them, which does no harm should the transaction go no further.
-            changed.stream().filter(table -> table != deciding).forEach(Draft::publish);
+            changed.stream().filter(table -> table != deciding).forEach(BufferedTable::publish);
             if (deciding != null) {
                 journal.decide(deciding);
             }
         } catch (CommitFailedException refused) {
-            broken = troubles.explain(refused);
+            broken = errors.explain(refused);
             // With a cause, it is the storage that failed, and the commit may yet have happened.
             if (refused.getCause() == null) {
                 discard();
@@ -119,7 +120,7 @@ final class Transactions {
             throw broken;
         } catch (RuntimeException unknown) {
             broken = Failure.tryAgain(
-                    "The warehouse did not say whether it committed: " + troubles.describe(unknown)
+                    "The warehouse did not say whether it committed: " + errors.describe(unknown)
                             + ". Run again; the next run finds out, and goes on from there.",
                     unknown);
             throw broken;
@@ -127,7 +128,7 @@ final class Transactions {
         bookkeeping.commit();
         try {
             complete();
-            lake.tidy();
+            lake.expireSnapshotsIfDue();
             if (writtenTable != null) {
                 Compaction compaction = new Compaction(lake.get(writtenTable), queries);
                 if (compaction.isDue()) {
@@ -136,7 +137,7 @@ final class Transactions {
             }
         } catch (RuntimeException e) {
             broken = Failure.tryAgain(
-                    "The warehouse committed, and then failed: " + troubles.describe(e)
+                    "The warehouse committed, and then failed: " + errors.describe(e)
                             + ". Nothing is lost. Run again, which finishes the bookkeeping.",
                     e);
             throw broken;
@@ -144,7 +145,7 @@ final class Transactions {
     }
 
     private void complete() {
-        if (journal.unpublished(OurObject.TABLE.name()).isPresent()) {
+        if (journal.unpublished(ManagedObject.TABLE.name()).isPresent()) {
             views.publish();
         }
         journal.complete();
@@ -153,26 +154,26 @@ final class Transactions {
     private void discard() {
         try {
             bookkeeping.discard();
-            lake.changed().forEach(Draft::discard);
+            lake.changed().forEach(BufferedTable::discard);
         } catch (RuntimeException e) {
             // The reason for undoing the work is the one to report first.
-            broken = Objects.requireNonNullElseGet(broken, () -> troubles.explain(e));
+            broken = Objects.requireNonNullElseGet(broken, () -> errors.explain(e));
         }
     }
 
-    void requireSound() {
+    void requireUsable() {
         if (broken != null) {
             throw broken;
         }
     }
 
     <T extends @Nullable Object> T call(Supplier<T> step) {
-        requireSound();
-        return troubles.call(step);
+        requireUsable();
+        return errors.call(step);
     }
 
     Work work() {
-        requireSound();
+        requireUsable();
         if (work == null) {
             throw new IllegalStateException("A write needs a transaction");
         }

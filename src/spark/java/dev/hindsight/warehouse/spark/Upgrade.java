@@ -24,7 +24,7 @@ record Upgrade(Lake lake, Bookkeeping bookkeeping, Transactions transactions) {
     void run(Formats formats, int stored) {
         lake.createNamespace();
         formats.tablesAfter(stored).forEach(lake::create);
-        lake.create(OurObject.TABLE);
+        lake.create(ManagedObject.TABLE);
         transactions.recover();
         List<@Nullable Object[]> numbers = formats.after(stored).stream()
                 .<@Nullable Object[]>map(format -> new Object[] {(long) format.number()})

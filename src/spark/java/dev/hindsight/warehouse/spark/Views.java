@@ -41,13 +41,13 @@ final class Views {
     }
 
     boolean exists(String name) {
-        return bookkeeping.object(name).map(OurObject::viewSql).isPresent()
+        return bookkeeping.object(name).map(ManagedObject::viewSql).isPresent()
                 || (catalog != null && catalog.viewExists(lake.identifier(name)));
     }
 
     /** Called once the transaction's tables have their columns. */
     void define(String name, String sql) {
-        Optional<OurObject> old = bookkeeping.object(name).filter(view -> sql.equals(view.viewSql()));
+        Optional<ManagedObject> old = bookkeeping.object(name).filter(view -> sql.equals(view.viewSql()));
         if (old.isPresent()
                 && lake.changed().isEmpty()
                 && (catalog == null || old.get().viewSchema() != null)) {
@@ -56,13 +56,13 @@ final class Views {
         String schema = catalog == null
                 ? null
                 : SchemaParser.toJson(SparkSchemaUtil.convert(queries.sql(sql).schema()));
-        bookkeeping.put(new OurObject(name, sql, schema));
+        bookkeeping.put(new ManagedObject(name, sql, schema));
     }
 
     /** Brings the catalog's views up to the committed definitions. */
     void publish() {
-        for (@Nullable Object[] row : bookkeeping.read(OurObject.TABLE)) {
-            OurObject object = OurObject.of(row);
+        for (@Nullable Object[] row : bookkeeping.read(ManagedObject.TABLE)) {
+            ManagedObject object = ManagedObject.of(row);
             if (catalog != null && object.viewSql() != null && object.viewSchema() != null) {
                 publish(
                         catalog,
@@ -80,8 +80,8 @@ final class Views {
                     && SparkSchemaUtil.convert(view.schema()).equals(SparkSchemaUtil.convert(schema))) {
                 return;
             }
-            List<String> sources = bookkeeping.read(OurObject.TABLE).stream()
-                    .map(row -> OurObject.of(row).name())
+            List<String> sources = bookkeeping.read(ManagedObject.TABLE).stream()
+                    .map(row -> ManagedObject.of(row).name())
                     .filter(ours -> ours.equals(name.name()) || mentions(sql, ours))
                     .toList();
             usersViews(views, sources).values().forEach(theirs -> widen(theirs, view.schema(), schema));
@@ -154,10 +154,10 @@ final class Views {
         lake.find(replacement.name())
                 .ifPresent(old -> old.table().schema().columns().forEach(field -> going.add(field.name())));
         replacement.columns().forEach(column -> going.remove(column.name()));
-        List<String> ours = bookkeeping.read(OurObject.TABLE).stream()
-                .map(OurObject::of)
+        List<String> ours = bookkeeping.read(ManagedObject.TABLE).stream()
+                .map(ManagedObject::of)
                 .filter(object -> object.viewSql() != null && mentions(object.viewSql(), replacement.name()))
-                .map(OurObject::name)
+                .map(ManagedObject::name)
                 .toList();
         List<String> needing = needing(replacement.name(), ours, going);
         if (!needing.isEmpty()) {

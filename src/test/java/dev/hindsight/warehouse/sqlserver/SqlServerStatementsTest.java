@@ -102,7 +102,7 @@ class SqlServerStatementsTest {
         SqlServerSession session =
                 server.answer("has_perms_by_name", "1,0,1,0,1").session();
         assertFails(
-                () -> Home.of(session).checkRights(session),
+                () -> DefaultSchema.of(session).checkRights(session),
                 ExitStatus.BAD_INPUT,
                 "grant it CREATE VIEW, CONTROL ON SCHEMA::[dbo]:");
     }

@@ -24,7 +24,7 @@ import org.apache.iceberg.util.PropertyUtil;
  * An Iceberg table as it was when it was loaded. Commits to it, Spark's too, stay in memory until they are published
  * as one. Iceberg's own transactions would retry on top of another writer's work; this fails instead.
  */
-final class Draft implements TableOperations {
+final class BufferedTable implements TableOperations {
     /** The table property with the number of the last {@link Journal} entry that the table holds. */
     static final String COMMIT_NUMBER = "hindsight.commit";
 
@@ -36,7 +36,7 @@ final class Draft implements TableOperations {
     private volatile TableMetadata current;
     private boolean expiryIsDue;
 
-    Draft(String name, TableOperations stored) {
+    BufferedTable(String name, TableOperations stored) {
         this.name = name;
         this.stored = stored;
         base = stored.current();
@@ -74,7 +74,7 @@ final class Draft implements TableOperations {
     }
 
     /**
-     * Commits the draft in one step, after which no other draft of the same version can be published.
+     * Commits the buffered changes in one step, after which no other writer that loaded the same version can commit.
      *
      * @throws CommitFailedException if the table has changed since it was loaded
      */
@@ -94,7 +94,7 @@ final class Draft implements TableOperations {
     }
 
     /** Now and then, drops the snapshots that the table's own retention properties no longer ask for. */
-    void tidy() {
+    void expireSnapshotsIfDue() {
         if (expiryIsDue) {
             expiryIsDue = false;
             new BaseTable(stored, name).expireSnapshots().commit();
@@ -132,7 +132,7 @@ final class Draft implements TableOperations {
         current = base;
     }
 
-    /** Undoes what was not published, and deletes its files. Never for a draft that may have been. */
+    /** Undoes what was not published, and deletes its files. Never call it if the changes may have been committed. */
     void discard() {
         List<String> files = new ArrayList<>();
         for (Snapshot snapshot : current.snapshots()) {
@@ -166,7 +166,7 @@ final class Draft implements TableOperations {
     @Override
     public void commit(TableMetadata from, TableMetadata to) {
         if (from != current) {
-            throw new CommitFailedException("The draft of %s has changed", name);
+            throw new CommitFailedException("The buffered copy of %s has changed", name);
         }
         current = to;
     }

@@ -12,7 +12,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 
 /** Writes that run in order on a thread of their own, so that reading and writing overlap. */
-public final class Backlog implements AutoCloseable {
+public final class WriteQueue implements AutoCloseable {
     private final long mostBytes;
     private final ExecutorService thread = Executors.newSingleThreadExecutor();
     private final Deque<Pending> pending = new ArrayDeque<>();
@@ -20,7 +20,7 @@ public final class Backlog implements AutoCloseable {
 
     private record Pending(Future<?> written, long bytes) {}
 
-    public Backlog(long mostBytes) {
+    public WriteQueue(long mostBytes) {
         this.mostBytes = mostBytes;
     }
 

@@ -13,26 +13,27 @@ import org.apache.spark.sql.classic.Dataset;
 import org.jspecify.annotations.Nullable;
 
 /** Spark's rows as ours, on the driver or on the executors. */
-final class Shares {
-    private Shares() {}
+final class SparkRows {
+    private SparkRows() {}
 
-    static <R extends Serializable> List<R> run(Dataset<Row> rows, List<SqlType> types, Distributed.Task<R> task) {
+    static <R extends Serializable> List<R> mapPartitions(
+            Dataset<Row> rows, List<SqlType> types, Distributed.Task<R> task) {
         String[] declarations = types.stream().map(SqlType::toString).toArray(String[]::new);
-        var share = rows.apply(rows.columns()[0]);
-        return rows.repartition(share)
-                .sortWithinPartitions(share, rows.apply(rows.columns()[1]))
+        var partition = rows.apply(rows.columns()[0]);
+        return rows.repartition(partition)
+                .sortWithinPartitions(partition, rows.apply(rows.columns()[1]))
                 .toJavaRDD()
                 .mapPartitions(part -> {
                     List<SqlType> parsed =
                             Stream.of(declarations).map(SqlType::parse).toList();
-                    return List.of(task.run(asOurs(() -> part.hasNext() ? part.next() : null, parsed)))
+                    return List.of(task.run(of(() -> part.hasNext() ? part.next() : null, parsed)))
                             .iterator();
                 })
                 .collect();
     }
 
     /** {@code next} gives null after the last row. */
-    static Rows asOurs(Supplier<@Nullable Row> next, List<SqlType> types) {
+    static Rows of(Supplier<@Nullable Row> next, List<SqlType> types) {
         return new Rows() {
             @Override
             public @Nullable Object @Nullable [] next() {

@@ -12,8 +12,8 @@ import org.apache.spark.sql.connector.catalog.TableCatalog;
 import org.apache.spark.sql.connector.catalog.TableChange;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 
-/** Shows Spark a warehouse's {@link Draft}s, so that nothing which Spark writes is committed behind the journal's back. */
-public final class DraftCatalog implements TableCatalog {
+/** Shows Spark a warehouse's {@link BufferedTable}s, so that nothing which Spark writes is committed behind the journal's back. */
+public final class BufferedCatalog implements TableCatalog {
     /** By catalog name. Spark makes its catalogs by reflection, and can hand them only text. */
     static final Map<String, Lake> LAKES = new ConcurrentHashMap<>();
 
@@ -31,10 +31,10 @@ public final class DraftCatalog implements TableCatalog {
 
     @Override
     public Table loadTable(Identifier identifier) throws NoSuchTableException {
-        Draft draft = requireNonNull(LAKES.get(name))
+        BufferedTable buffered = requireNonNull(LAKES.get(name))
                 .find(identifier.name())
                 .orElseThrow(() -> new NoSuchTableException(identifier));
-        return new SparkTable(draft.table());
+        return new SparkTable(buffered.table());
     }
 
     @Override

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param viewSql null for a table
  * @param viewSchema as Iceberg writes it, if the catalog keeps views
  */
-record OurObject(String name, @Nullable String viewSql, @Nullable String viewSchema) {
+record ManagedObject(String name, @Nullable String viewSql, @Nullable String viewSchema) {
     static final TableDefinition TABLE = new TableDefinition(
             "hindsight_objects",
             TableDefinition.Role.FIXED,
@@ -26,8 +26,8 @@ record OurObject(String name, @Nullable String viewSql, @Nullable String viewSch
             List.of("name"),
             List.of());
 
-    static OurObject of(@Nullable Object[] row) {
-        return new OurObject((String) requireNonNull(row[0]), (String) row[1], (String) row[2]);
+    static ManagedObject of(@Nullable Object[] row) {
+        return new ManagedObject((String) requireNonNull(row[0]), (String) row[1], (String) row[2]);
     }
 
     @Nullable

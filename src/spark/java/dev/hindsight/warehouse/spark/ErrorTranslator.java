@@ -13,12 +13,12 @@ import org.apache.spark.sql.AnalysisException;
 import org.jspecify.annotations.Nullable;
 
 /** Turns what Spark and Iceberg throw into failures that hold no stack trace and no secret. */
-final class Troubles {
+final class ErrorTranslator {
     private static final int LONGEST_CAUSE = 400;
 
     private final SparkSettings settings;
 
-    Troubles(SparkSettings settings) {
+    ErrorTranslator(SparkSettings settings) {
         this.settings = settings;
     }
 

@@ -9,14 +9,14 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * Where a login's tables go.
+ * The schema that a login's tables go into, and what its database and server can do.
  *
  * @param hasSnapshots whether the database allows snapshot isolation
  */
-record Home(String database, String schema, String schemaId, boolean hasSnapshots, boolean isBabelfish) {
+record DefaultSchema(String database, String name, String id, boolean hasSnapshots, boolean isBabelfish) {
     private static final Set<String> SYSTEM_DATABASES = Set.of("master", "model", "msdb", "tempdb");
 
-    static Home of(Session session) {
+    static DefaultSchema of(Session session) {
         List<String> facts = session.rows("select db_name(), schema_name(), schema_id(),"
                         + " (select snapshot_isolation_state from sys.databases where name = db_name()), @@version")
                 .get(0);
@@ -28,7 +28,7 @@ record Home(String database, String schema, String schemaId, boolean hasSnapshot
             throw Failure.badInput(session.place() + " has no default schema for this user. Create the schema, and"
                     + " name it with ALTER USER ... WITH DEFAULT_SCHEMA.");
         }
-        return new Home(
+        return new DefaultSchema(
                 facts.get(0),
                 facts.get(1),
                 facts.get(2),
@@ -42,7 +42,7 @@ record Home(String database, String schema, String schemaId, boolean hasSnapshot
         for (String permission : List.of("CREATE TABLE", "CREATE VIEW", "VIEW DEFINITION")) {
             tests.put(permission, has(permission, "DATABASE", TsqlText.name(database)));
         }
-        tests.put("CONTROL ON SCHEMA::" + TsqlText.name(schema), has("CONTROL", "SCHEMA", TsqlText.name(schema)));
+        tests.put("CONTROL ON SCHEMA::" + TsqlText.name(name), has("CONTROL", "SCHEMA", TsqlText.name(name)));
         tests.put(
                 "SELECT ON sys.sql_expression_dependencies",
                 has("SELECT", "OBJECT", "sys.sql_expression_dependencies"));

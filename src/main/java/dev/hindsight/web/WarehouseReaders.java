@@ -12,7 +12,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 
 /** Opens the warehouse for one request and closes it again, so that an idle site holds no lock and no connection. */
-final class WarehouseTurns {
+final class WarehouseReaders {
     private static final int CONNECTIONS_TO_A_SERVER = 4;
 
     /** Long enough for a waiting load, which tries 40 times a second, to get in between two requests. */
@@ -21,14 +21,14 @@ final class WarehouseTurns {
     private final WarehouseSettings settings;
     private final Reporter reporter;
     private final Engine engine;
-    private final Semaphore turns;
+    private final Semaphore permits;
 
-    WarehouseTurns(WarehouseSettings settings, Reporter reporter) {
+    WarehouseReaders(WarehouseSettings settings, Reporter reporter) {
         this.settings = settings;
         this.reporter = reporter;
         engine = Warehouses.engine(settings);
         // Where readers keep a load out, overlapping ones could do so for good.
-        turns = new Semaphore(keepsLoadsOut() || engine.hasOneSession() ? 1 : CONNECTIONS_TO_A_SERVER, true);
+        permits = new Semaphore(keepsLoadsOut() || engine.hasOneSession() ? 1 : CONNECTIONS_TO_A_SERVER, true);
     }
 
     /** Whether a load must wait while a request is answered. */
@@ -42,14 +42,14 @@ final class WarehouseTurns {
     }
 
     <T> T read(Function<Warehouse, T> work) {
-        turns.acquireUninterruptibly();
+        permits.acquireUninterruptibly();
         try (Warehouse warehouse = Warehouses.openForReading(settings, reporter)) {
             return work.apply(warehouse);
         } finally {
-            if (keepsLoadsOut() && turns.hasQueuedThreads()) {
+            if (keepsLoadsOut() && permits.hasQueuedThreads()) {
                 LockSupport.parkNanos(PAUSE_FOR_A_LOAD.toNanos());
             }
-            turns.release();
+            permits.release();
         }
     }
 }
