@@ -34,7 +34,7 @@ final class Lake implements AutoCloseable {
     private final Map<String, BufferedTable> loaded = new HashMap<>();
     private Consumer<BufferedTable> onLoading = table -> {};
 
-    Lake(SparkSettings settings, ErrorTranslator errors) {
+    Lake(SparkSettings settings, boolean writable, ErrorTranslator errors) {
         Configuration hadoop = new Configuration();
         hadoop.set("fs.file.impl", LocalDisk.class.getName());
         // The cache is shared with Spark, which needs the stock class.
@@ -45,12 +45,10 @@ final class Lake implements AutoCloseable {
             }
         });
         namespace = settings.namespace();
-        // A JDBC catalog has views only in the second layout of its own tables.
-        hasViews =
-                !CatalogUtil.ICEBERG_CATALOG_TYPE_JDBC.equals(settings.catalog().get(CatalogUtil.ICEBERG_CATALOG_TYPE))
-                        || "V1".equalsIgnoreCase(settings.catalog().get("jdbc.schema-version"));
+        Map<String, String> properties = writable ? settings.catalog() : JdbcCatalogs.forReading(settings);
+        hasViews = !JdbcCatalogs.lacksViews(properties);
         try {
-            catalog = CatalogUtil.buildIcebergCatalog(settings.catalogName(), settings.catalog(), hadoop);
+            catalog = CatalogUtil.buildIcebergCatalog(settings.catalogName(), properties, hadoop);
         } catch (IllegalArgumentException
                 | UnsupportedOperationException
                 | NullPointerException

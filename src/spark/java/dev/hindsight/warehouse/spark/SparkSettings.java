@@ -141,6 +141,11 @@ record SparkSettings(Map<String, String> spark, Map<String, String> catalog, Nam
         }
     }
 
+    /** Starts a message about the warehouse. */
+    String place() {
+        return "The Iceberg namespace " + namespace;
+    }
+
     /** A JDBC catalog keeps the tables of each name apart, so other engines must use the same one. */
     String catalogName() {
         return catalog.getOrDefault("catalog-name", "hindsight");

@@ -52,10 +52,10 @@ final class SparkWarehouse implements Warehouse, Distributed {
         WriterLock lock = writable ? WriterLock.take(settings.lockFile()) : null;
         Lake lake = null;
         try {
-            lake = new Lake(settings, errors);
+            lake = new Lake(settings, writable, errors);
             Lake opened = lake;
             SparkWarehouse warehouse = errors.call(() -> new SparkWarehouse(settings, formats, errors, lock, opened));
-            errors.run(() -> warehouse.prepare(formats));
+            errors.run(() -> warehouse.prepare(settings.place(), formats));
             return warehouse;
         } catch (RuntimeException e) {
             try (lock) {
@@ -67,11 +67,10 @@ final class SparkWarehouse implements Warehouse, Distributed {
         }
     }
 
-    private void prepare(Formats formats) {
+    private void prepare(String place, Formats formats) {
         Upgrade upgrade = new Upgrade(lake, bookkeeping, transactions);
         int stored = upgrade.storedFormat();
-        lacking = formats.checkAndUpgrade(
-                "The Iceberg namespace " + lake.namespace(), stored, lock != null, () -> upgrade.run(formats, stored));
+        lacking = formats.checkAndUpgrade(place, stored, lock != null, () -> upgrade.run(formats, stored));
         if (lock != null) {
             transactions.recover();
         }
