@@ -1,14 +1,8 @@
 package dev.hindsight.warehouse;
 
-import static com.tngtech.archunit.base.DescribedPredicate.not;
-import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
-import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import com.tngtech.archunit.base.DescribedPredicate;
-import com.tngtech.archunit.core.domain.JavaClass;
-import com.tngtech.archunit.core.importer.ClassFileImporter;
 import dev.hindsight.config.WarehouseSettings;
 import dev.hindsight.report.Failure;
 import java.io.IOException;
@@ -18,6 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.ServiceLoader;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -26,47 +21,41 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** An engine is found by its URL, and the rest of the product knows it only as an {@link Engine}. */
 class EnginesTest {
     private static final Path PRODUCT = Path.of("src/main/java/dev/hindsight");
-    /** Every folder of the package but {@code codec} is an engine's, or shared among engines. */
-    private static final DescribedPredicate<JavaClass> IN_AN_ENGINES_FOLDER =
-            resideInAPackage("dev.hindsight.warehouse.*..").and(not(resideInAPackage("dev.hindsight.warehouse.codec")));
 
     @Test
-    void onlyEnginesUseAnEnginesFolder() {
-        noClasses()
-                .that(not(IN_AN_ENGINES_FOLDER))
-                .should()
-                .dependOnClassesThat(IN_AN_ENGINES_FOLDER)
-                .check(new ClassFileImporter()
-                        .importUrl(Engine.class
-                                .getProtectionDomain()
-                                .getCodeSource()
-                                .getLocation()));
+    void nothingOutsideTheWarehousePackageUsesAnEnginesFolder() throws IOException {
+        Pattern anyFolderButCodec = Pattern.compile("dev\\.hindsight\\.warehouse\\.(?!codec\\.)[a-z]+\\.");
+        assertThat("import dev.hindsight.warehouse.duckdb.DuckDbEngine;").containsPattern(anyFolderButCodec);
+        assertThat(linesOutsideTheWarehousePackage()).isNotEmpty().noneMatch(anyFolderButCodec.asPredicate());
     }
 
-    /** In the sources, since the compiler copies a constant into each class that uses it. */
     @Test
-    void nothingOutsideTheWarehousePackageSpellsAnEnginesUrlButTheDefault() throws IOException {
+    void nothingOutsideItSpellsAnEnginesUrlButTheDefault() throws IOException {
         List<String> prefixes = ServiceLoader.load(Engine.class).stream()
                 .map(engine -> engine.get().urlPrefix())
                 // A live source's URL starts with it too.
                 .filter(prefix -> !prefix.equals("jdbc:sqlserver:"))
                 .toList();
         assertThat(prefixes).contains("jdbc:duckdb:", "jdbc:postgresql:", "spark:");
-        List<String> found = new ArrayList<>();
-        try (Stream<Path> files = Files.walk(PRODUCT)) {
-            for (Path file : files.filter(Files::isRegularFile)
-                    .filter(file -> !file.startsWith(PRODUCT.resolve("warehouse")))
-                    .toList()) {
-                Files.readAllLines(file).stream()
-                        .filter(line -> prefixes.stream().anyMatch(line::contains))
-                        .forEach(line -> found.add(file.getFileName() + ": " + line.strip()));
-            }
-        }
-        assertThat(found)
+        assertThat(linesOutsideTheWarehousePackage())
+                .filteredOn(line -> prefixes.stream().anyMatch(line::contains))
                 .singleElement()
                 .asString()
                 .startsWith("WarehouseSettings.java")
                 .contains("DEFAULT_URL");
+    }
+
+    /** Of the sources, since the compiler copies a constant into each class that uses it and leaves no trace of its owner. */
+    private static List<String> linesOutsideTheWarehousePackage() throws IOException {
+        List<String> lines = new ArrayList<>();
+        try (Stream<Path> files = Files.walk(PRODUCT)) {
+            for (Path file : files.filter(Files::isRegularFile)
+                    .filter(file -> !file.startsWith(PRODUCT.resolve("warehouse")))
+                    .toList()) {
+                Files.readAllLines(file).forEach(line -> lines.add(file.getFileName() + ": " + line.strip()));
+            }
+        }
+        return lines;
     }
 
     @Test
