@@ -65,7 +65,7 @@ case $engine in
   duckdb) gzip -9n <warehouse.duckdb >"$out/warehouse.duckdb.gz" ;;
   # Without psql's own commands, so that JDBC can run it.
   postgresql) pg_dump --inserts --no-owner | grep -Ev '^\\(un)?restrict ' | gzip -9n >"$out/warehouse.sql.gz" ;;
-  spark) tar --sort=name --owner=0 --group=0 --numeric-owner -cf - lake | gzip -9n >"$out/lake.tar.gz" ;;
+  spark) tar --sort=name --owner=0 --group=0 --numeric-owner -cf - lake | xz >"$out/lake.tar.xz" ;;
 esac
 
 load 6-next

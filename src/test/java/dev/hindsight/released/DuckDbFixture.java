@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
+import java.util.zip.GZIPInputStream;
 
 /** The released DuckDB file, byte for byte. */
 public final class DuckDbFixture extends Fixture {
@@ -17,7 +18,7 @@ public final class DuckDbFixture extends Fixture {
     public DuckDbFixture(Path folder) throws IOException {
         super("duckdb", folder);
         file = folder.toAbsolutePath().resolve("warehouse.duckdb");
-        try (InputStream bytes = unzip("warehouse.duckdb.gz")) {
+        try (InputStream bytes = new GZIPInputStream(open("warehouse.duckdb.gz"))) {
             Files.copy(bytes, file);
         }
     }

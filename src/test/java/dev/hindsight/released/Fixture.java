@@ -9,7 +9,6 @@ import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
-import java.util.zip.GZIPInputStream;
 import org.apache.commons.io.FileUtils;
 
 /**
@@ -86,7 +85,7 @@ public abstract class Fixture {
         return Answer.read(stored.resolve("answers-after-load.txt"));
     }
 
-    protected final InputStream unzip(String file) throws IOException {
-        return new GZIPInputStream(Files.newInputStream(stored.resolve(file)));
+    protected final InputStream open(String file) throws IOException {
+        return Files.newInputStream(stored.resolve(file));
     }
 }

@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
+import java.util.zip.GZIPInputStream;
 import java.util.TreeMap;
 import java.util.UUID;
 
@@ -22,7 +23,7 @@ public final class PostgresFixture extends Fixture {
     public PostgresFixture(Path folder) throws IOException {
         super("postgresql", folder);
         url = TestEngine.POSTGRESQL.freshUrl(folder);
-        try (InputStream dump = unzip("warehouse.sql.gz")) {
+        try (InputStream dump = new GZIPInputStream(open("warehouse.sql.gz"))) {
             TestEngine.execute(url, new String(dump.readAllBytes(), UTF_8));
         }
     }
