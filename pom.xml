@@ -16,8 +16,11 @@
     <spark.build>spark</spark.build>
     <spark.engine>dev.hindsight.warehouse.MissingSparkEngine</spark.engine>
     <main.class>dev.hindsight.cli.Main</main.class>
+    <!-- Tests are too short for the optimising compiler to pay off, and it would take a core from the other fork. -->
+    <test.jit>-XX:TieredStopAtLevel=1</test.jit>
+    <forkCount>2</forkCount>
     <!-- A zone whose clocks change at midnight shows up any code that leans on the JVM's own zone. -->
-    <argLine>-Xmx1g -XX:+UseSerialGC -Duser.timezone=America/Havana</argLine>
+    <argLine>-Xmx1g -XX:+UseSerialGC ${test.jit} -Duser.timezone=America/Havana</argLine>
   </properties>
 
   <dependencyManagement>
@@ -486,7 +489,8 @@
       <properties>
         <release.name>hindsight-${project.version}-spark</release.name>
         <spark.engine>dev.hindsight.warehouse.spark.SparkEngine</spark.engine>
-        <test.jit>-XX:TieredStopAtLevel=1</test.jit>
+        <!-- Its executors already use both cores. -->
+        <forkCount>1</forkCount>
       </properties>
       <dependencies>
         <dependency>

@@ -29,7 +29,7 @@ class AuditPageTest {
     @ParameterizedTest
     @EnumSource(TestEngine.class)
     void thePageShowsRealOutput(TestEngine engine, @TempDir Path folder) throws IOException, SQLException {
-        String url = engine.freshUrl(folder);
+        String url = engine.urlFromTemplate(folder);
         Cli cli = new Cli(folder)
                 .setting("COLUMNS", "120")
                 .write(

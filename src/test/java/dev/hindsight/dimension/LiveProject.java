@@ -21,7 +21,7 @@ public final class LiveProject {
     private final String warehouseUrl;
 
     public LiveProject(Path folder, StandIn server, TestEngine engine) {
-        warehouseUrl = engine.freshUrl(folder);
+        warehouseUrl = engine.urlFromTemplate(folder);
         cli = new Cli(folder)
                 .write(
                         "hindsight.yaml",

@@ -1,5 +1,6 @@
 package dev.hindsight.faults;
 
+import java.util.function.Function;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -46,8 +47,12 @@ class FaultTest {
     private int projects;
 
     private void freshProject(TestEngine engine) throws IOException {
-        folder = Files.createDirectories(root.resolve("project" + ++projects));
-        url = engine.freshUrl(folder);
+freshProject(engine::urlFromTemplate);
+}
+
+private void freshProject(Function<Path, String> warehouse) throws IOException {
+folder = Files.createDirectories(root.resolve("project" + ++projects));
+url = warehouse.apply(folder);
         cli = new Cli(folder);
         configure(url);
     }
@@ -139,7 +144,7 @@ class FaultTest {
     @ParameterizedTest
     @EnumSource(TestEngine.class)
     void aKillWhileTheFixedTablesAreMade(TestEngine engine) throws Exception {
-        freshProject(engine);
+freshProject(engine::freshUrl);
         try (Victim victim = new Victim(folder, Place.CHANGELOG, "load")) {
             assertThat(victim.reach(1)).isTrue();
             assertThat(victim.kill()).isTrue();

@@ -41,7 +41,7 @@ class LiveFaultTest {
         server.enable(TABLE);
         IntStream.range(0, 10).forEach(id -> server.commit(tx -> tx.update(TABLE, id, "city", "Bern")));
         folder = root.resolve("disturbed");
-        url = TestEngine.DUCKDB.freshUrl(folder);
+        url = TestEngine.DUCKDB.urlFromTemplate(folder);
         cli = project(folder, url);
     }
 
@@ -78,7 +78,7 @@ class LiveFaultTest {
     private void assertRecovers() {
         cli.run("load").expect(0);
         cli.run("verify").expect(0);
-        String undisturbed = TestEngine.DUCKDB.freshUrl(root.resolve("twin"));
+        String undisturbed = TestEngine.DUCKDB.urlFromTemplate(root.resolve("twin"));
         project(root.resolve("twin"), undisturbed).run("load").expect(0);
         assertThat(Contents.of(url)).hasSize(1 + 30 + 30).isEqualTo(Contents.of(undisturbed));
     }

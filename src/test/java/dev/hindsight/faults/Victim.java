@@ -1,5 +1,6 @@
 package dev.hindsight.faults;
 
+import dev.hindsight.cli.OwnJvm;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.jdi.AbsentInformationException;
@@ -61,19 +62,10 @@ final class Victim implements AutoCloseable {
         output = folder.resolve("victim.log");
         // A killed process cannot delete the native library that DuckDB's driver unpacks.
         Path temporary = Files.createDirectories(folder.resolve("victim-tmp"));
-        List<String> command = new ArrayList<>(List.of(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-agentlib:jdwp=transport=dt_socket,suspend=y,address=127.0.0.1"
-                        + address.substring(address.lastIndexOf(':')),
-                "-XX:TieredStopAtLevel=1",
-                "-XX:+UseSerialGC",
-                "-XX:-UsePerfData",
-                "-Djava.io.tmpdir=" + temporary,
-                "-cp",
-                System.getProperty("java.class.path"),
-                Main.class.getName()));
-        command.addAll(List.of(args));
-        process = new ProcessBuilder(command)
+        List<String> options = new ArrayList<>(OwnJvm.QUICK_START);
+options.add("-agentlib:jdwp=transport=dt_socket,suspend=y,address=127.0.0.1" + address.substring(address.lastIndexOf(':')));
+options.add("-Djava.io.tmpdir=" + temporary);
+process = new ProcessBuilder(OwnJvm.command(options, args))
                 .directory(folder.toFile())
                 .redirectErrorStream(true)
                 .redirectOutput(output.toFile())

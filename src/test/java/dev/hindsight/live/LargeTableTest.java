@@ -1,5 +1,6 @@
 package dev.hindsight.live;
 
+import dev.hindsight.cli.OwnJvm;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.hindsight.cli.Main;
@@ -65,14 +66,8 @@ class LargeTableTest {
     }
 
     private void runInSmallHeap(String... arguments) throws IOException, InterruptedException {
-        List<String> command = new ArrayList<>(List.of(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-Xmx512m",
-                "-cp",
-                System.getProperty("java.class.path"),
-                Main.class.getName()));
-        command.addAll(List.of(arguments));
-        Path output = folder.resolve("output.txt");
+        List<String> command = OwnJvm.command(List.of("-Xmx512m"), arguments);
+Path output = folder.resolve("output.txt");
         Process process = new ProcessBuilder(command)
                 .directory(folder.toFile())
                 .redirectErrorStream(true)

@@ -18,7 +18,7 @@ final class Loader {
 
     private Loader(Path folder, String source, TestEngine engine) {
         cli = new Cli(folder).write("mappings/customer.yaml", "source: dbo.customer\ndimension: dim_customer\n");
-        warehouse = engine.freshUrl(folder);
+        warehouse = engine.urlFromTemplate(folder);
         this.source = source;
         sourceSettings();
     }

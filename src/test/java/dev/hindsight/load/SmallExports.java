@@ -18,7 +18,7 @@ public final class SmallExports {
 
     public SmallExports(Path folder, TestEngine engine, String columns) {
         this.columns = columns;
-        url = engine.freshUrl(folder);
+        url = engine.urlFromTemplate(folder);
         cli = new Cli(folder)
                 .write(
                         "hindsight.yaml",

@@ -1,5 +1,6 @@
 package dev.hindsight.operate;
 
+import dev.hindsight.cli.OwnJvm;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
@@ -60,7 +61,7 @@ class AfterLoadTest {
 
     @Test
     void canReadTheWarehouseFromAnotherProcess() {
-        String export = Json.of(Exports.inOwnProcess("export", "dim_customer"));
+        String export = Json.of(OwnJvm.command("export", "dim_customer"));
         Exports source = new Exports(folder).configure("after_load: " + export).add("Oslo");
         assertThat(source.cli.run("load").expect(0).err()).containsPattern("after_load: .*Oslo");
     }

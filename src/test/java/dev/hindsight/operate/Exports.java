@@ -140,16 +140,4 @@ final class Exports {
                 .toList();
     }
 
-    /** A command line for a JVM of its own. */
-    static List<String> inOwnProcess(String... args) {
-        List<String> command = new ArrayList<>(List.of(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-XX:TieredStopAtLevel=1",
-                "-XX:+UseSerialGC",
-                "-cp",
-                System.getProperty("java.class.path"),
-                Main.class.getName()));
-        command.addAll(List.of(args));
-        return command;
     }
-}

@@ -1,5 +1,6 @@
 package dev.hindsight.operate;
 
+import dev.hindsight.cli.OwnJvm;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
@@ -43,7 +44,7 @@ class FollowTest {
         Path out = folder.resolve("out");
         Path err = folder.resolve("err");
         Process follower = new ProcessBuilder(
-                        Exports.inOwnProcess("load", "--follow", "--interval", "1s", "--format", "jsonl"))
+                        OwnJvm.command("load", "--follow", "--interval", "1s", "--format", "jsonl"))
                 .directory(folder.toFile())
                 .redirectOutput(out.toFile())
                 .redirectError(err.toFile())

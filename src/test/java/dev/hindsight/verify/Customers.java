@@ -26,7 +26,7 @@ public final class Customers implements AutoCloseable {
         this.folder = folder;
         server.createTable(TABLE, columns);
         server.enable(TABLE);
-        url = engine.freshUrl(folder);
+        url = engine.urlFromTemplate(folder);
         cli = new Cli(folder)
                 .write(
                         "hindsight.yaml",
