@@ -1,11 +1,18 @@
 package dev.hindsight;
 
+import static com.tngtech.archunit.core.domain.JavaCall.Predicates.target;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.assignableTo;
+import static com.tngtech.archunit.core.domain.properties.HasName.Predicates.nameMatching;
+import static com.tngtech.archunit.core.domain.properties.HasOwner.Predicates.With.owner;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 
+import com.fasterxml.jackson.databind.ObjectMapper;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
+import dev.hindsight.archive.seal.Chain;
+import dev.hindsight.archive.seal.Salts;
 import dev.hindsight.cdc.Lsn;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -64,6 +71,32 @@ class ArchitectureTest {
     @Test
     void packagesFormNoCycle() {
         slices().matching("dev.hindsight.(**)").should().beFreeOfCycles().check(PRODUCT);
+    }
+
+    @Test
+    void onlyTheArchiveSeals() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackages("dev.hindsight.archive", "dev.hindsight.archive.seal")
+                .should()
+                .dependOnClassesThat()
+                .belongToAnyOf(Chain.class, Salts.class)
+                .check(PRODUCT);
+    }
+
+    /** Or the stored format would change with the Java classes. */
+    @Test
+    void nothingIsStoredByReflection() {
+        noClasses()
+                .that()
+                .resideInAnyPackage(packagesOf(List.of("archive", "dimension", "warehouse.codec")))
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("java.lang.reflect..")
+                .orShould()
+                .callMethodWhere(target(owner(assignableTo(ObjectMapper.class)))
+                        .and(target(nameMatching("(read|write|convert)Value.*|valueToTree|treeToValue"))))
+                .check(PRODUCT);
     }
 
     @Test

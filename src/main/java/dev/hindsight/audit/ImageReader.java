@@ -37,26 +37,34 @@ final class ImageReader {
     private final ArchivedTable table;
     private final ArchiveLayout layout;
     private final List<HistoryColumn> large;
-    /** For each row with a value left out, and each large object, the row that has it. Null if no row needs one. */
-    private final @Nullable Stage donors;
+    /** For each row with a large object left out, the earlier row that has the value. Null if no row needs one. */
+    private final @Nullable Stage valueRows;
 
     /** Takes the numbers that a query selected, and the rows that some of them name. */
     interface Found {
         void accept(long[] numbers, @Nullable ArchiveRow[] rows);
     }
 
-    /** It will be asked only for rows that meet a condition. */
-    ImageReader(Stages stages, ArchivedTable table, Function<Alias, Condition> wanted) {
+    private ImageReader(Stages stages, ArchivedTable table, List<HistoryColumn> large, @Nullable Stage valueRows) {
         this.stages = stages;
         this.table = table;
+        this.large = large;
+        this.valueRows = valueRows;
         dialect = stages.dialect();
         layout = table.layout();
-        large = table.columns().stream()
+    }
+
+    /** Finds the values that were left out of the rows that meet a condition. Only those rows may be asked for. */
+    static ImageReader prepare(Stages stages, ArchivedTable table, Function<Alias, Condition> wanted) {
+        List<HistoryColumn> large = table.columns().stream()
                 .filter(column -> column.retypedFrom() == null)
                 .map(column -> table.lineage(column.number()))
                 .filter(HistoryColumn::isLargeObject)
                 .toList();
-        donors = large.isEmpty() || table.registration().key().isEmpty() ? null : findDonors(wanted);
+        ImageReader asRecorded = new ImageReader(stages, table, large, null);
+        return large.isEmpty() || table.registration().key().isEmpty()
+                ? asRecorded
+                : new ImageReader(stages, table, large, asRecorded.findValueRows(wanted));
     }
 
     /** The keys of the rows that meet a condition. */
@@ -77,7 +85,7 @@ final class ImageReader {
                         k.all(table.key().names(dialect)), table.key().of(dialect, row), dialect::sameInJoin)));
     }
 
-    private @Nullable Stage findDonors(Function<Alias, Condition> wanted) {
+    private @Nullable Stage findValueRows(Function<Alias, Condition> wanted) {
         Stage keys = keysOf(stages, table, row -> wanted.apply(row)
                 .and(row.get(ArchiveLayout.UNRECORDED).isNotNull()));
         if (keys.size() == 0) {
@@ -91,7 +99,7 @@ final class ImageReader {
                     .eq(Sql.ZERO)
                     .and(column.recorded(a.number(ArchiveLayout.SHAPE)));
             fields.put(
-                    "donor" + i,
+                    "value_row" + i,
                     DSL.max(DSL.when(recorded, a.number(ROW)))
                             .over(DSL.partitionBy(table.key().of(dialect, a))
                                     .orderBy(a.get(ROW))
@@ -160,19 +168,21 @@ final class ImageReader {
             types.add(type);
         }
 
-        /** An archived row, then each large object's donor and value. */
+        /** An archived row, then for each large object the row that has its value, and that value. */
         void add(Alias a) {
             layout.definition().columns().forEach(column -> select(a.get(column.name()), column.type()));
-            if (donors == null) {
+            if (valueRows == null) {
                 return;
             }
-            Alias d = Alias.of(donors.table(), a.name() + "d");
+            Alias d = Alias.of(valueRows.table(), a.name() + "d");
             from = from.leftJoin(d.table()).on(d.get(ROW).eq(a.get(ROW)));
             for (int i = 0; i < large.size(); i++) {
-                Alias donor = archive(d.name() + i);
-                from = from.leftJoin(donor.table()).on(donor.get(ROW).eq(d.get("donor" + i)));
-                select(donor.get(ROW), SqlType.BIGINT);
-                select(large.get(i).parts(dialect, donor).get(0), large.get(i).type());
+                Alias valueRow = archive(d.name() + i);
+                from = from.leftJoin(valueRow.table()).on(valueRow.get(ROW).eq(d.get("value_row" + i)));
+                select(valueRow.get(ROW), SqlType.BIGINT);
+                select(
+                        large.get(i).parts(dialect, valueRow).get(0),
+                        large.get(i).type());
             }
         }
     }
@@ -184,7 +194,7 @@ final class ImageReader {
         int end = start + layout.definition().columns().size();
         ArchiveRow row = layout.read(start == 0 ? stored : Arrays.copyOfRange(stored, start, end));
         Image image = row.image();
-        if (donors == null || image.unrecorded().isEmpty()) {
+        if (valueRows == null || image.unrecorded().isEmpty()) {
             return row;
         }
         List<Integer> unrecorded = new ArrayList<>(image.unrecorded());

@@ -57,7 +57,7 @@ final class RecordHistory {
                     warehouse,
                     DSL.select(DSL.min(older.number(Transitions.BEFORE)).as("oldest"))
                             .from(older.table()))[0];
-            ImageReader reader = new ImageReader(stages, table, this::hasKey);
+            ImageReader reader = ImageReader.prepare(stages, table, this::hasKey);
             Life life = new Life(action);
             if (oldest > 0) {
                 // With no snapshot, a before image is what shows that the key is older than the archive.

@@ -40,7 +40,7 @@ record TableChanges(
 
     void forEach(Consumer<ChangeRow> action) {
         try (Stages stages = new Stages(warehouse)) {
-            ImageReader reader = new ImageReader(stages, table, this::isWanted);
+            ImageReader reader = ImageReader.prepare(stages, table, this::isWanted);
             if (mode.isNet()) {
                 net(stages, reader, action);
             } else {

@@ -63,7 +63,7 @@ final class TableStates {
             try (Stages stages = new Stages(warehouse)) {
                 Function<Alias, Condition> wanted = row -> key.matches(dialect, row);
                 Alias states = Alias.of(states(stages, wanted).asOf(cut.row()), "p");
-                new ImageReader(stages, table, wanted)
+                ImageReader.prepare(stages, table, wanted)
                         .forEach(
                                 states,
                                 List.of(),
@@ -108,7 +108,7 @@ final class TableStates {
             Map<List<@Nullable String>, Set<Integer>> erasedChanges = erasedChanges(span);
             Alias pairs =
                     Alias.of(stages.of(pairs(states(stages, wanted), span)).table(), "p");
-            new ImageReader(stages, table, wanted)
+            ImageReader.prepare(stages, table, wanted)
                     .forEach(pairs, List.of(), List.of(EARLIER, LATER), keyNames, (numbers, rows) -> {
                         ArchiveRow earlier = rows[0];
                         ArchiveRow later = rows[1];

@@ -26,7 +26,18 @@ import org.jooq.Field;
 import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
-/** Places moments among a table's archived rows, whose numbers are the only order that always holds. */
+/**
+ * Turns a {@link Moment} into a row number. Only row numbers are always in order: the server's clock can step back, and
+ * after a restore it gives out the same LSNs again. So restores divide the archive into eras, in each of which LSNs rise.
+ *
+ * <pre>
+ * row  LSN  time   era
+ *   1   10  09:00   0      LSN 15 and 09:30 both lie after row 1.
+ *   2   20  10:00   0      10:30 lies after row 2.
+ *      (restore)
+ *   3   20  11:00   1      LSN 20 means its latest use, so it lies after row 3, and the answer has a notice.
+ * </pre>
+ */
 final class Timeline {
     private final Archive archive;
     private final ArchivedTable table;
@@ -67,7 +78,7 @@ final class Timeline {
         this(archive, table, row -> DSL.noCondition(), notices);
     }
 
-    /** Looks only at some rows, which an index may find. Its cuts are then good for those rows alone. */
+    /** For a question about a few rows, such as one key's, which an index can find. Its cuts hold for those alone. */
     Timeline(Archive archive, ArchivedTable table, Function<Alias, Condition> scope, Notices notices) {
         this.archive = archive;
         this.table = table;
@@ -128,7 +139,7 @@ final class Timeline {
         return found;
     }
 
-    /** The moment that was named, which this one may lie just before, settles which era is meant. */
+    /** @param named what the person typed, which settles the era. A period is cut at the moment just before its start. */
     private Cut cut(Moment moment, Moment named) {
         List<Gap> restores = restores(table);
         if (moment instanceof Moment.AtLsn at) {
@@ -143,7 +154,7 @@ final class Timeline {
         return new Cut(moment, row, (int) era);
     }
 
-    /** A commit never counts as earlier than one before it in the log, so a time ends at the first that is later. */
+    /** The row before the first commit with a later time, even if the clock went back and earlier times follow it. */
     private long lastRow(Instant time, Moment named) {
         Alias a = rows(table);
         Field<Object> limit = dialect()

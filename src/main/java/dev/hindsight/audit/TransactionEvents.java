@@ -146,7 +146,7 @@ final class TransactionEvents {
                 }
             });
             try (Stages stages = new Stages(archive.warehouse())) {
-                new ImageReader(stages, table, part.rows()::includes).forEach(part.rows()::includes, pairs);
+                ImageReader.prepare(stages, table, part.rows()::includes).forEach(part.rows()::includes, pairs);
                 pairs.flush();
             }
         }

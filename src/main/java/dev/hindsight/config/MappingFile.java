@@ -25,7 +25,7 @@ final class MappingFile {
                     Stream.of("source", "key", "exclude", "types"), OF_DIMENSION.stream())
             .toList();
     private static final String VIEW_SUFFIX = "_current";
-    private static final int SLIP = 2;
+    private static final int TYPO_DISTANCE = 2;
 
     private final Path file;
     private final Setting root;
@@ -70,7 +70,7 @@ final class MappingFile {
     }
 
     private static boolean isNear(String typed, String known) {
-        return new LevenshteinDistance(SLIP).apply(typed.toLowerCase(Locale.ROOT), known) >= 0;
+        return new LevenshteinDistance(TYPO_DISTANCE).apply(typed.toLowerCase(Locale.ROOT), known) >= 0;
     }
 
     /** The whole mapping. */

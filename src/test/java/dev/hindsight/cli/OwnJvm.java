@@ -1,25 +1,27 @@
 package dev.hindsight.cli;
 
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.nio.file.Path;
+
 /** Runs commands in a process of their own, for tests that signal, kill or limit it. */
 public final class OwnJvm {
-/** Such a process ends before the optimising compiler or a parallel collector would pay off. */
-public static final List<String> QUICK_START = List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData");
+    /** Such a process ends before the optimising compiler or a parallel collector would pay off. */
+    public static final List<String> QUICK_START =
+            List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData");
 
-private OwnJvm() {}
+    private OwnJvm() {}
 
-public static List<String> command(String... args) {
-return command(QUICK_START, args);
-}
+    public static List<String> command(String... args) {
+        return command(QUICK_START, args);
+    }
 
-public static List<String> command(List<String> jvmOptions, String... args) {
-List<String> command = new ArrayList<>();
-command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-command.addAll(jvmOptions);
-command.addAll(List.of("-cp", System.getProperty("java.class.path"), Main.class.getName()));
-command.addAll(List.of(args));
-return command;
-}
+    public static List<String> command(List<String> jvmOptions, String... args) {
+        List<String> command = new ArrayList<>();
+        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        command.addAll(jvmOptions);
+        command.addAll(List.of("-cp", System.getProperty("java.class.path"), Main.class.getName()));
+        command.addAll(List.of(args));
+        return command;
+    }
 }

@@ -1,6 +1,5 @@
 package dev.hindsight.faults;
 
-import java.util.function.Function;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -16,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.DisabledOnOs;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
@@ -47,12 +47,12 @@ class FaultTest {
     private int projects;
 
     private void freshProject(TestEngine engine) throws IOException {
-freshProject(engine::urlFromTemplate);
-}
+        freshProject(engine::urlFromTemplate);
+    }
 
-private void freshProject(Function<Path, String> warehouse) throws IOException {
-folder = Files.createDirectories(root.resolve("project" + ++projects));
-url = warehouse.apply(folder);
+    private void freshProject(Function<Path, String> warehouse) throws IOException {
+        folder = Files.createDirectories(root.resolve("project" + ++projects));
+        url = warehouse.apply(folder);
         cli = new Cli(folder);
         configure(url);
     }
@@ -144,7 +144,7 @@ url = warehouse.apply(folder);
     @ParameterizedTest
     @EnumSource(TestEngine.class)
     void aKillWhileTheFixedTablesAreMade(TestEngine engine) throws Exception {
-freshProject(engine::freshUrl);
+        freshProject(engine::freshUrl);
         try (Victim victim = new Victim(folder, Place.CHANGELOG, "load")) {
             assertThat(victim.reach(1)).isTrue();
             assertThat(victim.kill()).isTrue();

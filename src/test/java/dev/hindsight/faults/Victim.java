@@ -1,6 +1,5 @@
 package dev.hindsight.faults;
 
-import dev.hindsight.cli.OwnJvm;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.jdi.AbsentInformationException;
@@ -18,7 +17,7 @@ import com.sun.jdi.event.EventSet;
 import com.sun.jdi.event.VMDisconnectEvent;
 import com.sun.jdi.request.ClassPrepareRequest;
 import dev.hindsight.cli.Cli;
-import dev.hindsight.cli.Main;
+import dev.hindsight.cli.OwnJvm;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -63,9 +62,10 @@ final class Victim implements AutoCloseable {
         // A killed process cannot delete the native library that DuckDB's driver unpacks.
         Path temporary = Files.createDirectories(folder.resolve("victim-tmp"));
         List<String> options = new ArrayList<>(OwnJvm.QUICK_START);
-options.add("-agentlib:jdwp=transport=dt_socket,suspend=y,address=127.0.0.1" + address.substring(address.lastIndexOf(':')));
-options.add("-Djava.io.tmpdir=" + temporary);
-process = new ProcessBuilder(OwnJvm.command(options, args))
+        options.add("-agentlib:jdwp=transport=dt_socket,suspend=y,address=127.0.0.1"
+                + address.substring(address.lastIndexOf(':')));
+        options.add("-Djava.io.tmpdir=" + temporary);
+        process = new ProcessBuilder(OwnJvm.command(options, args))
                 .directory(folder.toFile())
                 .redirectErrorStream(true)
                 .redirectOutput(output.toFile())

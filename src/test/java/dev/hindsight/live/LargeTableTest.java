@@ -1,9 +1,8 @@
 package dev.hindsight.live;
 
-import dev.hindsight.cli.OwnJvm;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.hindsight.cli.Main;
+import dev.hindsight.cli.OwnJvm;
 import dev.hindsight.standin.StandIn;
 import dev.hindsight.warehouse.TestEngine;
 import java.io.IOException;
@@ -11,7 +10,6 @@ import java.math.BigDecimal;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.LocalDateTime;
-import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
@@ -67,7 +65,7 @@ class LargeTableTest {
 
     private void runInSmallHeap(String... arguments) throws IOException, InterruptedException {
         List<String> command = OwnJvm.command(List.of("-Xmx512m"), arguments);
-Path output = folder.resolve("output.txt");
+        Path output = folder.resolve("output.txt");
         Process process = new ProcessBuilder(command)
                 .directory(folder.toFile())
                 .redirectErrorStream(true)

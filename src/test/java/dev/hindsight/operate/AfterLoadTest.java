@@ -1,10 +1,10 @@
 package dev.hindsight.operate;
 
-import dev.hindsight.cli.OwnJvm;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
 import dev.hindsight.cli.Cli;
+import dev.hindsight.cli.OwnJvm;
 import dev.hindsight.output.Json;
 import dev.hindsight.report.Failure;
 import java.io.IOException;

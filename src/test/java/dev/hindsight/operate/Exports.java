@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.hindsight.cli.Cli;
-import dev.hindsight.cli.Main;
 import dev.hindsight.report.Reporter;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -139,5 +138,4 @@ final class Exports {
                 .map(row -> row.get("city").asText())
                 .toList();
     }
-
-    }
+}

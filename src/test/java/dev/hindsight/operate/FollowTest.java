@@ -1,9 +1,9 @@
 package dev.hindsight.operate;
 
-import dev.hindsight.cli.OwnJvm;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
+import dev.hindsight.cli.OwnJvm;
 import dev.hindsight.config.Config;
 import dev.hindsight.load.LoadOptions;
 import dev.hindsight.report.ExitStatus;

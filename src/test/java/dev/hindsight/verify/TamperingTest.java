@@ -122,6 +122,8 @@ class TamperingTest {
                 delete from hindsight_gaps                                                        | Gap 1 is missing
                 insert into hindsight_ddl select table_id, 2, lsn, commit_time, 'x' from hindsight_ddl | DDL statement 2 in hindsight_ddl has no seal
                 update hindsight_shapes set instance_name = 'other' where shape_id = 1            | Shape 1 was altered
+                update hindsight_shapes set columns = concat(columns, ' ') where shape_id = 1     | Shape 1 was altered
+                update hindsight_erasures set reason = null                                       | Erasure 1 was altered
                 update hindsight_columns set source_name = 'town' where source_name = 'city'      | name, key or columns were altered
                 delete from hindsight_columns where column_number = 2                             | name, key or columns were altered
                 update hindsight_seals set digest = chain where kind = 'rows' and first_item = 1  | of rows 1 to 7, does not follow

@@ -1,11 +1,10 @@
 package dev.hindsight.warehouse;
 
-import java.nio.file.Files;
-import org.apache.commons.io.file.PathUtils;
 import dev.hindsight.config.WarehouseSettings;
 import io.zonky.test.db.postgres.embedded.EmbeddedPostgres;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -16,6 +15,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.commons.io.file.PathUtils;
 
 /** New warehouses for tests. */
 public enum TestEngine {
@@ -40,21 +40,23 @@ public enum TestEngine {
     }
 
     /** As {@link #freshUrl}, with the fixed tables in place. Copying them is much quicker than running the changelog. */
-public String urlFromTemplate(Path folder) {
-String name = "warehouse_" + MADE.incrementAndGet();
-if (this == POSTGRESQL) {
-execute(Server.INSTANCE.getJdbcUrl("postgres", "postgres"), "create database " + name + " template " + PostgresTemplate.NAME);
-return Server.INSTANCE.getJdbcUrl("postgres", name);
-}
-try {
-Path file = Files.createDirectories(folder).toAbsolutePath().resolve(name + ".duckdb");
-return "jdbc:duckdb:" + Files.write(file, DuckDbTemplate.BYTES);
-} catch (IOException e) {
-throw new UncheckedIOException(e);
-}
-}
+    public String urlFromTemplate(Path folder) {
+        String name = "warehouse_" + MADE.incrementAndGet();
+        if (this == POSTGRESQL) {
+            execute(
+                    Server.INSTANCE.getJdbcUrl("postgres", "postgres"),
+                    "create database " + name + " template " + PostgresTemplate.NAME);
+            return Server.INSTANCE.getJdbcUrl("postgres", name);
+        }
+        try {
+            Path file = Files.createDirectories(folder).toAbsolutePath().resolve(name + ".duckdb");
+            return "jdbc:duckdb:" + Files.write(file, DuckDbTemplate.BYTES);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
 
-/** Runs SQL as a user would. A DuckDB warehouse must be closed meanwhile. */
+    /** Runs SQL as a user would. A DuckDB warehouse must be closed meanwhile. */
     public static void execute(String url, String... statements) {
         execute(WarehouseSettings.of(url, Path.of("")), statements);
     }
@@ -94,37 +96,38 @@ throw new UncheckedIOException(e);
     }
 
     private static void makeFixedTables(String url) {
-Warehouses.openForWriting(WarehouseSettings.of(url, Path.of("")), Bench.SILENT).close();
-}
+        Warehouses.openForWriting(WarehouseSettings.of(url, Path.of("")), Bench.SILENT)
+                .close();
+    }
 
-private static final class DuckDbTemplate {
-static final byte[] BYTES = make();
+    private static final class DuckDbTemplate {
+        static final byte[] BYTES = make();
 
-private static byte[] make() {
-try {
-Path folder = Files.createTempDirectory("template");
-Path file = folder.resolve("template.duckdb");
-makeFixedTables("jdbc:duckdb:" + file);
-byte[] bytes = Files.readAllBytes(file);
-PathUtils.deleteDirectory(folder);
-return bytes;
-} catch (IOException e) {
-throw new UncheckedIOException(e);
-}
-}
-}
+        private static byte[] make() {
+            try {
+                Path folder = Files.createTempDirectory("template");
+                Path file = folder.resolve("template.duckdb");
+                makeFixedTables("jdbc:duckdb:" + file);
+                byte[] bytes = Files.readAllBytes(file);
+                PathUtils.deleteDirectory(folder);
+                return bytes;
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        }
+    }
 
-private static final class PostgresTemplate {
-static final String NAME = make("fixed_tables");
+    private static final class PostgresTemplate {
+        static final String NAME = make("fixed_tables");
 
-private static String make(String name) {
-execute(Server.INSTANCE.getJdbcUrl("postgres", "postgres"), "create database " + name);
-makeFixedTables(Server.INSTANCE.getJdbcUrl("postgres", name));
-return name;
-}
-}
+        private static String make(String name) {
+            execute(Server.INSTANCE.getJdbcUrl("postgres", "postgres"), "create database " + name);
+            makeFixedTables(Server.INSTANCE.getJdbcUrl("postgres", name));
+            return name;
+        }
+    }
 
-/** Started when first needed, and stopped as the JVM ends. */
+    /** Started when first needed, and stopped as the JVM ends. */
     private static final class Server {
         static final EmbeddedPostgres INSTANCE = start();
 
