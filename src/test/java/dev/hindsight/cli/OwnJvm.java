@@ -10,6 +10,8 @@ public final class OwnJvm {
     public static final List<String> QUICK_START =
             List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData");
 
+    public static final String CLASS_PATH = System.getProperty("java.class.path");
+
     private OwnJvm() {}
 
     public static List<String> command(String... args) {
@@ -17,10 +19,14 @@ public final class OwnJvm {
     }
 
     public static List<String> command(List<String> jvmOptions, String... args) {
+        return commandOn(CLASS_PATH, jvmOptions, args);
+    }
+
+    public static List<String> commandOn(String classPath, List<String> jvmOptions, String... args) {
         List<String> command = new ArrayList<>();
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         command.addAll(jvmOptions);
-        command.addAll(List.of("-cp", System.getProperty("java.class.path"), Main.class.getName()));
+        command.addAll(List.of("-cp", classPath, Main.class.getName()));
         command.addAll(List.of(args));
         return command;
     }

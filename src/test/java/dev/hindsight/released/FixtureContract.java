@@ -80,6 +80,17 @@ public abstract class FixtureContract {
         assertThat(List.of(fixture.head(), fixture.headBeforeErasure())).allMatch(auditor::confirms);
     }
 
+    @Test
+    void itStillVerifiesOnceARecordHasGainedAField() throws Exception {
+        Fixture fixture = unpack();
+        fixture.cli();
+        assertThat(GrownProduct.compileIn(folder)
+                        .run("verify", "--head", fixture.head())
+                        .expect(0)
+                        .out())
+                .contains("No fault found");
+    }
+
     private static void assertBothHeadsVerify(Fixture fixture, Cli cli) throws IOException {
         assertThat(cli.run("verify", "--head", fixture.head()).expect(0).out()).doesNotContain("request 17");
         assertThat(cli.run("verify", "--head", fixture.headBeforeErasure())

@@ -28,4 +28,18 @@ abstract class JdbcFixtureContract extends FixtureContract {
         assertThat(surrogateKeys(tables)).containsExactlyInAnyOrderElementsOf(keys);
         assertThat(Auditor.check(tables::get).head()).isEqualTo(head);
     }
+
+    @Test
+    void recordsWithAndWithoutANewFieldVerifyOnOneChain() throws Exception {
+        Fixture fixture = unpack();
+        Cli cli = fixture.cli();
+        fixture.addNextExport();
+
+        GrownProduct.compileIn(folder).run("load").expect(0);
+
+        assertThat(fixture.tables().get("hindsight_shapes"))
+                .map(shape -> shape.text("columns").contains(GrownProduct.FIELD))
+                .contains(true, false);
+        cli.run("verify", "--head", fixture.head()).expect(0);
+    }
 }
