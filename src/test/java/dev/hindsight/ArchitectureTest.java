@@ -11,8 +11,6 @@ import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.sli
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
-import dev.hindsight.archive.seal.Chain;
-import dev.hindsight.archive.seal.Salts;
 import dev.hindsight.cdc.Lsn;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -71,17 +69,6 @@ class ArchitectureTest {
     @Test
     void packagesFormNoCycle() {
         slices().matching("dev.hindsight.(**)").should().beFreeOfCycles().check(PRODUCT);
-    }
-
-    @Test
-    void onlyTheArchiveSeals() {
-        noClasses()
-                .that()
-                .resideOutsideOfPackages("dev.hindsight.archive", "dev.hindsight.archive.seal")
-                .should()
-                .dependOnClassesThat()
-                .belongToAnyOf(Chain.class, Salts.class)
-                .check(PRODUCT);
     }
 
     /** Or the stored format would change with the Java classes. */

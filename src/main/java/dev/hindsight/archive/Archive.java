@@ -4,7 +4,6 @@ import dev.hindsight.archive.catalog.Position;
 import dev.hindsight.archive.catalog.Registration;
 import dev.hindsight.archive.layout.ArchiveRow;
 import dev.hindsight.archive.layout.ArchivedTable;
-import dev.hindsight.archive.seal.Chain;
 import dev.hindsight.archive.seal.Head;
 import dev.hindsight.archive.seal.Seal;
 import dev.hindsight.cdc.Lsn;
@@ -33,17 +32,20 @@ public final class Archive {
     private final NavigableMap<Integer, ArchivedTable> tables = new TreeMap<>();
     private final Map<Integer, Position> unsavedPositions = new HashMap<>();
 
-    public Archive(Warehouse warehouse) {
-        this(warehouse, false);
+    private Archive(Warehouse warehouse, boolean dryRun, List<ArchivedTable> stored) {
+        this.warehouse = warehouse;
+        this.dryRun = dryRun;
+        stored.forEach(table -> tables.put(table.id(), table));
+    }
+
+    /** Reads every table's records, and none of its rows. */
+    public static Archive open(Warehouse warehouse) {
+        return open(warehouse, false);
     }
 
     /** In a dry run, appends are counted and remembered but not stored. */
-    public Archive(Warehouse warehouse, boolean dryRun) {
-        this.warehouse = warehouse;
-        this.dryRun = dryRun;
-        for (ArchivedTable table : ArchiveRecords.read(warehouse)) {
-            tables.put(table.id(), table);
-        }
+    public static Archive open(Warehouse warehouse, boolean dryRun) {
+        return new Archive(warehouse, dryRun, ArchiveRecords.read(warehouse));
     }
 
     public Warehouse warehouse() {

@@ -8,7 +8,6 @@ import dev.hindsight.archive.catalog.Position;
 import dev.hindsight.archive.catalog.Registration;
 import dev.hindsight.archive.catalog.Shape;
 import dev.hindsight.archive.layout.ArchivedTable;
-import dev.hindsight.archive.seal.Chain;
 import dev.hindsight.archive.seal.SealedRecords;
 import dev.hindsight.report.ExitStatus;
 import dev.hindsight.report.Failure;

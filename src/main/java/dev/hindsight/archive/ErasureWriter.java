@@ -9,7 +9,6 @@ import dev.hindsight.archive.layout.Image;
 import dev.hindsight.archive.layout.KeyText;
 import dev.hindsight.archive.seal.ErasedRow;
 import dev.hindsight.archive.seal.RowDigests;
-import dev.hindsight.archive.seal.Salts;
 import dev.hindsight.archive.seal.Seal;
 import dev.hindsight.encoding.RowSpool;
 import dev.hindsight.warehouse.Stage;

@@ -4,7 +4,6 @@ import dev.hindsight.archive.layout.ArchiveRow;
 import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.archive.layout.Image;
 import dev.hindsight.archive.layout.Stamp;
-import dev.hindsight.archive.seal.Salts;
 import java.util.List;
 import java.util.function.Consumer;
 

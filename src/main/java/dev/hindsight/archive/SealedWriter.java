@@ -3,7 +3,6 @@ package dev.hindsight.archive;
 import dev.hindsight.archive.layout.ArchiveLayout;
 import dev.hindsight.archive.layout.ArchiveRow;
 import dev.hindsight.archive.layout.ArchivedTable;
-import dev.hindsight.archive.seal.Chain;
 import dev.hindsight.archive.seal.RowDigests;
 import dev.hindsight.warehouse.RowWriter;
 import dev.hindsight.warehouse.Warehouse;

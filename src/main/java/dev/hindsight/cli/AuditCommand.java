@@ -15,7 +15,7 @@ abstract class AuditCommand implements Subcommand {
     public final ExitStatus run(Context context) {
         try (Warehouse warehouse = context.openWarehouseForReading()) {
             Audit audit = new Audit(
-                    new Archive(warehouse), notice -> context.reporter().warn(notice.text()));
+                    Archive.open(warehouse), notice -> context.reporter().warn(notice.text()));
             answer(audit, new AuditPrinter(context, format.get()));
         }
         return ExitStatus.DONE;

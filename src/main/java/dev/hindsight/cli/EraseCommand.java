@@ -73,7 +73,7 @@ final class EraseCommand implements Subcommand {
         ErasurePreview preview;
         Head head = null;
         try (Warehouse warehouse = yes ? context.openWarehouseForWriting() : context.openWarehouseForReading()) {
-            Archive archive = new Archive(warehouse);
+            Archive archive = Archive.open(warehouse);
             request = ErasureRequest.of(archive, table, key, columns, reason);
             preview = ErasurePreview.of(warehouse, request);
             if (yes) {

@@ -33,8 +33,8 @@ final class ExportCommand implements Subcommand {
     @Override
     public ExitStatus run(Context context) {
         try (Warehouse warehouse = context.openWarehouseForReading()) {
-            Archive archive = new Archive(warehouse);
-            Dimension dimension = new Dimensions(warehouse, archive).named(name);
+            Archive archive = Archive.open(warehouse);
+            Dimension dimension = Dimensions.open(archive).named(name);
             if (!warehouse.exists(dimension.name())) {
                 throw Failure.badInput("The table " + dimension.name()
                         + " has been dropped from the warehouse. Run rebuild " + dimension.name() + ".");

@@ -50,7 +50,7 @@ final class RebuildCommand implements Subcommand {
         RebuildCounts counts;
         try (Warehouse warehouse = dryRun ? context.openWarehouseForReading() : context.openWarehouseForWriting()) {
             Supplier<RebuildCounts> rebuild =
-                    () -> new Dimensions(warehouse, new Archive(warehouse)).rebuild(mapping, dryRun);
+                    () -> Dimensions.open(Archive.open(warehouse)).rebuild(mapping, dryRun);
             counts = dryRun
                     ? rebuild.get()
                     : new RunLog(warehouse).record("rebuild " + dimension, rebuild, RebuildCounts::versions);

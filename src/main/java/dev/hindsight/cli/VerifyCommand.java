@@ -69,7 +69,7 @@ final class VerifyCommand implements Subcommand {
         List<Failure> failures = new ArrayList<>();
         Optional<Head> current;
         try (Warehouse warehouse = context.openWarehouseForReading()) {
-            Archive archive = new Archive(warehouse);
+            Archive archive = Archive.open(warehouse);
             List<ArchivedTable> chosen = tables.isEmpty()
                     ? archive.tables()
                     : tables.stream().map(archive::table).distinct().toList();

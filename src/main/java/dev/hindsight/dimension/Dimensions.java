@@ -28,10 +28,15 @@ public final class Dimensions {
     private final Archive archive;
     private final Map<String, Dimension> built = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 
-    public Dimensions(Warehouse warehouse, Archive archive) {
-        this.warehouse = warehouse;
+    private Dimensions(Archive archive, List<Dimension> stored) {
         this.archive = archive;
-        Dimension.TABLE.read(warehouse).forEach(dimension -> built.put(dimension.name(), dimension));
+        warehouse = archive.warehouse();
+        stored.forEach(dimension -> built.put(dimension.name(), dimension));
+    }
+
+    /** Reads the definitions and marks of those in an archive's warehouse. */
+    public static Dimensions open(Archive archive) {
+        return new Dimensions(archive, Dimension.TABLE.read(archive.warehouse()));
     }
 
     public List<Dimension> all() {

@@ -32,7 +32,7 @@ public final class Eraser {
             rewriteArchive(preview.key());
         }
         Head head = archive.recordHead().orElseThrow();
-        Dimensions dimensions = new Dimensions(warehouse, archive);
+        Dimensions dimensions = Dimensions.open(archive);
         int erasures = archive.find(table.id()).orElseThrow().erasures().size();
         request.dimensions().stream()
                 .filter(dimension -> dimension.erasureCount() != erasures)

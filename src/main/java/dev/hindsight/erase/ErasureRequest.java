@@ -25,10 +25,9 @@ public record ErasureRequest(
     public static ErasureRequest of(
             Archive archive, TableName source, List<String> key, List<String> columns, String reason) {
         ArchivedTable table = archive.table(source);
-        List<Dimension> dimensions = new Dimensions(archive.warehouse(), archive)
-                .all().stream()
-                        .filter(dimension -> dimension.tableId() == table.id())
-                        .toList();
+        List<Dimension> dimensions = Dimensions.open(archive).all().stream()
+                .filter(dimension -> dimension.tableId() == table.id())
+                .toList();
         if (reason.isBlank()) {
             throw Failure.badInput(
                     "--reason is empty. Say why, as with the number of the request: it is recorded for good.");

@@ -17,11 +17,13 @@ final class ExportLedger {
     private final Map<List<Object>, String> fingerprints = new HashMap<>();
     private final List<LoadedExport> unsaved = new ArrayList<>();
 
-    ExportLedger(Archive archive) {
+    private ExportLedger(Archive archive, List<LoadedExport> stored) {
         this.archive = archive;
-        LoadedExport.TABLE
-                .read(archive.warehouse())
-                .forEach(entry -> fingerprints.put(List.of(entry.tableId(), entry.name()), entry.fingerprint()));
+        stored.forEach(export -> fingerprints.put(List.of(export.tableId(), export.name()), export.fingerprint()));
+    }
+
+    static ExportLedger open(Archive archive) {
+        return new ExportLedger(archive, LoadedExport.TABLE.read(archive.warehouse()));
     }
 
     Optional<String> fingerprint(ArchivedTable table, String export) {

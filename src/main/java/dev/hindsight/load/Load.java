@@ -54,9 +54,9 @@ public final class Load {
 
     public LoadSummary run(Mappings mappings, LoadOptions options) {
         List<MappedTable> mapped = MappedTable.of(mappings, options.tables());
-        Archive archive = new Archive(warehouse, options.dryRun());
+        Archive archive = Archive.open(warehouse, options.dryRun());
         LoadContext context = new LoadContext(archive, settings, options, new WarnOnce(reporter));
-        ExportLedger ledger = new ExportLedger(archive);
+        ExportLedger ledger = ExportLedger.open(archive);
         List<TableLoad> tables = mapped.stream()
                 .map(table -> new TableLoad(context, table, ledger))
                 .toList();
@@ -125,8 +125,7 @@ public final class Load {
     private List<LoadSummary.DimensionOutcome> derive(
             Archive archive, List<TableLoad> tables, boolean dryRun, List<Failure> faults) {
         List<LoadSummary.DimensionOutcome> outcomes = new ArrayList<>();
-        Dimensions dimensions =
-                attempt(() -> new Dimensions(warehouse, archive), faults).orElse(null);
+        Dimensions dimensions = attempt(() -> Dimensions.open(archive), faults).orElse(null);
         for (TableLoad load : tables) {
             ArchivedTable table = load.archived().orElse(null);
             for (Mapping mapping : load.mapped().mappings()) {

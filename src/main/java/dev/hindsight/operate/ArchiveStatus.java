@@ -18,18 +18,17 @@ final class ArchiveStatus {
     /** In name order. */
     static List<TableStatus> tables(Warehouse warehouse) {
         List<Dimension> marks = Dimension.TABLE.read(warehouse);
-        return new Archive(warehouse)
-                .tables().stream()
-                        .map(table -> new TableStatus(
-                                table.name(),
-                                table.position().lsn(),
-                                table.position().commitTime(),
-                                table.shape().instanceName(),
-                                table.position().lastRow(),
-                                table.gaps().stream().map(ArchiveStatus::gap).toList(),
-                                dimensions(table, marks)))
-                        .sorted(Comparator.comparing(table -> table.name().toString(), String.CASE_INSENSITIVE_ORDER))
-                        .toList();
+        return Archive.open(warehouse).tables().stream()
+                .map(table -> new TableStatus(
+                        table.name(),
+                        table.position().lsn(),
+                        table.position().commitTime(),
+                        table.shape().instanceName(),
+                        table.position().lastRow(),
+                        table.gaps().stream().map(ArchiveStatus::gap).toList(),
+                        dimensions(table, marks)))
+                .sorted(Comparator.comparing(table -> table.name().toString(), String.CASE_INSENSITIVE_ORDER))
+                .toList();
     }
 
     private static GapStatus gap(Gap gap) {

@@ -40,7 +40,7 @@ public final class Verification {
      * @param head in lower-case hex; it covers every table, so all must be given
      */
     public List<ArchivedTable> run(List<ArchivedTable> tables, @Nullable String head) {
-        Dimensions dimensions = new Dimensions(warehouse, archive);
+        Dimensions dimensions = Dimensions.open(archive);
         RecordDigests records = RecordDigests.read(warehouse);
         List<ArchivedTable> sound = tables.stream()
                 .filter(table -> check(table, records, dimensions))

@@ -94,20 +94,18 @@ final class RecordPage implements Page {
             // Their own banners say the same, with the time and the reason.
             visit.notices().removeIf(notice -> notice.kind() == Notice.Kind.ERASURE);
         }
-        List<VersionsView> dimensions = new Dimensions(warehouse, visit.archive())
-                .all().stream()
-                        .filter(dimension -> dimension.tableId() == table.id())
-                        .map(dimension -> VersionsView.of(
-                                warehouse,
-                                table,
-                                dimension,
-                                rows.stream()
-                                        .map(row -> keyText(
-                                                row, dimension.definition().key()))
-                                        .distinct()
-                                        .toList(),
-                                !erasures.isEmpty()))
-                        .toList();
+        List<VersionsView> dimensions = Dimensions.open(visit.archive()).all().stream()
+                .filter(dimension -> dimension.tableId() == table.id())
+                .map(dimension -> VersionsView.of(
+                        warehouse,
+                        table,
+                        dimension,
+                        rows.stream()
+                                .map(row -> keyText(row, dimension.definition().key()))
+                                .distinct()
+                                .toList(),
+                        !erasures.isEmpty()))
+                .toList();
         List<Step> steps = steps(paged, table.gaps(), new Activity(warehouse, table).firstChangesAfterGaps(key));
         return new Body("record", new Model(key.toString(), paged.count("event"), steps, erasures, dimensions, paged));
     }

@@ -48,7 +48,7 @@ final class Site {
     /** Renders one record, so that a wrong setting fails now and the first visitor does not wait for classes to load. */
     void rehearse() {
         try {
-            readers.read(warehouse -> RecordPage.any(new Archive(warehouse)))
+            readers.read(warehouse -> RecordPage.any(Archive.open(warehouse)))
                     .ifPresent(address -> reply(address.path(), address.query()));
         } catch (NothingLoaded | WarehouseBusy passing) {
             reporter.note("The warehouse is empty or being loaded. Pages say so until a load has ended.");
@@ -103,7 +103,7 @@ final class Site {
 
     private Reply visit(Address address, Function<Visit, Reply> work) {
         return readers.read(
-                warehouse -> work.apply(new Visit(config, new Archive(warehouse), address, new ArrayList<>())));
+                warehouse -> work.apply(new Visit(config, Archive.open(warehouse), address, new ArrayList<>())));
     }
 
     /** A question that cannot be answered keeps its form, to be fixed there. */

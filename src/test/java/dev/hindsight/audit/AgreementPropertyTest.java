@@ -56,7 +56,7 @@ class AgreementPropertyTest extends Audited {
                     .containsExactlyInAnyOrderElementsOf(held.get(at).values());
         }
         try (Warehouse warehouse = project.openWarehouse()) {
-            Audit audit = new Audit(new Archive(warehouse), notice -> {});
+            Audit audit = new Audit(Archive.open(warehouse), notice -> {});
             for (int to = 2; to <= COMMITS; to += 2) {
                 int from = random.nextInt(to);
                 checkPeriod(

@@ -104,7 +104,7 @@ class QuestionsTest extends Audited {
                 .containsExactly("delete 4");
 
         try (Warehouse warehouse = project.openWarehouse()) {
-            Answer<Row> rows = new Audit(new Archive(warehouse), notice -> {})
+            Answer<Row> rows = new Audit(Archive.open(warehouse), notice -> {})
                     .asOf(TableName.parse(ITEM), Moment.parse(moved), List.of(), List.of());
             assertThat(rows.page(1, 2).items())
                     .extracting(row -> row.values()[0])

@@ -1,18 +1,12 @@
 package dev.hindsight.benchmark;
 
-import dev.hindsight.archive.Archive;
-import dev.hindsight.archive.layout.ArchiveLayout;
-import dev.hindsight.archive.seal.RowDigests;
-import dev.hindsight.archive.seal.Salts;
-import dev.hindsight.archive.seal.Seal;
+import dev.hindsight.archive.SealingTime;
 import dev.hindsight.warehouse.Warehouse;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.security.MessageDigest;
 import java.util.List;
 import java.util.Locale;
 import org.apache.commons.io.file.PathUtils;
-import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
 /** The works that load exports. */
@@ -47,22 +41,9 @@ record FromExtracts(Benchmark benchmark) {
                 100 * sealing / load.cpuSeconds());
     }
 
-    /** Salts and digests the archive's rows again, timing only that. */
     private static double sealingSeconds(Site site) {
         try (Warehouse warehouse = site.open()) {
-            ArchiveLayout layout = new Archive(warehouse).tables().get(0).layout();
-            RowDigests digests = new RowDigests(layout);
-            Salts salts = new Salts();
-            MessageDigest block = Seal.sha256();
-            long[] nanos = {0};
-            layout.forEach(warehouse, all -> DSL.noCondition(), row -> {
-                Object[] stored = layout.stored(row);
-                long start = System.nanoTime();
-                salts.next();
-                block.update(digests.of(row, stored));
-                nanos[0] += System.nanoTime() - start;
-            });
-            return nanos[0] / 1e9;
+            return SealingTime.seconds(warehouse);
         }
     }
 

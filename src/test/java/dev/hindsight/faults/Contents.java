@@ -24,7 +24,7 @@ final class Contents {
     static List<String> of(String url) {
         List<String> lines = new ArrayList<>();
         try (Warehouse warehouse = Warehouses.openForReading(WarehouseSettings.of(url, Path.of("")), new Silent())) {
-            Archive archive = new Archive(warehouse);
+            Archive archive = Archive.open(warehouse);
             for (ArchivedTable table : archive.tables()) {
                 lines.add(table.name() + " at " + table.position().lsn() + " " + table.ddl() + table.gaps()
                         + table.erasures().size());
@@ -41,7 +41,7 @@ final class Contents {
                                         row.erasedChanges(),
                                         new byte[0])))));
             }
-            for (Dimension dimension : new Dimensions(warehouse, archive).all()) {
+            for (Dimension dimension : Dimensions.open(archive).all()) {
                 new DimensionRows(warehouse, dimension)
                         .forEach(row -> lines.add(dimension.name() + Arrays.deepToString(row)));
             }

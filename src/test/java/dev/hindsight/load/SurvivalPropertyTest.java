@@ -208,7 +208,7 @@ class SurvivalPropertyTest {
 
     private void assertEveryCommitIsArchivedOnceOrInAGap() {
         try (Warehouse warehouse = project.openWarehouse()) {
-            ArchivedTable table = new Archive(warehouse).tables().get(0);
+            ArchivedTable table = Archive.open(warehouse).tables().get(0);
             List<Gap> gaps = table.gaps();
             List<String> kept = new ArrayList<>();
             table.layout().forEach(warehouse, row -> ArchiveLayout.isOf(row, Origin.CHANGE), row -> {

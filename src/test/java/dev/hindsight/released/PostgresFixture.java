@@ -12,9 +12,9 @@ import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
-import java.util.zip.GZIPInputStream;
 import java.util.TreeMap;
 import java.util.UUID;
+import java.util.zip.GZIPInputStream;
 
 /** The released dump, restored into a new database of the tests' server. */
 public final class PostgresFixture extends Fixture {

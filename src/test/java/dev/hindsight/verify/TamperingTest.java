@@ -176,7 +176,7 @@ class TamperingTest {
         void anErasureThatRewritesAnotherKeyIsForged() {
             try (Warehouse warehouse =
                     Warehouses.openForWriting(WarehouseSettings.of(shop.url, Path.of("")), new Notes())) {
-                Archive archive = new Archive(warehouse);
+                Archive archive = Archive.open(warehouse);
                 ErasureRequest request = ErasureRequest.of(
                         archive, TableName.parse(Customers.TABLE), List.of("3"), List.of("city"), "cover");
                 KeyText claimed = new KeyText(List.of("id"), List.of("2"));

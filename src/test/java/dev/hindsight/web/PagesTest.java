@@ -183,7 +183,7 @@ class PagesTest {
         try (Warehouse warehouse = Warehouses.openForReading(shop.config.warehouse(), Visitor.SILENT)) {
             Visit visit = new Visit(
                     shop.config,
-                    new Archive(warehouse),
+                    Archive.open(warehouse),
                     Address.parse("/as-of.csv", "table=customer&at=2026-03-02"),
                     new ArrayList<>());
             assertThatThrownBy(() -> Download.of(visit, Duration.ZERO, AsOfPage::download))

@@ -137,7 +137,7 @@ class CommandsTest {
                 .doesNotHaveDuplicates();
 
         try (Warehouse warehouse = Lakes.open(lake, true)) {
-            ArchivedTable table = new Archive(warehouse).tables().get(0);
+            ArchivedTable table = Archive.open(warehouse).tables().get(0);
             TableDefinition archive = table.layout().definition();
             Object[] row = warehouse
                     .first(table.rows(warehouse.dialect(), 4999, 5000), archive.types())

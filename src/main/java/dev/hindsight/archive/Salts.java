@@ -1,16 +1,16 @@
-package dev.hindsight.archive.seal;
+package dev.hindsight.archive;
 
 import dev.hindsight.archive.layout.ArchiveLayout;
 import java.security.SecureRandom;
 import java.util.Arrays;
 
 /** Random salts, drawn in bulk. */
-public final class Salts {
+final class Salts {
     private final SecureRandom random = new SecureRandom();
     private final byte[] pool = new byte[256 * ArchiveLayout.SALT_BYTES];
     private int used = pool.length;
 
-    public byte[] next() {
+    byte[] next() {
         if (used == pool.length) {
             random.nextBytes(pool);
             used = 0;

@@ -1,16 +1,18 @@
-package dev.hindsight.archive.seal;
+package dev.hindsight.archive;
 
 import dev.hindsight.archive.catalog.ArchiveColumn;
 import dev.hindsight.archive.catalog.Position;
 import dev.hindsight.archive.catalog.Registration;
 import dev.hindsight.archive.layout.ArchivedTable;
+import dev.hindsight.archive.seal.Seal;
+import dev.hindsight.archive.seal.SealedRecords;
 import dev.hindsight.warehouse.codec.StoredRow;
 import java.security.MessageDigest;
 import java.util.ArrayList;
 import java.util.List;
 
 /** Lengthens one table's chain of seals. */
-public final class Chain {
+final class Chain {
     /** How closely a fault can be placed, against how many seals there are. */
     private static final int BLOCK_ROWS = 4096;
 
@@ -22,20 +24,20 @@ public final class Chain {
     private long firstRow;
     private long rows;
 
-    public Chain(Position position) {
+    Chain(Position position) {
         tableId = position.tableId();
         length = position.sealCount();
         last = position.chain();
     }
 
-    public <R> void addRecord(SealedRecords<R> kind, R record) {
+    <R> void addRecord(SealedRecords<R> kind, R record) {
         StoredRow row = kind.table().encode(record);
         long number = row.bigint(kind.numberColumn());
         link(kind.kind(), number, number, Seal.digestOf(row.values()));
     }
 
     /** Seals the table's name, key and columns. */
-    public void addTable(ArchivedTable table) {
+    void addTable(ArchivedTable table) {
         link(
                 Seal.Kind.TABLE,
                 0,
@@ -47,7 +49,7 @@ public final class Chain {
                                 .toList()));
     }
 
-    public void addRow(long number, byte[] digest) {
+    void addRow(long number, byte[] digest) {
         if (rows == 0) {
             firstRow = number;
         }
@@ -58,7 +60,7 @@ public final class Chain {
     }
 
     /** The new seals, the last block's included. */
-    public List<Seal> finish() {
+    List<Seal> finish() {
         if (rows > 0) {
             endBlock();
         }
