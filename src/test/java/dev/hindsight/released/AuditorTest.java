@@ -105,20 +105,27 @@ class AuditorTest {
     @ParameterizedTest
     @CsvSource({"2, The entries of erasure 2 are not those that it sealed", "3, An entry belongs to no erasure"})
     void aForgedErasureEntry(int erasure, String fault) {
-        alterUnderCoverOf(erasure, ROW_OF_ANOTHER_KEY);
+        alterUnderCoverOf(erasure, ROW_OF_ANOTHER_KEY, "city", "forged");
         assertFault(fault);
     }
 
     @Test
     void aSealedErasureThatClaimsARowOfAnotherKey() {
-        seal(alterUnderCoverOf(3, ROW_OF_ANOTHER_KEY));
+        seal(alterUnderCoverOf(3, ROW_OF_ANOTHER_KEY, "city", "forged"));
         assertFault("Erasure 3 claims row 9, which is of another key");
+    }
+
+    @Test
+    void aRowOfAnotherKeyMayNoteThatItsNullFollowedAnErasedValue() throws Exception {
+        // Column 4 is the email, which this row lacks.
+        seal(alterUnderCoverOf(3, ROW_OF_ANOTHER_KEY, "_erased_changes", ",4,"));
+        assertThat(Auditor.check(tables).confirms(fixture.head())).isTrue();
     }
 
     /** The limit that {@code docs/evidence.md} names: an earlier head still holds, and only the new one differs. */
     @Test
     void aSealedErasureOfTheRowsOwnKeyShowsOnlyAsAnErasure() throws Exception {
-        seal(alterUnderCoverOf(3, ERASED_ROW));
+        seal(alterUnderCoverOf(3, ERASED_ROW, "city", "forged"));
         Auditor auditor = Auditor.check(tables);
         assertThat(auditor.confirms(fixture.head())).isTrue();
         assertThat(auditor.head()).isNotEqualTo(fixture.head());
@@ -133,10 +140,10 @@ class AuditorTest {
     }
 
     /** Alters a row, and adds the entry that leads back to its earlier digest. */
-    private Row alterUnderCoverOf(int erasure, long row) {
+    private Row alterUnderCoverOf(int erasure, long row, String column, String value) {
         ArchiveRows archive = new ArchiveRows(tables, 1);
         byte[] original = Encoding.hash(archive.values(customer(row)));
-        Row altered = set(CUSTOMERS, where("_row", row), "city", "forged");
+        Row altered = set(CUSTOMERS, where("_row", row), column, value);
         Row entry = new Row(Map.of("table_id", 1, "erasure_number", erasure, "archive_row", row))
                 .with("original_digest", original)
                 .with("new_digest", Encoding.hash(archive.values(altered)));
