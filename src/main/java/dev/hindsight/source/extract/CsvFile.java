@@ -21,7 +21,6 @@ import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
-import org.apache.commons.csv.CSVException;
 import org.jspecify.annotations.Nullable;
 
 /** A saved query result, row by row, without the lines that tools put around it. No message repeats a value. */
@@ -38,7 +37,7 @@ final class CsvFile implements AutoCloseable {
     private final Path path;
     private final String nullText;
     private final Header header;
-    private final Records records;
+    private final CsvParser records;
     private final long sizeAtStart;
     private final Map<String, Integer> indexes = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     private final int[] unnamed;
@@ -60,7 +59,7 @@ final class CsvFile implements AutoCloseable {
         hexFields = indexOf(HexFields.COLUMN);
         anyTextIsData = isExact();
         nullText = isExact() ? CsvWriter.NULL : context.nullText();
-        records = Records.of(Header.open(path), header, nullText);
+        records = CsvParser.below(header, Header.open(path), nullText, CsvParser.USUAL_BUFFER);
     }
 
     /** Opens a file whose header has at least one of the expected names. */
@@ -157,12 +156,12 @@ final class CsvFile implements AutoCloseable {
                 throw Failure.tryAgain(path + " changed while it was read. Load again once it is whole.", null);
             }
             return record;
-        } catch (BoundedRows.TooLong e) {
+        } catch (CsvParser.TooLong e) {
             throw refusal(
-                    "the row is past the limit of " + BoundedRows.MOST_CHARACTERS + " characters or "
+                    "the row is past the limit of " + CsvParser.MOST_CHARACTERS + " characters or "
                             + Header.MOST_COLUMNS
                             + " columns. Look for a quote that is not closed, or leave the large column out of the export and exclude it.");
-        } catch (CSVException e) {
+        } catch (CsvParser.UnmatchedQuote e) {
             throw refusal("a field starts with a quote and does not end with one. The file is cut short, or was saved"
                     + " without quoting. Export it again, with quoting on.");
         } catch (CharacterCodingException e) {
@@ -301,7 +300,7 @@ final class CsvFile implements AutoCloseable {
                 + ". Set source.encoding, as in windows-1252, or save the file as UTF-8.");
     }
 
-    /** A decoder reads ahead of the parser, so the line is found by decoding again. */
+    /** Decoding may run ahead of the record, or fail in its middle, so the line is found by decoding again. */
     private long firstUndecodableLine() {
         try (BufferedReader text = new BufferedReader(new InputStreamReader(Header.open(path), header.encoding()))) {
             long line = 1;

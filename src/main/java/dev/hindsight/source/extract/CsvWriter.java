@@ -73,9 +73,9 @@ final class CsvWriter {
             fields.add(field);
             characters += field == null ? 0 : field.length() + quotesIn(field);
         }
-        if (characters > BoundedRows.MOST_CHARACTERS) {
+        if (characters > CsvParser.MOST_CHARACTERS) {
             throw Failure.badInput(
-                    "a row has more than " + BoundedRows.MOST_CHARACTERS
+                    "a row has more than " + CsvParser.MOST_CHARACTERS
                             + " characters, which is the limit of an export. Exclude its large column in the mapping, or load from the server.");
         }
         fields.add(hex.toString());

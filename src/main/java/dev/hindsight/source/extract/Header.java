@@ -6,10 +6,8 @@ import dev.hindsight.report.Failure;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
-import java.io.UncheckedIOException;
 import java.nio.charset.Charset;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
@@ -18,8 +16,6 @@ import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import org.apache.commons.csv.CSVFormat;
-import org.apache.commons.csv.CSVParser;
 import org.apache.commons.io.ByteOrderMark;
 import org.apache.commons.io.input.BOMInputStream;
 import org.apache.commons.io.input.BoundedReader;
@@ -97,7 +93,7 @@ record Header(Charset encoding, String separator, List<String> names, int lines,
         long bestScore = 0;
         for (String candidate : candidates) {
             if (best == null || line.contains(candidate)) {
-                List<String> names = split(line, candidate);
+                List<String> names = CsvParser.splitLine(line, candidate);
                 long known = names.stream()
                         .map(String::strip)
                         .filter(wanted::contains)
@@ -114,25 +110,9 @@ record Header(Charset encoding, String separator, List<String> names, int lines,
         return Optional.ofNullable(best);
     }
 
-    private static List<String> split(String line, String separator) {
-        CSVFormat format = CSVFormat.RFC4180
-                .builder()
-                .setDelimiter(separator)
-                .setLenientEof(true)
-                .setTrailingData(true)
-                .get();
-        try (CSVParser parser = CSVParser.parse(line, format)) {
-            return line.isEmpty()
-                    ? List.of()
-                    : Arrays.asList(parser.iterator().next().values());
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
-    }
-
     private static Header checked(
             Path file, Charset encoding, String separator, String line, int number, @Nullable String dashes) {
-        List<String> written = split(line, separator);
+        List<String> written = CsvParser.splitLine(line, separator);
         String place = file + ", line " + number + ": ";
         if (written.size() > MOST_COLUMNS) {
             throw Failure.badInput(place + "the header has more than " + MOST_COLUMNS

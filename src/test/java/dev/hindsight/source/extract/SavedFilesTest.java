@@ -153,7 +153,7 @@ class SavedFilesTest extends InExports {
 
     @Test
     void readsUpToItsLimitsAndRefusesPastThem() {
-        String longest = "x".repeat(BoundedRows.MOST_CHARACTERS - 100);
+        String longest = "x".repeat(CsvParser.MOST_CHARACTERS - 100);
         write(CHANGES, HEADER + "@1,@1,2,1," + longest);
         assertThat(changes().get(0).length()).isEqualTo(longest.length() + "1 2 1 <>".length());
 

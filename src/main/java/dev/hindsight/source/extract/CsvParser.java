@@ -1,23 +1,42 @@
 package dev.hindsight.source.extract;
 
+import java.io.ByteArrayInputStream;
+import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.io.UncheckedIOException;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
 import java.util.stream.IntStream;
-import org.apache.commons.csv.CSVException;
+import org.apache.commons.io.input.ReaderInputStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The same records as {@link ParsedRecords} gives, for the usual file: UTF-8, with a separator of one byte. It works
- * on the bytes, and makes no new string for a field that repeats the one above it, as most of an after image does.
+ * Splits CSV into records of fields, as RFC 4180 says, with any line ending and a separator of any length. A quote
+ * counts only at the start of a field, and white space after the closing quote is dropped. The null text is null unless
+ * it is quoted.
+ *
+ * <p>It works on UTF-8 bytes, and makes no new string for a field that repeats the one above it, as most of an after
+ * image does. docs/speed.md compares it with libraries.
  */
-final class SplitRecords implements Records {
+final class CsvParser implements Closeable {
+    /** Rows this long still load in the default heap. Without a limit, a quote that is never closed would fill it. */
+    static final int MOST_CHARACTERS = 10_000_000;
+
     static final int USUAL_BUFFER = 1 << 16;
+
+    /** With room for separators and quotes. */
+    private static final int MOST_READ = MOST_CHARACTERS + 100_000;
+
+    /** Every field may become an object, so they have a limit of their own. */
+    private static final int MOST_FIELDS = 2_000_000;
 
     private static final int MOST_READ_AHEAD = 1 << 22;
 
@@ -28,9 +47,9 @@ final class SplitRecords implements Records {
     private static final long EVERY_BYTE = 0x0101010101010101L;
 
     private final InputStream in;
-    private final byte separator;
-    private final boolean quoting;
-    private final String nullText;
+    private final byte[] separator;
+    private final Quotes quotes;
+    private final @Nullable String nullText;
     private byte[] buffer;
     private int position;
     private int limit;
@@ -47,22 +66,63 @@ final class SplitRecords implements Records {
     private int[] starts = new int[0];
     private int[] ends = new int[0];
 
-    SplitRecords(InputStream in, Header header, String nullText, int bufferBytes) {
-        this.in = in;
+    private enum Quotes {
+        /** They are ordinary characters. */
+        NONE,
+        STRICT,
+        /** One may be left open, and text after a closing one joins the field. */
+        LENIENT
+    }
+
+    /** The record is past a limit. */
+    static final class TooLong extends IOException {
+        private static final long serialVersionUID = 1;
+    }
+
+    /** A field starts with a quote and does not end with one. */
+    static final class UnmatchedQuote extends IOException {
+        private static final long serialVersionUID = 1;
+    }
+
+    private CsvParser(InputStream utf8, String separator, Quotes quotes, @Nullable String nullText, int bufferBytes) {
+        in = utf8;
+        this.separator = separator.getBytes(StandardCharsets.UTF_8);
+        this.quotes = quotes;
         this.nullText = nullText;
-        separator = (byte) header.separator().charAt(0);
-        quoting = !header.sqlcmd();
-        linesToSkip = header.lines();
         buffer = new byte[bufferBytes];
     }
 
-    static boolean reads(Header header) {
-        return header.encoding().equals(StandardCharsets.UTF_8)
-                && header.separator().getBytes(StandardCharsets.UTF_8).length == 1;
+    /** Reads the records below a file's header. */
+    static CsvParser below(Header header, InputStream file, String nullText, int bufferBytes) throws IOException {
+        InputStream utf8 = header.encoding().equals(StandardCharsets.UTF_8)
+                ? file
+                : ReaderInputStream.builder()
+                        .setReader(new InputStreamReader(file, header.encoding().newDecoder()))
+                        .setCharsetEncoder(StandardCharsets.UTF_8.newEncoder())
+                        .get();
+        CsvParser parser = new CsvParser(
+                utf8, header.separator(), header.sqlcmd() ? Quotes.NONE : Quotes.STRICT, nullText, bufferBytes);
+        parser.linesToSkip = header.lines();
+        return parser;
     }
 
-    @Override
-    public @Nullable String @Nullable [] next() throws IOException {
+    /** The fields of a line that may not be CSV at all, such as a title above the header. No quote is refused. */
+    static List<String> splitLine(String line, String separator) {
+        byte[] bytes = line.getBytes(StandardCharsets.UTF_8);
+        try (CsvParser parser =
+                new CsvParser(new ByteArrayInputStream(bytes), separator, Quotes.LENIENT, null, bytes.length + 1)) {
+            @Nullable String[] fields = line.isEmpty() ? null : parser.next();
+            return fields == null
+                    ? List.of()
+                    : Arrays.stream(fields).map(Objects::requireNonNull).toList();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Null at the end. The caller may change the array. */
+    @Nullable
+    String @Nullable [] next() throws IOException {
         while (!ended || position < limit) {
             line = nextLine;
             breaksInFields = 0;
@@ -104,19 +164,19 @@ final class SplitRecords implements Records {
         int at = position;
         for (int count = 0; ; count++) {
             if (count == fields.length) {
-                if (count >= BoundedRows.MOST_SEPARATORS) {
-                    throw new BoundedRows.TooLong();
+                if (count >= MOST_FIELDS) {
+                    throw new TooLong();
                 }
                 resize(2 * count + 1);
             }
-            at = quoting && at < limit && buffer[at] == '"' ? quoted(at, count) : bare(at, count);
+            at = quotes != Quotes.NONE && at < limit && buffer[at] == '"' ? quoted(at, count) : bare(at, count);
             if (at == UNFINISHED) {
                 return UNFINISHED;
             }
-            if (at == limit || buffer[at] != separator) {
+            if (at == limit || buffer[at] != separator[0]) {
                 return passLineEnd(at) ? count + 1 : UNFINISHED;
             }
-            at++;
+            at += separator.length;
         }
     }
 
@@ -129,17 +189,35 @@ final class SplitRecords implements Records {
         return true;
     }
 
+    /** Where the next whole separator or line break starts. */
     private int fieldEnd(int from) {
+        int at = nextStop(from);
+        while (separator.length > 1 && at != UNFINISHED && at < limit && buffer[at] == separator[0]) {
+            int end = at + separator.length;
+            if (end > limit && !ended) {
+                return UNFINISHED;
+            }
+            if (end <= limit && Arrays.equals(buffer, at, end, separator, 0, separator.length)) {
+                break;
+            }
+            at = nextStop(at + 1);
+        }
+        return at;
+    }
+
+    /** Finds a line break, or the separator's first byte. */
+    private int nextStop(int from) {
+        byte first = separator[0];
         int at = from;
         for (; at + Long.BYTES <= limit; at += Long.BYTES) {
             long word = wordAt(at);
-            long found = firstOf(separator, word) | firstOf('\n', word) | firstOf('\r', word);
+            long found = firstOf(first, word) | firstOf('\n', word) | firstOf('\r', word);
             if (found != 0) {
                 return at + Long.numberOfTrailingZeros(found) / Byte.SIZE;
             }
         }
         for (; at < limit; at++) {
-            if (buffer[at] == separator || buffer[at] == '\n' || buffer[at] == '\r') {
+            if (buffer[at] == first || buffer[at] == '\n' || buffer[at] == '\r') {
                 return at;
             }
         }
@@ -178,17 +256,20 @@ final class SplitRecords implements Records {
         if (end == UNFINISHED) {
             return UNFINISHED;
         }
-        if (close == limit || (end > close + 1 && !decode(close + 1, end).isBlank())) {
+        String trailing = end > close + 1 ? decode(close + 1, end) : "";
+        if (quotes == Quotes.STRICT && (close == limit || !trailing.isBlank())) {
             refuseIfTooLong(position, close);
-            throw new CSVException("the quotes of a field do not match");
+            throw new UnmatchedQuote();
         }
         if (!repeats(start, end, index)) {
-            String text = decode(start + 1, close);
-            fields[index] = doubled ? text.replace("\"\"", "\"") : text;
+            String written = decode(start + 1, close);
+            String text = doubled ? written.replace("\"\"", "\"") : written;
+            fields[index] = quotes == Quotes.LENIENT ? text + trailing : text;
         }
         return end;
     }
 
+    /** Whether the field has the bytes of the one above it. Either way it notes where it lies, for the next record. */
     private boolean repeats(int start, int end, int index) {
         boolean same = ends[index] - starts[index] == end - start && sameBytes(starts[index], start, end - start);
         starts[index] = start;
@@ -229,18 +310,18 @@ final class SplitRecords implements Records {
         Arrays.fill(ends, -1);
     }
 
-    private void refuseIfTooLong(int from, int to) throws BoundedRows.TooLong {
-        if (to - from > BoundedRows.MOST_READ
+    private void refuseIfTooLong(int from, int to) throws TooLong {
+        if (to - from > MOST_READ
                 && IntStream.range(from, to)
                                 .filter(i -> (buffer[i] & 0xC0) != 0x80)
                                 .count()
-                        > BoundedRows.MOST_READ) {
-            throw new BoundedRows.TooLong();
+                        > MOST_READ) {
+            throw new TooLong();
         }
     }
 
-    @Override
-    public long line() {
+    /** The line, from 1, on which the record that was last asked for starts. */
+    long line() {
         return line;
     }
 

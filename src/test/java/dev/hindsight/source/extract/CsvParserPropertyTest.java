@@ -1,0 +1,190 @@
+package dev.hindsight.source.extract;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.nio.charset.StandardCharsets.UTF_16LE;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.BufferedReader;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.StringReader;
+import java.io.UncheckedIOException;
+import java.nio.charset.CharacterCodingException;
+import java.nio.charset.Charset;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+import net.jqwik.api.Arbitraries;
+import net.jqwik.api.Arbitrary;
+import net.jqwik.api.Assume;
+import net.jqwik.api.Example;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.Provide;
+import net.jqwik.api.constraints.IntRange;
+import org.apache.commons.csv.CSVFormat;
+import org.apache.commons.csv.CSVParser;
+import org.apache.commons.csv.CSVRecord;
+import org.apache.commons.csv.QuoteMode;
+
+/** The parser agrees with Commons CSV on records, on their lines and on where a file is malformed. */
+class CsvParserPropertyTest {
+    @Provide
+    Arbitrary<String> texts() {
+        return Arbitraries.of(
+                        ",",
+                        ",",
+                        ",",
+                        ";",
+                        "|",
+                        "|~|",
+                        ", ",
+                        "\n",
+                        "\n",
+                        "\r\n",
+                        "\r",
+                        "\"",
+                        "\"\"",
+                        ",\"a,\r\nb\"",
+                        "\n\"NULL\"",
+                        "NULL",
+                        "a",
+                        "b",
+                        "12345678",
+                        " ",
+                        "\t",
+                        "é",
+                        "😀",
+                        "\0",
+                        "\uFFFD",
+                        "\u2003",
+                        "\u00A0",
+                        "\n1,one",
+                        "\n1,own")
+                .list()
+                .ofMaxSize(25)
+                .map(pieces -> String.join("", pieces));
+    }
+
+    @Provide
+    Arbitrary<String> separators() {
+        return Arbitraries.of(",", ",", "\t", ", ", "||", "|~|");
+    }
+
+    @Provide
+    Arbitrary<Charset> encodings() {
+        return Arbitraries.of(UTF_8, UTF_8, UTF_16LE, Charset.forName("windows-1252"));
+    }
+
+    @Property(seed = "6", tries = 20_000)
+    void givesTheSameRecordsAsCommonsCsv(
+            @ForAll("texts") String text,
+            @ForAll("separators") String separator,
+            @ForAll("encodings") Charset encoding,
+            @ForAll boolean sqlcmd,
+            @ForAll boolean emptyIsNull,
+            @ForAll @IntRange(max = 2) int linesAbove,
+            @ForAll @IntRange(min = 1, max = 100) int bufferBytes)
+            throws IOException {
+        Assume.that(!endsInPartOf(separator, text));
+        Header header = new Header(encoding, separator, List.of(), linesAbove, sqlcmd);
+        String nullText = emptyIsNull ? "" : "NULL";
+        byte[] bytes = text.getBytes(encoding);
+
+        assertThat(parsed(bytes, header, nullText, bufferBytes))
+                .isEqualTo(parsedByCommons(new String(bytes, encoding), header, nullText));
+    }
+
+    @Property(seed = "6", tries = 5_000)
+    void splitsAnyLineAsALenientCommonsCsvDoes(@ForAll("texts") String text, @ForAll("separators") String separator)
+            throws IOException {
+        String line = text.replaceAll("[\r\n]", "");
+        Assume.that(!endsInPartOf(separator, line));
+        CSVFormat format = CSVFormat.RFC4180
+                .builder()
+                .setDelimiter(separator)
+                .setLenientEof(true)
+                .setTrailingData(true)
+                .get();
+
+        try (CSVParser commons = CSVParser.parse(line, format)) {
+            assertThat(CsvParser.splitLine(line, separator))
+                    .isEqualTo(commons.stream().flatMap(CSVRecord::stream).toList());
+        }
+    }
+
+    /** There Commons CSV may see a whole separator, from what its buffer held before. */
+    private static boolean endsInPartOf(String separator, String text) {
+        return IntStream.range(1, separator.length()).anyMatch(length -> text.endsWith(separator.substring(0, length)));
+    }
+
+    @Example
+    void partOfASeparatorAtTheEndIsText() {
+        assertThat(CsvParser.splitLine("a|~|b|~", "|~|")).containsExactly("a", "b|~");
+    }
+
+    @Example
+    void convertsCharactersThatStraddleItsBuffers() throws IOException {
+        String text = "x" + "😀".repeat(50_000);
+
+        assertThat(parsed(text.getBytes(UTF_16LE), new Header(UTF_16LE, ",", List.of(), 0, false), "NULL", 16))
+                .containsExactly(1L, List.of(text));
+    }
+
+    @Property(seed = "6", tries = 500)
+    void refusesBytesThatAreNotInTheEncoding(
+            @ForAll("texts") String text, @ForAll @IntRange(min = 128, max = 255) int unit, @ForAll boolean ascii) {
+        Header header = new Header(ascii ? US_ASCII : UTF_8, ",", List.of(), 0, true);
+        byte[] bytes = ("?" + text).getBytes(header.encoding());
+        bytes[0] = (byte) unit;
+
+        assertThatThrownBy(() -> parsed(bytes, header, "NULL", 16)).isInstanceOf(CharacterCodingException.class);
+    }
+
+    private static List<Object> parsed(byte[] bytes, Header header, String nullText, int bufferBytes)
+            throws IOException {
+        List<Object> found = new ArrayList<>();
+        CsvParser parser = CsvParser.below(header, new ByteArrayInputStream(bytes), nullText, bufferBytes);
+        try (parser) {
+            for (String[] fields = parser.next(); fields != null; fields = parser.next()) {
+                found.add(parser.line());
+                found.add(new ArrayList<>(Arrays.asList(fields)));
+                // Callers change a record in place.
+                Arrays.fill(fields, "changed");
+            }
+        } catch (CsvParser.UnmatchedQuote e) {
+            found.add("malformed at " + parser.line());
+        }
+        return found;
+    }
+
+    private static List<Object> parsedByCommons(String text, Header header, String nullText) throws IOException {
+        BufferedReader lines = new BufferedReader(new StringReader(text));
+        for (int i = 0; i < header.lines(); i++) {
+            lines.readLine();
+        }
+        CSVFormat format = CSVFormat.RFC4180
+                .builder()
+                .setDelimiter(header.separator())
+                .setQuote(header.sqlcmd() ? null : Character.valueOf('"'))
+                .setNullString(nullText)
+                // In this mode it tells NULL from "NULL".
+                .setQuoteMode(QuoteMode.ALL_NON_NULL)
+                .get();
+        List<Object> found = new ArrayList<>();
+        long line = header.lines() + 1;
+        try (CSVParser parser = CSVParser.parse(lines, format)) {
+            for (CSVRecord record : parser) {
+                found.add(line);
+                found.add(Arrays.asList(record.values()));
+                line = header.lines() + parser.getCurrentLineNumber() + 1;
+            }
+        } catch (UncheckedIOException e) {
+            found.add("malformed at " + line);
+        }
+        return found;
+    }
+}
