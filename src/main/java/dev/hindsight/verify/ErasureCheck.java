@@ -86,6 +86,7 @@ final class ErasureCheck {
         Image image = row.image();
         if (!row.erasedChanges().isEmpty() && !isOf(erasure, image)) {
             return image.shape().columns().stream()
+                    .filter(slot -> erasure.columns().stream().anyMatch(slot.name()::equalsIgnoreCase))
                     .anyMatch(slot -> row.erasedChanges().contains(slot.number()) && image.value(slot.name()) == null);
         }
         return isOf(erasure, image) && erasure.columns().stream().allMatch(column -> image.value(column) == null);

@@ -3,6 +3,9 @@ package dev.hindsight.verify;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.hindsight.archive.Archive;
+import dev.hindsight.archive.ErasureWriter;
+import dev.hindsight.archive.layout.ArchiveLayout;
+import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.archive.layout.KeyText;
 import dev.hindsight.cdc.TableName;
 import dev.hindsight.config.WarehouseSettings;
@@ -19,6 +22,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.jooq.impl.DSL;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -181,6 +185,25 @@ class TamperingTest {
                         archive, TableName.parse(Customers.TABLE), List.of("3"), List.of("city"), "cover");
                 KeyText claimed = new KeyText(List.of("id"), List.of("2"));
                 new Eraser(archive, request).run(new ErasurePreview(claimed, 0, Map.of(), false, List.of()));
+            }
+            assertThat(shop.faults()).anyMatch(fault -> fault.contains("row 3: erasure 2 claims it"));
+        }
+
+        /** Row 3 is customer 3's insert, and its third column is NULL. */
+        @Test
+        void aNoteOnAColumnThatWasNotErasedExcusesNoRowOfAnotherKey() {
+            try (Warehouse warehouse =
+                    Warehouses.openForWriting(WarehouseSettings.of(shop.url, Path.of("")), new Notes())) {
+                Archive archive = Archive.open(warehouse);
+                ArchivedTable table = archive.tables().get(0);
+                try (ErasureWriter writer = archive.beginErasure(table)) {
+                    table.layout()
+                            .forEach(
+                                    warehouse,
+                                    row -> row.number(ArchiveLayout.ROW).eq(DSL.inline(3L)),
+                                    row -> writer.replace(row, new Object[] {3L, "Forged", null}, List.of(3)));
+                    writer.commit(new KeyText(List.of("id"), List.of("2")), List.of("city"), "cover");
+                }
             }
             assertThat(shop.faults()).anyMatch(fault -> fault.contains("row 3: erasure 2 claims it"));
         }
