@@ -61,6 +61,11 @@
       <version>77.1</version>
     </dependency>
     <dependency>
+      <!-- Reads CSV, and Commons CSV writes it; docs/speed.md says why. -->
+      <groupId>com.fasterxml.jackson.dataformat</groupId>
+      <artifactId>jackson-dataformat-csv</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.apache.commons</groupId>
       <artifactId>commons-csv</artifactId>
       <version>1.14.1</version>

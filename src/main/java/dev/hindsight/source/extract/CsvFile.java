@@ -59,7 +59,7 @@ final class CsvFile implements AutoCloseable {
         hexFields = indexOf(HexFields.COLUMN);
         anyTextIsData = isExact();
         nullText = isExact() ? CsvWriter.NULL : context.nullText();
-        records = CsvParser.below(header, Header.open(path), nullText, CsvParser.USUAL_BUFFER);
+        records = CsvParser.below(header, Header.open(path), nullText);
     }
 
     /** Opens a file whose header has at least one of the expected names. */

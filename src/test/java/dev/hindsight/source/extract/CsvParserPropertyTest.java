@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.io.BufferedReader;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.StringReader;
 import java.io.UncheckedIOException;
 import java.nio.charset.CharacterCodingException;
@@ -16,6 +17,7 @@ import java.nio.charset.Charset;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
@@ -32,6 +34,9 @@ import org.apache.commons.csv.QuoteMode;
 
 /** The parser agrees with Commons CSV on records, on their lines and on where a file is malformed. */
 class CsvParserPropertyTest {
+    /** After a closing quote Commons CSV drops Unicode's spaces, and Jackson every control character. */
+    private static final Pattern ODD_SPACE_AFTER_QUOTE = Pattern.compile("\"[ \t]*[\\x00\u2003]");
+
     @Provide
     Arbitrary<String> texts() {
         return Arbitraries.of(
@@ -60,6 +65,9 @@ class CsvParserPropertyTest {
                         "😀",
                         "\0",
                         "\uFFFD",
+                        "\uFFFF",
+                        "\uFFFE",
+                        "\uFFFE1",
                         "\u2003",
                         "\u00A0",
                         "\n1,one",
@@ -87,33 +95,43 @@ class CsvParserPropertyTest {
             @ForAll boolean sqlcmd,
             @ForAll boolean emptyIsNull,
             @ForAll @IntRange(max = 2) int linesAbove,
-            @ForAll @IntRange(min = 1, max = 100) int bufferBytes)
+            @ForAll @IntRange(min = 1, max = 100) int bytesAtATime)
             throws IOException {
-        Assume.that(!endsInPartOf(separator, text));
+        Assume.that(!endsInPartOf(separator, text)
+                && !ODD_SPACE_AFTER_QUOTE.matcher(text).find());
         Header header = new Header(encoding, separator, List.of(), linesAbove, sqlcmd);
         String nullText = emptyIsNull ? "" : "NULL";
         byte[] bytes = text.getBytes(encoding);
 
-        assertThat(parsed(bytes, header, nullText, bufferBytes))
+        assertThat(parsed(bytes, header, nullText, bytesAtATime))
                 .isEqualTo(parsedByCommons(new String(bytes, encoding), header, nullText));
     }
 
     @Property(seed = "6", tries = 5_000)
-    void splitsAnyLineAsALenientCommonsCsvDoes(@ForAll("texts") String text, @ForAll("separators") String separator)
-            throws IOException {
+    void splitsAHeaderAsCommonsCsvDoesAndAnyOtherLineNotAtAll(
+            @ForAll("texts") String text, @ForAll("separators") String separator) throws IOException {
         String line = text.replaceAll("[\r\n]", "");
-        Assume.that(!endsInPartOf(separator, line));
-        CSVFormat format = CSVFormat.RFC4180
-                .builder()
-                .setDelimiter(separator)
-                .setLenientEof(true)
-                .setTrailingData(true)
-                .get();
-
-        try (CSVParser commons = CSVParser.parse(line, format)) {
-            assertThat(CsvParser.splitLine(line, separator))
-                    .isEqualTo(commons.stream().flatMap(CSVRecord::stream).toList());
+        Assume.that(!endsInPartOf(separator, line)
+                && !ODD_SPACE_AFTER_QUOTE.matcher(line).find());
+        List<String> expected;
+        try (CSVParser commons = CSVParser.parse(
+                line, CSVFormat.RFC4180.builder().setDelimiter(separator).get())) {
+            expected = commons.stream().flatMap(CSVRecord::stream).toList();
+        } catch (UncheckedIOException malformed) {
+            expected = List.of();
         }
+        assertThat(CsvParser.splitLine(line, separator)).isEqualTo(expected);
+    }
+
+    @Example
+    void countsLinesThroughLongQuotedValues() throws IOException {
+        String value = "ab\r\n".repeat(20_000) + "c\r\n".repeat(20_000);
+        assertThat(parsed(
+                        ("\"" + value + "\"\r\nnext").getBytes(UTF_8),
+                        new Header(UTF_8, ",", List.of(), 0, false),
+                        "NULL",
+                        1 << 16))
+                .containsExactly(1L, List.of(value), 40_002L, List.of("next"));
     }
 
     /** There Commons CSV may see a whole separator, from what its buffer held before. */
@@ -144,10 +162,21 @@ class CsvParserPropertyTest {
         assertThatThrownBy(() -> parsed(bytes, header, "NULL", 16)).isInstanceOf(CharacterCodingException.class);
     }
 
-    private static List<Object> parsed(byte[] bytes, Header header, String nullText, int bufferBytes)
+    private static List<Object> parsed(byte[] bytes, Header header, String nullText, int bytesAtATime)
             throws IOException {
         List<Object> found = new ArrayList<>();
-        CsvParser parser = CsvParser.below(header, new ByteArrayInputStream(bytes), nullText, bufferBytes);
+        InputStream trickle = new ByteArrayInputStream(bytes) {
+            @Override
+            public synchronized int read(byte[] into, int offset, int length) {
+                return super.read(into, offset, Math.min(length, bytesAtATime));
+            }
+
+            @Override
+            public synchronized int available() {
+                return 0;
+            }
+        };
+        CsvParser parser = CsvParser.below(header, trickle, nullText);
         try (parser) {
             for (String[] fields = parser.next(); fields != null; fields = parser.next()) {
                 found.add(parser.line());
