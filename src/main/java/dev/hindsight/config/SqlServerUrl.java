@@ -1,6 +1,7 @@
 package dev.hindsight.config;
 
 import dev.hindsight.report.Failure;
+import java.net.URL;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -47,13 +48,12 @@ public final class SqlServerUrl {
         secrets.removeIf(String::isEmpty);
     }
 
-    /** A mistyped separator leaves a password inside another value, as in "user=sa,password=x", so those are searched too. */
+    /** Wherever a secret's name stands, since a mistyped separator leaves it inside a value, as in "user=sa,password=x". */
     private void addSecretsIn(String text) {
-        for (UrlProperty property : properties(text)) {
-            if (property.isSecret()) {
-                secrets.add(property.value());
-            } else {
-                addSecretsIn(";" + property.value());
+        for (Matcher name = UrlProperty.SECRET_WORD.matcher(text); name.find(); ) {
+            Matcher property = PROPERTY.matcher(";" + text.substring(name.start()));
+            if (property.lookingAt() && parsed(property).isSecret()) {
+                secrets.add(parsed(property).value());
             }
         }
     }
@@ -72,11 +72,15 @@ public final class SqlServerUrl {
     public static List<UrlProperty> properties(String url) {
         List<UrlProperty> found = new ArrayList<>();
         for (Matcher property = PROPERTY.matcher(url); property.find(); ) {
-            String braced = property.group("braced");
-            String value = braced == null ? property.group("bare").strip() : braced.replace("}}", "}");
-            found.add(new UrlProperty(property.group("name").strip(), value, property.start(), property.end()));
+            found.add(parsed(property));
         }
         return found;
+    }
+
+    private static UrlProperty parsed(Matcher property) {
+        String braced = property.group("braced");
+        String value = braced == null ? property.group("bare").strip() : braced.replace("}}", "}");
+        return new UrlProperty(property.group("name").strip(), value, property.start(), property.end());
     }
 
     /** A property's value. As in the driver, the last of two counts. */

@@ -50,9 +50,23 @@ class SqlServerUrlTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {";user=sa,password=hunter2", ";user=sa password=hunter2", ";user={sa;password=hunter2}"})
+    @ValueSource(
+            strings = {
+                ";user=sa,password=hunter2",
+                ";user=sa password=hunter2",
+                ";user={sa;password=hunter2;}",
+                ";user={sa},password=hunter2",
+                ";user={sa}password=hunter2",
+                ";user=sa password={hunter2}"
+            })
     void hidesASecretThatATypingErrorLeftInAnotherValue(String properties) {
         assertThat(url(SERVER + properties).words(new SQLException("No login hunter2")))
+                .isEqualTo("No login ***.");
+    }
+
+    @Test
+    void hidesAllOfABracedSecretAfterATypingError() {
+        assertThat(url(SERVER + ";user=sa password={hun;ter2}").words(new SQLException("No login hun;ter2")))
                 .isEqualTo("No login ***.");
     }
 
