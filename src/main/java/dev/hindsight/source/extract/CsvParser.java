@@ -45,6 +45,7 @@ final class CsvParser implements Closeable {
     private final int linesAbove;
     private final List<@Nullable String> fields = new ArrayList<>();
     private long charactersRead;
+    private boolean endsInNul;
     private long linesRead;
     private long line;
 
@@ -64,11 +65,16 @@ final class CsvParser implements Closeable {
         this.linesAbove = linesAbove;
         parser = CSV.createParser(this.separator.shorten(new ProxyReader(text) {
             @Override
-            protected void afterRead(int count) throws TooLong {
-                charactersRead += count;
+            public int read(char[] into, int offset, int length) throws IOException {
+                int count = super.read(into, offset, length);
+                if (count > 0) {
+                    charactersRead += count;
+                    endsInNul = into[offset + count - 1] == 0;
+                }
                 if (charactersRead > MOST_READ) {
                     throw new TooLong();
                 }
+                return count;
             }
         }));
         parser.setSchema(schema.withColumnSeparator(this.separator.shortForm()));
@@ -104,11 +110,16 @@ final class CsvParser implements Closeable {
         for (; linesRead < linesAbove; linesRead++) {
             text.readLine();
         }
+        long lastLine = line;
         line = linesRead + 1;
         charactersRead = 0;
         int row = parser.currentLocation().getLineNr();
         try {
             if (parser.nextToken() == null) {
+                if (zerosFollowLastQuote()) {
+                    line = lastLine;
+                    throw new UnmatchedQuote();
+                }
                 return null;
             }
             fields.clear();
@@ -123,6 +134,12 @@ final class CsvParser implements Closeable {
         }
         linesRead += 1 + (parser.currentLocation().getLineNr() == row + 1 ? 0 : lineBreaksInFields());
         return fields.toArray(String[]::new);
+    }
+
+    /** A crash can leave the rest of a file as zeros. After a quote, Jackson drops them as it does spaces. */
+    private boolean zerosFollowLastQuote() {
+        String last = fields.isEmpty() ? null : fields.get(fields.size() - 1);
+        return endsInNul && last != null && !last.endsWith("\0");
     }
 
     /** Jackson's own count takes a CR LF for two breaks where it straddles a buffer. */

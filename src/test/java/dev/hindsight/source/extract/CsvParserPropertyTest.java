@@ -124,6 +124,12 @@ class CsvParserPropertyTest {
     }
 
     @Example
+    void refusesAFileThatACrashFilledWithZerosAfterAQuote() throws IOException {
+        assertThat(parsed("a\n\"b\"\0\0\0".getBytes(UTF_8), new Header(UTF_8, ",", List.of(), 0, false), "NULL", 16))
+                .endsWith("malformed at 2");
+    }
+
+    @Example
     void countsLinesThroughLongQuotedValues() throws IOException {
         String value = "ab\r\n".repeat(20_000) + "c\r\n".repeat(20_000);
         assertThat(parsed(
