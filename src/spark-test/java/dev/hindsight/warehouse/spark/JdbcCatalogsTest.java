@@ -19,6 +19,8 @@ class JdbcCatalogsTest {
         String withoutViews = Lakes.url(folder.resolve("lake")) + ";type=jdbc;uri=" + database;
         String withViews = withoutViews + ";jdbc.schema-version=V1";
         assertThatThrownBy(() -> Lakes.open(withViews, folder, false)).isInstanceOf(NothingLoaded.class);
+        String byClass = withViews.replace("type=jdbc", "catalog-impl=org.apache.iceberg.jdbc.JdbcCatalog");
+        assertThatThrownBy(() -> Lakes.open(byClass, folder, false)).isInstanceOf(NothingLoaded.class);
         assertThat(columns(database)).isEmpty();
 
         Lakes.open(withoutViews, folder, true).close();

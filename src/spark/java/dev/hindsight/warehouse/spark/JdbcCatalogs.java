@@ -47,7 +47,8 @@ final class JdbcCatalogs {
     }
 
     private static boolean isJdbc(Map<String, String> catalog) {
-        return CatalogUtil.ICEBERG_CATALOG_TYPE_JDBC.equals(catalog.get(CatalogUtil.ICEBERG_CATALOG_TYPE));
+        return CatalogUtil.ICEBERG_CATALOG_TYPE_JDBC.equals(catalog.get(CatalogUtil.ICEBERG_CATALOG_TYPE))
+                || CatalogUtil.ICEBERG_CATALOG_JDBC.equals(catalog.get(CatalogProperties.CATALOG_IMPL));
     }
 
     private static Set<String> columnsOfItsTable(String uri, Map<String, String> catalog) {
