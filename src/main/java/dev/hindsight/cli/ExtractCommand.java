@@ -36,7 +36,7 @@ final class ExtractCommand implements Subcommand {
             names = "--snapshot",
             negatable = true,
             description =
-                    "Whether to save the tables' rows too. By default they are saved unless the changes run on from FOLDER's newest export.")
+                    "Whether to save the tables' rows too. By default they are saved unless the changes continue from FOLDER's newest export.")
     private @Nullable Boolean snapshot;
 
     @Mixin

@@ -278,7 +278,7 @@ final class Versions {
         return dialect.offsetWindow(inOrder(row), wholeKey(row));
     }
 
-    /** The same, beside running totals. */
+    /** The window of a LEAD that stands beside running aggregates. */
     private WindowSpecification besideRunning(Alias row) {
         return dialect.offsetWindow(inOrder(row), inOrder(row).rowsUnboundedPreceding());
     }

@@ -205,7 +205,8 @@ final class FeedLoad {
         if (gap != null) {
             return repair.repairGap(draft, range, gap, readersUpToASnapshot(next, range, reader));
         }
-        // As in "load --repair TABLE", which compares the table with its archive although there is no gap.
+        // "load --repair TABLE" compares the table with its archive although there is no gap. That takes a scan made
+        // now.
         boolean reconcile = last
                 && context.options().repair()
                 && !context.options().tables().isEmpty()

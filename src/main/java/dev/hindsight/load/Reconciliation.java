@@ -109,7 +109,7 @@ public final class Reconciliation {
         return Optional.of(new Scanned(mapped, table, Snapshot.take(reader, reporter)));
     }
 
-    /** The instance that the archive follows, if its changes still run on from the position. */
+    /** The instance that the archive follows, if its changes still continue from the position. */
     private InstanceReader reader(Feed feed, MappedTable mapped, ArchivedTable table) {
         TableIdentity identity = TableIdentity.of(mapped.name(), archive, List.of(feed));
         if (identity.instances().isEmpty()) {

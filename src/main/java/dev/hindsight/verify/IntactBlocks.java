@@ -51,7 +51,7 @@ final class IntactBlocks implements Distributed.Task<HashSet<Long>> {
     private final Sent erasures;
     private final Sent seals;
 
-    /** Records as their tables hold them, in which form they can travel. */
+    /** Records as the values of their rows, which can be serialised and sent to another process. */
     private record Sent(List<@Nullable Object[]> rows) implements Serializable {
         static <R> Sent of(RecordTable<R> table, List<R> records) {
             return new Sent(records.stream()

@@ -17,6 +17,8 @@ import java.util.stream.IntStream;
 
 /** One table's erasures, as the page's section "Erasures" has them. */
 final class Erasures {
+    private static final String NUMBER = "-?[0-9]+(\\.[0-9]+)?(E-?[0-9]+)?";
+
     private final ArchiveRows archive;
     private final List<Row> erasures;
     private final List<Row> entries;
@@ -94,13 +96,24 @@ final class Erasures {
         List<String> columns = names(erasure, "key_columns");
         JsonNode values = erasure.json("key_values");
         return IntStream.range(0, columns.size())
-                .allMatch(i -> Objects.equals(values.get(i).textValue(), keyText(fields, columns.get(i))));
+                .allMatch(i -> spells(values.get(i).textValue(), value(fields, columns.get(i))));
     }
 
-    private static String keyText(List<Field> fields, String column) {
+    private static boolean spells(String text, Object value) {
+        if (text == null || value == null) {
+            return text == null && value == null;
+        } else if (value instanceof Float number) {
+            return text.matches(NUMBER) && number == Float.parseFloat(text);
+        } else if (value instanceof Double number) {
+            return text.matches(NUMBER) && number == Double.parseDouble(text);
+        }
+        return text.equals(keyText(value));
+    }
+
+    private static Object value(List<Field> fields, String column) {
         return fields.stream()
                 .filter(field -> field.name().equalsIgnoreCase(column) && field.value() != null)
-                .map(field -> keyText(field.value()))
+                .map(Field::value)
                 .findFirst()
                 .orElse(null);
     }

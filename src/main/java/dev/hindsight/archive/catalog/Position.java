@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * How far a table is archived. It is committed with the rows.
  *
  * @param lsn every change up to here is archived, or lies in a recorded gap
- * @param commitLsn the commit that the two times are of. If the source gives it another time, it was restored
+ * @param commitLsn the commit that {@code commitTime} belongs to. If the source gives it another time, it was restored
  * @param lastChangeLsn no change above this LSN is archived, so one that a later export brings is still in order
  * @param shapeId the shape that the next rows have
  * @param chain the last link of the table's seals

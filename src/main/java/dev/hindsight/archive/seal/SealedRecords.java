@@ -10,8 +10,8 @@ import java.util.List;
 import java.util.function.Function;
 
 /**
- * A kind of record that is numbered from 1 within its source table, never changes, and has a seal of its own. A new
- * kind of fact needs a fixed table, a {@link Seal.Kind} and an entry in {@link #ALL}.
+ * A kind of record that is numbered from 1 within its source table, never changes, and has a seal of its own.
+ * docs/architecture.md lists the steps for a new kind.
  *
  * @param noun what a message calls one
  * @param of a source table's records of this kind, in the order of their numbers
