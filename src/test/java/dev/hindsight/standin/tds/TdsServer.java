@@ -6,6 +6,7 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
@@ -15,6 +16,7 @@ public final class TdsServer implements AutoCloseable {
     private final Backend backend;
     private final Set<Socket> clients = ConcurrentHashMap.newKeySet();
     private volatile @Nullable Tls tls;
+    private CompletableFuture<Void> accepting = CompletableFuture.completedFuture(null);
 
     /** Port 0 takes any free one. */
     public TdsServer(int port, Backend backend) {
@@ -27,7 +29,7 @@ public final class TdsServer implements AutoCloseable {
     }
 
     public void start() {
-        inBackground(() -> {
+        accepting = inBackground(() -> {
             while (true) {
                 Socket client = listener.accept();
                 clients.add(client);
@@ -65,10 +67,20 @@ public final class TdsServer implements AutoCloseable {
         void run() throws IOException;
     }
 
-    private static void inBackground(SocketWork work) {
-        Thread thread = new Thread(() -> untilHungUp(work), "stand-in");
+    private static CompletableFuture<Void> inBackground(SocketWork work) {
+        CompletableFuture<Void> ended = new CompletableFuture<>();
+        Thread thread = new Thread(
+                () -> {
+                    try {
+                        untilHungUp(work);
+                    } finally {
+                        ended.complete(null);
+                    }
+                },
+                "stand-in");
         thread.setDaemon(true);
         thread.start();
+        return ended;
     }
 
     private static void untilHungUp(SocketWork work) {
@@ -82,6 +94,8 @@ public final class TdsServer implements AutoCloseable {
     @Override
     public void close() {
         untilHungUp(listener::close);
+        // The port takes connections until the thread has left accept().
+        accepting.join();
         disconnectAll();
     }
 }
