@@ -86,7 +86,7 @@ public final class Archive {
         int id = tables.isEmpty() ? 1 : tables.lastKey() + 1;
         Registration registration =
                 new Registration(id, name.schema(), name.table(), archiveTable, List.of(), false, start, startTime);
-        Lsn before = start.equals(Lsn.ZERO) ? start : start.previous();
+        Lsn before = start.previousOrZero();
         Position position = new Position(id, before, null, null, null, before, 0, 0, 0, Seal.origin(), false, null);
         return new Draft(
                 new ArchivedTable(registration, position, List.of(), List.of(), List.of(), List.of(), List.of()));

@@ -72,7 +72,7 @@ public sealed interface Moment {
     /** The last moment before this one. */
     default Moment previous() {
         if (this instanceof AtLsn at) {
-            return at.lsn().equals(Lsn.ZERO) ? this : new AtLsn(at.lsn().previous());
+            return new AtLsn(at.lsn().previousOrZero());
         }
         return new AtTime(((AtTime) this).time().minusNanos(1));
     }

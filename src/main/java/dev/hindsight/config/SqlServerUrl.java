@@ -52,8 +52,11 @@ public final class SqlServerUrl {
     private void addSecretsIn(String text) {
         for (Matcher name = UrlProperty.SECRET_WORD.matcher(text); name.find(); ) {
             Matcher property = PROPERTY.matcher(";" + text.substring(name.start()));
-            if (property.lookingAt() && parsed(property).isSecret()) {
-                secrets.add(parsed(property).value());
+            if (property.lookingAt()) {
+                UrlProperty found = parsed(property);
+                if (found.isSecret()) {
+                    secrets.add(found.value());
+                }
             }
         }
     }

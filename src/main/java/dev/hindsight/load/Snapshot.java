@@ -6,7 +6,6 @@ import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.archive.layout.Image;
 import dev.hindsight.cdc.CaptureInstance;
 import dev.hindsight.cdc.Change;
-import dev.hindsight.cdc.Commit;
 import dev.hindsight.cdc.Lsn;
 import dev.hindsight.cdc.Operation;
 import dev.hindsight.cdc.SourceColumn;
@@ -89,7 +88,7 @@ final class Snapshot implements AutoCloseable {
             public void later(Runnable transactions, Consumer<Image> images) {
                 Lsn done = at.previousOrZero();
                 for (InstanceReader reader : readers) {
-                    Lsn end = reader.feed().end().map(Commit::lsn).orElse(done).max(done);
+                    Lsn end = reader.feed().endLsn().max(done);
                     reader.readAll(done, end, changes(reader, columns, transactions, images));
                     done = end;
                 }

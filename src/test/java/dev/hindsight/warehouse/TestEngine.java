@@ -35,18 +35,14 @@ public enum TestEngine {
         if (this == DUCKDB) {
             return "jdbc:duckdb:" + folder.toAbsolutePath().resolve(name + ".duckdb");
         }
-        execute(Server.INSTANCE.getJdbcUrl("postgres", "postgres"), "create database " + name);
-        return Server.INSTANCE.getJdbcUrl("postgres", name);
+        return createDatabase(name, "");
     }
 
     /** As {@link #freshUrl}, with the fixed tables in place. Copying them is much quicker than running the changelog. */
     public String urlFromTemplate(Path folder) {
         String name = "warehouse_" + MADE.incrementAndGet();
         if (this == POSTGRESQL) {
-            execute(
-                    Server.INSTANCE.getJdbcUrl("postgres", "postgres"),
-                    "create database " + name + " template " + PostgresTemplate.NAME);
-            return Server.INSTANCE.getJdbcUrl("postgres", name);
+            return createDatabase(name, " template " + PostgresTemplate.NAME);
         }
         try {
             Path file = Files.createDirectories(folder).toAbsolutePath().resolve(name + ".duckdb");
@@ -95,6 +91,12 @@ public enum TestEngine {
         return DriverManager.getConnection(settings.url(), settings.user(), settings.password());
     }
 
+    /** Returns its URL. */
+    private static String createDatabase(String name, String options) {
+        execute(Server.INSTANCE.getJdbcUrl("postgres", "postgres"), "create database " + name + options);
+        return Server.INSTANCE.getJdbcUrl("postgres", name);
+    }
+
     private static void makeFixedTables(String url) {
         Warehouses.openForWriting(WarehouseSettings.of(url, Path.of("")), Bench.SILENT)
                 .close();
@@ -121,8 +123,7 @@ public enum TestEngine {
         static final String NAME = make("fixed_tables");
 
         private static String make(String name) {
-            execute(Server.INSTANCE.getJdbcUrl("postgres", "postgres"), "create database " + name);
-            makeFixedTables(Server.INSTANCE.getJdbcUrl("postgres", name));
+            makeFixedTables(createDatabase(name, ""));
             return name;
         }
     }
