@@ -83,6 +83,12 @@
       <artifactId>jooq</artifactId>
       <version>3.19.40</version>
     </dependency>
+    <dependency>
+      <!-- Reads the scalar SQL of mappings. -->
+      <groupId>com.github.jsqlparser</groupId>
+      <artifactId>jsqlparser</artifactId>
+      <version>5.4</version>
+    </dependency>
     <!-- The last Liquibase under an open-source licence. -->
     <dependency>
       <groupId>org.liquibase</groupId>

@@ -21,10 +21,10 @@ class ArchitectureTest {
     /** From low to high. A package may use only those on earlier lines. */
     private static final List<List<String>> LAYERS = List.of(
             List.of("cdc", "report", "naming"),
-            List.of("encoding"),
+            List.of("encoding", "expression"),
             List.of("config", "output"),
             List.of("source", "warehouse"),
-            List.of("archive"),
+            List.of("archive", "scalar"),
             List.of("states"),
             List.of("repair", "dimension"),
             List.of("audit", "verify"),
@@ -99,6 +99,7 @@ class ArchitectureTest {
 
     @ParameterizedTest
     @CsvSource({
+        "net.sf.jsqlparser, expression",
         "org.duckdb, warehouse.duckdb",
         "org.postgresql, warehouse.postgres warehouse.postgresql",
         "com.microsoft.sqlserver, warehouse.sqlserver source.sqlserver",

@@ -62,4 +62,10 @@ public interface Dialect {
     default Condition likely(Condition condition) {
         return condition;
     }
+
+    /** Text in one letter case and without trailing spaces, which plain {@code =} and GROUP BY compare exactly. */
+    Field<?> folded(Field<?> text);
+
+    /** The operations of a mapping's expressions. */
+    Scalars scalars();
 }

@@ -89,6 +89,13 @@ public abstract class WarehouseContract {
     }
 
     @Nested
+    final class Expressions extends ExpressionContract {
+        Expressions() {
+            super(bench);
+        }
+    }
+
+    @Nested
     final class Transactions extends TransactionContract {
         Transactions() {
             super(bench);

@@ -1,5 +1,6 @@
 package dev.hindsight.warehouse.postgres;
 
+import dev.hindsight.warehouse.Scalars;
 import dev.hindsight.warehouse.jdbc.StandardDialect;
 import org.jooq.Condition;
 import org.jooq.Field;
@@ -47,5 +48,15 @@ final class PostgresDialect extends StandardDialect {
                         + " and case when ({0}) is distinct from ({1}) then false else true end",
                 left,
                 right);
+    }
+
+    @Override
+    public Field<?> folded(Field<?> text) {
+        return new PostgresScalars(this).folded(text);
+    }
+
+    @Override
+    public Scalars scalars() {
+        return new PostgresScalars(this);
     }
 }

@@ -4,6 +4,7 @@ import dev.hindsight.cdc.SqlType;
 import dev.hindsight.cdc.SqlType.Family;
 import dev.hindsight.cdc.SqlType.Kind;
 import dev.hindsight.cdc.ValueText;
+import dev.hindsight.warehouse.Scalars;
 import dev.hindsight.warehouse.Sql;
 import dev.hindsight.warehouse.jdbc.SqlDialect;
 import java.time.format.DateTimeFormatter;
@@ -213,5 +214,15 @@ final class SqlServerDialect extends SqlDialect {
         return type.scale() > MICROSECOND_DIGITS && type.family() != Family.DECIMAL
                 ? DSL.field("dateadd(nanosecond, -(datepart(nanosecond, {0}) % 1000), {0})", value)
                 : value;
+    }
+
+    @Override
+    public Field<?> folded(Field<?> text) {
+        return DSL.field("(upper(rtrim({0}))" + TsqlScalars.BINARY_COLLATION + ")", text);
+    }
+
+    @Override
+    public Scalars scalars() {
+        return new TsqlScalars(this);
     }
 }

@@ -2,6 +2,7 @@ package dev.hindsight.warehouse.spark;
 
 import dev.hindsight.cdc.SqlType;
 import dev.hindsight.cdc.ValueText;
+import dev.hindsight.warehouse.Scalars;
 import dev.hindsight.warehouse.jdbc.SqlDialect;
 import java.util.HexFormat;
 import org.apache.iceberg.types.Type;
@@ -97,6 +98,16 @@ final class SparkDialect extends SqlDialect {
                 "regexp_replace(regexp_replace(rtrim({0}), '^ *[+-]?0*$', '0'),"
                         + " '^ *(?:[+]|(-))?0*([1-9][0-9]*)$', '$1$2')",
                 text);
+    }
+
+    @Override
+    public Field<?> folded(Field<?> text) {
+        return new SparkScalars(this).folded(text);
+    }
+
+    @Override
+    public Scalars scalars() {
+        return new SparkScalars(this);
     }
 
     @Override

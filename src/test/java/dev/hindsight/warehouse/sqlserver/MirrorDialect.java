@@ -2,6 +2,9 @@ package dev.hindsight.warehouse.sqlserver;
 
 import dev.hindsight.cdc.SqlType;
 import dev.hindsight.warehouse.Dialect;
+import dev.hindsight.warehouse.Scalars;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.Proxy;
 import java.util.List;
 import org.jooq.Condition;
 import org.jooq.Field;
@@ -69,6 +72,23 @@ final class MirrorDialect implements Dialect {
     @Override
     public Field<?> toMicroseconds(Field<?> value, SqlType type) {
         return either(real.toMicroseconds(value, type), tsql.toMicroseconds(value, type));
+    }
+
+    @Override
+    public Field<?> folded(Field<?> text) {
+        return either(real.folded(text), tsql.folded(text));
+    }
+
+    @Override
+    public Scalars scalars() {
+        InvocationHandler both = (proxy, method, arguments) -> {
+            Object forReal = method.invoke(real.scalars(), arguments);
+            Object forTsql = method.invoke(tsql.scalars(), arguments);
+            return method.getReturnType() == Condition.class
+                    ? either((Condition) forReal, (Condition) forTsql)
+                    : either((Field<?>) forReal, (Field<?>) forTsql);
+        };
+        return (Scalars) Proxy.newProxyInstance(getClass().getClassLoader(), new Class<?>[] {Scalars.class}, both);
     }
 
     private Field<Object> either(Field<?> forReal, Field<?> forTsql) {
