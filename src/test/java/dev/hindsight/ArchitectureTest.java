@@ -26,6 +26,7 @@ class ArchitectureTest {
             List.of("source", "warehouse"),
             List.of("archive", "scalar"),
             List.of("states"),
+            List.of("query"),
             List.of("repair", "dimension"),
             List.of("audit", "verify"),
             List.of("erase"),

@@ -137,6 +137,11 @@ public final class Archive {
         return commit(draft, (chain, next) -> rewrite.run());
     }
 
+    /** Commits a write together with the seals that it adds to a table's chain. */
+    void seal(int tableId, Consumer<Chain> write) {
+        commit(find(tableId).orElseThrow(), (chain, next) -> write.accept(chain));
+    }
+
     private ArchivedTable commit(ArchivedTable draft, BiConsumer<Chain, Draft> rows) {
         ArchiveRecords records = new ArchiveRecords(tables.get(draft.id()), draft);
         Supplier<ArchivedTable> work = () -> {

@@ -14,7 +14,7 @@ import java.util.List;
 /** Lengthens one table's chain of seals. */
 final class Chain {
     /** How closely a fault can be placed, against how many seals there are. */
-    private static final int BLOCK_ROWS = 4096;
+    static final int BLOCK_ROWS = 4096;
 
     private final int tableId;
     private final List<Seal> added = new ArrayList<>();
@@ -57,6 +57,11 @@ final class Chain {
         if (++rows == BLOCK_ROWS) {
             endBlock();
         }
+    }
+
+    /** Seals a block of the table's key map. */
+    void addKeys(long firstEntry, long lastEntry, byte[] digest) {
+        link(Seal.Kind.KEYS, firstEntry, lastEntry, digest);
     }
 
     /** The new seals, the last block's included. */

@@ -18,6 +18,13 @@ public final class Tallies {
         this.dryRun = dryRun;
     }
 
+    /** Tallies that remember nothing, so that a table is counted unless the engine itself knows its rows. */
+    public static Tallies counting(Warehouse warehouse) {
+        Tallies none = new Tallies(warehouse, true);
+        none.stored = new HashMap<>();
+        return none;
+    }
+
     public Tally of(String table) {
         if (stored == null) {
             Map<String, Tally> all = new HashMap<>();

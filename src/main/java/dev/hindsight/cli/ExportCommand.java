@@ -7,6 +7,8 @@ import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.dimension.Dimension;
 import dev.hindsight.dimension.DimensionRows;
 import dev.hindsight.dimension.Dimensions;
+import dev.hindsight.operate.Status;
+import dev.hindsight.operate.StatusWords;
 import dev.hindsight.output.RowPrinter;
 import dev.hindsight.output.Text;
 import dev.hindsight.report.ExitStatus;
@@ -38,8 +40,7 @@ final class ExportCommand implements Subcommand {
             Dimensions dimensions = Dimensions.open(archive);
             Dimension dimension = dimensions.named(name);
             dimensions.requireReadable(dimension);
-            archive.find(dimension.tableId())
-                    .ifPresent(table -> sayWhatIsMissing(dimension, table, context.reporter()));
+            sayWhatIsMissing(dimension, archive, context.reporter());
             DimensionRows rows = new DimensionRows(warehouse, dimension);
             try (RowPrinter printer = context.printer(format.get(), rows.columnNames())) {
                 rows.forEach(printer::print);
@@ -48,11 +49,11 @@ final class ExportCommand implements Subcommand {
         return ExitStatus.DONE;
     }
 
-    private static void sayWhatIsMissing(Dimension dimension, ArchivedTable table, Reporter reporter) {
-        warnOfGaps(dimension.name(), table, reporter);
-        long behind = table.position().lastRow() - dimension.lastRow();
-        if (behind > 0) {
-            reporter.warn(dimension.name() + " is " + Text.count(behind, "row") + " behind the archive. Run load.");
+    private static void sayWhatIsMissing(Dimension dimension, Archive archive, Reporter reporter) {
+        dimension.tables(archive).forEach(table -> warnOfGaps(dimension.name(), table, reporter));
+        Status.DimensionStatus status = Status.DimensionStatus.of(dimension, archive);
+        if (status.rowsBehind() > 0) {
+            StatusWords.behind(status).ifPresent(behind -> reporter.warn(behind + " Run load."));
         }
     }
 

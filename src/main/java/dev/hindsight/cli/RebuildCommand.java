@@ -54,7 +54,11 @@ final class RebuildCommand implements Subcommand {
             counts = dryRun
                     ? rebuild.get()
                     : new RunLog(warehouse).record("rebuild " + dimension, rebuild, RebuildCounts::versions);
-            ExportCommand.warnOfGaps(dimension, archive.table(mapping.source()), context.reporter());
+            mapping.tables().stream()
+                    .map(name -> archive.table(name).id())
+                    .distinct()
+                    .flatMap(id -> archive.find(id).stream())
+                    .forEach(table -> ExportCommand.warnOfGaps(dimension, table, context.reporter()));
         }
         if (format.get() == Format.TABLE) {
             context.println(sentences(dimension, counts));

@@ -16,7 +16,6 @@ import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -112,12 +111,19 @@ final class StatusCommand implements Subcommand {
             status.cleanupAt(table).orElse(null),
             table.archivedRows(),
             table.gaps().stream().map(StatusCommand::fields).toList(),
-            table.dimensions().stream()
-                    .map(dimension ->
-                            new TreeMap<>(Map.of("dimension", dimension.name(), "rows_behind", dimension.rowsBehind())))
-                    .toList(),
+            table.dimensions().stream().map(StatusCommand::fields).toList(),
             table.openGap() == null ? null : fields(table.openGap())
         };
+    }
+
+    private static Map<String, @Nullable Object> fields(Status.DimensionStatus dimension) {
+        Map<String, @Nullable Object> fields = new LinkedHashMap<>();
+        fields.put("dimension", dimension.name());
+        fields.put("rows_behind", dimension.rowsBehind());
+        fields.put("joins", dimension.joins().stream().map(Object::toString).toList());
+        fields.put(
+                "waits_for", dimension.waitsFor().stream().map(Object::toString).toList());
+        return fields;
     }
 
     private static Map<String, @Nullable Object> fields(Gap gap) {

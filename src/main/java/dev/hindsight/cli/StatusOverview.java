@@ -5,7 +5,6 @@ import dev.hindsight.archive.catalog.GapText;
 import dev.hindsight.archive.catalog.OpenGap;
 import dev.hindsight.operate.Run;
 import dev.hindsight.operate.Status;
-import dev.hindsight.operate.Status.DimensionStatus;
 import dev.hindsight.operate.Status.TableStatus;
 import dev.hindsight.operate.StatusWords;
 import dev.hindsight.output.Format;
@@ -43,12 +42,8 @@ record StatusOverview(Context context, Status status) {
             if (table.openGap() != null) {
                 lines.add(describe(table, table.openGap()));
             }
-            for (DimensionStatus dimension : table.dimensions()) {
-                if (dimension.rowsBehind() > 0) {
-                    lines.add(dimension.name() + " is " + Text.count(dimension.rowsBehind(), "row")
-                            + " behind the archive.");
-                }
-            }
+            table.dimensions()
+                    .forEach(dimension -> StatusWords.behind(dimension).ifPresent(lines::add));
         }
         context.println(String.join("\n", lines));
     }

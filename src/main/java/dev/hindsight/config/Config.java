@@ -53,7 +53,9 @@ public final class Config {
     /** As if a file at this absolute path had this content. */
     public static Config of(Path absolute, byte[] content, Map<String, String> environment) {
         Setting root = YamlFile.parse(absolute, content).expanding(environment);
-        root.allowing(List.of("source", "warehouse", "mappings", "after_load", "after_load_timeout", "metrics"));
+        root.allowing(
+                List.of("source", "warehouse", "mappings", "after_load", "after_load_timeout", "metrics", "defaults"));
+        root.get("defaults").allowing(MappingFile.DEFAULTS);
         root.get("source")
                 .allowing(Stream.of(
                                 List.of("url", "extracts", "time_zone", "on_gap", "retention"),
@@ -140,7 +142,7 @@ public final class Config {
 
     /** Reads the mappings folder afresh. */
     public Mappings mappings() {
-        return MappingsFolder.read(mappingsFolder());
+        return MappingsFolder.read(mappingsFolder(), root.get("defaults").verbatim());
     }
 
     /** The program to run after a load, and its arguments; empty if there is none. One line of text goes to the shell. */

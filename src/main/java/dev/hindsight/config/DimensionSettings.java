@@ -1,23 +1,29 @@
 package dev.hindsight.config;
 
+import dev.hindsight.naming.Spelling;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a mapping says about its dimension.
  *
  * @param key source column names; empty for the capture instance's index
- * @param columns empty for every captured column, later ones too, as type 2
+ * @param otherColumns the type of the source's captured columns that {@code columns} does not name; null for none
  * @param renames new names for housekeeping columns, by their usual names
+ * @param firstKey the lowest number that the key map may give
  */
 public record DimensionSettings(
         String name,
         List<String> key,
+        QuerySettings query,
         List<MappedColumn> columns,
+        @Nullable Scd otherColumns,
+        Spelling spelling,
         Map<String, String> renames,
         boolean nullOpenEnd,
-        boolean unknownMember) {
-
+        @Nullable UnknownMemberSettings unknownMember,
+        @Nullable Long firstKey) {
     /** The columns that every dimension has, by their usual names. */
     public static final List<String> HOUSEKEEPING = List.of(
             "surrogate_key",
@@ -36,6 +42,28 @@ public record DimensionSettings(
         renames = Map.copyOf(renames);
     }
 
-    /** An entry under {@code columns}: its name as typed, and the source column that it reads. */
-    public record MappedColumn(String name, String from, Scd scd) {}
+    /**
+     * The row that stands for a fact's missing or unknown key.
+     *
+     * @param values as text, by the names of the dimension's columns
+     * @param optional whether it comes from the defaults, so that a value holds only where there is such a column
+     */
+    public record UnknownMemberSettings(long key, Map<String, String> values, boolean optional) {
+        /** What {@code true} stands for. */
+        public static final UnknownMemberSettings USUAL = new UnknownMemberSettings(-1, Map.of(), false);
+
+        public UnknownMemberSettings {
+            values = Map.copyOf(values);
+        }
+    }
+
+    /** What this dimension calls one of {@link #HOUSEKEEPING}. */
+    public String housekeeping(String usualName) {
+        return renames.getOrDefault(usualName, usualName);
+    }
+
+    public DimensionSettings withKey(List<String> names) {
+        return new DimensionSettings(
+                name, names, query, columns, otherColumns, spelling, renames, nullOpenEnd, unknownMember, firstKey);
+    }
 }

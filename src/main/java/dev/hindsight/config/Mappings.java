@@ -6,7 +6,7 @@ import java.util.List;
 /**
  * The mappings folder. One bad file does not stop the others.
  *
- * @param usable in file name order. A file whose only faults are in its dimension is here too, as archive-only, so
+ * @param usable in file name order, then those implied for joined tables. A file whose only faults are in its dimension is here too, as archive-only, so
  *     that cleanup never wins. No mapping is here for a table whose {@code exclude} might be in an unreadable file.
  * @param faults one for each bad file
  */

@@ -29,12 +29,20 @@ final class MappingsFolder {
     /** For each bad file, the tables whose {@code exclude} it might hold. */
     private final Map<Path, Predicate<TableName>> doubts = new LinkedHashMap<>();
 
-    private MappingsFolder() {}
+    /** The tables that the files join, also those whose dimensions have faults. */
+    private final List<Mapping> joined = new ArrayList<>();
 
-    static Mappings read(Path folder) {
-        MappingsFolder reader = new MappingsFolder();
+    private final Setting defaults;
+
+    private MappingsFolder(Setting defaults) {
+        this.defaults = defaults;
+    }
+
+    static Mappings read(Path folder, Setting defaults) {
+        MappingsFolder reader = new MappingsFolder(defaults);
         files(folder).forEach(reader::add);
         reader.refuseSharedNames();
+        reader.addJoinedTables();
         reader.holdBackDoubtedTables();
         return new Mappings(reader.usable, reader.faults);
     }
@@ -64,7 +72,7 @@ final class MappingsFolder {
         Mapping table;
         try {
             bytes = YamlFile.bytes(file);
-            mapping = new MappingFile(file, YamlFile.parse(file, bytes));
+            mapping = new MappingFile(file, YamlFile.parse(file, bytes), defaults);
             table = mapping.archiveOnly();
         } catch (Failure fault) {
             faults.add(fault);
@@ -77,6 +85,15 @@ final class MappingsFolder {
             faults.add(fault);
         }
         usable.add(table);
+        joined.addAll(mapping.impliedBy(table));
+    }
+
+    private void addJoinedTables() {
+        for (Mapping table : joined) {
+            if (usable.stream().noneMatch(other -> other.source().matches(table.source()))) {
+                usable.add(table);
+            }
+        }
     }
 
     /** Goes by ASCII letters alone, since the file's fault may be its encoding. */
@@ -127,13 +144,16 @@ final class MappingsFolder {
                             + ", or its view, has the same name as the dimension or view of "
                             + rival.get().file().getFileName()
                             + ". Give each dimension a name of its own."));
-            return new Mapping(
-                    mapping.file(), mapping.source(), mapping.key(), mapping.exclude(), mapping.types(), null);
+            return mapping.with(null);
         });
     }
 
     private static List<String> warehouseNames(Mapping mapping) {
         DimensionSettings dimension = mapping.dimension();
-        return dimension == null ? List.of() : List.of(dimension.name(), dimension.name() + "_current");
+        return dimension == null
+                ? List.of()
+                : Stream.of("", "_current")
+                        .map(suffix -> dimension.name().toLowerCase(Locale.ROOT) + suffix)
+                        .toList();
     }
 }

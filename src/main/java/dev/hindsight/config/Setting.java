@@ -89,8 +89,11 @@ final class Setting {
     }
 
     Failure fault(String causeAndRemedy) {
-        return Failure.badInput(file + (line > 0 ? ", line " + line : "") + (path.isEmpty() ? "" : ", " + path) + ": "
-                + causeAndRemedy);
+        return Failure.badInput(place() + ": " + causeAndRemedy);
+    }
+
+    String place() {
+        return file + (line > 0 ? ", line " + line : "") + (path.isEmpty() ? "" : ", " + path);
     }
 
     /** The section's entries by name, in file order. */
@@ -149,6 +152,9 @@ final class Setting {
         entries().forEach((name, setting) -> {
             if (name.contains(YamlFile.NO_BREAK_SPACE)) {
                 throw setting.fault(YamlFile.RETYPE);
+            } else if (name.contains(")") && !known.contains(name)) {
+                throw fault(
+                        "inside { }, a value with a comma needs quotes, as in 'decimal(10,2)' or \"LEFT(code, 2)\".");
             } else if (!known.contains(name)) {
                 throw setting.fault("there is no such setting." + Suggestions.didYouMean(name, known)
                         + " The settings here are " + String.join(", ", known) + ".");

@@ -3,6 +3,7 @@ package dev.hindsight.dimension;
 import dev.hindsight.archive.layout.HistoryColumn;
 import dev.hindsight.cdc.SqlType;
 import dev.hindsight.config.Scd;
+import dev.hindsight.query.Output;
 import dev.hindsight.warehouse.Column;
 import java.util.ArrayList;
 import java.util.List;
@@ -11,13 +12,22 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A column of a dimension that shows a source column. Beside it may lie hidden ones, which hold what the next load
+ * A column of a dimension that shows a column of its query. Beside it may lie hidden ones, which hold what the next load
  * must know and the shown value does not tell.
  *
  * @param index its place among the attributes
- * @param scd null for a column of the business key
+ * @param scd null for a column of the business key that has one spelling
  */
-record Attribute(int index, String name, HistoryColumn source, @Nullable Scd scd) {
+record Attribute(int index, String name, Output source, @Nullable Scd scd) {
+    SqlType type() {
+        return source.type();
+    }
+
+    /** The source column that it shows, in a dimension that has no computed one. */
+    HistoryColumn column() {
+        return ((Output.Shown) source).read().column();
+    }
+
     boolean is(Scd type) {
         return scd == type;
     }

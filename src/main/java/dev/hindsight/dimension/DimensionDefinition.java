@@ -3,41 +3,33 @@ package dev.hindsight.dimension;
 import static java.util.Objects.requireNonNull;
 
 import dev.hindsight.archive.layout.ArchivedTable;
-import dev.hindsight.archive.layout.HistoryColumn;
 import dev.hindsight.config.DimensionSettings;
+import dev.hindsight.config.DimensionSettings.UnknownMemberSettings;
+import dev.hindsight.config.MappedColumn;
 import dev.hindsight.config.Mapping;
-import dev.hindsight.config.Scd;
-import dev.hindsight.naming.WarehouseNames;
+import dev.hindsight.config.QuerySettings;
+import dev.hindsight.expression.Expression;
+import dev.hindsight.query.Scope;
 import dev.hindsight.report.Failure;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
- * What a dimension was built from. It is stored with the dimension, apart from the mapping that it came from: mappings
- * may gain settings, and {@code verify} and {@code erase} work without them.
+ * What a dimension was built from. It is stored with the dimension, so {@code verify} and {@code erase} work without mappings.
  *
- * @param key source column names, never empty
- * @param columns empty for every captured column, later ones too, as type 2
- * @param renames new names for housekeeping columns, by their usual names
- * @param readings the {@link HistoryColumn#readings} that its rows were derived by
+ * @param settings their key is never empty
+ * @param hasKeyMap whether its surrogate keys come from a key map, rather than being archive rows' numbers
+ * @param readings the facts about its tables that its rows were derived by
  */
-public record DimensionDefinition(
-        String name,
-        List<String> key,
-        List<ColumnRule> columns,
-        Map<String, String> renames,
-        boolean nullOpenEnd,
-        boolean unknownMember,
-        List<String> readings) {
-
-    /** A column's name as the mapping has it, the source column that it shows, and its type of history. */
-    public record ColumnRule(String name, String from, Scd scd) {}
-
-    static DimensionDefinition of(Mapping mapping, ArchivedTable table) {
+public record DimensionDefinition(DimensionSettings settings, boolean hasKeyMap, List<String> readings) {
+    /** It has no readings yet. A key map that the dimension already has is kept. */
+    static DimensionDefinition of(Mapping mapping, ArchivedTable table, @Nullable Dimension old) {
         DimensionSettings given = requireNonNull(mapping.dimension());
         List<String> key = given.key().isEmpty() ? table.registration().key() : given.key();
         if (key.isEmpty()) {
@@ -45,64 +37,84 @@ public record DimensionDefinition(
                     mapping.file() + ": " + given.name() + " needs a business key, and the source names none for "
                             + table.name() + ". Add one, as in key: [id], or leave dimension out to archive only.");
         }
-        List<ColumnRule> columns = given.columns().stream()
-                .map(column -> new ColumnRule(column.name(), column.from(), column.scd()))
-                .toList();
-        return new DimensionDefinition(
-                        given.name(),
-                        key,
-                        columns,
-                        given.renames(),
-                        given.nullOpenEnd(),
-                        given.unknownMember(),
-                        List.of())
-                .upToDateWith(table);
+        boolean hasKeyMap = !given.query().joins().isEmpty()
+                || given.firstKey() != null
+                || (old != null && old.definition().hasKeyMap());
+        return new DimensionDefinition(given.withKey(key), hasKeyMap, List.of());
     }
 
-    /** This definition, with all that the archive now knows of how to read its columns. */
-    DimensionDefinition upToDateWith(ArchivedTable table) {
-        Stream<String> mapped = columns.isEmpty()
-                ? table.columnNames().stream()
-                : columns.stream().map(ColumnRule::from);
-        List<String> now = Stream.concat(
-                        key.stream()
-                                .flatMap(column -> table.column(column).stream())
-                                .map(HistoryColumn::asKey),
-                        mapped.flatMap(column -> table.column(column).stream()))
-                .flatMap(column -> column.readings().stream())
-                .distinct()
-                .sorted()
-                .toList();
-        return new DimensionDefinition(name, key, columns, renames, nullOpenEnd, unknownMember, now);
+    public String name() {
+        return settings.name();
     }
 
-    /** What this dimension calls one of {@link DimensionSettings#HOUSEKEEPING}. */
-    String housekeeping(String usualName) {
-        return renames.getOrDefault(usualName, usualName);
+    /** Source column names. */
+    public List<String> key() {
+        return settings.key();
+    }
+
+    /** Whether each state of its source is one of the dimension, under that archive row's number. */
+    boolean isPlain() {
+        return !hasKeyMap
+                && settings.query().equals(QuerySettings.PLAIN)
+                && settings.columns().stream().allMatch(column -> column.formula() instanceof MappedColumn.From);
     }
 
     boolean hasKeyOf(DimensionDefinition other) {
         return foldedKey().equals(other.foldedKey());
     }
 
-    /** The order of columns and the case of names do not count. */
-    boolean givesTheRowsOf(DimensionDefinition other) {
-        return hasKeyOf(other)
-                && foldedColumns().equals(other.foldedColumns())
-                && DimensionSettings.HOUSEKEEPING.stream()
-                        .allMatch(usual -> housekeeping(usual).equals(other.housekeeping(usual)))
-                && nullOpenEnd == other.nullOpenEnd
-                && unknownMember == other.unknownMember;
-    }
-
     private Set<String> foldedKey() {
-        return key.stream().map(column -> column.toLowerCase(Locale.ROOT)).collect(Collectors.toSet());
+        return key().stream().map(DimensionDefinition::folded).collect(Collectors.toSet());
     }
 
-    private Set<ColumnRule> foldedColumns() {
-        return columns.stream()
-                .map(column -> new ColumnRule(
-                        WarehouseNames.column(column.name()), column.from().toLowerCase(Locale.ROOT), column.scd()))
+    /**
+     * Whether both give the same rows from the same tables. The order of columns, the way that names and SQL are typed, and
+     * defaults for columns that the tables lack do not count.
+     */
+    boolean givesTheRowsOf(DimensionDefinition other, Scope scope) {
+        DimensionSettings its = other.settings;
+        return hasKeyOf(other)
+                && rowRules().equals(other.rowRules())
+                && columnRules(scope).equals(other.columnRules(scope))
+                && settings.otherColumns() == its.otherColumns()
+                && settings.spelling() == its.spelling()
+                && DimensionSettings.HOUSEKEEPING.stream()
+                        .allMatch(usual -> settings.housekeeping(usual).equals(its.housekeeping(usual)))
+                && settings.nullOpenEnd() == its.nullOpenEnd()
+                && unknownMember().equals(other.unknownMember())
+                && Objects.equals(settings.firstKey(), its.firstKey());
+    }
+
+    private List<String> rowRules() {
+        QuerySettings query = settings.query();
+        List<String> rules = new ArrayList<>(List.of(query.match().label(), canonical(query.where())));
+        query.joins()
+                .forEach(join -> rules.addAll(List.of(
+                        folded(join.name()), canonical(join.on()), join.match().label(), canonical(join.prefer()))));
+        return rules;
+    }
+
+    private Set<List<String>> columnRules(Scope scope) {
+        return settings.columns().stream()
+                .filter(column -> column.scd() != null || settings.otherColumns() != null)
+                .filter(column -> !column.optional() || scope.has(column.formula()))
+                .map(column -> List.of(
+                        settings.spelling().column(column.name()),
+                        column.formula().canonical(),
+                        String.valueOf(column.scd())))
                 .collect(Collectors.toSet());
+    }
+
+    private Optional<UnknownMemberSettings> unknownMember() {
+        return Optional.ofNullable(settings.unknownMember())
+                .map(member -> new UnknownMemberSettings(member.key(), member.values(), false));
+    }
+
+    private static String canonical(@Nullable Expression sql) {
+        return sql == null ? "" : sql.canonical();
+    }
+
+    private static String folded(String name) {
+        return name.toLowerCase(Locale.ROOT);
     }
 }

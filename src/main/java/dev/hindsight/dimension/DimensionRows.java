@@ -1,5 +1,7 @@
 package dev.hindsight.dimension;
 
+import dev.hindsight.cdc.SqlType;
+import dev.hindsight.config.Match;
 import dev.hindsight.warehouse.Alias;
 import dev.hindsight.warehouse.Column;
 import dev.hindsight.warehouse.Dialect;
@@ -8,9 +10,12 @@ import dev.hindsight.warehouse.Warehouse;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jooq.Condition;
 import org.jooq.Field;
@@ -26,37 +31,68 @@ public record DimensionRows(Warehouse warehouse, Dimension dimension) {
 
     /** In the order of key and version, after the unknown member. */
     public void forEach(Consumer<@Nullable Object[]> action) {
-        forEach(row -> DSL.noCondition(), action);
+        forEach(row -> DSL.noCondition(), dimension.shownColumns(), action);
     }
 
-    /** The versions of one business key, whose values have its columns' types. */
-    public void forKey(List<@Nullable Object> key, Consumer<@Nullable Object[]> action) {
+    /**
+     * The versions of one business key, whose values have its columns' types.
+     *
+     * @param action takes each with the ids of the tables whose changes opened it
+     */
+    public void forKey(List<@Nullable Object> key, BiConsumer<@Nullable Object[], List<Integer>> action) {
         Dialect dialect = warehouse.dialect();
+        List<Column> columns = new ArrayList<>(dimension.shownColumns());
+        int shown = columns.size();
+        dimension.columns().stream()
+                .filter(column -> column.name().equals(DimensionLayout.CAUSE))
+                .forEach(columns::add);
         forEach(
                 d -> {
                     List<Condition> conditions = new ArrayList<>(List.of(
                             d.number(dimension.housekeeping("surrogate_key")).gt(Sql.ZERO)));
                     for (int i = 0; i < key.size(); i++) {
-                        // The key's columns follow the surrogate key.
-                        Column column = dimension.columns().get(i + 1);
+                        Column column = dimension.keyColumns().get(i);
                         Field<?> value =
                                 dialect.toMicroseconds(dialect.literal(key.get(i), column.type()), column.type());
                         conditions.add(Sql.pairwise(
-                                dialect.exact(d.get(column.name()), column.type()),
-                                dialect.exact(value, column.type()),
-                                dialect::sameInJoin));
+                                compared(d.get(column.name()), column), compared(value, column), dialect::sameInJoin));
                     }
                     return DSL.and(conditions);
                 },
-                action);
+                columns,
+                row -> action.accept(
+                        Arrays.copyOf(row, shown),
+                        tablesIn(row.length > shown && row[shown] instanceof Long cause ? cause : 1)));
     }
 
-    private void forEach(Function<Alias, Condition> filter, Consumer<@Nullable Object[]> action) {
+    private List<Integer> tablesIn(long cause) {
+        return IntStream.range(0, dimension.marks().size())
+                .filter(input -> (cause >> input & 1) == 1)
+                .mapToObj(input -> dimension.marks().get(input).tableId())
+                .distinct()
+                .toList();
+    }
+
+    private List<Field<?>> compared(Field<?> value, Column column) {
+        return isFolded(column)
+                ? List.of(warehouse.dialect().folded(value))
+                : warehouse.dialect().exact(value, column.type());
+    }
+
+    private boolean isFolded(Column key) {
+        return dimension.definition().settings().query().match() == Match.LOOSE
+                && key.type().family() == SqlType.Family.TEXT;
+    }
+
+    private void forEach(Function<Alias, Condition> filter, List<Column> columns, Consumer<@Nullable Object[]> action) {
         Alias d = Alias.of(warehouse.dialect().table(dimension.name()), "d");
-        List<String> names = columnNames();
+        List<String> names = Sql.names(columns);
         Field<Long> surrogate = d.number(dimension.housekeeping("surrogate_key"));
         List<Field<?>> order = new ArrayList<>(List.of(Sql.flag(surrogate.gt(Sql.ZERO))));
-        order.addAll(d.all(dimension.keyColumns()));
+        dimension
+                .keyColumns()
+                .forEach(key ->
+                        order.add(isFolded(key) ? warehouse.dialect().folded(d.get(key.name())) : d.get(key.name())));
         order.add(d.get(dimension.housekeeping("version_number")));
         int[] times = Stream.of("valid_from", "valid_to")
                 .map(dimension::housekeeping)
@@ -64,17 +100,13 @@ public record DimensionRows(Warehouse warehouse, Dimension dimension) {
                 .toArray();
         Select<?> query =
                 DSL.select(d.all(names)).from(d.table()).where(filter.apply(d)).orderBy(order);
-        Sql.forEach(
-                warehouse,
-                query,
-                dimension.shownColumns().stream().map(Column::type).toList(),
-                row -> {
-                    for (int i : times) {
-                        if (row[i] instanceof LocalDateTime time) {
-                            row[i] = time.toInstant(ZoneOffset.UTC);
-                        }
-                    }
-                    action.accept(row);
-                });
+        Sql.forEach(warehouse, query, columns.stream().map(Column::type).toList(), row -> {
+            for (int i : times) {
+                if (row[i] instanceof LocalDateTime time) {
+                    row[i] = time.toInstant(ZoneOffset.UTC);
+                }
+            }
+            action.accept(row);
+        });
     }
 }

@@ -1,7 +1,11 @@
 package dev.hindsight.dimension;
 
+import static dev.hindsight.dimension.Openings.NEW_KEY;
+import static dev.hindsight.dimension.Openings.OLD_KEY;
+
 import dev.hindsight.archive.layout.ArchiveLayout;
 import dev.hindsight.cdc.SqlType;
+import dev.hindsight.config.DimensionSettings.UnknownMemberSettings;
 import dev.hindsight.warehouse.Alias;
 import dev.hindsight.warehouse.Column;
 import dev.hindsight.warehouse.Dialect;
@@ -12,9 +16,14 @@ import org.jooq.Condition;
 import org.jooq.Field;
 import org.jooq.Select;
 import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
 
-/** The two views that every dimension has. */
-record DimensionViews(DimensionLayout layout, Warehouse warehouse) {
+/**
+ * The two views that every dimension has.
+ *
+ * @param openings null if it has no key map
+ */
+record DimensionViews(DimensionLayout layout, Warehouse warehouse, @Nullable Openings openings) {
     /** Raised when a view gets a better query, so that the next load gives it to existing dimensions. */
     static final int EDITION = 2;
 
@@ -24,14 +33,14 @@ record DimensionViews(DimensionLayout layout, Warehouse warehouse) {
 
     /** Inside a transaction. */
     void define() {
-        List<String> names = names(layout.definition().name());
+        List<String> names = names(layout.name());
         warehouse.view(names.get(0), current());
         warehouse.view(names.get(1), keys());
     }
 
     private Select<?> current() {
         Dialect dialect = warehouse.dialect();
-        Alias d = Alias.of(dialect.table(layout.definition().name()), "d");
+        Alias d = Alias.of(dialect.table(layout.name()), "d");
         List<Column> shown = layout.columns().stream()
                 .filter(column -> !DimensionLayout.isHidden(column))
                 .toList();
@@ -40,15 +49,27 @@ record DimensionViews(DimensionLayout layout, Warehouse warehouse) {
                 .where(d.get(layout.housekeeping("is_current")).eq(dialect.literal(true, SqlType.BIT)));
     }
 
-    /**
-     * Any surrogate key that any mapping ever gave is an archive row's number, which leads to the version covering that
-     * row: the last to have opened at or before it, among its business key's rows. Joining rows to versions by business
-     * key would pair each with all.
-     */
     private Select<?> keys() {
+        Alias d = Alias.of(warehouse.dialect().table(layout.name()), "d");
+        Field<Long> surrogate = d.number(layout.surrogateKey());
+        Alias k = Alias.of(openings == null ? coveredRows(d) : openings.coveredBy(d, layout.surrogateKey()), "k");
+        UnknownMemberSettings unknown = layout.settings().unknownMember();
+        return DSL.select(k.number(OLD_KEY), k.number(NEW_KEY))
+                .from(k.table())
+                .where(k.get(NEW_KEY).isNotNull())
+                .unionAll(DSL.select(surrogate.as(OLD_KEY), surrogate.as(NEW_KEY))
+                        .from(d.table())
+                        .where(surrogate.lt(unknown != null && unknown.key() == 0 ? Sql.ONE : Sql.ZERO)));
+    }
+
+    /**
+     * Without a key map, any surrogate key that any mapping ever gave is an archive row's number, which leads to the version
+     * covering that row: the last to have opened at or before it, among its business key's rows. Joining rows to versions by
+     * business key would pair each with all.
+     */
+    private Select<?> coveredRows(Alias d) {
         Dialect dialect = warehouse.dialect();
         Alias a = Alias.of(dialect.table(layout.table().registration().archiveTable()), "a");
-        Alias d = Alias.of(dialect.table(layout.definition().name()), "d");
         Field<Long> row = a.number(ArchiveLayout.ROW);
         Field<Long> surrogate = d.number(layout.surrogateKey());
         // An initial version comes first whatever its key.
@@ -59,17 +80,9 @@ record DimensionViews(DimensionLayout layout, Warehouse warehouse) {
                 DSL.max(DSL.when(initial.not(), surrogate))
                         .over(DSL.partitionBy(key).orderBy(row).rowsUnboundedPreceding()),
                 DSL.max(DSL.when(initial, surrogate)).over(DSL.partitionBy(key)));
-        Alias k = Alias.of(
-                DSL.select(row.as("old_key"), covering.as("new_key"))
-                        .from(a.table())
-                        .leftJoin(d.table())
-                        .on(surrogate.eq(row)),
-                "k");
-        return DSL.select(k.number("old_key"), k.number("new_key"))
-                .from(k.table())
-                .where(k.get("new_key").isNotNull())
-                .unionAll(DSL.select(surrogate.as("old_key"), surrogate.as("new_key"))
-                        .from(d.table())
-                        .where(surrogate.lt(Sql.ZERO)));
+        return DSL.select(row.as(OLD_KEY), covering.as(NEW_KEY))
+                .from(a.table())
+                .leftJoin(d.table())
+                .on(surrogate.eq(row));
     }
 }

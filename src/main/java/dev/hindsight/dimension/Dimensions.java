@@ -1,13 +1,19 @@
 package dev.hindsight.dimension;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.hindsight.archive.Archive;
-import dev.hindsight.archive.ArchiveDamage;
+import dev.hindsight.archive.KeyMap;
 import dev.hindsight.archive.Tallies;
-import dev.hindsight.archive.Tally;
 import dev.hindsight.archive.catalog.Gap;
 import dev.hindsight.archive.catalog.OpenGap;
+import dev.hindsight.archive.layout.ArchiveLayout;
 import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.config.Mapping;
+import dev.hindsight.query.Query;
+import dev.hindsight.query.QueryStates;
+import dev.hindsight.query.Reach;
+import dev.hindsight.query.Read;
 import dev.hindsight.report.ExitStatus;
 import dev.hindsight.report.Failure;
 import dev.hindsight.report.Reporter;
@@ -15,7 +21,6 @@ import dev.hindsight.report.Suggestions;
 import dev.hindsight.warehouse.Alias;
 import dev.hindsight.warehouse.Column;
 import dev.hindsight.warehouse.Sql;
-import dev.hindsight.warehouse.Stage;
 import dev.hindsight.warehouse.Stages;
 import dev.hindsight.warehouse.TableDefinition;
 import dev.hindsight.warehouse.Warehouse;
@@ -25,23 +30,28 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.stream.Stream;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.jooq.Condition;
 import org.jooq.Select;
 import org.jooq.TableLike;
 import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
-/** The dimensions of one warehouse. Each is a function of the archive and its definition, up to its own mark. */
+/** The dimensions of one warehouse. Each is a function of the archives, its definition and its key map, up to its own marks. */
 public final class Dimensions {
     private final Warehouse warehouse;
     private final Archive archive;
+    private final Layouts layouts;
     private final Tallies tallies;
     private final Map<String, Dimension> built = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-    private @Nullable Dimensions asStored;
+    private @Nullable Archive asStored;
 
     private Dimensions(Archive archive, List<Dimension> stored) {
         this.archive = archive;
         warehouse = archive.warehouse();
+        layouts = new Layouts(archive);
         tallies = new Tallies(warehouse, false);
         stored.forEach(dimension -> built.put(dimension.name(), dimension));
     }
@@ -55,148 +65,169 @@ public final class Dimensions {
         return List.copyOf(built.values());
     }
 
-    /** The dimension that a person named. */
-    public Dimension named(String name) {
-        Dimension dimension = built.get(name);
-        if (dimension == null) {
-            throw Failure.badInput("The warehouse has no dimension " + name + "."
-                    + (built.isEmpty() ? " Run load first." : Suggestions.didYouMean(name, built.keySet())));
-        }
-        return dimension;
+    public Optional<Dimension> find(String name) {
+        return Optional.ofNullable(built.get(name));
     }
 
-    /** How many archived rows a dimension, built or not, has yet to take in. */
-    public long rowsBehind(String name, ArchivedTable table) {
-        Dimension dimension = built.get(name);
-        return table.position().lastRow() - (dimension == null ? 0 : dimension.lastRow());
+    /** The dimension that a person named. */
+    public Dimension named(String name) {
+        return find(name)
+                .orElseThrow(() -> Failure.badInput("The warehouse has no dimension " + name + "."
+                        + (built.isEmpty() ? " Run load first." : Suggestions.didYouMean(name, built.keySet()))));
+    }
+
+    private @Nullable Dimension builtFrom(Mapping mapping) {
+        return built.get(requireNonNull(mapping.dimension()).name());
+    }
+
+    private DimensionWriter writer(DimensionLayout layout) {
+        return new DimensionWriter(
+                archive, tallies, layout, built.get(layout.name()), next -> built.put(next.name(), next));
     }
 
     /** Fails and warns as {@link #catchUp} would over the mapping and the stored table, and writes nothing. */
-    public long check(Mapping mapping, ArchivedTable table, Reporter reporter) {
-        DimensionLayout layout = unchangedLayout(mapping, table);
-        Dimension old = built.get(layout.definition().name());
-        if (old != null && !isOutdated(old, layout)) {
+    public long check(Mapping mapping, List<ArchivedTable> tables, Reporter reporter) {
+        Dimension old = builtFrom(mapping);
+        DimensionLayout layout = layouts.unchanged(mapping, tables, old);
+        if (old != null && !writer(layout).isOutdated(old)) {
             // The archive of a dry run also shows what was not stored.
-            asStored = asStored == null ? open(Archive.open(warehouse)) : asStored;
-            new StoredDimension(warehouse, new Tallies(warehouse, true), asStored.layoutOf(old))
-                    .damageAt(old.lastRow())
+            asStored = asStored == null ? Archive.open(warehouse) : asStored;
+            new DimensionWriter(asStored, new Tallies(warehouse, true), new Layouts(asStored).of(old), old, never -> {})
+                    .stored()
+                    .damageAt(old.lastRows())
                     .ifPresent(damage -> reporter.warn(damage + " A load builds it anew from the archive."));
         }
         return 0;
     }
 
-    /** Takes in the rows archived since the dimension's mark, and returns the number of versions written. */
-    public long catchUp(Mapping mapping, ArchivedTable table, Reporter reporter) {
-        DimensionLayout layout = unchangedLayout(mapping, table);
-        Dimension old = built.get(layout.definition().name());
-        if (old == null || isOutdated(old, layout)) {
-            return build(layout, table.position().lastRow());
-        }
-        refuseShorterArchive(layout);
-        StoredDimension stored = stored(layout);
-        Optional<String> damage = stored.damageAt(old.lastRow());
-        if (damage.isPresent()) {
-            return mend(layout, damage.get(), reporter);
-        }
-        if (old.viewEdition() < DimensionViews.EDITION
-                || !DimensionViews.names(old.name()).stream().allMatch(warehouse::exists)) {
-            renewViews(layout, old.lastRow(), reporter);
-        }
-        long mark = table.position().lastRow();
-        if (old.lastRow() == mark) {
-            return 0;
-        }
-        ArchiveDamage.requireRowsAfter(warehouse, table, old.lastRow());
-        try (Stages stages = new Stages(warehouse)) {
-            Stage rows = stages.of(new Derivation(stages, layout).changedRows(old.lastRow(), mark));
-            damage = stored.damageShownBy(rows);
-            if (damage.isPresent()) {
-                return mend(layout, damage.get(), reporter);
-            }
-            commit(layout, mark, named(old.name()).viewEdition(), stored.tallyWith(rows), () -> {
-                warehouse.upsert(layout.tableDefinition(), rows);
-                if (layout.key().columns().stream()
-                        .anyMatch(column -> column.archiveColumns().size() > 1)) {
-                    new DimensionViews(layout, warehouse).define();
-                }
-            });
-            return rows.size();
-        }
+    /**
+     * Takes in the rows archived since the dimension's marks, and returns the number of versions written.
+     *
+     * @param tables the mapping's source, then the table of each join
+     */
+    public long catchUp(Mapping mapping, List<ArchivedTable> tables, Reporter reporter) {
+        return writer(layouts.unchanged(mapping, tables, builtFrom(mapping))).catchUp(reporter);
     }
 
-    /** A column that the source has gained or retyped changes every version, and so may an erasure. */
-    private static boolean isOutdated(Dimension old, DimensionLayout layout) {
-        ArchivedTable table = layout.table();
-        return (old.lastRow() == 0 && table.position().lastRow() > 0)
-                || !old.columns().equals(layout.columns())
-                || !old.definition().readings().equals(layout.definition().readings())
-                || old.erasureCount() != table.erasures().size();
+    /** The settings of a dimension, as in {@code where}, in which a table's column decides which rows there are. */
+    public List<String> conditionsReading(Dimension dimension, ArchivedTable table, String column) {
+        return dimension.definition().isPlain()
+                ? List.of()
+                : layouts.of(dimension).query().conditionsReading(table, column);
     }
 
-    private long mend(DimensionLayout layout, String damage, Reporter reporter) {
-        reporter.warn(damage + " It is built anew from the archive, with the same surrogate keys.");
-        return build(layout, layout.table().position().lastRow());
-    }
-
-    private void renewViews(DimensionLayout layout, long mark, Reporter reporter) {
-        String name = layout.definition().name();
-        ArchiveDamage.requireColumns(warehouse, layout.table());
+    /** Before some columns are erased in some archived rows, records the boundaries that a dimension could not derive after. */
+    public void keepBoundaries(
+            Dimension dimension, ArchivedTable table, List<String> columns, Function<Alias, Condition> rows) {
+        if (dimension.definition().isPlain()) {
+            return;
+        }
+        DimensionLayout layout = layouts.of(dimension);
+        Predicate<Read> erased = HiddenBoundaries.among(layout, table, columns);
+        if (layout.query().outputs().stream()
+                .flatMap(output -> output.reads().stream())
+                .noneMatch(erased)) {
+            return;
+        }
         try {
-            commit(
-                    layout,
-                    mark,
-                    DimensionViews.EDITION,
-                    tallies.of(name),
-                    new DimensionViews(layout, warehouse)::define);
+            keepBoundaries(layout, writer(layout).nextMarks(), table, erased, rows);
         } catch (Failure failure) {
-            reporter.warn("The views of " + name + " were not defined anew, and each load tries again. "
-                    + failure.getMessage());
+            // Trouble in the rows that it has yet to take in must not stop an erasure.
+            if (failure.status() != ExitStatus.BAD_INPUT) {
+                throw failure;
+            }
+            keepBoundaries(layout, dimension.lastRows(), table, erased, rows);
         }
     }
 
-    /** Derives a dimension anew without what has been erased. Its mark stays, so trouble in later rows cannot stop this. */
-    public void applyErasures(Dimension dimension) {
-        build(layoutOf(dimension), dimension.lastRow());
-    }
-
-    /** Returns the number of versions. */
-    private long build(DimensionLayout layout, long mark) {
+    private void keepBoundaries(
+            DimensionLayout layout,
+            List<Long> marks,
+            ArchivedTable table,
+            Predicate<Read> erased,
+            Function<Alias, Condition> rows) {
         try (Stages stages = new Stages(warehouse)) {
-            return replace(layout, mark, allRows(stages, layout, mark));
+            Query query = layout.query();
+            Reach reach = new Reach(stages, query, marks);
+            reach.keysRestingOn(table.id(), rows).ifPresent(keys -> {
+                KeyMap map = new KeyMap(archive, layout.table().id());
+                map.requireWhole(tallies);
+                Alias a = Alias.of(table.rows(warehouse.dialect(), rows), "a");
+                new HiddenBoundaries(stages, layout, map, new QueryStates(stages, query, reach.of(keys), 0))
+                        .record(
+                                erased,
+                                stages.of(DSL.select(a.get(ArchiveLayout.ROW)).from(a.table()))
+                                        .table());
+            });
         }
     }
 
-    /** Builds a dimension anew from the archive, under its mapping as that is now, and swaps it in unless this is a dry run. */
+    /** Derives a dimension anew without what has been erased. Its marks stay, so trouble in later rows cannot stop this. */
+    public void applyErasures(Dimension dimension) {
+        writer(layouts.of(dimension)).build(dimension.lastRows());
+    }
+
+    /** Builds a dimension anew from the archives, under its mapping as that is now, and swaps it in unless this is a dry run. */
     public RebuildCounts rebuild(Mapping mapping, boolean dryRun) {
-        DimensionLayout layout = layoutOf(mapping, archive.table(mapping.source()));
-        Dimension old = built.get(layout.definition().name());
-        OpenGap gap = layout.table().openGap();
-        if (old == null && gap != null && gap.cause() == Gap.Cause.NEW_DATABASE) {
-            throw Failure.historyAtRisk(layout.definition().name() + " is not built, since it may be meant for another"
-                    + " database than the archive's. The last load of "
-                    + layout.table().name() + " found that "
-                    + gap.description() + " Load from the archive's database first.");
-        }
-        Dimension existing = old != null && hasSurrogateKeys(old) ? old : null;
-        if (old != null && warehouse.exists(old.name())) {
+        Dimension old = builtFrom(mapping);
+        DimensionLayout layout = layouts.of(
+                mapping, mapping.tables().stream().map(archive::table).toList(), old);
+        if (old == null) {
+            layout.tables().forEach(table -> refuseAnotherDatabase(layout, table));
+        } else if (warehouse.exists(old.name())) {
             refuseToBreakViews(old, layout);
         }
+        Dimension existing = old != null && hasSurrogateKeys(old) ? old : null;
+        DimensionWriter writer = writer(layout);
+        List<Long> marks = writer.nextMarks();
         try (Stages stages = new Stages(warehouse)) {
-            long mark = layout.table().position().lastRow();
-            Select<?> rows = allRows(stages, layout, mark);
-            TableLike<?> before = existing == null
-                    ? null
-                    : stages.of(surrogateKeys(
-                                    warehouse.dialect().table(existing.name()), existing.housekeeping("surrogate_key")))
-                            .table();
+            Derived derived = writer.allRows(stages, marks);
+            TableLike<?> before = null;
+            if (existing != null) {
+                refuseToGoBack(existing, layout, marks);
+                before = stages.of(surrogateKeys(
+                                warehouse.dialect().table(existing.name()), existing.housekeeping("surrogate_key")))
+                        .table();
+            }
             if (!dryRun) {
-                replace(layout, mark, rows);
+                writer.replace(marks, derived);
             }
             TableLike<?> after = dryRun
-                    ? stages.of(surrogateKeys(rows, layout.surrogateKey())).table()
-                    : surrogateKeys(
-                            warehouse.dialect().table(layout.definition().name()), layout.surrogateKey());
-            return RebuildCounts.of(stages, layout, before, existing == null ? 0 : existing.lastRow(), after);
+                    ? stages.of(surrogateKeys(derived.rows(), layout.surrogateKey()))
+                            .table()
+                    : surrogateKeys(warehouse.dialect().table(layout.name()), layout.surrogateKey());
+            return RebuildCounts.of(
+                    stages,
+                    layout,
+                    derived.newKeys() == null ? null : derived.newKeys().openings(),
+                    before,
+                    existing == null ? 0 : existing.lastRow(),
+                    after);
+        }
+    }
+
+    private static void refuseAnotherDatabase(DimensionLayout layout, ArchivedTable table) {
+        OpenGap gap = table.openGap();
+        if (gap != null && gap.cause() == Gap.Cause.NEW_DATABASE) {
+            throw Failure.historyAtRisk(layout.name() + " is not built, since it may be meant for another"
+                    + " database than the archive's. The last load of " + table.name() + " found that "
+                    + gap.description() + " Load from the archive's database first.");
+        }
+    }
+
+    /** A newly joined table that lags would take away versions that facts may refer to. */
+    private static void refuseToGoBack(Dimension old, DimensionLayout layout, List<Long> marks) {
+        for (int i = 0; i < marks.size(); i++) {
+            int tableId = layout.tables().get(i).id();
+            long next = marks.get(i);
+            if (old.marks().stream().anyMatch(mark -> mark.tableId() == tableId && mark.lastRow() > next)) {
+                throw Failure.badInput(old.name() + " has come further than "
+                        + layout.query().order().laggards().stream()
+                                .map(table -> table.name().toString())
+                                .distinct()
+                                .collect(Collectors.joining(" and "))
+                        + ", so a rebuild would take its latest versions away. Run load first.");
+            }
         }
     }
 
@@ -227,75 +258,24 @@ public final class Dimensions {
     }
 
     /**
-     * The rows that a dimension should have at its mark, under the names of {@link Dimension#columns}. Empty if its
-     * table has gained, changed or erased a column since, so that its next load builds it anew.
+     * The rows that a dimension should have at its marks, under the names of {@link Dimension#columns}. Empty if a table
+     * has gained, changed or erased a column since, so that its next load builds it anew.
      */
     public Optional<Select<?>> expectedRows(Stages stages, Dimension dimension) {
-        DimensionLayout layout = layoutOf(dimension);
+        DimensionLayout layout = layouts.of(dimension);
         return layout.columns().equals(dimension.columns())
-                        && dimension.erasureCount() == layout.table().erasures().size()
-                ? Optional.of(new Derivation(stages, layout).allRows(dimension.lastRow()))
+                        && (layout.definition().isPlain()
+                                || layout.definition()
+                                        .readings()
+                                        .equals(dimension.definition().readings()))
+                        && !dimension.lacksAnErasure(archive)
+                ? Optional.of(
+                        writer(layout).derive(stages, dimension.lastRows()).rows())
                 : Optional.empty();
     }
 
     public TableDefinition tableDefinition(Dimension dimension) {
-        return layoutOf(dimension).tableDefinition();
-    }
-
-    /** From an archive that lacks rows, sound versions would go and false ones come. */
-    private Select<?> allRows(Stages stages, DimensionLayout layout, long mark) {
-        refuseShorterArchive(layout);
-        return stored(layout).derive(stages, mark);
-    }
-
-    private void refuseShorterArchive(DimensionLayout layout) {
-        Dimension old = built.get(layout.definition().name());
-        if (old != null && old.lastRow() > layout.table().position().lastRow() && warehouse.exists(old.name())) {
-            throw new Failure(
-                    ExitStatus.FAULT_FOUND,
-                    old.name() + " was built from more rows than the archive of "
-                            + layout.table().name()
-                            + " now has, so it is left as it is. Restore the archive from a later backup, or load"
-                            + " those changes again. To give up the later versions, drop " + old.name() + ".",
-                    null);
-        }
-    }
-
-    /** Returns the number of versions. */
-    private long replace(DimensionLayout layout, long mark, Select<?> rows) {
-        // A transaction does not read what it wrote, so the rows are counted after it.
-        commit(
-                layout,
-                mark,
-                DimensionViews.EDITION,
-                Tally.none(layout.definition().name()),
-                () -> {
-                    warehouse.replace(layout.tableDefinition(), rows);
-                    new DimensionViews(layout, warehouse).define();
-                });
-        return stored(layout).takeTally(mark);
-    }
-
-    private StoredDimension stored(DimensionLayout layout) {
-        return new StoredDimension(warehouse, tallies, layout);
-    }
-
-    /** The mark moves in the same commit as the rows. */
-    private void commit(DimensionLayout layout, long mark, int viewEdition, Tally tally, Runnable write) {
-        ArchivedTable table = layout.table();
-        Dimension next = new Dimension(
-                layout.definition().name(),
-                table.id(),
-                layout.definition(),
-                layout.columns(),
-                mark,
-                table.erasures().size(),
-                viewEdition);
-        tallies.commit(tally, () -> {
-            write.run();
-            Dimension.TABLE.put(warehouse, List.of(next));
-        });
-        built.put(next.name(), next);
+        return layouts.of(dimension).tableDefinition();
     }
 
     private void refuseToBreakViews(Dimension old, DimensionLayout layout) {
@@ -309,44 +289,5 @@ public final class Dimensions {
                     + ", and these views need that: " + String.join(", ", views)
                     + ". Change or drop them first, or keep the column in the mapping.");
         }
-    }
-
-    private DimensionLayout layoutOf(Dimension dimension) {
-        return DimensionLayout.of(
-                dimension.definition(), archive.find(dimension.tableId()).orElseThrow(), dimension.name());
-    }
-
-    private DimensionLayout unchangedLayout(Mapping mapping, ArchivedTable table) {
-        DimensionLayout layout = layoutOf(mapping, table);
-        Dimension old = built.get(layout.definition().name());
-        if (old != null && !old.definition().givesTheRowsOf(layout.definition())) {
-            throw Failure.badInput(mapping.file() + " has changed since " + old.name()
-                    + " was built, so that dimension is left as it is." + " Its changes are archived. Run rebuild "
-                    + old.name() + ", with --dry-run to see first what it would do.");
-        }
-        return old == null ? layout : DimensionLayout.of(old.definition().upToDateWith(table), table, old.name());
-    }
-
-    private DimensionLayout layoutOf(Mapping mapping, ArchivedTable table) {
-        DimensionDefinition definition = DimensionDefinition.of(mapping, table);
-        DimensionLayout layout =
-                DimensionLayout.of(definition, table, mapping.file().toString());
-        Dimension old = built.get(definition.name());
-        if (old == null) {
-            Stream.concat(Stream.of(definition.name()), DimensionViews.names(definition.name()).stream())
-                    .filter(warehouse::exists)
-                    .findFirst()
-                    .ifPresent(taken -> {
-                        throw Failure.badInput(
-                                mapping.file() + ": dimension: the warehouse already has a table or view named " + taken
-                                        + ", which is not this dimension's. Choose another name, or drop it.");
-                    });
-        } else if (old.tableId() != table.id() || !old.definition().hasKeyOf(definition)) {
-            throw Failure.badInput(mapping.file() + ": " + old.name() + " was built from "
-                    + archive.find(old.tableId()).orElseThrow().name() + " with the business key "
-                    + old.definition().key()
-                    + ". Another source or key needs a new dimension name: no rebuild could keep the surrogate keys.");
-        }
-        return layout;
     }
 }

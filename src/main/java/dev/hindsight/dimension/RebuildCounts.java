@@ -1,5 +1,6 @@
 package dev.hindsight.dimension;
 
+import dev.hindsight.archive.KeyMap;
 import dev.hindsight.archive.layout.ArchiveLayout;
 import dev.hindsight.warehouse.Alias;
 import dev.hindsight.warehouse.Dialect;
@@ -24,10 +25,16 @@ public record RebuildCounts(long stayed, long split, long merged, long versions)
     /**
      * Compares two sets of surrogate keys, each in a column {@link #KEY}.
      *
-     * @param mark the last archive row that the old versions show
+     * @param openings null if the dimension has no key map
+     * @param mark the source's last archive row that the old versions show
      */
     static RebuildCounts of(
-            Stages stages, DimensionLayout layout, @Nullable TableLike<?> oldKeys, long mark, TableLike<?> newKeys) {
+            Stages stages,
+            DimensionLayout layout,
+            @Nullable Openings openings,
+            @Nullable TableLike<?> oldKeys,
+            long mark,
+            TableLike<?> newKeys) {
         Alias after = Alias.of(newKeys, "n");
         Field<Long> newKey = after.number(KEY);
         if (oldKeys == null) {
@@ -46,10 +53,29 @@ public record RebuildCounts(long stayed, long split, long merged, long versions)
                         .from(before.table())
                         .fullJoin(after.table())
                         .on(oldKey.eq(newKey)));
-        long split = counts[3] == 0
-                ? 0
-                : Sql.numbers(stages.warehouse(), splitVersions(stages.dialect(), layout, before, mark, after))[0];
+        long split = 0;
+        if (openings != null && counts[1] > counts[0] - counts[2]) {
+            split = Sql.numbers(stages.warehouse(), splitVersions(openings, before, mark, after))[0];
+        } else if (counts[3] > 0) {
+            split = Sql.numbers(stages.warehouse(), splitVersions(stages.dialect(), layout, before, mark, after))[0];
+        }
         return new RebuildCounts(counts[0] - split - counts[2], split, counts[2], counts[1]);
+    }
+
+    /** The same as for archive rows' numbers, by the points that the key map has. */
+    private static Select<?> splitVersions(Openings openings, Alias before, long mark, Alias after) {
+        Alias c = Alias.of(openings.coveredBy(before, KEY), "c");
+        Alias kept = Alias.of(after.table(), "kept");
+        Field<Long> host = c.number(Openings.NEW_KEY);
+        return DSL.select(DSL.countDistinct(host).as("split"))
+                .from(c.table())
+                .join(after.table())
+                .on(after.get(KEY).eq(c.get(Openings.OLD_KEY)))
+                .join(kept.table())
+                .on(kept.number(KEY).eq(host))
+                .where(
+                        host.ne(c.number(Openings.OLD_KEY)),
+                        c.number(KeyMap.SOURCE_ROW).le(DSL.inline(mark)));
     }
 
     /** A new version opens within the old one of its business key that last opened. One that also merges counts as merged. */

@@ -23,6 +23,7 @@ public final class SplitRecords {
         boolean follows = key.columns().stream()
                 .allMatch(column -> dimension.definition().readings().containsAll(column.readings()));
         if (follows
+                || !dimension.definition().isPlain()
                 || !stages.warehouse().exists(dimension.name())
                 || KeyObstacle.find(stages, table, key).isPresent()) {
             return Optional.empty();

@@ -1,6 +1,5 @@
 package dev.hindsight.dimension;
 
-import dev.hindsight.archive.ArchiveDamage;
 import dev.hindsight.archive.Tallies;
 import dev.hindsight.archive.Tally;
 import dev.hindsight.archive.layout.ArchiveLayout;
@@ -8,6 +7,7 @@ import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.archive.layout.Key;
 import dev.hindsight.archive.seal.Seal;
 import dev.hindsight.cdc.Operation;
+import dev.hindsight.config.DimensionSettings.UnknownMemberSettings;
 import dev.hindsight.output.Text;
 import dev.hindsight.report.Failure;
 import dev.hindsight.warehouse.Alias;
@@ -19,7 +19,9 @@ import dev.hindsight.warehouse.Stages;
 import dev.hindsight.warehouse.TableDefinition;
 import dev.hindsight.warehouse.Warehouse;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.Optional;
+import java.util.function.BiFunction;
 import org.jooq.Condition;
 import org.jooq.Field;
 import org.jooq.Select;
@@ -49,39 +51,39 @@ final class StoredDimension {
     private final ArchivedTable table;
     private final String name;
     private final Alias stored;
+    private final BiFunction<Stages, List<Long>, Select<?>> expected;
 
-    StoredDimension(Warehouse warehouse, Tallies tallies, DimensionLayout layout) {
+    /** @param expected gives the rows that the table should have at some marks */
+    StoredDimension(
+            Warehouse warehouse,
+            Tallies tallies,
+            DimensionLayout layout,
+            BiFunction<Stages, List<Long>, Select<?>> expected) {
+        this.expected = expected;
         this.warehouse = warehouse;
         this.tallies = tallies;
         this.layout = layout;
         dialect = warehouse.dialect();
         table = layout.table();
-        name = layout.definition().name();
+        name = layout.name();
         stored = Alias.of(dialect.table(name), "d");
     }
 
-    /** The rows that the table should have at a mark. Fails unless the archive is whole. */
-    Select<?> derive(Stages stages, long mark) {
-        ArchiveDamage.requireColumns(warehouse, table);
-        ArchiveDamage.requireWhole(warehouse, table);
-        return new Derivation(stages, layout).allRows(mark);
-    }
-
     /** A sentence on why the table must be built anew, if it must. Fails if that would cost a user's own column. */
-    Optional<String> damageAt(long mark) {
+    Optional<String> damageAt(List<Long> marks) {
         return warehouse
                 .alterations(layout.tableDefinition())
                 .fault()
-                .or(() -> agreesWith(tallies.of(name), mark) ? Optional.empty() : compareWithArchive(mark))
+                .or(() -> agreesWith(tallies.of(name), sum(marks)) ? Optional.empty() : compareWithArchive(marks))
                 .map(this::unlessColumnsWereAdded);
     }
 
-    /** The same, given the rows that a batch would write. */
+    /** The same, given the rows that a batch of one table's states would write. */
     Optional<String> damageShownBy(Stage changed) {
         Tally tally = tallies.of(name);
         return tally.removalMark().isEmpty() || !lacksAVersion(changed, tally.lastRow()) || count() == tally.rows()
                 ? Optional.empty()
-                : compareWithArchive(tally.lastRow()).map(this::unlessColumnsWereAdded);
+                : compareWithArchive(List.of(tally.lastRow())).map(this::unlessColumnsWereAdded);
     }
 
     private String unlessColumnsWereAdded(String damage) {
@@ -102,14 +104,15 @@ final class StoredDimension {
                 && (sample == null || sample.equals(sample(stored.table(), sample.key())));
     }
 
-    private Optional<String> compareWithArchive(long mark) {
+    private Optional<String> compareWithArchive(List<Long> marks) {
         try (Stages stages = new Stages(warehouse)) {
-            Stage expected = stages.of(derive(stages, mark));
-            Alias e = Alias.of(expected.table(), "e");
-            long missing = countOf(e, hasEqualIn(stored, e, DSL.noCondition()).not());
-            long surplus = count() - expected.size();
+            Stage rows = stages.of(expected.apply(stages, marks));
+            Alias e = Alias.of(rows.table(), "e");
+            long missing =
+                    countOf(e, layout.hasEqualIn(stored, e, DSL.noCondition()).not());
+            long surplus = count() - rows.size();
             if (missing == 0 && surplus == 0) {
-                takeTally(mark);
+                takeTally(marks);
                 return Optional.empty();
             }
             return Optional.of("The table " + name + " is not what the archive gives: "
@@ -145,13 +148,13 @@ final class StoredDimension {
                                 .join(b.table())
                                 .on(b.number(ArchiveLayout.ROW).eq(beforeImage))
                                 .where(ArchiveLayout.adds(b).not(), ofThatVersion, known)
-                                .and(Sql.pairwise(
-                                        layout.keyOf(dialect, c), layout.key().of(dialect, b), dialect::same)))[0]
+                                .and(Sql.pairwise(layout.keyOf(c), layout.key().of(dialect, b), dialect::same)))[0]
                 > 0;
     }
 
     /** Counts a table that is known to be sound, stores its tally and returns the number of versions. */
-    long takeTally(long mark) {
+    long takeTally(List<Long> marks) {
+        long mark = marks.get(0);
         long rows = count();
         Alias last = Alias.of(table.rows(dialect, mark - 1, mark), "a");
         long lastChanged = Sql.numbers(
@@ -159,12 +162,25 @@ final class StoredDimension {
                 DSL.select(DSL.max(key(stored)).as("latest"))
                         .from(last.table())
                         .join(stored.table())
-                        .on(Sql.pairwise(
-                                layout.keyOf(dialect, stored), layout.key().of(dialect, last), dialect::sameInJoin)))[
+                        .on(Sql.pairwise(layout.keyOf(stored), layout.key().of(dialect, last), dialect::sameInJoin)))[
                 0];
-        tallies.save(
-                new Tally(name, mark, rows, warehouse.removalMark(name, rows), sample(stored.table(), lastChanged)));
-        return layout.definition().unknownMember() ? rows - 1 : rows;
+        tallies.save(new Tally(
+                name, sum(marks), rows, warehouse.removalMark(name, rows), sample(stored.table(), lastChanged)));
+        return layout.settings().unknownMember() == null ? rows : rows - 1;
+    }
+
+    /** One number that moves whenever a mark does. */
+    private static long sum(List<Long> marks) {
+        return marks.stream().mapToLong(Long::longValue).sum();
+    }
+
+    /** The tally once some rows are upserted, each of which is new or differs from the stored one. */
+    Tally tallyAt(List<Long> marks, long added, @Nullable Stage changed) {
+        Tally old = tallies.of(name);
+        Tally.Sample sample = changed == null || changed.size() == 0
+                ? old.sample()
+                : sample(changed.table(), countAndHighest(Alias.of(changed.table(), "c"), DSL.noCondition())[1]);
+        return new Tally(name, sum(marks), old.rows() + added, old.removalMark(), sample);
     }
 
     /** The tally once a batch's rows are upserted. A new version has the number of one of the batch's rows. */
@@ -175,7 +191,8 @@ final class StoredDimension {
         // A batch also writes versions again as they were, and those tell no older copy apart.
         long sampled = opened[0] > 0
                 ? opened[1]
-                : countAndHighest(c, hasEqualIn(stored, c, isUnsettled(stored)).not())[1];
+                : countAndHighest(
+                        c, layout.hasEqualIn(stored, c, isUnsettled(stored)).not())[1];
         return new Tally(
                 name,
                 table.position().lastRow(),
@@ -202,25 +219,12 @@ final class StoredDimension {
         return settled == null ? DSL.noCondition() : settled.excludes(version);
     }
 
-    private Condition hasEqualIn(Alias versions, Alias version, Condition among) {
-        return DSL.exists(DSL.selectOne()
-                .from(versions.table())
-                .where(key(versions).eq(key(version)), among)
-                .and(dialect.likely(DSL.and(layout.columns().stream()
-                        .map(column -> Sql.pairwise(
-                                dialect.exact(versions.get(column.name()), column.type()),
-                                dialect.exact(version.get(column.name()), column.type()),
-                                dialect::same))
-                        .toList()))));
-    }
-
     /** Without special members that a user has added under negative keys, which no load reads. */
     private long count() {
+        UnknownMemberSettings unknown = layout.settings().unknownMember();
+        Condition versions = key(stored).gt(Sql.ZERO);
         return countOf(
-                stored,
-                key(stored)
-                        .ge(DSL.inline(layout.definition().unknownMember() ? -1L : 1L))
-                        .and(key(stored).ne(Sql.ZERO)));
+                stored, unknown == null ? versions : versions.or(key(stored).eq(DSL.inline(unknown.key()))));
     }
 
     private long countOf(Alias versions, Condition condition) {

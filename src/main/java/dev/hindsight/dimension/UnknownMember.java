@@ -1,32 +1,71 @@
 package dev.hindsight.dimension;
 
+import dev.hindsight.cdc.SqlType;
+import dev.hindsight.cdc.ValueText;
+import dev.hindsight.config.DimensionSettings;
+import dev.hindsight.config.DimensionSettings.UnknownMemberSettings;
+import dev.hindsight.config.Places;
+import dev.hindsight.report.Suggestions;
 import dev.hindsight.warehouse.Alias;
 import dev.hindsight.warehouse.Sql;
 import dev.hindsight.warehouse.Stages;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
 import org.jooq.Select;
 
 /** The row that stands for a fact's missing or unknown key. */
 final class UnknownMember {
     private UnknownMember() {}
 
-    /** Its values come from a stage, since not every engine selects from nothing alike. */
-    static Select<org.jooq.Record> stage(Stages stages, DimensionLayout layout) {
+    /** The values that a mapping gives it, by column. Fails, naming the place, over a wrong name or value. */
+    static Map<String, Object> values(DimensionSettings settings, List<Attribute> attributes, Places places) {
+        Map<String, Object> values = new HashMap<>();
+        UnknownMemberSettings member = settings.unknownMember();
+        if (member == null) {
+            return values;
+        }
+        new TreeMap<>(member.values()).forEach((name, text) -> {
+            String[] path = {"unknown_member", "values", name};
+            Optional<Attribute> attribute = attributes.stream()
+                    .filter(each ->
+                            each.name().equalsIgnoreCase(settings.spelling().column(name)))
+                    .findFirst();
+            if (attribute.isPresent()) {
+                SqlType type = attribute.get().type();
+                values.put(attribute.get().name(), places.checking(() -> fitting(text, type), path));
+            } else if (!member.optional()) {
+                throw places.fault(
+                        settings.name() + " has no such column."
+                                + Suggestions.didYouMean(
+                                        name,
+                                        attributes.stream().map(Attribute::name).toList()),
+                        path);
+            }
+        });
+        return values;
+    }
+
+    private static Object fitting(String text, SqlType type) {
+        return ValueText.parse(text, type);
+    }
+
+    /** A dimension's rows, given its versions. The values come from a stage, since not every engine selects from nothing alike. */
+    static Select<org.jooq.Record> addedTo(Select<org.jooq.Record> versions, Stages stages, DimensionLayout layout) {
+        UnknownMemberSettings member = layout.settings().unknownMember();
+        if (member == null) {
+            return versions;
+        }
         List<String> columns = Sql.names(layout.columns());
-        Map<String, Object> values = new HashMap<>(Map.of(
-                layout.surrogateKey(),
-                -1L,
-                layout.housekeeping("valid_from"),
-                DimensionLayout.BEGINNING,
-                layout.housekeeping("is_current"),
-                true,
-                layout.housekeeping("version_number"),
-                1L,
-                layout.housekeeping("opened_by"),
-                "initial"));
-        if (!layout.definition().nullOpenEnd()) {
+        Map<String, Object> values = new HashMap<>(layout.unknownValues());
+        values.put(layout.surrogateKey(), member.key());
+        values.put(layout.housekeeping("valid_from"), DimensionLayout.BEGINNING);
+        values.put(layout.housekeeping("is_current"), true);
+        values.put(layout.housekeeping("version_number"), 1L);
+        values.put(layout.housekeeping("opened_by"), "initial");
+        if (!layout.settings().nullOpenEnd()) {
             values.put(layout.housekeeping("valid_to"), DimensionLayout.OPEN_END);
         }
         Alias u = Alias.of(
@@ -36,6 +75,6 @@ final class UnknownMember {
                                         columns.stream().map(values::get).toArray()))
                         .table(),
                 "u");
-        return Sql.select(Sql.fields(u, columns)).from(u.table());
+        return versions.unionAll(Sql.select(Sql.fields(u, columns)).from(u.table()));
     }
 }

@@ -58,7 +58,7 @@ final class Versions {
     private final Dialect dialect;
     private final List<Attribute> attributes;
 
-    /** {@code rows} are the result of one of the queries of {@code events}. */
+    /** {@code rows} are those events, as a query or a stage. */
     Versions(DimensionLayout layout, Events events, TableLike<?> rows, Dialect dialect) {
         this.layout = layout;
         this.events = events;
@@ -127,9 +127,7 @@ final class Versions {
             String known = Events.known(attribute);
             Field<Long> knownStep = DSL.when(e.has(known), step);
             if (attribute.is(Scd.VERSIONED)) {
-                changes.add(e.has(known)
-                        .and(events.differs(attribute, e, () -> besideWholeKey(e))
-                                .or(attribute.source().listedIn(e.text(States.ERASED_CHANGES)))));
+                changes.add(e.has(known).and(events.differs(attribute, e, () -> besideWholeKey(e))));
             } else if (attribute.is(Scd.ORIGINAL)) {
                 fields.put(first(known), DSL.min(knownStep).over(wholeKey(e)));
             } else if (attribute.scd() != null) {
@@ -219,7 +217,7 @@ final class Versions {
                 DSL.when(
                                 open,
                                 dialect.literal(
-                                        layout.definition().nullOpenEnd() ? null : DimensionLayout.OPEN_END,
+                                        layout.settings().nullOpenEnd() ? null : DimensionLayout.OPEN_END,
                                         SqlType.TIMESTAMP))
                         .when(i.get("next_time").lt(from), from)
                         .otherwise(i.get("next_time")));

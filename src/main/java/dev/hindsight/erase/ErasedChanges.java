@@ -59,6 +59,7 @@ final class ErasedChanges {
         Stream.concat(
                         Stream.of(table.key()),
                         request.dimensions().stream()
+                                .filter(dimension -> dimension.tableId() == table.id())
                                 .map(dimension ->
                                         table.key(dimension.definition().key())))
                 .map(Key::sourceNames)

@@ -36,6 +36,7 @@ public final class Eraser {
     /** Rewrites the archive, and returns the new head. */
     public Head run(ErasurePreview preview) {
         if (!preview.recorded()) {
+            keepBoundaries(preview.record());
             rewriteArchive(preview.record());
         }
         return archive.recordHead().orElseThrow();
@@ -45,15 +46,13 @@ public final class Eraser {
     public void finish(List<ArchivedTable> erased) {
         Dimensions dimensions = Dimensions.open(archive);
         List<TableDefinition> rewritten = new ArrayList<>();
-        for (ArchivedTable each : erased) {
-            rewritten.add(each.layout().definition());
-            for (Dimension dimension : dimensions.all()) {
-                if (dimension.tableId() == each.id()) {
-                    if (dimension.erasureCount() != each.erasures().size()) {
-                        dimensions.applyErasures(dimension);
-                    }
-                    rewritten.add(dimensions.tableDefinition(dimension));
+        erased.forEach(each -> rewritten.add(each.layout().definition()));
+        for (Dimension dimension : dimensions.all()) {
+            if (erased.stream().anyMatch(dimension::restsOn)) {
+                if (dimension.lacksAnErasure(archive)) {
+                    dimensions.applyErasures(dimension);
                 }
+                rewritten.add(dimensions.tableDefinition(dimension));
             }
         }
         rewritten.addAll(List.of(FixedTables.EXPORTS, FixedTables.RUNS, FixedTables.TALLIES));
@@ -68,9 +67,20 @@ public final class Eraser {
         }
     }
 
+    private void keepBoundaries(ErasedRecord record) {
+        try (Stages stages = new Stages(warehouse)) {
+            Dimensions dimensions = Dimensions.open(archive);
+            Function<Alias, Condition> erased = record.matcher(stages);
+            request.dimensions()
+                    .forEach(dimension -> dimensions.keepBoundaries(dimension, table, request.columnNames(), erased));
+        }
+    }
+
     private void rewriteArchive(ErasedRecord record) {
+        // Its chain is longer if boundaries were sealed in it.
+        ArchivedTable latest = archive.find(table.id()).orElseThrow();
         try (Stages stages = new Stages(warehouse);
-                ErasureWriter writer = archive.beginErasure(table)) {
+                ErasureWriter writer = archive.beginErasure(latest)) {
             Function<Alias, Condition> erased = record.matcher(stages);
             ErasedChanges changes = ErasedChanges.find(stages, request, erased);
             RowRewriter rewriter = new RowRewriter(request, changes, writer);

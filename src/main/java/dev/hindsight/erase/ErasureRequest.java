@@ -15,7 +15,7 @@ import java.util.List;
 /**
  * What is to be erased, checked against the archive.
  *
- * @param dimensions those that the table feeds
+ * @param dimensions those that have the table as their source, or join it
  */
 public record ErasureRequest(
         ArchivedTable table, List<Dimension> dimensions, RecordKey key, List<HistoryColumn> columns, String reason) {
@@ -24,9 +24,9 @@ public record ErasureRequest(
             Archive archive, TableName source, List<String> key, List<String> columns, String reason) {
         ArchivedTable table = archive.table(source);
         ArchiveDamage.requireColumns(archive.warehouse(), table);
-        List<Dimension> dimensions = Dimensions.open(archive).all().stream()
-                .filter(dimension -> dimension.tableId() == table.id())
-                .toList();
+        Dimensions all = Dimensions.open(archive);
+        List<Dimension> dimensions =
+                all.all().stream().filter(dimension -> dimension.restsOn(table)).toList();
         if (reason.isBlank()) {
             throw Failure.badInput(
                     "--reason is empty. Say why, as with the number of the request: it is recorded for good.");
@@ -51,8 +51,12 @@ public record ErasureRequest(
                 }
             }
             refuseKey(column, table.registration().key(), "the key of " + table.name());
-            dimensions.forEach(dimension ->
-                    refuseKey(column, dimension.definition().key(), "the business key of " + dimension.name()));
+            for (Dimension dimension : dimensions) {
+                if (dimension.tableId() == table.id()) {
+                    refuseKey(column, dimension.definition().key(), "the business key of " + dimension.name());
+                }
+                refuseCondition(column, all.conditionsReading(dimension, table, column.name()), dimension);
+            }
             table.erasures()
                     .forEach(earlier ->
                             refuseKey(column, earlier.keyColumns(), "the key of erasure " + earlier.number()));
@@ -70,6 +74,15 @@ public record ErasureRequest(
         if (key.stream().anyMatch(column.name()::equalsIgnoreCase)) {
             throw Failure.badInput("--columns: " + column.name() + " is part of " + whose
                     + ". History is filed under a key column, so it cannot be erased. Leave it out.");
+        }
+    }
+
+    private static void refuseCondition(HistoryColumn column, List<String> settings, Dimension dimension) {
+        if (!settings.isEmpty()) {
+            throw Failure.badInput("--columns: " + column.name() + " is used in " + String.join(" and ", settings)
+                    + " of "
+                    + dimension.name() + ". Like a key, it decides which versions there are, so it cannot be erased."
+                    + " Leave it out, or first change that mapping and run rebuild " + dimension.name() + ".");
         }
     }
 

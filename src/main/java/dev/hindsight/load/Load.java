@@ -6,11 +6,9 @@ import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.archive.seal.Head;
 import dev.hindsight.audit.ArchiveViews;
 import dev.hindsight.cdc.TableName;
-import dev.hindsight.config.Mapping;
 import dev.hindsight.config.Mappings;
 import dev.hindsight.config.SourceSettings;
 import dev.hindsight.dimension.Dimensions;
-import dev.hindsight.report.ExitStatus;
 import dev.hindsight.report.Failure;
 import dev.hindsight.report.Reporter;
 import dev.hindsight.source.DatabaseFacts;
@@ -24,7 +22,6 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -37,9 +34,6 @@ import org.jspecify.annotations.Nullable;
 public final class Load {
     /** A scan is made again if cleanup or DDL spoils it while capture is awaited. */
     private static final int MOST_SCANS = 4;
-
-    /** Deriving this many archive rows takes long enough to be announced. */
-    private static final long ROWS_WORTH_A_NOTE = 500_000;
 
     private final Warehouse warehouse;
     private final Source source;
@@ -96,7 +90,11 @@ public final class Load {
             tables.forEach(table -> table.archived().ifPresent(archived -> attempt(() -> check.run(archived), faults)));
         }
         List<LoadSummary.DimensionOutcome> dimensions =
-                options.archiveOnly() ? List.of() : derive(archive, tables, options.dryRun(), faults);
+                options.archiveOnly() ? List.of() : derive(archive, mappings, tables, options.dryRun(), faults);
+        if (head.isPresent() && !head.map(Head::hex).equals(archive.head().map(Head::hex))) {
+            // A key map has grown.
+            head = attempt(archive::recordHead, faults).flatMap(Function.identity());
+        }
 
         if (!options.dryRun()) {
             attempt(() -> new ArchiveViews(archive, reporter).refresh(), faults);
@@ -141,58 +139,17 @@ public final class Load {
         return tables.stream().filter(table -> !table.advance(names, feeds)).toList();
     }
 
-    /** A table's trouble does not hold its dimensions back from what is already archived. */
     private List<LoadSummary.DimensionOutcome> derive(
-            Archive archive, List<TableLoad> tables, boolean dryRun, List<Failure> faults) {
-        List<LoadSummary.DimensionOutcome> outcomes = new ArrayList<>();
-        Dimensions dimensions = attempt(() -> Dimensions.open(archive), faults).orElse(null);
-        for (TableLoad load : tables) {
-            ArchivedTable table = load.archived().orElse(null);
-            for (Mapping mapping : load.mapped().mappings()) {
-                if (dimensions != null
-                        && table != null
-                        && mapping.dimension() != null
-                        && mayBuild(load, mapping.dimension().name(), dimensions)) {
-                    long start = System.nanoTime();
-                    long behind = dimensions.rowsBehind(mapping.dimension().name(), table);
-                    if (!dryRun && behind >= ROWS_WORTH_A_NOTE) {
-                        reporter.note(String.format(
-                                Locale.ROOT,
-                                "Deriving %s from %,d rows.",
-                                mapping.dimension().name(),
-                                behind));
-                    }
-                    Optional<Long> written = attempt(
-                            () -> dryRun
-                                    ? dimensions.check(mapping, table, reporter)
-                                    : dimensions.catchUp(mapping, table, reporter),
-                            faults);
-                    ExitStatus status = written.isPresent()
-                            ? ExitStatus.DONE
-                            : faults.get(faults.size() - 1).status();
-                    outcomes.add(new LoadSummary.DimensionOutcome(
-                            mapping.dimension().name(),
-                            table.name(),
-                            status,
-                            written.orElse(0L),
-                            Duration.ofNanos(System.nanoTime() - start)));
-                }
-            }
-        }
-        return outcomes;
+            Archive archive, Mappings mappings, List<TableLoad> tables, boolean dryRun, List<Failure> faults) {
+        return attempt(() -> Dimensions.open(archive), faults).stream()
+                .map(dimensions -> new DimensionLoad(archive, dimensions, tables, dryRun, reporter, faults))
+                .flatMap(step -> MappedTable.of(mappings, List.of()).stream()
+                        .flatMap(table -> table.mappings().stream())
+                        .flatMap(mapping -> step.run(mapping).stream()))
+                .toList();
     }
 
-    /** A new dimension would be filled with the archive's rows, which may be another database's than it is meant for. */
-    private boolean mayBuild(TableLoad load, String name, Dimensions dimensions) {
-        if (!load.mayBeOfAnotherDatabase()
-                || dimensions.all().stream().anyMatch(built -> built.name().equals(name))) {
-            return true;
-        }
-        reporter.warn(name + " is not built while " + load.mapped().name() + " has left its archive's history.");
-        return false;
-    }
-
-    private static <T> Optional<T> attempt(Supplier<T> work, List<Failure> faults) {
+    static <T> Optional<T> attempt(Supplier<T> work, List<Failure> faults) {
         try {
             return Optional.of(work.get());
         } catch (RuntimeException | OutOfMemoryError trouble) {

@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A source table, and what all its mappings together say about archiving it. */
@@ -58,9 +59,17 @@ public record MappedTable(TableName name, List<Mapping> mappings) {
     /** Where the source does not know a column's type, the mapping's counts, and else the one that the archive has. */
     public ColumnChoice choice(@Nullable ArchivedTable archived) {
         Map<String, SqlType> types = new TreeMap<>();
+        mappings.forEach(mapping -> mapping.defaults().types().forEach((column, type) -> {
+            if (mappings.stream().flatMap(own -> own.types().keySet().stream()).noneMatch(column::equalsIgnoreCase)) {
+                types.put(column, type);
+            }
+        }));
         mappings.forEach(mapping -> types.putAll(mapping.types()));
         return new ColumnChoice(
-                mappings.stream().flatMap(mapping -> mapping.exclude().stream()).toList(),
+                mappings.stream()
+                        .flatMap(mapping ->
+                                Stream.concat(mapping.exclude().stream(), mapping.defaults().exclude().stream()))
+                        .toList(),
                 types,
                 archived == null
                         ? List.of()

@@ -40,15 +40,17 @@ public record TableIdentity(@Nullable ArchivedTable archived, List<CaptureInstan
                     mapped.name() + ": " + lostInstance(archived, feed).description()
                             + " Its history stays in the archive. Once it is captured again, run load --repair."
                             + " If it is gone for good, remove "
+                            + (mapped.mappings().get(0).implied() ? "its join from " : "")
                             + mapped.mappings().get(0).file() + ".");
         }
         List<String> known = feed.instances().stream()
                 .map(instance -> instance.table().toString())
                 .distinct()
                 .toList();
-        return Failure.badInput(mapped.mappings().get(0).file() + ": source: " + place + " has no capture instance for "
-                + mapped.name() + ". " + feed.wording().remedyForMissingInstance(mapped.name())
-                + Suggestions.didYouMean(mapped.name().toString(), known));
+        return Failure.badInput(
+                mapped.mappings().get(0).places().of("source") + ": " + place + " has no capture instance for "
+                        + mapped.name() + ". " + feed.wording().remedyForMissingInstance(mapped.name())
+                        + Suggestions.didYouMean(mapped.name().toString(), known));
     }
 
     static DetectedGap lostInstance(ArchivedTable table, Feed feed) {

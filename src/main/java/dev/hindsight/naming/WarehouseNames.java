@@ -76,6 +76,10 @@ public final class WarehouseNames {
         return RESERVED.getOrDefault(snake, snake);
     }
 
+    static boolean isReserved(String column) {
+        return RESERVED.containsKey(column);
+    }
+
     /** The longest start of a name that fits so many UTF-8 bytes. */
     public static String shortened(String name, int bytes) {
         String start = name;

@@ -16,7 +16,8 @@ final class ArchiveStatus {
     /** In name order. */
     static List<TableStatus> tables(Warehouse warehouse) {
         List<Dimension> marks = Dimension.TABLE.read(warehouse);
-        return Archive.open(warehouse).tables().stream()
+        Archive archive = Archive.open(warehouse);
+        return archive.tables().stream()
                 .map(table -> new TableStatus(
                         table.name(),
                         table.position().lsn(),
@@ -25,15 +26,15 @@ final class ArchiveStatus {
                         table.position().lastRow(),
                         table.gaps(),
                         table.openGap(),
-                        dimensions(table, marks)))
+                        dimensions(archive, table, marks)))
                 .sorted(Comparator.comparing(table -> table.name().toString(), String.CASE_INSENSITIVE_ORDER))
                 .toList();
     }
 
-    private static List<DimensionStatus> dimensions(ArchivedTable table, List<Dimension> marks) {
+    private static List<DimensionStatus> dimensions(Archive archive, ArchivedTable table, List<Dimension> marks) {
         return marks.stream()
                 .filter(mark -> mark.tableId() == table.id())
-                .map(mark -> new DimensionStatus(mark.name(), table.position().lastRow() - mark.lastRow()))
+                .map(mark -> DimensionStatus.of(mark, archive))
                 .sorted(Comparator.comparing(DimensionStatus::name))
                 .toList();
     }

@@ -1,10 +1,13 @@
 package dev.hindsight.operate;
 
+import dev.hindsight.archive.Archive;
 import dev.hindsight.archive.catalog.Gap;
 import dev.hindsight.archive.catalog.OpenGap;
+import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.cdc.Lsn;
 import dev.hindsight.cdc.TableName;
 import dev.hindsight.config.Config;
+import dev.hindsight.dimension.Dimension;
 import dev.hindsight.report.ExitStatus;
 import dev.hindsight.warehouse.Warehouse;
 import java.time.Duration;
@@ -46,8 +49,26 @@ public record Status(
             @Nullable OpenGap openGap,
             List<DimensionStatus> dimensions) {}
 
-    /** {@code rowsBehind} counts the archived rows that it has yet to take in. */
-    public record DimensionStatus(String name, long rowsBehind) {}
+    /**
+     * A dimension that has the table as its source.
+     *
+     * @param rowsBehind the archived rows of all its tables that it has yet to take in
+     * @param waitsFor those of its tables that have come less far than the others
+     */
+    public record DimensionStatus(String name, long rowsBehind, List<TableName> joins, List<TableName> waitsFor) {
+        public static DimensionStatus of(Dimension dimension, Archive archive) {
+            return new DimensionStatus(
+                    dimension.name(),
+                    dimension.rowsBehind(archive),
+                    dimension.tables(archive).stream()
+                            .skip(1)
+                            .map(ArchivedTable::name)
+                            .toList(),
+                    dimension.waitsFor(archive).stream()
+                            .map(ArchivedTable::name)
+                            .toList());
+        }
+    }
 
     public static Status read(Warehouse warehouse, Config config, int runs) {
         RunLog log = new RunLog(warehouse);

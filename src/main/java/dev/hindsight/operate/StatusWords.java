@@ -1,12 +1,17 @@
 package dev.hindsight.operate;
 
 import dev.hindsight.archive.catalog.GapText;
+import dev.hindsight.cdc.TableName;
+import dev.hindsight.operate.Status.DimensionStatus;
 import dev.hindsight.operate.Status.TableStatus;
 import dev.hindsight.output.Text;
 import dev.hindsight.report.ExitStatus;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
+import java.util.stream.Collectors;
 
 /** A status in words, so that the terminal and the explorer say the same. */
 public record StatusWords(Status status) {
@@ -33,6 +38,21 @@ public record StatusWords(Status status) {
         return Optional.ofNullable(table.openGap())
                 .map(gap -> Text.neutralised(table.name().toString()) + " has a gap that is not repaired yet. "
                         + GapText.of(gap));
+    }
+
+    /** Empty if the dimension is up to date, and waits for no table. */
+    public static Optional<String> behind(DimensionStatus dimension) {
+        List<String> facts = new ArrayList<>();
+        if (dimension.rowsBehind() > 0) {
+            facts.add("is " + Text.count(dimension.rowsBehind(), "row") + " behind the archive");
+        }
+        if (!dimension.waitsFor().isEmpty()) {
+            facts.add("waits for "
+                    + dimension.waitsFor().stream().map(TableName::toString).collect(Collectors.joining(" and ")));
+        }
+        return facts.isEmpty()
+                ? Optional.empty()
+                : Optional.of(Text.neutralised(dimension.name() + " " + String.join(", and ", facts) + "."));
     }
 
     public static String took(Run run) {

@@ -105,9 +105,7 @@ record TableChecks(MappedTable table, KnownColumns known, @Nullable Status statu
         List<String> captured = known.captured();
         boolean archived = status != null
                 && status.tables().stream().anyMatch(loaded -> loaded.name().matches(table.name()));
-        for (DimensionSettings.MappedColumn column :
-                dimension == null ? List.<DimensionSettings.MappedColumn>of() : dimension.columns()) {
-            String name = column.from();
+        for (String name : dimension == null ? List.<String>of() : Mapping.shownBy(dimension)) {
             if (!has(captured, name) || table.choice(null).excludes(name)) {
                 String message = mapping.file() + ": columns: " + name + " is not captured, or is excluded."
                         + (has(everNamed, name) ? "" : Suggestions.didYouMean(name, captured));

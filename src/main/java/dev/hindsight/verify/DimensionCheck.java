@@ -1,5 +1,6 @@
 package dev.hindsight.verify;
 
+import dev.hindsight.archive.Archive;
 import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.dimension.Dimension;
 import dev.hindsight.dimension.Dimensions;
@@ -42,21 +43,28 @@ final class DimensionCheck {
         rebuild = "Run rebuild " + dimension.name() + ". It keeps the surrogate keys.";
     }
 
-    void run(Dimensions dimensions, ArchivedTable table) {
-        long behind = table.position().lastRow() - dimension.lastRow();
-        if (behind < 0 || dimension.erasureCount() > table.erasures().size()) {
-            findings.fault(
-                    dimension.name() + " was built from more than the archive now has, so the archive was cut short.",
-                    Findings.RESTORE_A_BACKUP);
-            return;
+    void run(Dimensions dimensions, Archive archive) {
+        for (Dimension.Mark mark : dimension.marks()) {
+            ArchivedTable input = archive.find(mark.tableId()).orElse(null);
+            if (input == null
+                    || mark.lastRow() > input.position().lastRow()
+                    || mark.erasureCount() > input.erasures().size()) {
+                findings.fault(
+                        dimension.name()
+                                + " was built from more than the archive now has, so the archive was cut short.",
+                        Findings.RESTORE_A_BACKUP);
+                return;
+            }
+            if (mark.erasureCount() < input.erasures().size()) {
+                findings.fault(
+                        dimension.name() + " may still hold the values of erasure "
+                                + input.erasures().size() + " of " + input.name() + ", which did not finish.",
+                        "Run the same erase command again.");
+                return;
+            }
         }
-        if (dimension.erasureCount() < table.erasures().size()) {
-            findings.fault(
-                    dimension.name() + " may still hold the values of erasure "
-                            + table.erasures().size() + ", which did not finish.",
-                    "Run the same erase command again.");
-            return;
-        }
+        long behind = dimension.rowsBehind(archive);
+        ArchivedTable table = dimension.tables(archive).get(0);
         Optional<String> split = SplitRecords.describe(stages, table, dimension);
         if (split.isPresent()) {
             findings.fault(split.get(), "Run rebuild " + dimension.name() + ", or load, which joins them.");
@@ -88,7 +96,7 @@ final class DimensionCheck {
         if (rows.isEmpty()) {
             findings.skipped(
                     dimension.name()
-                            + " was built before its table's columns changed. The next load builds it anew; verify after that.");
+                            + " was built before a table's columns changed, or the source was restored. The next load builds it anew; verify after that.");
             return rows;
         }
         Optional<String> unreadable = stages.warehouse()

@@ -1,5 +1,7 @@
 package dev.hindsight.verify;
 
+import dev.hindsight.archive.Archive;
+import dev.hindsight.archive.KeyMap;
 import dev.hindsight.archive.catalog.Position;
 import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.archive.seal.Seal;
@@ -22,6 +24,7 @@ final class SealCheck {
 
     private final Warehouse warehouse;
     private final ArchivedTable table;
+    private final KeyMap map;
     private final Findings findings;
     private final Reporter reporter;
     private final RecordDigests digests;
@@ -33,8 +36,9 @@ final class SealCheck {
     /** The records of one kind whose seals the walk has not met yet, with their digests by number. */
     private record AwaitingSeals(String noun, String fixedTable, Map<Long, byte[]> digests) {}
 
-    SealCheck(Warehouse warehouse, ArchivedTable table, RecordDigests digests, Findings findings, Reporter reporter) {
-        this.warehouse = warehouse;
+    SealCheck(Archive archive, ArchivedTable table, RecordDigests digests, Findings findings, Reporter reporter) {
+        warehouse = archive.warehouse();
+        map = new KeyMap(archive, table.id());
         this.table = table;
         this.digests = digests;
         this.findings = findings;
@@ -63,10 +67,14 @@ final class SealCheck {
         } else {
             warehouse.alterations(table.layout().definition()).fault().ifPresentOrElse(this::fault, this::checkRows);
         }
+        KeyMapCheck keys = new KeyMapCheck(map, findings);
+        if (map.exists()) {
+            forEachPage(keys::check);
+        }
         findings.finish(Text.count(table.position().lastRow(), "row") + ", "
                 + Text.count(table.ddl().size(), "DDL statement") + ", "
                 + Text.count(table.gaps().size(), "gap") + " and "
-                + Text.count(table.erasures().size(), "erasure") + " match their seals.");
+                + Text.count(table.erasures().size(), "erasure") + " match their seals." + keys.passed());
     }
 
     private void checkRows() {

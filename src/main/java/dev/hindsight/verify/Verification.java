@@ -12,6 +12,7 @@ import dev.hindsight.warehouse.Sql;
 import dev.hindsight.warehouse.Stages;
 import dev.hindsight.warehouse.TableDefinition;
 import dev.hindsight.warehouse.Warehouse;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -42,9 +43,28 @@ public final class Verification {
     public List<ArchivedTable> run(List<ArchivedTable> tables, @Nullable String head) {
         Dimensions dimensions = Dimensions.open(archive);
         RecordDigests records = RecordDigests.read(warehouse);
-        List<ArchivedTable> sound = tables.stream()
-                .filter(table -> check(table, records, dimensions))
-                .toList();
+        List<ArchivedTable> sound = new ArrayList<>();
+        List<ArchivedTable> checked = new ArrayList<>();
+        for (ArchivedTable table : tables) {
+            checked.add(table);
+            if (check(table, records)) {
+                sound.add(table);
+            }
+            // Each dimension as soon as the last of its tables has been checked.
+            for (Dimension dimension : dimensions.all()) {
+                if (dimension.restsOn(table)
+                        && tables.stream().filter(dimension::restsOn).count()
+                                == checked.stream().filter(dimension::restsOn).count()) {
+                    check(
+                            dimension,
+                            dimensions,
+                            sound.stream().filter(dimension::restsOn).count()
+                                    == checked.stream()
+                                            .filter(dimension::restsOn)
+                                            .count());
+                }
+            }
+        }
         checkForLostTables();
         HeadCheck heads = new HeadCheck(archive, out);
         if (head == null) {
@@ -60,9 +80,9 @@ public final class Verification {
         return archive.head().flatMap(head -> new HeadCheck(archive, out).recorded(head.hex()));
     }
 
-    private boolean check(ArchivedTable table, RecordDigests records, Dimensions dimensions) {
+    private boolean check(ArchivedTable table, RecordDigests records) {
         Findings seals = new Findings(Finding.Check.SEALS, table.name(), out);
-        new SealCheck(warehouse, table, records, seals, reporter).run();
+        new SealCheck(archive, table, records, seals, reporter).run();
         GapNotes.open(table, seals);
         if (!seals.isClean()) {
             new Findings(Finding.Check.BEFORE_IMAGES, table.name(), out)
@@ -73,15 +93,21 @@ public final class Verification {
         try (Stages stages = new Stages(warehouse)) {
             new BeforeImageCheck(stages, table, new Findings(Finding.Check.BEFORE_IMAGES, table.name(), out)).run();
         }
-        for (Dimension dimension : dimensions.all()) {
-            if (dimension.tableId() == table.id()) {
-                try (Stages stages = new Stages(warehouse)) {
-                    new DimensionCheck(stages, dimension, new Findings(Finding.Check.DIMENSION, table.name(), out))
-                            .run(dimensions, table);
-                }
-            }
-        }
         return true;
+    }
+
+    private void check(Dimension dimension, Dimensions dimensions, boolean archivesAreSound) {
+        Findings findings = new Findings(
+                Finding.Check.DIMENSION,
+                archive.find(dimension.tableId()).map(ArchivedTable::name).orElse(null),
+                out);
+        if (archivesAreSound) {
+            try (Stages stages = new Stages(warehouse)) {
+                new DimensionCheck(stages, dimension, findings).run(dimensions, archive);
+            }
+        } else if (dimension.marks().size() > 1) {
+            findings.skipped(dimension.name() + " is not compared, as it rests on a damaged archive.");
+        }
     }
 
     private void checkForLostTables() {

@@ -61,6 +61,11 @@ public final class Sql {
                 .toList());
     }
 
+    /** Written out, since T-SQL has no MOD. */
+    public static Field<Long> remainder(Field<Long> number, Field<Long> divisor) {
+        return DSL.field("(({0}) % ({1}))", Long.class, number, divisor);
+    }
+
     /** A plain comparison, under which NULL equals nothing. */
     public static Condition equal(Field<?> left, Field<?> right) {
         return untyped(left).eq(untyped(right));

@@ -7,7 +7,6 @@ import dev.hindsight.operate.Run;
 import dev.hindsight.operate.Status;
 import dev.hindsight.operate.Status.TableStatus;
 import dev.hindsight.operate.StatusWords;
-import dev.hindsight.output.Text;
 import java.util.List;
 
 /** How things stand: what {@code status} says, and the changes per day. */
@@ -89,10 +88,7 @@ final class OverviewPage implements Page {
                 Words.number(table.archivedRows()),
                 Frame.flags(archived),
                 table.dimensions().stream()
-                        .map(dimension -> dimension.name()
-                                + (dimension.rowsBehind() == 0
-                                        ? ""
-                                        : " (" + Text.count(dimension.rowsBehind(), "row") + " behind)"))
+                        .map(dimension -> StatusWords.behind(dimension).orElse(dimension.name()))
                         .toList());
     }
 

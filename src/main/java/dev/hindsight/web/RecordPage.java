@@ -98,8 +98,7 @@ final class RecordPage implements Page {
         List<VersionsView> dimensions = Dimensions.open(visit.archive()).all().stream()
                 .filter(dimension -> dimension.tableId() == table.id())
                 .map(dimension -> VersionsView.of(
-                        warehouse,
-                        table,
+                        visit.archive(),
                         dimension,
                         rows.stream()
                                 .map(row -> keyText(row, dimension.definition().key()))

@@ -1,16 +1,21 @@
 package dev.hindsight.web;
 
-import dev.hindsight.archive.layout.ArchivedTable;
+import dev.hindsight.archive.Archive;
+import dev.hindsight.cdc.Lsn;
 import dev.hindsight.cdc.ValueText;
 import dev.hindsight.dimension.Dimension;
 import dev.hindsight.dimension.DimensionRows;
+import dev.hindsight.operate.Status.DimensionStatus;
+import dev.hindsight.operate.StatusWords;
 import dev.hindsight.output.Text;
-import dev.hindsight.warehouse.Warehouse;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -21,48 +26,73 @@ record VersionsView(Grid grid, List<String> remarks) {
     /** Shown first, so that a wide dimension does not push them out of sight. */
     private static final List<String> LEADING = List.of("surrogate_key", "valid_from", "valid_to", "opened_by");
 
+    /** Its column follows them. */
+    private static final String OPENED_IN = "opened by a change in";
+
     /** The dimension's business key need not be the table's, so a record may have had several. */
-    static VersionsView of(
-            Warehouse warehouse,
-            ArchivedTable table,
-            Dimension dimension,
-            List<List<@Nullable String>> keys,
-            boolean erased) {
-        DimensionRows reader = new DimensionRows(warehouse, dimension);
+    static VersionsView of(Archive archive, Dimension dimension, List<List<@Nullable String>> keys, boolean erased) {
+        DimensionRows reader = new DimensionRows(archive.warehouse(), dimension);
         List<String> stored = reader.columnNames();
         List<String> shown = Stream.concat(LEADING.stream().map(dimension::housekeeping), stored.stream())
                 .distinct()
                 .toList();
         Deque<List<Cell>> latest = new ArrayDeque<>();
-        long[] found = {0};
+        // Several spellings may be one key.
+        Set<@Nullable Object> found = new HashSet<>();
         for (List<@Nullable String> key : keys) {
             List<@Nullable Object> values = typed(key, dimension);
             if (values == null) {
                 continue;
             }
-            reader.forKey(values, row -> {
-                if (found[0]++ >= MOST) {
+            reader.forKey(values, (row, tables) -> {
+                if (!found.add(row[0])) {
+                    return;
+                }
+                if (found.size() > MOST) {
                     latest.removeFirst();
                 }
-                latest.add(shown.stream()
-                        .map(name -> row[stored.indexOf(name)])
-                        .map(value -> Cell.of(value instanceof Instant time ? Words.time(time) : value))
-                        .toList());
+                List<Cell> cells = new ArrayList<>();
+                for (String name : shown) {
+                    Object value = row[stored.indexOf(name)];
+                    cells.add(Cell.of(value instanceof Instant time ? Words.time(time) : value));
+                }
+                cells.add(
+                        LEADING.size(),
+                        opener(archive, tables, row[stored.indexOf(dimension.housekeeping("opened_lsn"))]));
+                latest.add(cells);
             });
         }
         List<String> remarks = new ArrayList<>();
-        if (found[0] > MOST) {
-            remarks.add("These are the last " + MOST + " of " + Text.count(found[0], "version")
+        if (found.size() > MOST) {
+            remarks.add("These are the last " + MOST + " of " + Text.count(found.size(), "version")
                     + ". hindsight export prints them all.");
         }
-        long behind = table.position().lastRow() - dimension.lastRow();
-        if (behind > 0) {
-            remarks.add("This dimension is " + Text.count(behind, "row") + " behind the archive.");
-        }
-        if (erased) {
+        StatusWords.behind(DimensionStatus.of(dimension, archive)).ifPresent(remarks::add);
+        dimension.tables(archive).stream()
+                .skip(1)
+                .filter(joined -> !joined.gaps().isEmpty() || joined.openGap() != null)
+                .forEach(joined -> remarks.add(Text.neutralised(joined.name().toString())
+                        + ", which this dimension joins, has a gap, so versions may be missing."));
+        if (erased
+                || dimension.tables(archive).stream().skip(1).anyMatch(joined -> !joined.erasures()
+                        .isEmpty())) {
             remarks.add("Erased values are NULL here.");
         }
-        return new VersionsView(new Grid(dimension.name(), shown, List.copyOf(latest)), remarks);
+        List<String> columns = new ArrayList<>(shown);
+        columns.add(LEADING.size(), OPENED_IN);
+        return new VersionsView(new Grid(dimension.name(), columns, List.copyOf(latest)), remarks);
+    }
+
+    /** The tables, as a link to the transaction. An initial version has none. */
+    private static Cell opener(Archive archive, List<Integer> tables, @Nullable Object lsn) {
+        if (!(lsn instanceof byte[] bytes)) {
+            return Cell.of(null);
+        }
+        return Cell.of(tables.stream()
+                        .flatMap(id -> archive.find(id).stream())
+                        .map(table -> table.name().toString())
+                        .collect(Collectors.joining(", ")))
+                .linkedTo(Address.transaction(Lsn.of(bytes)));
     }
 
     /** Null for a key that the dimension's columns cannot hold, as when it has yet to catch up with a wider type. */
@@ -71,12 +101,11 @@ record VersionsView(Grid grid, List<String> remarks) {
         try {
             for (int i = 0; i < key.size(); i++) {
                 String text = key.get(i);
-                // The key's columns follow the surrogate key.
                 values.add(
                         text == null
                                 ? null
                                 : ValueText.parse(
-                                        text, dimension.columns().get(i + 1).type()));
+                                        text, dimension.keyColumns().get(i).type()));
             }
             return values;
         } catch (IllegalArgumentException e) {

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.hindsight.cdc.SqlType;
 import dev.hindsight.cdc.TableName;
-import dev.hindsight.config.DimensionSettings.MappedColumn;
+import dev.hindsight.naming.Spelling;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -27,7 +27,15 @@ class MappingsTest {
         for (int i = 0; i < namesAndTexts.length; i += 2) {
             Files.writeString(folder.resolve(namesAndTexts[i]), namesAndTexts[i + 1].replace("\\n", "\n"));
         }
-        return MappingsFolder.read(folder);
+        return readFolder(folder);
+    }
+
+    private static MappedColumn shown(String name, String from, Scd scd) {
+        return new MappedColumn(name, new MappedColumn.From(from), scd, false);
+    }
+
+    private static Mappings readFolder(Path folder) {
+        return MappingsFolder.read(folder, Setting.root(folder, null));
     }
 
     @Test
@@ -56,23 +64,30 @@ class MappingsTest {
         assertThat(mappings.usable())
                 .containsExactly(new Mapping(
                         folder.resolve("a.yml"),
+                        mappings.usable().get(0).places(),
                         new TableName("Sales", "Order.Item"),
+                        false,
                         List.of("ItemID"),
                         List.of("yes", "1e3"),
                         Map.of("ItemID", SqlType.INT, "price", SqlType.of("decimal", 10, 2)),
+                        new Mapping.Defaults(List.of(), Map.of()),
                         new DimensionSettings(
                                 "dim_item",
                                 List.of("ItemID"),
+                                QuerySettings.PLAIN,
                                 List.of(
-                                        new MappedColumn("no", "no", Scd.ORIGINAL),
-                                        new MappedColumn("on", "on", Scd.LATEST),
-                                        new MappedColumn("007", "007", Scd.CURRENT),
-                                        new MappedColumn("null", "null", Scd.VERSIONED),
-                                        new MappedColumn("was", "null", Scd.PREVIOUS),
-                                        new MappedColumn("1.50", "1.50", Scd.VERSIONED)),
+                                        shown("no", "no", Scd.ORIGINAL),
+                                        shown("on", "on", Scd.LATEST),
+                                        shown("007", "007", Scd.CURRENT),
+                                        shown("null", "null", Scd.VERSIONED),
+                                        shown("was", "null", Scd.PREVIOUS),
+                                        shown("1.50", "1.50", Scd.VERSIONED)),
+                                null,
+                                Spelling.SNAKE_CASE,
                                 Map.of("valid_from", "start_date"),
                                 true,
-                                true)));
+                                DimensionSettings.UnknownMemberSettings.USUAL,
+                                null)));
     }
 
     @Test
@@ -182,7 +197,7 @@ class MappingsTest {
 
     @Test
     void aMissingOrEmptyFolderPointsToInit() {
-        assertThatThrownBy(() -> MappingsFolder.read(folder)).hasMessageContainingAll("no mappings", "hindsight init");
-        assertThatThrownBy(() -> MappingsFolder.read(folder.resolve("x"))).hasMessageContaining("does not exist");
+        assertThatThrownBy(() -> readFolder(folder)).hasMessageContainingAll("no mappings", "hindsight init");
+        assertThatThrownBy(() -> readFolder(folder.resolve("x"))).hasMessageContaining("does not exist");
     }
 }

@@ -1,6 +1,5 @@
 package dev.hindsight.dimension;
 
-import dev.hindsight.config.DimensionSettings;
 import dev.hindsight.config.Scd;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -17,8 +16,11 @@ import org.jspecify.annotations.Nullable;
 /** The rules of history as a plain loop over a table's committed states, to hold the SQL to. */
 final class ModelDimension {
     private final String keyColumn;
-    private final List<DimensionSettings.MappedColumn> columns;
+    private final List<Column> columns;
     private final Map<Optional<String>, Life> lives = new HashMap<>();
+
+    /** A dimension's column, and the column of the states that it shows. */
+    record Column(String name, String from, Scd scd) {}
 
     /** One key's versions, and every state that it has had. */
     private static final class Life {
@@ -28,7 +30,7 @@ final class ModelDimension {
         boolean exists;
     }
 
-    ModelDimension(String keyColumn, List<DimensionSettings.MappedColumn> columns) {
+    ModelDimension(String keyColumn, List<Column> columns) {
         this.keyColumn = keyColumn;
         this.columns = columns;
     }
@@ -116,7 +118,7 @@ final class ModelDimension {
         return null;
     }
 
-    private Stream<DimensionSettings.MappedColumn> ofType(Scd scd) {
+    private Stream<Column> ofType(Scd scd) {
         return columns.stream().filter(column -> column.scd() == scd);
     }
 

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.hindsight.cli.Cli;
-import dev.hindsight.config.DimensionSettings;
 import dev.hindsight.config.Scd;
+import dev.hindsight.dimension.ModelDimension.Column;
 import dev.hindsight.standin.StandIn;
 import dev.hindsight.standin.Transaction;
 import dev.hindsight.warehouse.TestEngine;
@@ -51,8 +51,7 @@ class RetypedKeyPropertyTest {
 
     private final StandIn server = StandIn.start();
     private final Map<Integer, Map<String, @Nullable String>> table = new TreeMap<>();
-    private final ModelDimension model =
-            new ModelDimension("n", List.of(new DimensionSettings.MappedColumn("city", "city", Scd.VERSIONED)));
+    private final ModelDimension model = new ModelDimension("n", List.of(new Column("city", "city", Scd.VERSIONED)));
     private final Map<String, List<String>> moments = new LinkedHashMap<>();
     private Random random;
 

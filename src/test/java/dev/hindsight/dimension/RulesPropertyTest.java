@@ -2,8 +2,8 @@ package dev.hindsight.dimension;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.hindsight.config.DimensionSettings;
 import dev.hindsight.config.Scd;
+import dev.hindsight.dimension.ModelDimension.Column;
 import dev.hindsight.standin.StandIn;
 import dev.hindsight.standin.Transaction;
 import dev.hindsight.warehouse.TestEngine;
@@ -65,7 +65,7 @@ class RulesPropertyTest {
             LiveProject whole = new LiveProject(folder.resolve("whole"), server, engine);
             Map<String, ModelDimension> models = new TreeMap<>();
             for (String key : List.of("id", "code")) {
-                List<DimensionSettings.MappedColumn> columns = randomColumns();
+                List<Column> columns = randomColumns();
                 Stream.of(pieces, whole)
                         .forEach(project -> project.cli().write("mappings/" + key + ".yaml", mapping(key, columns)));
                 models.put("by_" + key, new ModelDimension(key, columns));
@@ -101,20 +101,19 @@ class RulesPropertyTest {
         }
     }
 
-    private List<DimensionSettings.MappedColumn> randomColumns() {
-        List<DimensionSettings.MappedColumn> columns = new ArrayList<>();
+    private List<Column> randomColumns() {
+        List<Column> columns = new ArrayList<>();
         for (Scd scd : Scd.values()) {
             for (String from : NAMES.subList(2, NAMES.size())) {
                 if (random.nextInt(3) == 0 || (scd == Scd.VERSIONED && columns.isEmpty())) {
-                    columns.add(new DimensionSettings.MappedColumn(
-                            from + "_" + scd.name().toLowerCase(Locale.ROOT), from, scd));
+                    columns.add(new Column(from + "_" + scd.name().toLowerCase(Locale.ROOT), from, scd));
                 }
             }
         }
         return columns;
     }
 
-    private static String mapping(String key, List<DimensionSettings.MappedColumn> columns) {
+    private static String mapping(String key, List<Column> columns) {
         return "source: %s\nkey: [%s]\ndimension: by_%s\ncolumns:\n".formatted(TABLE, key, key)
                 + columns.stream()
                         .map(column -> "  %s: { from: %s, scd: %s }\n"

@@ -16,8 +16,16 @@ import org.jooq.Select;
 import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
-/** The columns that identify a row. Queries carry a key as the expressions that compare it exactly. */
-public record Key(List<HistoryColumn> columns) {
+/**
+ * The columns that identify a row. Queries carry a key as the expressions that compare it.
+ *
+ * @param loose whether letter case and trailing spaces do not count in its text
+ */
+public record Key(List<HistoryColumn> columns, boolean loose) {
+    public Key(List<HistoryColumn> columns) {
+        this(columns, false);
+    }
+
     public List<String> sourceNames() {
         return columns.stream().map(HistoryColumn::name).toList();
     }
@@ -31,9 +39,17 @@ public record Key(List<HistoryColumn> columns) {
     public List<Field<?>> exact(Dialect dialect, IntFunction<List<Field<?>>> parts) {
         List<Field<?>> fields = new ArrayList<>();
         for (int i = 0; i < columns.size(); i++) {
-            fields.addAll(columns.get(i).exactParts().exact(dialect, parts.apply(i)));
+            fields.addAll(
+                    folds(i)
+                            ? List.of(dialect.folded(parts.apply(i).get(0)))
+                            : columns.get(i).exactParts().exact(dialect, parts.apply(i)));
         }
         return fields;
+    }
+
+    /** Whether one of its columns has several spellings of the same value. */
+    public boolean folds(int column) {
+        return loose && columns.get(column).type().family() == SqlType.Family.TEXT;
     }
 
     /** What those expressions are called in a stage or subquery. */

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * One link of a table's chain. The hashing here is part of the format, which docs/format.md defines.
  *
- * @param firstItem with {@code lastItem}, the archive rows covered, or the number of the one record
+ * @param firstItem with {@code lastItem}, the archive rows or key map entries covered, or the number of the one record
  */
 @SuppressWarnings("ArrayRecordComponent")
 public record Seal(int tableId, long number, Kind kind, long firstItem, long lastItem, byte[] digest, byte[] chain) {
@@ -30,7 +30,9 @@ public record Seal(int tableId, long number, Kind kind, long firstItem, long las
         DDL("ddl"),
         GAP("gap"),
         ERASURE("erasure"),
-        ERASED_KEY("erased_key");
+        ERASED_KEY("erased_key"),
+        /** A block of the key map's entries. */
+        KEYS("keys");
 
         private final String label;
 

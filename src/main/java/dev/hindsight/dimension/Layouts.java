@@ -1,0 +1,93 @@
+package dev.hindsight.dimension;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.hindsight.archive.Archive;
+import dev.hindsight.archive.layout.ArchivedTable;
+import dev.hindsight.config.Mapping;
+import dev.hindsight.config.Places;
+import dev.hindsight.query.Scope;
+import dev.hindsight.report.ExitStatus;
+import dev.hindsight.report.Failure;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Resolves mappings and stored definitions against an archive, and refuses a mapping that does not fit its dimension. */
+record Layouts(Archive archive) {
+    DimensionLayout of(Dimension dimension) {
+        return DimensionLayout.asBuilt(dimension.definition(), scopeOf(dimension));
+    }
+
+    /**
+     * For a rebuild.
+     *
+     * @param tables the source, then the table of each join
+     * @param old the dimension of that name, if it has been built
+     */
+    DimensionLayout of(Mapping mapping, List<ArchivedTable> tables, @Nullable Dimension old) {
+        DimensionDefinition definition = DimensionDefinition.of(mapping, tables.get(0), old);
+        DimensionLayout layout = DimensionLayout.upToDate(definition, scopeOf(mapping, tables), mapping.places());
+        layout.query().requireConditionsRecorded(mapping.places());
+        if (old == null) {
+            Stream.concat(Stream.of(definition.name()), DimensionViews.names(definition.name()).stream())
+                    .filter(archive.warehouse()::exists)
+                    .findFirst()
+                    .ifPresent(taken -> {
+                        throw mapping.places()
+                                .fault(
+                                        "the warehouse already has a table or view named " + taken
+                                                + ", which is not this dimension's. Choose another name, or drop it.",
+                                        "dimension");
+                    });
+        } else if (old.tableId() != layout.table().id() || !old.definition().hasKeyOf(definition)) {
+            throw Failure.badInput(mapping.file() + ": " + old.name() + " was built from "
+                    + archive.find(old.tableId()).orElseThrow().name() + " with the business key "
+                    + old.definition().key()
+                    + ". Another source or key needs a new dimension name: no rebuild could keep the surrogate keys.");
+        } else if (!old.name().equals(definition.name())) {
+            throw mapping.places()
+                    .fault(
+                            "the warehouse has this dimension as " + old.name()
+                                    + ". Write it so, or choose a name that differs in more than letter case.",
+                            "dimension");
+        }
+        return layout;
+    }
+
+    /** For a load, which changes no dimension's definition. */
+    DimensionLayout unchanged(Mapping mapping, List<ArchivedTable> tables, @Nullable Dimension old) {
+        DimensionLayout layout = of(mapping, tables, old);
+        if (old == null) {
+            return layout;
+        }
+        Scope scope = scopeOf(old);
+        if (!old.hasTables(tables) || !old.definition().givesTheRowsOf(layout.definition(), scope)) {
+            throw Failure.badInput(mapping.file() + " has changed since " + old.name()
+                    + " was built, so that dimension is left as it is. Its changes are archived. Run rebuild "
+                    + old.name() + ", with --dry-run to see first what it would do.");
+        }
+        return DimensionLayout.upToDate(old.definition(), scope, Places.within(old.name()));
+    }
+
+    private Scope scopeOf(Mapping mapping, List<ArchivedTable> tables) {
+        return new Scope(
+                archive.warehouse().dialect(),
+                requireNonNull(mapping.dimension()).query(),
+                tables);
+    }
+
+    private Scope scopeOf(Dimension dimension) {
+        return new Scope(
+                archive.warehouse().dialect(),
+                dimension.definition().settings().query(),
+                dimension.marks().stream()
+                        .map(mark -> archive.find(mark.tableId())
+                                .orElseThrow(() -> new Failure(
+                                        ExitStatus.FAULT_FOUND,
+                                        dimension.name() + " rests on table " + mark.tableId() + ", which is missing"
+                                                + " from hindsight_tables. Restore that from a backup.",
+                                        null)))
+                        .toList());
+    }
+}

@@ -1,0 +1,12 @@
+package dev.hindsight.dimension;
+
+/**
+ * What a key map says of one dimension. It is kept with the dimension so that a load need read only the later entries.
+ *
+ * @param entries how many of the map's entries this covers
+ * @param inherited the keys up to this one are archive rows' numbers, from before the dimension had a map
+ * @param highest the highest number that is given or inherited
+ */
+public record Numbering(long entries, long inherited, long highest) {
+    static final Numbering NONE = new Numbering(0, 0, 0);
+}

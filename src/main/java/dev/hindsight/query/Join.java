@@ -1,0 +1,119 @@
+package dev.hindsight.query;
+
+import dev.hindsight.archive.layout.HistoryColumn;
+import dev.hindsight.config.Match;
+import dev.hindsight.config.Places;
+import dev.hindsight.config.QuerySettings.JoinSettings;
+import dev.hindsight.expression.Expression;
+import dev.hindsight.scalar.Evaluator;
+import dev.hindsight.warehouse.Dialect;
+import dev.hindsight.warehouse.Sql;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Function;
+import org.jooq.Condition;
+import org.jooq.Field;
+import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A left join of one input to those before it.
+ *
+ * @param parent the earlier input whose rows lead to this one's, and back
+ * @param links the equalities with that input
+ */
+record Join(int input, String name, Bound on, boolean loose, @Nullable Bound prefer, int parent, List<Equality> links) {
+    /** An equality between the joined table and earlier ones. */
+    record Equality(Expression own, Expression earlier) {}
+
+    static Join of(Scope scope, int input, Places places) {
+        JoinSettings given = scope.settings().joins().get(input - 1);
+        Expression preferred = given.prefer();
+        Bound prefer = preferred == null
+                ? null
+                : places.checking(
+                        () -> {
+                            Bound column = scope.bind(preferred, input, unchanged -> unchanged);
+                            column.typeChecker(scope.dialect()).ordered(preferred);
+                            return column;
+                        },
+                        "join",
+                        given.name(),
+                        "prefer");
+        return places.checking(() -> of(scope, input, given, prefer), "join", given.name(), "on");
+    }
+
+    private static Join of(Scope scope, int input, JoinSettings given, @Nullable Bound prefer) {
+        // As keys, so that rows which were archived on either side of a change of type still find each other.
+        Bound on = scope.bind(given.on(), input, HistoryColumn::asKey);
+        Map<Integer, List<Equality>> byParent = new TreeMap<>();
+        for (Expression condition : given.on().conjuncts()) {
+            equality(on, input, condition).ifPresent(equality -> {
+                List<Integer> inputs = inputs(on, equality.earlier());
+                // An expression may have a value where its join found no row, and then no row leads here.
+                if (inputs.equals(List.of(0)) || equality.earlier() instanceof Expression.Column) {
+                    byParent.computeIfAbsent(inputs.get(0), unused -> new ArrayList<>())
+                            .add(equality);
+                }
+            });
+        }
+        Map.Entry<Integer, List<Equality>> parent = byParent.entrySet().stream()
+                .max(Comparator.comparingInt(entry -> entry.getValue().size()))
+                .orElseThrow(() -> new IllegalArgumentException("it needs an equality between a column of "
+                        + given.name() + " and one of the source or of a join above it, as in " + given.name()
+                        + ".id = " + given.name() + "_id. Further conditions follow with AND"));
+        Join join = new Join(
+                input, given.name(), on, given.match() == Match.LOOSE, prefer, parent.getKey(), parent.getValue());
+        join.condition(on.typeChecker(scope.dialect()));
+        return join;
+    }
+
+    private static Optional<Equality> equality(Bound on, int input, Expression condition) {
+        if (!(condition instanceof Expression.Comparison comparison)
+                || comparison.operator() != Expression.Comparison.Operator.EQUAL) {
+            return Optional.empty();
+        }
+        return List.of(
+                        new Equality(comparison.left(), comparison.right()),
+                        new Equality(comparison.right(), comparison.left()))
+                .stream()
+                .filter(equality -> inputs(on, equality.own()).equals(List.of(input)))
+                .filter(equality -> !equality.earlier().columns().isEmpty()
+                        && !inputs(on, equality.earlier()).contains(input))
+                .findFirst();
+    }
+
+    private static List<Integer> inputs(Bound on, Expression part) {
+        return on.readsOf(part).stream().map(Read::input).distinct().toList();
+    }
+
+    Condition condition(Dialect dialect, Function<Read, Field<?>> values) {
+        return condition(on.evaluator(dialect, values));
+    }
+
+    private Condition condition(Evaluator evaluator) {
+        return DSL.and(on.expression().conjuncts().stream()
+                .map(condition -> equality(on, input, condition)
+                        .map(equality -> evaluator.equality(equality.own(), equality.earlier(), loose))
+                        .map(sides -> Sql.pairwise(sides.left(), sides.right(), Sql::equal))
+                        .orElseGet(() -> evaluator.condition(condition)))
+                .toList());
+    }
+
+    /** What the links compare, on the side of this input or of its parent. */
+    List<Field<?>> linkValues(Dialect dialect, boolean own, Function<Read, Field<?>> values) {
+        Evaluator evaluator = on.evaluator(
+                dialect,
+                read -> (read.input() == input) == own
+                        ? values.apply(read)
+                        : dialect.literal(null, read.column().type()));
+        return links.stream()
+                .map(link -> evaluator.equality(link.own(), link.earlier(), loose))
+                .flatMap(sides -> (own ? sides.left() : sides.right()).stream())
+                .toList();
+    }
+}

@@ -1,0 +1,194 @@
+package dev.hindsight.query;
+
+import dev.hindsight.archive.catalog.Gap;
+import dev.hindsight.archive.catalog.Shape;
+import dev.hindsight.archive.layout.ArchiveLayout;
+import dev.hindsight.archive.layout.ArchivedTable;
+import dev.hindsight.archive.layout.Origin;
+import dev.hindsight.cdc.Lsn;
+import dev.hindsight.cdc.SqlType;
+import dev.hindsight.query.Restarts.Restart;
+import dev.hindsight.warehouse.Alias;
+import dev.hindsight.warehouse.Dialect;
+import dev.hindsight.warehouse.Sql;
+import dev.hindsight.warehouse.Warehouse;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jooq.Condition;
+import org.jooq.Field;
+import org.jooq.impl.DSL;
+
+/** One order for the rows of several archives: by the restores so far, then by LSN, then by {@link #PHASE}. */
+public final class LogOrder {
+    public static final String ERA = "era";
+
+    /** Zero for what is older than the archive. */
+    public static final String LSN = "point_lsn";
+
+    /** {@link #INITIAL}, a repair before the commit, {@link #COMMIT}, or a repair after it. */
+    public static final String PHASE = "phase";
+
+    /** The columns that together give a place in the order. */
+    public static final List<String> POINT = List.of(ERA, LSN, PHASE);
+
+    public static final Field<Long> INITIAL = Sql.ZERO;
+    static final Field<Long> COMMIT = DSL.inline(2L);
+    private static final Field<Long> REPAIR_BEFORE = Sql.ONE;
+    private static final Field<Long> REPAIR_AFTER = DSL.inline(3L);
+
+    private final List<ArchivedTable> tables;
+    private final List<Restart> restarts;
+
+    /** A place in the log, whatever the phase. */
+    record Point(long era, Lsn lsn) implements Comparable<Point> {
+        @Override
+        public int compareTo(Point other) {
+            return era == other.era ? lsn.compareTo(other.lsn) : Long.compare(era, other.era);
+        }
+
+        /** Whether a row with the columns of {@link #POINT} lies here or later. */
+        Condition isReachedBy(Dialect dialect, Alias row) {
+            Field<Long> itsEra = row.number(ERA);
+            return itsEra.gt(DSL.inline(era))
+                    .or(itsEra.eq(DSL.inline(era)).and(row.get(LSN).ge(literal(dialect, lsn))));
+        }
+    }
+
+    /** @param tables the source first */
+    public LogOrder(List<ArchivedTable> tables) {
+        this.tables = tables;
+        Map<Integer, ArchivedTable> distinct = new LinkedHashMap<>();
+        tables.forEach(table -> distinct.put(table.id(), table));
+        restarts = Restarts.of(List.copyOf(distinct.values()));
+    }
+
+    /**
+     * The columns of {@link #POINT} for an archived row.
+     *
+     * @param initial whether the row stands for a state that is older than the archive
+     */
+    public Map<String, Field<?>> pointOf(Dialect dialect, ArchivedTable table, Alias row, Condition initial) {
+        Field<Long> era = Sql.ZERO;
+        for (Restart restart : restarts) {
+            era = era.plus(Sql.flag(initial.not().and(restart.precedes(dialect, table, row))));
+        }
+        Field<Object> lsn = row.get(ArchiveLayout.LSN);
+        // Any other repair lies at the end of what the source had, and bears the LSN of the commit that it follows.
+        List<Field<Object>> precededByRepairs = Stream.of(
+                        Stream.of(table.registration().startLsn()),
+                        table.gaps().stream().map(Gap::beforeLsn),
+                        table.shapes().stream().map(Shape::fromLsn).filter(Objects::nonNull))
+                .flatMap(lsns -> lsns)
+                .distinct()
+                .map(each -> literal(dialect, each))
+                .toList();
+        Map<String, Field<?>> fields = new LinkedHashMap<>();
+        fields.put(ERA, era);
+        fields.put(LSN, DSL.when(initial, literal(dialect, Lsn.ZERO)).otherwise(lsn));
+        fields.put(
+                PHASE,
+                DSL.when(initial, INITIAL)
+                        .when(ArchiveLayout.isOf(row, Origin.CHANGE), COMMIT)
+                        .when(lsn.in(precededByRepairs), REPAIR_BEFORE)
+                        .otherwise(REPAIR_AFTER));
+        return fields;
+    }
+
+    /** An era as the source table alone counts it, which no other join can change. */
+    Field<Long> ofTheSource(Field<Long> era) {
+        Field<Long> own = Sql.ZERO;
+        Gap counted = null;
+        for (int i = 0; i < restarts.size(); i++) {
+            Gap gap = restarts.get(i).gaps().get(tables.get(0).id());
+            if (gap != null && !gap.equals(counted)) {
+                own = own.plus(Sql.flag(era.gt(DSL.inline((long) i))));
+                counted = gap;
+            }
+        }
+        return own;
+    }
+
+    /** Where a shape's columns took effect. Only a shape of initial rows has no such place. */
+    Point startOf(ArchivedTable table, Shape shape) {
+        long era = table.shapes().stream()
+                .limit(shape.id())
+                .mapToLong(earlier -> restarts.stream()
+                        .filter(restart -> restart.precedes(table, earlier))
+                        .count())
+                .max()
+                .orElseThrow();
+        return new Point(era, Objects.requireNonNull(shape.fromLsn()));
+    }
+
+    private Point positionOf(ArchivedTable table) {
+        return new Point(
+                restarts.stream()
+                        .filter(restart -> restart.precedesThePositionOf(table))
+                        .count(),
+                table.position().lsn());
+    }
+
+    private Point lowestPosition() {
+        return tables.stream()
+                .map(this::positionOf)
+                .min(Comparator.naturalOrder())
+                .orElseThrow();
+    }
+
+    /** The tables that hold the others back; none if all have come equally far. */
+    public List<ArchivedTable> laggards() {
+        Point lowest = lowestPosition();
+        List<ArchivedTable> last = tables.stream()
+                .filter(table -> positionOf(table).equals(lowest))
+                .toList();
+        return last.size() == tables.size() ? List.of() : last;
+    }
+
+    /**
+     * For each table, its last archive row up to the lowest position among them all.
+     *
+     * @param marks for each table, a row that is known to lie no further
+     */
+    public List<Long> reach(Warehouse warehouse, List<Long> marks) {
+        Point beyond = new Point(lowestPosition().era(), lowestPosition().lsn().next());
+        return IntStream.range(0, tables.size())
+                .mapToObj(i -> lastRowBefore(warehouse, tables.get(i), marks.get(i), beyond))
+                .toList();
+    }
+
+    private long lastRowBefore(Warehouse warehouse, ArchivedTable table, long mark, Point beyond) {
+        long lastRow = table.position().lastRow();
+        if (tables.size() == 1 || lastRow <= mark) {
+            return lastRow;
+        }
+        Dialect dialect = warehouse.dialect();
+        Alias a = Alias.of(table.rows(dialect, mark, lastRow), "a");
+        Map<String, Field<?>> fields = pointOf(dialect, table, a, ArchiveLayout.isOf(a, Origin.INITIAL));
+        fields.put(ArchiveLayout.ROW, a.get(ArchiveLayout.ROW));
+        Alias p = Alias.of(Sql.select(fields).from(a.table()), "p");
+        long first = Sql.numbers(
+                warehouse,
+                DSL.select(DSL.min(p.number(ArchiveLayout.ROW)).as("beyond"))
+                        .from(p.table())
+                        .where(beyond.isReachedBy(dialect, p)))[0];
+        return first == 0 ? lastRow : first - 1;
+    }
+
+    /** See {@link Query#basis}. One table's rows keep their order whatever comes. */
+    List<String> basis() {
+        return tables.size() == 1
+                ? List.of()
+                : restarts.stream()
+                        .map(restart -> "restore: " + restart.describe(tables))
+                        .toList();
+    }
+
+    private static Field<Object> literal(Dialect dialect, Lsn lsn) {
+        return dialect.literal(lsn.bytes(), SqlType.LSN);
+    }
+}

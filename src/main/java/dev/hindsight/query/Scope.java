@@ -1,0 +1,123 @@
+package dev.hindsight.query;
+
+import dev.hindsight.archive.layout.ArchivedTable;
+import dev.hindsight.archive.layout.HistoryColumn;
+import dev.hindsight.config.MappedColumn;
+import dev.hindsight.config.QuerySettings;
+import dev.hindsight.expression.ColumnName;
+import dev.hindsight.expression.Expression;
+import dev.hindsight.report.Suggestions;
+import dev.hindsight.warehouse.Dialect;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the columns that a mapping's names stand for. A refusal is an {@link IllegalArgumentException}.
+ *
+ * @param tables the source, then the table of each join
+ */
+public record Scope(Dialect dialect, QuerySettings settings, List<ArchivedTable> tables) {
+    public Output output(MappedColumn.Formula formula) {
+        if (formula instanceof MappedColumn.Computed computed) {
+            Bound sql = bind(computed.sql(), tables.size() - 1, column -> column);
+            sql.typeChecker(dialect).value(computed.sql(), computed.type());
+            return new Output.Computed(sql, computed.type());
+        }
+        return shown(nameOf((MappedColumn.From) formula));
+    }
+
+    /** One of the source's columns, by its own name. */
+    public Output ofSource(String name) {
+        return shown(new ColumnName(null, name));
+    }
+
+    private Output shown(ColumnName name) {
+        Read read = read(name, tables.size() - 1);
+        return new Output.Shown(
+                (name.join() == null ? "" : name.join() + ".") + read.column().name(), read);
+    }
+
+    /** Whether the tables have every column that a formula names. */
+    public boolean has(MappedColumn.Formula formula) {
+        List<ColumnName> names = formula instanceof MappedColumn.Computed computed
+                ? computed.sql().columns()
+                : List.of(nameOf((MappedColumn.From) formula));
+        return names.stream().allMatch(name -> input(name.join()).stream()
+                .anyMatch(input -> tables.get(input).column(name.column()).isPresent()));
+    }
+
+    /** A source column's own name may have dots and brackets. */
+    private ColumnName nameOf(MappedColumn.From from) {
+        ColumnName name = settings.columnName(from.column());
+        return name.join() == null && tables.get(0).column(from.column()).isPresent()
+                ? new ColumnName(null, from.column())
+                : name;
+    }
+
+    /** @param last the last input that the expression may read */
+    Bound bind(Expression expression, int last, UnaryOperator<HistoryColumn> reading) {
+        Map<ColumnName, Read> columns = new HashMap<>();
+        for (ColumnName name : expression.columns()) {
+            Read read = read(name, last);
+            ArchivedTable table = tables.get(read.input());
+            if (table.twinNames().contains(name.column())) {
+                throw new IllegalArgumentException(table.name() + " has two columns named " + name.column()
+                        + " in different letter case, and an expression cannot tell them apart");
+            }
+            if (read.column().recordedShapes().isEmpty()) {
+                throw new IllegalArgumentException("CDC records no values for " + name + ", as it is computed or was"
+                        + " dropped. Use the columns that it is computed from");
+            }
+            columns.put(name, new Read(read.input(), reading.apply(read.column())));
+        }
+        return new Bound(expression, columns);
+    }
+
+    private Read read(ColumnName name, int last) {
+        List<String> joins = settings.joins().stream().map(join -> join.name()).toList();
+        int input = input(name.join())
+                .orElseThrow(() -> new IllegalArgumentException("there is no join named " + name.join() + "."
+                        + Suggestions.didYouMean(String.valueOf(name.join()), joins)
+                        + " A column of the source has no prefix"));
+        if (input > last) {
+            throw new IllegalArgumentException(
+                    "a join can use only the joins above it. Move " + name.join() + " further up");
+        }
+        ArchivedTable table = tables.get(input);
+        Optional<HistoryColumn> column = table.column(name.column());
+        if (column.isEmpty()) {
+            List<String> known = new ArrayList<>(table.columnNames());
+            for (int join = 0; input == 0 && join < last; join++) {
+                String prefix = joins.get(join) + ".";
+                tables.get(join + 1).columnNames().forEach(other -> known.add(prefix + other));
+            }
+            String nearest = known.stream()
+                    .filter(other -> other.regionMatches(
+                            true,
+                            other.length() - name.column().length() - 1,
+                            "." + name.column(),
+                            0,
+                            name.column().length() + 1))
+                    .findFirst()
+                    .orElse(name.column());
+            throw new IllegalArgumentException(table.name() + " has no captured column " + name.column() + "."
+                    + Suggestions.didYouMean(nearest, known));
+        }
+        return new Read(input, column.get());
+    }
+
+    private OptionalInt input(@Nullable String join) {
+        return join == null
+                ? OptionalInt.of(0)
+                : IntStream.rangeClosed(1, settings.joins().size())
+                        .filter(input -> settings.joins().get(input - 1).name().equalsIgnoreCase(join))
+                        .findFirst();
+    }
+}
