@@ -1,14 +1,17 @@
 package dev.hindsight.warehouse;
 
 import dev.hindsight.cdc.SqlType;
+import dev.hindsight.report.Failure;
+import java.util.Collection;
 import java.util.List;
 import org.jooq.Condition;
 import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A warehouse table, in the connection's default schema.
+ * A warehouse table.
  *
+ * @param name as a {@link TableName} is written
  * @param key the columns that identify a row
  * @param lookup the columns that rows are searched by, for an engine that gains from an index or a layout. They may
  *     hold NULL, repeats and long text.
@@ -48,6 +51,16 @@ public record TableDefinition(
         DIMENSION,
         /** Working rows; see {@link Stage}. */
         STAGE
+    }
+
+    /** Fails if a column is stored in another letter case. Most engines could not add it beside that one. */
+    public void refuseRespelling(Collection<String> storedColumns) {
+        for (String wanted : Sql.names(columns)) {
+            if (!storedColumns.contains(wanted) && storedColumns.stream().anyMatch(wanted::equalsIgnoreCase)) {
+                throw Failure.badInput("The table " + name + " has its column " + wanted
+                        + " in another letter case. Rename the column or, if the table is a dimension, rebuild it.");
+            }
+        }
     }
 
     public List<SqlType> types() {

@@ -18,6 +18,9 @@ import org.jspecify.annotations.Nullable;
  * <p>Queries are built with jOOQ's static DSL, and the engine renders them with their values inline. Their only
  * literals are whole numbers, plain ASCII words and those from {@link Dialect#literal}. Trouble is thrown as a {@link
  * Failure}. A warehouse is used by one thread at a time.
+ *
+ * <p>A table or view is named as a {@link TableName} is written. {@link #define}, {@link #replace} and {@link #view} create
+ * a schema that is missing, and refuse a name that breaks a {@link NameLimit} before they write anything.
  */
 public interface Warehouse extends AutoCloseable {
     Dialect dialect();
@@ -43,7 +46,10 @@ public interface Warehouse extends AutoCloseable {
     /** Adds rows to a fixed table, each replacing the row that has its key. */
     void put(TableDefinition fixed, List<@Nullable Object[]> rows);
 
-    /** Whether a table or view has this name, whoever made it. */
+    /**
+     * Whether a table or view has this name, whoever made it. Letter case counts if it does to the engine, so a name that
+     * is free here never leads to another table.
+     */
     boolean exists(String name);
 
     /** Whether a load may look for its keys in the whole archive: by an index, or in a column on a local disk. */

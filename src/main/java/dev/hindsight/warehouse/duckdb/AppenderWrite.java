@@ -3,6 +3,7 @@ package dev.hindsight.warehouse.duckdb;
 import dev.hindsight.cdc.SqlType;
 import dev.hindsight.warehouse.Column;
 import dev.hindsight.warehouse.StoredText;
+import dev.hindsight.warehouse.TableName;
 import dev.hindsight.warehouse.jdbc.BulkWrite;
 import dev.hindsight.warehouse.jdbc.Epoch;
 import java.math.BigDecimal;
@@ -29,7 +30,8 @@ final class AppenderWrite implements BulkWrite {
     private final byte[][] lastEncoded;
     private long rowBytes;
 
-    AppenderWrite(DuckDBConnection connection, String catalog, String table, List<String> stored, List<Column> columns)
+    AppenderWrite(
+            DuckDBConnection connection, String catalog, TableName table, List<String> stored, List<Column> columns)
             throws SQLException {
         List<String> names = columns.stream().map(Column::name).toList();
         places = stored.stream().mapToInt(names::indexOf).toArray();

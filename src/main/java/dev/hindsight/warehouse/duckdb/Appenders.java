@@ -1,5 +1,6 @@
 package dev.hindsight.warehouse.duckdb;
 
+import dev.hindsight.warehouse.TableName;
 import dev.hindsight.warehouse.WriteQueue;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -26,7 +27,7 @@ final class Appenders {
 
     private final DuckDBConnection connection;
     private final String catalog;
-    private final String table;
+    private final TableName table;
     private final long chunkBytes;
     private final WriteQueue queue = new WriteQueue(MOST_WAITING_BYTES);
     private final List<DuckDBAppender> all = new ArrayList<>();
@@ -45,7 +46,7 @@ final class Appenders {
         }
     }
 
-    Appenders(DuckDBConnection connection, String catalog, String table, int columns) throws SQLException {
+    Appenders(DuckDBConnection connection, String catalog, TableName table, int columns) throws SQLException {
         this.connection = connection;
         this.catalog = catalog;
         this.table = table;
@@ -54,7 +55,8 @@ final class Appenders {
     }
 
     private DuckDBAppender open() throws SQLException {
-        DuckDBAppender appender = connection.createAppender(catalog, DuckDBConnection.DEFAULT_SCHEMA, table);
+        DuckDBAppender appender =
+                connection.createAppender(catalog, table.schemaOr(DuckDBConnection.DEFAULT_SCHEMA), table.table());
         appender.unsafeBreakThreadConfinement();
         all.add(appender);
         return appender;

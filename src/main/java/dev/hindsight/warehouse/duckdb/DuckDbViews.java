@@ -1,8 +1,7 @@
 package dev.hindsight.warehouse.duckdb;
 
-import static dev.hindsight.warehouse.jdbc.StandardDialect.text;
-
 import dev.hindsight.report.Failure;
+import dev.hindsight.warehouse.TableName;
 import dev.hindsight.warehouse.jdbc.Session;
 import dev.hindsight.warehouse.jdbc.SqlDialect;
 import java.sql.SQLException;
@@ -64,30 +63,20 @@ final class DuckDbViews {
         watched.clear();
     }
 
-    /** Temporary views without the columns stand in for the table and our views, so a reader can ask too. */
+    /** Views without the columns stand in for the table and our views. They are not in the file, so a reader can ask too. */
     List<String> needing(String table, List<String> ourViews, Set<String> columns) {
+        List<TableName> ours = Stream.concat(Stream.of(table), ourViews.stream())
+                .map(name -> DuckDbNames.folded(TableName.of(name)))
+                .toList();
         List<View> theirs = workingOn(table).stream()
-                .filter(view -> !ourViews.contains(view.shown()))
+                .filter(view -> !ours.contains(DuckDbNames.folded(new TableName(view.schema(), view.name()))))
                 .toList();
         if (theirs.isEmpty() || columns.isEmpty()) {
             return List.of();
         }
-        try (Session trial = anotherSession()) {
-            for (String relation :
-                    Stream.concat(Stream.of(table), ourViews.stream()).toList()) {
-                List<String> kept = trial
-                        .rows("select column_name, data_type from duckdb_columns()"
-                                + " where database_name = current_database() and schema_name = 'main'"
-                                + " and lower(table_name) = lower(" + text(relation) + ") order by column_index")
-                        .stream()
-                        .filter(column -> !columns.contains(column.get(0)))
-                        .map(column -> "cast(null as " + column.get(1) + ") as " + sql.quote(column.get(0)))
-                        .toList();
-                if (!kept.isEmpty()) {
-                    trial.execute(
-                            "create temporary view " + sql.quote(relation) + " as select " + String.join(", ", kept));
-                }
-            }
+        try (Session trial = anotherSession();
+                StandIns standIns = new StandIns(trial, sql, ours)) {
+            standIns.makeWithout(columns);
             return theirs.stream()
                     .filter(view -> error(trial, view).isPresent())
                     .map(View::shown)
@@ -103,7 +92,7 @@ final class DuckDbViews {
                         + " and not internal")
                 .forEach(view -> others.add(new View(view.get(0), view.get(1), view.get(2))));
         List<View> found = new ArrayList<>();
-        for (Deque<String> names = new ArrayDeque<>(List.of(table)); !names.isEmpty(); ) {
+        for (Deque<String> names = new ArrayDeque<>(List.of(TableName.of(table).table())); !names.isEmpty(); ) {
             String name = names.pop();
             List<View> above =
                     others.stream().filter(view -> view.mentions(name)).toList();

@@ -6,25 +6,29 @@ import dev.hindsight.report.Failure;
 import dev.hindsight.report.Reporter;
 import dev.hindsight.warehouse.Column;
 import dev.hindsight.warehouse.Formats;
+import dev.hindsight.warehouse.NameLimit;
 import dev.hindsight.warehouse.Rows;
 import dev.hindsight.warehouse.TableDefinition;
+import dev.hindsight.warehouse.TableName;
 import dev.hindsight.warehouse.Warehouse;
 import dev.hindsight.warehouse.jdbc.BulkWrite;
 import dev.hindsight.warehouse.jdbc.Changelog;
 import dev.hindsight.warehouse.jdbc.JdbcWarehouse;
 import dev.hindsight.warehouse.jdbc.Session;
 import dev.hindsight.warehouse.jdbc.StandardDialect;
+import dev.hindsight.warehouse.jdbc.TableRows;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.stream.Collectors;
 import org.duckdb.DuckDBConnection;
 import org.jooq.impl.DSL;
@@ -36,9 +40,10 @@ final class DuckDbWarehouse extends JdbcWarehouse {
     private final DuckDbFile file;
     private final Session session;
     private final DuckDbViews views;
+    private final TableRows tableRows;
 
     /** The tables and views, kept between transactions: nobody else can write the file, and each listing is slow. */
-    private final Set<String> names = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+    private final Set<TableName> names = new HashSet<>();
 
     private boolean purged;
 
@@ -47,6 +52,7 @@ final class DuckDbWarehouse extends JdbcWarehouse {
         this.file = file;
         this.session = session;
         views = new DuckDbViews(session, SQL);
+        tableRows = new TableRows(session, SQL);
     }
 
     static Warehouse open(
@@ -75,17 +81,38 @@ final class DuckDbWarehouse extends JdbcWarehouse {
     public boolean exists(String name) {
         if (names.isEmpty() || session.inTransaction()) {
             names.clear();
-            names.addAll(session.column("select table_name from information_schema.tables"
-                    + " where table_catalog = current_database() and table_schema = 'main'"));
+            session.rows("select table_schema, table_name from information_schema.tables"
+                            + " where table_catalog = current_database()")
+                    .forEach(row -> names.add(DuckDbNames.folded(new TableName(row.get(0), row.get(1)))));
         }
-        return names.contains(name);
+        return names.contains(DuckDbNames.folded(TableName.of(name)));
+    }
+
+    @Override
+    protected List<NameLimit> nameLimits() {
+        return DuckDbNames.limits(session.call(Connection::getCatalog));
+    }
+
+    @Override
+    protected String defaultSchema() {
+        return DuckDBConnection.DEFAULT_SCHEMA;
+    }
+
+    @Override
+    protected boolean hasSchema(String schema) {
+        return session
+                .column("select schema_name from duckdb_schemas() where database_name = current_database()")
+                .stream()
+                .map(DuckDbNames::folded)
+                .anyMatch(DuckDbNames.folded(schema)::equals);
     }
 
     @Override
     protected Map<String, Optional<SqlType>> storedColumns(String table) {
         Map<String, Optional<SqlType>> columns = new LinkedHashMap<>();
         if (exists(table)) {
-            session.rows("select name, type from pragma_table_info(" + StandardDialect.text(SQL.quote(table)) + ")")
+            // pragma_table_info would lose a quote inside a name.
+            session.rows("describe " + SQL.quoteTable(table))
                     .forEach(column -> columns.put(column.get(0), StandardDialect.storedType(column.get(1))));
         }
         return columns;
@@ -93,7 +120,7 @@ final class DuckDbWarehouse extends JdbcWarehouse {
 
     @Override
     protected void createTable(TableDefinition table) {
-        session.execute("create table " + SQL.quote(table.name())
+        session.execute("create table " + SQL.quoteTable(table.name())
                 + table.columns().stream()
                         .map(column -> SQL.declaration(column) + compression(column.type()))
                         .collect(Collectors.joining(", ", " (", ")")));
@@ -111,7 +138,11 @@ final class DuckDbWarehouse extends JdbcWarehouse {
         DuckDBConnection connection = session.connection().unwrap(DuckDBConnection.class);
         String catalog = table.role() == TableDefinition.Role.STAGE ? "temp" : connection.getCatalog();
         return new AppenderWrite(
-                connection, catalog, table.name(), session.column("describe " + SQL.quote(table.name())), columns);
+                connection,
+                catalog,
+                TableName.of(table.name()),
+                session.column("describe " + SQL.quoteTable(table.name())),
+                columns);
     }
 
     @Override
@@ -128,7 +159,7 @@ final class DuckDbWarehouse extends JdbcWarehouse {
 
     @Override
     protected void widen(String table, Column from, Column to) {
-        session.execute("alter table " + SQL.quote(table) + " alter " + SQL.quote(to.name()) + " type "
+        session.execute("alter table " + SQL.quoteTable(table) + " alter " + SQL.quote(to.name()) + " type "
                 + SQL.typeName(to.type()) + " using "
                 + SQL.render(SQL.convert(DSL.field(DSL.name(to.name())), from.type(), to.type())));
     }
@@ -136,22 +167,22 @@ final class DuckDbWarehouse extends JdbcWarehouse {
     /** An update would have the checkpoint rewrite every block that it touched; a delete only marks rows. */
     @Override
     protected void merge(TableDefinition table, String stage, long rows) {
-        session.execute("delete from " + SQL.quote(table.name()) + " as t using " + stage + " as s where "
+        session.execute("delete from " + SQL.quoteTable(table.name()) + " as t using " + stage + " as s where "
                 + SQL.matching("t", "s", table.key()));
-        session.execute(insertion(table, stage));
+        session.execute(tableRows.insertion(table, stage));
     }
 
     @Override
     protected void refill(TableDefinition table, String query) {
         views.watch(table.name());
-        session.execute("drop table if exists " + SQL.quote(table.name()));
+        session.execute("drop table if exists " + SQL.quoteTable(table.name()));
         createTable(table);
-        session.execute(insertion(table, "(" + query + ")"));
+        session.execute(tableRows.insertion(table, "(" + query + ")"));
     }
 
     @Override
     protected void defineView(String name, String query) {
-        session.execute("create or replace view " + SQL.quote(name) + " as " + query);
+        session.execute("create or replace view " + SQL.quoteTable(name) + " as " + query);
     }
 
     @Override

@@ -1,16 +1,20 @@
 package dev.hindsight.warehouse.jdbc;
 
 import dev.hindsight.cdc.SqlType;
+import dev.hindsight.report.ExitStatus;
 import dev.hindsight.report.Failure;
 import dev.hindsight.warehouse.Alterations;
 import dev.hindsight.warehouse.Column;
 import dev.hindsight.warehouse.Dialect;
 import dev.hindsight.warehouse.FixedTables;
 import dev.hindsight.warehouse.Formats;
+import dev.hindsight.warehouse.NameLimit;
 import dev.hindsight.warehouse.RowWriter;
 import dev.hindsight.warehouse.Rows;
+import dev.hindsight.warehouse.Sql;
 import dev.hindsight.warehouse.Stage;
 import dev.hindsight.warehouse.TableDefinition;
+import dev.hindsight.warehouse.TableName;
 import dev.hindsight.warehouse.Warehouse;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -19,7 +23,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import java.util.function.UnaryOperator;
 import org.jooq.Select;
 import org.jspecify.annotations.Nullable;
 
@@ -64,6 +67,17 @@ public abstract class JdbcWarehouse implements Warehouse {
     /** As {@link #view}. */
     protected abstract void defineView(String name, String query);
 
+    protected abstract List<NameLimit> nameLimits();
+
+    /** The schema that a bare name means. */
+    protected abstract String defaultSchema();
+
+    protected abstract boolean hasSchema(String schema);
+
+    protected void createSchema(String schema) {
+        session.execute("create schema " + sql.quote(schema));
+    }
+
     protected void beforeTransaction() {}
 
     /** The last step of each transaction's work. */
@@ -88,38 +102,11 @@ public abstract class JdbcWarehouse implements Warehouse {
     protected void stageFilled(String name) {}
 
     protected void createTable(TableDefinition table) {
-        session.execute("create table " + sql.quote(table.name()) + " " + sql.declarations(table.columns()));
+        session.execute("create table " + sql.quoteTable(table.name()) + " " + sql.declarations(table.columns()));
     }
 
     protected void addColumn(String table, Column column) {
-        session.execute("alter table " + sql.quote(table) + " add " + sql.declaration(column));
-    }
-
-    /** The statement that adds the rows of a stage or a bracketed query, matching columns by name. */
-    protected final String insertion(TableDefinition table, String relation) {
-        String columns = sql.columnList(table.columns());
-        return "insert into " + sql.quote(table.name()) + " (" + columns + ") select " + columns + " from " + relation
-                + " as s";
-    }
-
-    /**
-     * The end of a statement on the table's rows, as {@code t}, that a stage lacks. Fails if deleting them could change
-     * users' rows.
-     *
-     * @param acting the name and table of each foreign key that has an ON DELETE action
-     * @param firstRow makes of that end a query for one row
-     */
-    protected final String fromRowsNotIn(
-            TableDefinition table, String stage, List<List<String>> acting, UnaryOperator<String> firstRow) {
-        String going = " from " + sql.quote(table.name()) + " as t where not exists (select 1 from " + stage
-                + " as s where " + sql.matching("t", "s", table.key()) + ")";
-        if (!acting.isEmpty() && !session.rows(firstRow.apply(going)).isEmpty()) {
-            throw Failure.badInput(session.place() + " has the foreign key "
-                    + acting.get(0).get(0) + ", whose ON DELETE action could change rows of "
-                    + acting.get(0).get(1) + " when rows of " + table.name()
-                    + " go. Nothing was changed. Drop that action, and run again.");
-        }
-        return going;
+        session.execute("alter table " + sql.quoteTable(table) + " add " + sql.declaration(column));
     }
 
     /** The last step of opening; see {@link Formats#checkAndUpgrade}. It closes the warehouse if it fails. */
@@ -137,7 +124,7 @@ public abstract class JdbcWarehouse implements Warehouse {
     private int storedFormat() {
         String table = FixedTables.FORMAT.name();
         return exists(table)
-                ? Integer.parseInt(session.column("select coalesce(max(version), 0) from " + sql.quote(table))
+                ? Integer.parseInt(session.column("select coalesce(max(version), 0) from " + sql.quoteTable(table))
                         .get(0))
                 : 0;
     }
@@ -240,7 +227,7 @@ public abstract class JdbcWarehouse implements Warehouse {
     @Override
     public String removalMark(String table, long rows) {
         return Warehouse.countMark(
-                Long.parseLong(session.column("select count(*) from " + sql.quote(table))
+                Long.parseLong(session.column("select count(*) from " + sql.quoteTable(table))
                         .get(0)),
                 rows);
     }
@@ -248,11 +235,13 @@ public abstract class JdbcWarehouse implements Warehouse {
     @Override
     public void define(TableDefinition table) {
         requireTransaction();
+        makeRoomFor(table.name(), Sql.names(table.columns()));
         Map<String, Optional<SqlType>> stored = storedColumns(table.name());
         if (stored.isEmpty()) {
             createTable(table);
             return;
         }
+        table.refuseRespelling(stored.keySet());
         for (Column wanted : table.columns()) {
             if (!stored.containsKey(wanted.name())) {
                 addColumn(table.name(), wanted);
@@ -264,6 +253,28 @@ public abstract class JdbcWarehouse implements Warehouse {
             } else if (type.family() != wanted.type().family()) {
                 throw altered(table, wanted);
             }
+        }
+    }
+
+    /** Asks before creating a schema: even with IF NOT EXISTS that takes a right which the user may lack. */
+    private void makeRoomFor(String name, List<String> columns) {
+        NameLimit.check(session.place(), nameLimits(), name, columns);
+        String schema = TableName.of(name).schema();
+        if (schema == null || hasSchema(schema)) {
+            return;
+        }
+        try {
+            createSchema(schema);
+        } catch (Failure refused) {
+            if (refused.status() != ExitStatus.BAD_INPUT) {
+                throw refused;
+            }
+            throw new Failure(
+                    ExitStatus.BAD_INPUT,
+                    "The schema " + schema + " is missing, and could not be created for " + name
+                            + ". Have it created, and let this user make tables and views in it. "
+                            + refused.getMessage(),
+                    refused);
         }
     }
 
@@ -303,13 +314,16 @@ public abstract class JdbcWarehouse implements Warehouse {
     @Override
     public final void replace(TableDefinition table, Select<?> rows) {
         requireTransaction();
+        makeRoomFor(table.name(), Sql.names(table.columns()));
         refill(table, sql.render(rows));
     }
 
     @Override
     public final void view(String name, Select<?> query) {
         requireTransaction();
-        defineView(name, sql.render(query));
+        makeRoomFor(name, List.of());
+        // DuckDB and SQL Server would look for a bare name in the view's own schema first.
+        defineView(name, TableName.of(name).schema() == null ? sql.render(query) : sql.render(query, defaultSchema()));
     }
 
     @Override

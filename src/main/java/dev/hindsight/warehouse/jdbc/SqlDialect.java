@@ -3,6 +3,7 @@ package dev.hindsight.warehouse.jdbc;
 import dev.hindsight.cdc.SqlType;
 import dev.hindsight.warehouse.Column;
 import dev.hindsight.warehouse.Dialect;
+import dev.hindsight.warehouse.TableName;
 import java.util.List;
 import java.util.stream.Collectors;
 import org.jooq.DSLContext;
@@ -25,8 +26,19 @@ public abstract class SqlDialect implements Dialect {
         return Renderer.CONTEXT.renderInlined(part);
     }
 
+    /** As {@link #render(QueryPart)}, with this schema before each table that has none. */
+    public String render(QueryPart part, String defaultSchema) {
+        return DSL.using(Renderer.CONTEXT.configuration().derive(new DefaultSchemaNamer(defaultSchema)))
+                .renderInlined(part);
+    }
+
     public String quote(String name) {
         return '"' + name.replace("\"", "\"\"") + '"';
+    }
+
+    /** A {@link TableName}, as opposed to a name in which a dot is only a character. */
+    public final String quoteTable(String name) {
+        return TableName.of(name).parts().stream().map(this::quote).collect(Collectors.joining("."));
     }
 
     public final String quoted(List<String> names) {

@@ -30,6 +30,11 @@ final class PostgresDialect extends StandardDialect {
         return DSL.condition("case when {0} then true else false end", condition);
     }
 
+    /** An expression for the id of a table or view, which is NULL if there is none. */
+    String oid(String relation) {
+        return "to_regclass(" + text(quoteTable(relation)) + ")";
+    }
+
     /** A value's hash, for any type and for NULL. It is also what lookups are indexed by, as it fits any index entry. */
     static String hash(String value) {
         return "hash_array(array[" + value + "])";

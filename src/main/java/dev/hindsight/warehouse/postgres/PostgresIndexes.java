@@ -1,12 +1,10 @@
 package dev.hindsight.warehouse.postgres;
 
-import static dev.hindsight.warehouse.jdbc.StandardDialect.text;
-
 import dev.hindsight.naming.WarehouseNames;
 import dev.hindsight.report.Failure;
 import dev.hindsight.warehouse.TableDefinition;
+import dev.hindsight.warehouse.TableName;
 import dev.hindsight.warehouse.jdbc.Session;
-import dev.hindsight.warehouse.jdbc.SqlDialect;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -26,10 +24,10 @@ final class PostgresIndexes {
     private static final int NAME_BYTES = 50;
 
     private final Session session;
-    private final SqlDialect sql;
+    private final PostgresDialect sql;
     private final Map<String, TableDefinition> waiting = new LinkedHashMap<>();
 
-    PostgresIndexes(Session session, SqlDialect sql) {
+    PostgresIndexes(Session session, PostgresDialect sql) {
         this.session = session;
         this.sql = sql;
     }
@@ -88,19 +86,20 @@ final class PostgresIndexes {
 
     /** Before the table is filled anew. */
     void drop(TableDefinition table) {
-        ours(table).forEach(this::drop);
+        ours(table).forEach(index -> drop(table, index));
     }
 
-    private void drop(String index) {
-        session.execute("drop index " + sql.quote(index));
+    private void drop(TableDefinition table, String index) {
+        TableName beside = new TableName(TableName.of(table.name()).schema(), index);
+        session.execute("drop index " + sql.quoteTable(beside.toString()));
     }
 
-    private void dropStale(String index) {
+    private void dropStale(TableDefinition table, String index) {
         if (session.inTransaction()) {
-            PatientLocks.take(session, () -> drop(index));
+            PatientLocks.take(session, () -> drop(table, index));
         } else {
             session.transaction(() -> {
-                dropStale(index);
+                dropStale(table, index);
                 return true;
             });
         }
@@ -123,7 +122,7 @@ final class PostgresIndexes {
         }
         for (String index : ours(table)) {
             if (wanted.remove(index) == null) {
-                dropStale(index);
+                dropStale(table, index);
             }
         }
         wanted.values().forEach(session::execute);
@@ -134,7 +133,8 @@ final class PostgresIndexes {
         String name = name(table, columns);
         wanted.put(
                 name,
-                "create " + kind + " " + sql.quote(name) + " on " + sql.quote(table.name()) + " (" + columns + ")");
+                "create " + kind + " " + sql.quote(name) + " on " + sql.quoteTable(table.name()) + " (" + columns
+                        + ")");
     }
 
     private String keyColumns(TableDefinition table) {
@@ -143,8 +143,9 @@ final class PostgresIndexes {
 
     /** Says what the index is on, so that one on other columns is seen to be stale. */
     private static String name(TableDefinition table, String columns) {
-        return WarehouseNames.shortened(table.name(), NAME_BYTES) + "__hs"
-                + HexFormat.of().toHexDigits((table.name() + columns).hashCode());
+        String bare = TableName.of(table.name()).table();
+        return WarehouseNames.shortened(bare, NAME_BYTES) + "__hs"
+                + HexFormat.of().toHexDigits((bare + columns).hashCode());
     }
 
     private List<String> ours(TableDefinition table) {
@@ -158,10 +159,10 @@ final class PostgresIndexes {
     }
 
     private void analyze(TableDefinition table) {
-        session.execute("analyze " + sql.quote(table.name()));
+        session.execute("analyze " + sql.quoteTable(table.name()));
     }
 
     private String oid(TableDefinition table) {
-        return "to_regclass(" + text(sql.quote(table.name())) + ")";
+        return sql.oid(table.name());
     }
 }

@@ -4,8 +4,8 @@ import static dev.hindsight.warehouse.jdbc.StandardDialect.text;
 
 import dev.hindsight.report.ExitStatus;
 import dev.hindsight.report.Failure;
+import dev.hindsight.warehouse.TableName;
 import dev.hindsight.warehouse.jdbc.Session;
-import dev.hindsight.warehouse.jdbc.SqlDialect;
 import dev.hindsight.warehouse.jdbc.StandardDialect;
 import java.sql.SQLException;
 import java.sql.Savepoint;
@@ -35,39 +35,47 @@ final class PostgresViews {
             where refclassid = 'pg_class'::regclass and ev_class <> refobjid) as uses""";
 
     private final Session session;
-    private final SqlDialect sql;
+    private final PostgresDialect sql;
     /** In the order in which they can be made. */
     private final List<SavedView> dropped = new ArrayList<>();
 
-    PostgresViews(Session session, SqlDialect sql) {
+    PostgresViews(Session session, PostgresDialect sql) {
         this.session = session;
         this.sql = sql;
     }
 
     void define(String name, String query) {
-        String written =
-                session.column("select quote_ident(" + text(name) + ")").get(0);
+        String written = asRegclass(TableName.of(name));
         if (dropped.stream().noneMatch(view -> view.name().equals(written))) {
             if (hasQuery(name, query)) {
                 return;
             }
             patiently(() -> {
                 if (!redefineInPlace(name, query)) {
-                    dropWithDependents("select " + oid(name) + "::oid");
+                    dropWithDependents("select " + sql.oid(name) + "::oid");
                 }
             });
         }
         dropped.replaceAll(view -> view.name().equals(written) ? view.withQuery(query) : view);
     }
 
+    /** As the server writes the name, though the view may have been dropped. Only our own schema is on the search path. */
+    private String asRegclass(TableName name) {
+        String table = "quote_ident(" + text(name.table()) + ")";
+        String written = name.schema() == null
+                ? table
+                : "concat_ws('.', quote_ident(nullif(" + text(name.schema()) + ", current_schema())), " + table + ")";
+        return session.column("select " + written).get(0);
+    }
+
     /** To define a view waits for its readers, even if nothing changes. */
     private boolean hasQuery(String name, String query) {
-        if (session.column("select " + oid(name)).get(0).isEmpty()) {
+        if (session.column("select " + sql.oid(name)).get(0).isEmpty()) {
             return false;
         }
         session.execute("create temporary view " + TRIAL + " as " + query);
         List<String> same =
-                session.column("select pg_get_viewdef(" + oid(TRIAL) + ") = pg_get_viewdef(" + oid(name) + ")");
+                session.column("select pg_get_viewdef(" + sql.oid(TRIAL) + ") = pg_get_viewdef(" + sql.oid(name) + ")");
         session.execute("drop view " + TRIAL);
         return same.contains("t");
     }
@@ -87,7 +95,7 @@ final class PostgresViews {
      * deadlock with a later change of that view. LOCK TABLE would lock every other table under them too.
      */
     void lockAllOn(String table) {
-        session.column("with recursive found (view, depth) as (select " + oid(table) + "::oid, 0"
+        session.column("with recursive found (view, depth) as (select " + sql.oid(table) + "::oid, 0"
                         + " union select uses.view, depth + 1 from found join " + USES + " on relation = found.view"
                         + " join pg_class on pg_class.oid = uses.view and relkind = 'v')"
                         + " select format('alter view %s owner to %s', view::regclass, relowner::regrole)"
@@ -105,11 +113,11 @@ final class PostgresViews {
                 // Without its options, such as security_barrier, the statement would reset them.
                 String options = session
                         .column("select ' with (' || array_to_string(reloptions, ', ') || ')'"
-                                + " from pg_class where oid = " + oid(name))
+                                + " from pg_class where oid = " + sql.oid(name))
                         .stream()
                         .findFirst()
                         .orElse("");
-                statement.execute("create or replace view " + sql.quote(name) + options + " as " + query);
+                statement.execute("create or replace view " + sql.quoteTable(name) + options + " as " + query);
                 connection.releaseSavepoint(before);
                 return true;
             } catch (SQLException e) {
@@ -183,10 +191,6 @@ final class PostgresViews {
     }
 
     private String oids(List<String> relations) {
-        return relations.stream().map(this::oid).collect(Collectors.joining(", "));
-    }
-
-    private String oid(String relation) {
-        return "to_regclass(" + text(sql.quote(relation)) + ")";
+        return relations.stream().map(sql::oid).collect(Collectors.joining(", "));
     }
 }

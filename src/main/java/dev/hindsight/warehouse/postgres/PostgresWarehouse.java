@@ -6,9 +6,10 @@ import dev.hindsight.cdc.SqlType;
 import dev.hindsight.config.WarehouseSettings;
 import dev.hindsight.report.Failure;
 import dev.hindsight.report.Reporter;
-import dev.hindsight.warehouse.Alterations;
 import dev.hindsight.warehouse.Column;
 import dev.hindsight.warehouse.Formats;
+import dev.hindsight.warehouse.NameLimit;
+import dev.hindsight.warehouse.NameLimit.Part;
 import dev.hindsight.warehouse.Rows;
 import dev.hindsight.warehouse.TableDefinition;
 import dev.hindsight.warehouse.Warehouse;
@@ -17,17 +18,12 @@ import dev.hindsight.warehouse.jdbc.Changelog;
 import dev.hindsight.warehouse.jdbc.JdbcRows;
 import dev.hindsight.warehouse.jdbc.JdbcWarehouse;
 import dev.hindsight.warehouse.jdbc.Session;
-import dev.hindsight.warehouse.jdbc.StandardDialect;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.LongSupplier;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import liquibase.database.core.PostgresDatabase;
 import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
@@ -43,13 +39,21 @@ final class PostgresWarehouse extends JdbcWarehouse {
     private static final int LARGE_VALUE_BYTES = 1 << 20;
     private static final int FEWEST_FETCHED = 32;
     private static final int MOST_FETCHED = 10_000;
-    private static final String REFILL_STAGE = "hindsight_refill";
 
-    private final WarehouseSettings settings;
+    private static final List<NameLimit> NAME_LIMITS = List.of(
+            NameLimit.of("^pg_|^information_schema$", "PostgreSQL keeps that name for itself", Part.SCHEMA),
+            NameLimit.of(
+                    "^(xmin|xmax|cmin|cmax|ctid|tableoid)$",
+                    "PostgreSQL gives every table one of that name",
+                    Part.COLUMN));
+
     private final Session session;
     private final Reporter reporter;
     private final PostgresIndexes indexes;
     private final PostgresViews views;
+    private final PostgresColumns columns;
+    private final Upsert upsert;
+    private final Refill refill;
 
     /** COPY can freeze the rows of a table that this transaction made, so that their first reader need not write them all again. */
     private @Nullable String justMade;
@@ -58,11 +62,13 @@ final class PostgresWarehouse extends JdbcWarehouse {
 
     private PostgresWarehouse(WarehouseSettings settings, Session session, boolean writable, Reporter reporter) {
         super(session, SQL, writable);
-        this.settings = settings;
         this.session = session;
         this.reporter = reporter;
         indexes = new PostgresIndexes(session, SQL);
         views = new PostgresViews(session, SQL);
+        columns = new PostgresColumns(session, SQL, views);
+        upsert = new Upsert(session, SQL, indexes);
+        refill = new Refill(session, SQL, indexes, columns, upsert, () -> PostgresLogin.connect(settings, true));
     }
 
     static Warehouse open(WarehouseSettings settings, boolean writable, Formats formats, Reporter reporter) {
@@ -93,7 +99,35 @@ final class PostgresWarehouse extends JdbcWarehouse {
 
     @Override
     public boolean exists(String name) {
-        return !session.rows("select 1 from pg_class where oid = " + oid(name)).isEmpty();
+        return !session.rows("select 1 from pg_class where oid = " + SQL.oid(name))
+                .isEmpty();
+    }
+
+    @Override
+    protected List<NameLimit> nameLimits() {
+        return NAME_LIMITS;
+    }
+
+    @Override
+    protected String defaultSchema() {
+        return session.column("select current_schema()").get(0);
+    }
+
+    @Override
+    protected boolean hasSchema(String schema) {
+        return !session.rows("select 1 from pg_namespace where nspname = " + text(schema))
+                .isEmpty();
+    }
+
+    @Override
+    protected void createSchema(String schema) {
+        if (session.column("select current_user").contains(schema)) {
+            throw Failure.badInput(
+                    "A schema with the user's name leads the usual search_path, so later commands would look"
+                            + " for the warehouse there. First name " + defaultSchema()
+                            + " as currentSchema in warehouse.url.");
+        }
+        super.createSchema(schema);
     }
 
     /**
@@ -106,21 +140,13 @@ final class PostgresWarehouse extends JdbcWarehouse {
                         + " pg_postmaster_start_time(), pg_stat_get_bgwriter_stat_reset_time(),"
                         + " (select stats_reset from pg_stat_database where datname = current_database()),"
                         + " case current_setting('track_counts') when 'off' then clock_timestamp() end)"
-                        + " from " + oid(table) + " as t")
+                        + " from " + SQL.oid(table) + " as t")
                 .get(0);
-    }
-
-    private static String oid(String relation) {
-        return "to_regclass(" + text(SQL.quote(relation)) + ")";
     }
 
     @Override
     protected Map<String, Optional<SqlType>> storedColumns(String table) {
-        Map<String, Optional<SqlType>> columns = new LinkedHashMap<>();
-        session.rows("select attname, format_type(atttypid, atttypmod) from pg_attribute where attrelid = " + oid(table)
-                        + " and attnum > 0 and not attisdropped order by attnum")
-                .forEach(column -> columns.put(column.get(0), StandardDialect.storedType(column.get(1))));
-        return columns;
+        return columns.stored(table);
     }
 
     @Override
@@ -134,7 +160,7 @@ final class PostgresWarehouse extends JdbcWarehouse {
         CopyIn copy = session.connection()
                 .unwrap(PGConnection.class)
                 .getCopyAPI()
-                .copyIn("copy " + SQL.quote(table.name()) + " (" + SQL.columnList(columns)
+                .copyIn("copy " + SQL.quoteTable(table.name()) + " (" + SQL.columnList(columns)
                         + ") from stdin (format binary, freeze " + table.name().equals(justMade) + ")");
         return new CopyWrite(copy, columns, rows -> {
             if (table.role() != TableDefinition.Role.STAGE) {
@@ -195,8 +221,8 @@ final class PostgresWarehouse extends JdbcWarehouse {
         super.define(table);
         if (widenedUnder != null) {
             try (FrozenCopy rows = new FrozenCopy(session)) {
-                rows.read(SQL.quote(table.name()));
-                refillFrozen(table, rows, "", widenedUnder);
+                rows.read(SQL.quoteTable(table.name()));
+                refill.frozen(table, rows, "", widenedUnder);
             }
             widenedUnder = null;
         }
@@ -204,161 +230,25 @@ final class PostgresWarehouse extends JdbcWarehouse {
 
     @Override
     protected void widen(String table, Column from, Column to) {
-        List<ForeignKey> references = ForeignKey.to(session, oid(table));
-        lock(table, List.of(to.name()), references);
+        List<ForeignKey> references = ForeignKey.to(session, SQL.oid(table));
+        columns.lock(table, List.of(to.name()), references);
         widenedUnder = widenedUnder == null ? references : widenedUnder;
-        retype(table, to, SQL.render(SQL.convert(DSL.field(DSL.name(to.name())), from.type(), to.type())));
+        columns.retype(table, to, SQL.render(SQL.convert(DSL.field(DSL.name(to.name())), from.type(), to.type())));
     }
 
     @Override
     protected void addColumn(String table, Column column) {
-        keepVacuumOff(table);
-        views.patiently(() -> {
-            views.lockAllOn(table);
-            super.addColumn(table, column);
-        });
-    }
-
-    /** Shuts every reader out of a table, and drops the views on some of its columns and some foreign keys to it. */
-    private void lock(String table, List<String> changing, List<ForeignKey> references) {
-        keepVacuumOff(table);
-        views.patiently(() -> {
-            AdvisoryLocks.excludeReaders(session);
-            references.forEach(key -> key.drop(session));
-            views.lockAllOn(table);
-            views.setAside(table, changing);
-            session.execute("lock table " + SQL.quote(table));
-        });
-    }
-
-    /** Autovacuum gives way only to a longer wait than {@link PatientLocks} makes. This one holds no reader up. */
-    private void keepVacuumOff(String table) {
-        session.execute("lock table " + SQL.quote(table) + " in share update exclusive mode");
-    }
-
-    private void retype(String table, Column to, String value) {
-        session.execute("alter table " + SQL.quote(table) + " alter " + SQL.quote(to.name()) + " type "
-                + SQL.typeName(to.type()) + " using " + value);
+        columns.addBesideReaders(table, column);
     }
 
     @Override
     protected void merge(TableDefinition table, String stage, long rows) {
-        String name = SQL.quote(table.name());
-        String insertion = insertion(table, stage);
-        if (session.rows("select 1 from " + name + " limit 1").isEmpty()) {
-            session.execute(insertion);
-        } else if (indexes.hasKey(table)) {
-            session.execute(insertion + " on conflict (" + SQL.quoted(table.key()) + ") do update set "
-                    + assignments(table, "excluded"));
-        } else {
-            String sameKey = SQL.matching("t", "s", table.key());
-            session.execute("update " + name + " as t set " + assignments(table, "s") + " from " + stage
-                    + " as s where " + sameKey);
-            session.execute(insertion + " where not exists (select 1 from " + name + " as t where " + sameKey + ")");
-        }
-        indexes.wrote(table, rows);
+        upsert.run(table, stage, rows);
     }
 
-    private static String assignments(TableDefinition table, String source) {
-        return table.columns().stream()
-                .map(column -> SQL.quote(column.name()))
-                .map(column -> column + " = " + source + "." + column)
-                .collect(Collectors.joining(", "));
-    }
-
-    /**
-     * In place, so that whatever is tied to the table stays tied to it. While the columns stay, only the rows that differ
-     * are written: readers go on meanwhile, and an older snapshot keeps the old rows. Otherwise it gets the new ones.
-     */
     @Override
     protected void refill(TableDefinition table, String query) {
-        String name = table.name();
-        String typed = typed(table, query);
-        Map<String, Optional<SqlType>> stored = storedColumns(name);
-        if (stored.isEmpty()) {
-            // Unlike an insert, this may read and sort in parallel.
-            LongSupplier create = () -> session.execute("create table " + SQL.quote(name) + " as " + typed);
-            indexes.wrote(table, indexes.catchUpDuring(create, () -> PostgresLogin.connect(settings, true)));
-            return;
-        }
-        Alterations changes = Alterations.of(table, stored, (type, column) -> type.map(SQL::typeName)
-                .equals(Optional.of(SQL.typeName(column.type()))));
-        List<String> changing = Stream.concat(changes.retyped().stream(), changes.added().stream())
-                .toList();
-        boolean sameColumns = changing.isEmpty() && changes.missing().isEmpty();
-        List<ForeignKey> references = ForeignKey.to(session, oid(name));
-        // Without a unique index, a row may be there twice.
-        if (references.isEmpty()
-                ? sameColumns && indexes.hasKey(table)
-                : changes.retyped().isEmpty()) {
-            long rows = createStage(REFILL_STAGE, typed);
-            stageFilled(REFILL_STAGE);
-            if (!sameColumns) {
-                lock(name, changing, List.of());
-                reshape(table, changes);
-            }
-            writeDifferences(table, rows, references);
-            return;
-        }
-        try (FrozenCopy rows = new FrozenCopy(session)) {
-            rows.read("(" + typed + ")");
-            lock(name, changing, references);
-            session.execute("truncate " + SQL.quote(name));
-            reshape(table, changes);
-            refillFrozen(table, rows, " (" + SQL.columnList(table.columns()) + ")", references);
-        }
-    }
-
-    private static String typed(TableDefinition table, String query) {
-        return table.columns().stream()
-                .map(column ->
-                        "cast(%1$s as %2$s) as %1$s".formatted(SQL.quote(column.name()), SQL.typeName(column.type())))
-                .collect(Collectors.joining(", ", "select ", " from (" + query + ") as s"));
-    }
-
-    private void writeDifferences(TableDefinition table, long staged, List<ForeignKey> references) {
-        List<List<String>> acting = references.stream()
-                .filter(ForeignKey::acts)
-                .map(key -> List.of(key.name(), key.table()))
-                .toList();
-        session.execute(
-                "delete" + fromRowsNotIn(table, REFILL_STAGE, acting, going -> "select 1" + going + " limit 1"));
-        // Compared as stored bytes, by which 0 and -0 differ.
-        long same = session.execute("delete from " + REFILL_STAGE + " as s using " + SQL.quote(table.name())
-                + " as t where " + SQL.matching("t", "s", table.key()) + " and record_image_eq(" + row(table, "t")
-                + ", "
-                + row(table, "s") + ")");
-        merge(table, REFILL_STAGE, staged - same);
-        session.execute("drop table " + REFILL_STAGE);
-    }
-
-    private static String row(TableDefinition table, String alias) {
-        return table.columns().stream()
-                .map(column -> alias + "." + SQL.quote(column.name()))
-                .collect(Collectors.joining(", ", "row(", ")"));
-    }
-
-    /** @param references dropped by {@link #lock}. They need our unique index, which otherwise is built afterwards. */
-    private void refillFrozen(TableDefinition table, FrozenCopy rows, String columns, List<ForeignKey> references) {
-        if (references.isEmpty()) {
-            indexes.drop(table);
-        }
-        indexes.wrote(table, rows.replaceRowsOf(SQL.quote(table.name()), columns));
-        references.forEach(key -> key.create(session));
-    }
-
-    /** The values of a column that changes are not kept. */
-    private void reshape(TableDefinition table, Alterations changes) {
-        changes.added()
-                .forEach(
-                        name -> session.execute("alter table " + SQL.quote(table.name()) + " drop " + SQL.quote(name)));
-        for (Column column : table.columns()) {
-            if (changes.retyped().contains(column.name())) {
-                retype(table.name(), column, "null");
-            } else if (changes.missing().contains(column.name())) {
-                super.addColumn(table.name(), column);
-            }
-        }
+        refill.run(table, query);
     }
 
     @Override
@@ -387,7 +277,7 @@ final class PostgresWarehouse extends JdbcWarehouse {
     public void purge(TableDefinition table) {
         requireWritable();
         AdvisoryLocks.excludeReaders(session);
-        Purge.run(session, reporter, SQL.quote(table.name()));
+        Purge.run(session, reporter, SQL.quoteTable(table.name()));
     }
 
     @Override

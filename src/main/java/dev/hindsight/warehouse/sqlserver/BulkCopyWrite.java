@@ -126,7 +126,7 @@ final class BulkCopyWrite implements BulkWrite {
         session.execute("drop table if exists " + texts);
         session.execute("create table " + texts + " (" + String.join(", ", declarations) + ")");
         copyTo(texts);
-        session.execute("insert into " + sql.quote(table.name()) + " (" + sql.columnList(columns) + ") select "
+        session.execute("insert into " + sql.quoteTable(table.name()) + " (" + sql.columnList(columns) + ") select "
                 + String.join(", ", values) + " from " + texts);
         session.execute("drop table " + texts);
     }
@@ -144,7 +144,7 @@ final class BulkCopyWrite implements BulkWrite {
         options.setTableLock(table.role() == TableDefinition.Role.STAGE);
         try (SQLServerBulkCopy copy = new SQLServerBulkCopy(session.connection())) {
             copy.setBulkCopyOptions(options);
-            copy.setDestinationTableName(TsqlText.name(destination));
+            copy.setDestinationTableName(new SqlServerDialect().quoteTable(destination));
             for (int i = 0; i < columns.size(); i++) {
                 copy.addColumnMapping(i + 1, columns.get(i).name());
             }

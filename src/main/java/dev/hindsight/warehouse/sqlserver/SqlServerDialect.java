@@ -80,6 +80,11 @@ final class SqlServerDialect extends SqlDialect {
     }
 
     @Override
+    public String render(QueryPart part, String defaultSchema) {
+        return TsqlText.fromPostgres(super.render(part, defaultSchema));
+    }
+
+    @Override
     public String literalSql(@Nullable Object value, SqlType type) {
         if (value == null) {
             return cast("null", type);

@@ -3,7 +3,10 @@ package dev.hindsight.warehouse.sqlserver;
 import dev.hindsight.cdc.SqlType;
 import dev.hindsight.warehouse.Column;
 import dev.hindsight.warehouse.TableDefinition;
+import dev.hindsight.warehouse.TableName;
 import dev.hindsight.warehouse.jdbc.Session;
+import java.sql.ResultSet;
+import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
@@ -13,21 +16,22 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** The catalog, and changes of columns and indexes. All of it is in the user's default schema. */
+/** The catalog, and changes of columns and indexes. */
 final class SqlServerTables {
     /** The longest key of a nonclustered index. */
     static final int INDEX_KEY_BYTES = 1700;
 
     private static final int INDEX_KEY_COLUMNS = 16;
+    private static final String KEY_INDEX = "hindsight_key";
     private static final String LOOKUP_INDEX = "hindsight_lookup_";
     /** Babelfish's catalog adds to the end of an index's name. */
     private static final Pattern OUR_LOOKUP = Pattern.compile(LOOKUP_INDEX + "\\p{XDigit}{8}");
 
     private final Session session;
     private final SqlServerDialect sql;
-    private final String schema;
+    private final DefaultSchema schema;
 
-    SqlServerTables(Session session, SqlServerDialect sql, String schema) {
+    SqlServerTables(Session session, SqlServerDialect sql, DefaultSchema schema) {
         this.session = session;
         this.sql = sql;
         this.schema = schema;
@@ -35,7 +39,14 @@ final class SqlServerTables {
 
     /** With the schema, as a bare name would also find a table in dbo. */
     String objectId(String name) {
-        return "object_id(" + TsqlText.text(sql.quote(schema) + "." + sql.quote(name)) + ")";
+        TableName parts = TableName.of(name);
+        return "object_id(" + TsqlText.text(sql.quote(parts.schemaOr(schema.name())) + "." + sql.quote(parts.table()))
+                + ")";
+    }
+
+    boolean hasSchema(String name) {
+        return !session.rows("select 1 from sys.schemas where name = " + TsqlText.text(name))
+                .isEmpty();
     }
 
     boolean exists(String name) {
@@ -57,7 +68,21 @@ final class SqlServerTables {
                         "select name, type_name(user_type_id), max_length, [precision], scale from sys.columns where object_id = "
                                 + objectId(table) + " order by column_id")
                 .forEach(column -> columns.put(column.get(0), type(column)));
-        return columns;
+        return schema.isBabelfish() && !columns.isEmpty() ? asSpelt(table, columns) : columns;
+    }
+
+    /** Babelfish's catalog has names in lower case. A query's result has their spelling. */
+    private <T> Map<String, T> asSpelt(String table, Map<String, T> columns) {
+        return session.call(unused -> {
+            try (Statement statement = session.statement();
+                    ResultSet none = statement.executeQuery("select top 0 * from " + sql.quoteTable(table))) {
+                Map<String, T> spelt = new LinkedHashMap<>();
+                for (T type : columns.values()) {
+                    spelt.put(none.getMetaData().getColumnName(spelt.size() + 1), type);
+                }
+                return spelt;
+            }
+        });
     }
 
     private static Optional<SqlType> type(List<String> column) {
@@ -80,8 +105,15 @@ final class SqlServerTables {
     /** Clusters a new table by its key, which users' foreign keys can then point at. */
     void cluster(TableDefinition table) {
         if (!table.key().isEmpty()) {
-            session.execute("create unique clustered index hindsight_key on " + sql.quote(table.name()) + " ("
+            session.execute("create unique clustered index " + KEY_INDEX + " on " + sql.quoteTable(table.name()) + " ("
                     + sql.quoted(table.key()) + ")");
+        }
+    }
+
+    /** Lets the key's columns be dropped. */
+    void uncluster(String table) {
+        if (indexes(table).stream().anyMatch(index -> index.startsWith(KEY_INDEX))) {
+            session.execute("drop index " + KEY_INDEX + " on " + sql.quoteTable(table));
         }
     }
 
@@ -103,19 +135,23 @@ final class SqlServerTables {
         if (!lookupIndexes(table.name()).contains(name)) {
             dropLookup(table.name());
             if (!indexed.isEmpty()) {
-                session.execute(
-                        "create index " + name + " on " + sql.quote(table.name()) + " (" + sql.quoted(indexed) + ")");
+                session.execute("create index " + name + " on " + sql.quoteTable(table.name()) + " ("
+                        + sql.quoted(indexed) + ")");
             }
         }
     }
 
     void dropLookup(String table) {
         lookupIndexes(table)
-                .forEach(index -> session.execute("drop index " + sql.quote(index) + " on " + sql.quote(table)));
+                .forEach(index -> session.execute("drop index " + sql.quote(index) + " on " + sql.quoteTable(table)));
+    }
+
+    private List<String> indexes(String table) {
+        return session.column("select name from sys.indexes where object_id = " + objectId(table));
     }
 
     private List<String> lookupIndexes(String table) {
-        return session.column("select name from sys.indexes where object_id = " + objectId(table)).stream()
+        return indexes(table).stream()
                 .map(OUR_LOOKUP::matcher)
                 .filter(Matcher::lookingAt)
                 .map(Matcher::group)
@@ -129,8 +165,8 @@ final class SqlServerTables {
             // ALTER COLUMN would write the server's own text: floats cut to six digits, bytes read as letters.
             String name = sql.quote(to.name());
             Column spare = new Column("__widening", to.type());
-            String update = "update " + sql.quote(table) + " set ";
-            session.execute("alter table " + sql.quote(table) + " add " + sql.declaration(spare));
+            String update = "update " + sql.quoteTable(table) + " set ";
+            session.execute("alter table " + sql.quoteTable(table) + " add " + sql.declaration(spare));
             session.execute(update + sql.quote(spare.name()) + " = " + sql.conversion(name, from.type(), to.type())
                     + ", " + name + " = null");
             alter(table, to);
@@ -146,11 +182,11 @@ final class SqlServerTables {
     }
 
     void alter(String table, Column to) {
-        session.execute("alter table " + sql.quote(table) + " alter column " + sql.declaration(to));
+        session.execute("alter table " + sql.quoteTable(table) + " alter column " + sql.declaration(to));
     }
 
     void drop(String table, String column) {
-        session.execute("alter table " + sql.quote(table) + " drop column " + sql.quote(column));
+        session.execute("alter table " + sql.quoteTable(table) + " drop column " + sql.quote(column));
     }
 
     /** The foreign keys that point at a table, each as its name, its table and its ON DELETE action, 0 for none. */

@@ -19,6 +19,7 @@ import java.util.stream.Stream;
  */
 final class SqlServerViews {
     private final Session session;
+    private final SqlServerDialect sql;
     private final SqlServerTables tables;
     private final Set<String> changed = new LinkedHashSet<>();
     private final Set<String> widened = new LinkedHashSet<>();
@@ -26,13 +27,14 @@ final class SqlServerViews {
     /** A view, by its id and by its quoted name with the schema. */
     private record View(String id, String quoted, String shown) {}
 
-    SqlServerViews(Session session, SqlServerTables tables) {
+    SqlServerViews(Session session, SqlServerDialect sql, SqlServerTables tables) {
         this.session = session;
+        this.sql = sql;
         this.tables = tables;
     }
 
     void define(String name, String query) {
-        String definition = " view " + TsqlText.name(name) + " as " + query;
+        String definition = " view " + sql.quoteTable(name) + " as " + query;
         if (!tables.exists(name)) {
             session.execute("create" + definition);
             return;

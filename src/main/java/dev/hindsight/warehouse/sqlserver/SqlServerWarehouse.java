@@ -7,12 +7,15 @@ import dev.hindsight.report.Failure;
 import dev.hindsight.report.Reporter;
 import dev.hindsight.warehouse.Column;
 import dev.hindsight.warehouse.Formats;
+import dev.hindsight.warehouse.NameLimit;
+import dev.hindsight.warehouse.NameLimit.Part;
 import dev.hindsight.warehouse.Rows;
 import dev.hindsight.warehouse.Sql;
 import dev.hindsight.warehouse.TableDefinition;
 import dev.hindsight.warehouse.Warehouse;
 import dev.hindsight.warehouse.jdbc.BulkWrite;
 import dev.hindsight.warehouse.jdbc.JdbcWarehouse;
+import dev.hindsight.warehouse.jdbc.TableRows;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -30,12 +33,21 @@ final class SqlServerWarehouse extends JdbcWarehouse {
             "set ansi_nulls on; set ansi_padding on; set ansi_warnings on; set ansi_null_dflt_on on;"
                     + " set arithabort on; set concat_null_yields_null on; set numeric_roundabort off; set nocount off; set xact_abort off";
 
+    private static final List<NameLimit> NAME_LIMITS = List.of(
+            NameLimit.of("(?i)^(sys|information_schema)$", "SQL Server keeps that name for itself", Part.SCHEMA),
+            NameLimit.of("^#", "SQL Server would take it for a temporary one", Part.SCHEMA, Part.TABLE),
+            NameLimit.of(" $", "SQL Server ignores a space at the end", Part.values()));
+
+    /** Keeps a table from having no column while all the others are replaced. */
+    private static final Column PLACEHOLDER = new Column("__replacing", SqlType.BIT);
+
     private final SqlServerSession session;
     private final Reporter reporter;
     private final DefaultSchema schema;
     private final ApplicationLocks locks;
     private final SqlServerTables tables;
     private final SqlServerViews views;
+    private final TableRows tableRows;
 
     private SqlServerWarehouse(
             SqlServerSession session,
@@ -48,8 +60,9 @@ final class SqlServerWarehouse extends JdbcWarehouse {
         this.reporter = reporter;
         this.schema = schema;
         this.locks = locks;
-        tables = new SqlServerTables(session, SQL, schema.name());
-        views = new SqlServerViews(session, tables);
+        tables = new SqlServerTables(session, SQL, schema);
+        views = new SqlServerViews(session, SQL, tables);
+        tableRows = new TableRows(session, SQL);
     }
 
     static Warehouse open(WarehouseSettings settings, boolean writable, Formats formats, Reporter reporter) {
@@ -104,6 +117,21 @@ final class SqlServerWarehouse extends JdbcWarehouse {
     @Override
     public boolean exists(String name) {
         return tables.exists(name);
+    }
+
+    @Override
+    protected List<NameLimit> nameLimits() {
+        return NAME_LIMITS;
+    }
+
+    @Override
+    protected String defaultSchema() {
+        return schema.name();
+    }
+
+    @Override
+    protected boolean hasSchema(String name) {
+        return tables.hasSchema(name);
     }
 
     /** Babelfish's catalog has only an estimate. */
@@ -177,7 +205,7 @@ final class SqlServerWarehouse extends JdbcWarehouse {
     /** Two plain statements, which spare us the faults of MERGE. The writers' lock keeps others from between them. */
     @Override
     protected void merge(TableDefinition table, String stage, long rows) {
-        String name = SQL.quote(table.name());
+        String name = SQL.quoteTable(table.name());
         String sameKey = SQL.matching("t", "s", table.key());
         String assignments = Sql.names(table.columns()).stream()
                 .filter(column -> !table.key().contains(column))
@@ -187,8 +215,8 @@ final class SqlServerWarehouse extends JdbcWarehouse {
             session.execute(
                     "update t set " + assignments + " from " + name + " as t join " + stage + " as s on " + sameKey);
         }
-        session.execute(
-                insertion(table, stage) + " where not exists (select 1 from " + name + " as t where " + sameKey + ")");
+        session.execute(tableRows.insertion(table, stage) + " where not exists (select 1 from " + name + " as t where "
+                + sameKey + ")");
     }
 
     /** In place, so that whatever is tied to the table stays tied to it. */
@@ -200,10 +228,14 @@ final class SqlServerWarehouse extends JdbcWarehouse {
             if (stored.isEmpty()) {
                 createTable(table);
             } else {
-                session.execute("truncate table " + SQL.quote(table.name()));
-                reshape(table, stored);
+                session.execute("truncate table " + SQL.quoteTable(table.name()));
+                if (stored.keySet().containsAll(table.key())) {
+                    reshape(table, stored);
+                } else {
+                    reshapeWithNewKey(table, stored);
+                }
             }
-            session.execute(insertion(table, "(" + query + ")"));
+            session.execute(tableRows.insertion(table, "(" + query + ")"));
         } else {
             reshape(table, stored);
             refillUnder(references, table, query);
@@ -217,9 +249,17 @@ final class SqlServerWarehouse extends JdbcWarehouse {
         long rows = createStage(stage, query);
         List<List<String>> acting =
                 references.stream().filter(key -> !key.get(2).equals("0")).toList();
-        session.execute("delete t" + fromRowsNotIn(table, stage, acting, going -> "select top 1 1" + going));
+        session.execute("delete t" + tableRows.fromRowsNotIn(table, stage, acting, going -> "select top 1 1" + going));
         merge(table, stage, rows);
         session.execute("drop table " + stage);
+    }
+
+    private void reshapeWithNewKey(TableDefinition table, Map<String, Optional<SqlType>> stored) {
+        tables.uncluster(table.name());
+        addColumn(table.name(), PLACEHOLDER);
+        reshape(table, stored);
+        tables.drop(table.name(), PLACEHOLDER.name());
+        tables.cluster(table);
     }
 
     /** The values of a column that changes are not kept. */
@@ -238,7 +278,7 @@ final class SqlServerWarehouse extends JdbcWarehouse {
             }
             missing.remove(name);
             if (!SQL.typeName(type.get()).equals(SQL.typeName(wanted.type()))) {
-                session.execute("update " + SQL.quote(table.name()) + " set " + SQL.quote(name) + " = null");
+                session.execute("update " + SQL.quoteTable(table.name()) + " set " + SQL.quote(name) + " = null");
                 tables.alter(table.name(), wanted);
                 views.changed(table.name());
             }
@@ -276,7 +316,7 @@ final class SqlServerWarehouse extends JdbcWarehouse {
     @Override
     public void purge(TableDefinition table) {
         requireWritable();
-        String name = SQL.quote(table.name());
+        String name = SQL.quoteTable(table.name());
         for (String statement : List.of("alter index all on " + name + " rebuild", "update statistics " + name)) {
             try {
                 session.execute(statement);

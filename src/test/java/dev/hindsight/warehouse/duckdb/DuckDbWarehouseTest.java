@@ -292,6 +292,39 @@ class DuckDbWarehouseTest {
                 .containsExactly("1");
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"W.people", "temp.people", "information_schema.people"})
+    void aSchemaCannotBeNamedAsTheFileOrAsOneOfDuckDbsOwn(String name) {
+        try (Warehouse warehouse = open(true)) {
+            assertThatThrownBy(() -> fill(warehouse, Fixtures.table(name, Role.DIMENSION)))
+                    .hasMessageContaining("no schema can be named");
+        }
+    }
+
+    @Test
+    void aUsersOtherObjectsDoNotHinderTheSearchForViewsOnATableInASchema() {
+        TableDefinition table = Fixtures.table("Dimension.People", Role.DIMENSION, "Age int");
+        try (Warehouse warehouse = open(true)) {
+            fill(warehouse, table, row(1L, 1L));
+        }
+        TestEngine.execute(
+                url(),
+                "create type mood as enum ('glad')",
+                "create macro twice(n) as 2 * n",
+                "create table shops (id int primary key, how mood)",
+                "create table sales (shop int references shops, person bigint)",
+                "create table lost (n int)",
+                "create view broken as from lost",
+                "drop table lost",
+                "create view buyers as select twice(age) from sales join dimension.people on id = person",
+                "create view ids as select id, shop from sales join dimension.people on id = person");
+        try (Warehouse warehouse = open(true)) {
+            assertThat(warehouse.viewsNeeding(table.name(), List.of(), Set.of("Age")))
+                    .containsExactly("buyers");
+            assertThat(rows(warehouse, table)).containsExactly(row(1L, 1L));
+        }
+    }
+
     private Warehouse open(boolean writable) {
         return new DuckDbEngine().open(settings(url()), writable, Formats.KNOWN, SILENT);
     }

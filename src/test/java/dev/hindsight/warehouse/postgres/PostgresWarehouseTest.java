@@ -28,9 +28,12 @@ import dev.hindsight.warehouse.Warehouse;
 import dev.hindsight.warehouse.WarehouseBusy;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.stream.LongStream;
 import org.jooq.impl.DSL;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class PostgresWarehouseTest {
     private static final TableDefinition PEOPLE =
@@ -220,6 +223,63 @@ class PostgresWarehouseTest {
             fill(second, PEOPLE, row(2L, "bo", 7L));
             assertThat(rows(first, PEOPLE)).containsExactly(ADA);
         }
+    }
+
+    @Test
+    void aSchemaIsCreatedOnlyIfItIsMissing() {
+        TestEngine.execute(
+                url,
+                "create role mart_loader login",
+                "grant create on schema public to mart_loader",
+                "create schema \"Granted\"",
+                "grant usage, create on schema \"Granted\" to mart_loader");
+        try (Warehouse warehouse = open(url.replace("user=postgres", "user=mart_loader"), true)) {
+            fill(warehouse, named("Granted.People"), row(1L, 1L));
+            assertBadInput(() -> fill(warehouse, named("Absent.People")), "The schema Absent is missing");
+        }
+    }
+
+    @Test
+    void aNameThatPostgresKeepsOrThatWouldMoveTheWarehouseIsRefused() {
+        try (Warehouse warehouse = open(true)) {
+            assertBadInput(() -> fill(warehouse, named("pg_temp.People")), "no schema can be named");
+            assertBadInput(() -> fill(warehouse, named("postgres.People")), "currentSchema");
+            assertBadInput(
+                    () -> commit(warehouse, () -> warehouse.define(reshaped(PEOPLE, "xmin int"))),
+                    "no column can be named");
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"Dimension.Dim Person", "public.Dim Person"})
+    void indexesGrantsAndForeignKeysAreKeptInANamedSchema(String name) {
+        TableDefinition table = named(name);
+        String quoted = new PostgresDialect().quoteTable(name);
+        try (Warehouse warehouse = open(true)) {
+            Consumer<TableDefinition> rebuild = shape -> replace(
+                    warehouse,
+                    shape,
+                    () -> warehouse.view(name + "_current", select(alias(warehouse, shape), shape)),
+                    row(1L, 1L));
+            rebuild.accept(table);
+            rebuild.accept(reshaped(table, "Born int"));
+            TestEngine.execute(
+                    url,
+                    "grant select on " + quoted + " to public",
+                    "create table sales (person bigint references " + quoted + " (id))",
+                    "insert into sales values (1)");
+            rebuild.accept(reshaped(table, "Born bigint"));
+            rebuild.accept(reshaped(table, "Age int"));
+            assertBadInput(() -> replace(warehouse, reshaped(table, "Age int"), () -> {}), "sales");
+        }
+        assertThat(TestEngine.column(url, "select indexname from pg_indexes where tablename = 'Dim Person'"))
+                .hasSize(2);
+        assertThat(TestEngine.column(url, "select has_table_privilege('public', '" + quoted + "', 'select')"))
+                .containsExactly("t");
+    }
+
+    private static TableDefinition named(String name) {
+        return Fixtures.table(name, Role.DIMENSION, "Age int");
     }
 
     @Test

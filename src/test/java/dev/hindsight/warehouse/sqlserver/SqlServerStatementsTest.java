@@ -30,6 +30,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What the warehouse sends in each state of the catalog, and makes of errors. Every statement is also parsed. */
 class SqlServerStatementsTest {
@@ -201,6 +202,55 @@ class SqlServerStatementsTest {
                 .answer("N'[mart].[emails]'", "", "email");
         assertThat(open(true).viewsNeeding("people", List.of("people_current"), Set.of("age")))
                 .containsExactly("mart.ages");
+    }
+
+    @Test
+    void aTableInAnotherSchemaIsNamedWithItAndItsViewNamesOurs() {
+        server.answer("db_name()", "dw,history,5,0,Microsoft");
+        TableDefinition table = Fixtures.table("It's [a].Dim \"b\"", Role.DIMENSION, "No. [1] int");
+        Warehouse warehouse = open(true);
+        fill(warehouse, table);
+        replace(
+                warehouse,
+                table,
+                () -> warehouse.view(table.name() + "_keys", select(alias(warehouse, PEOPLE), PEOPLE)));
+        warehouse.purge(table);
+        assertSent(
+                "create schema [It's [a]]]",
+                "object_id(N'[It''s [a]]].[Dim \"b\"]')",
+                "create table [It's [a]]].[Dim \"b\"] ([id] bigint, [No. [1]]] int)",
+                "create view [It's [a]]].[Dim \"b\"_keys] as select [t].[id]",
+                "from [history].[people] as [t]",
+                "alter index all on [It's [a]]].[Dim \"b\"]");
+    }
+
+    @Test
+    void aSchemaIsCreatedOnlyIfItIsMissing() {
+        TableDefinition table = Fixtures.table("Dimension.Customer", Role.DIMENSION);
+        server.fail("create schema", 15247, "User does not have permission to perform this action.");
+        assertFails(() -> fill(open(true), table), ExitStatus.BAD_INPUT, "The schema Dimension is missing");
+        server.answer("sys.schemas", "1");
+        fill(open(true), table);
+        assertSent("create table [Dimension].[Customer]", "commit");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"#people", "Dimension.#people", "SYS.people", "people "})
+    void aNameThatTheServerWouldReadAsAnotherIsRefused(String name) {
+        assertFails(() -> fill(open(true), Fixtures.table(name, Role.DIMENSION)), ExitStatus.BAD_INPUT, "cannot hold");
+    }
+
+    @Test
+    void aKeyWithAnotherNameIsClusteredAnew() {
+        server.answer("sys.columns", "person_key,bigint,8,19,0").answer("sys.indexes", "hindsight_key");
+        replace(open(true), PEOPLE, () -> {});
+        assertSent(
+                "drop index hindsight_key on [people]",
+                "add [__replacing]",
+                "drop column [person_key]",
+                "add [id]",
+                "drop column [__replacing]",
+                "clustered index hindsight_key on [people] ([id])");
     }
 
     @Test

@@ -11,6 +11,7 @@ import static dev.hindsight.warehouse.Fixtures.rows;
 import static dev.hindsight.warehouse.Fixtures.select;
 import static dev.hindsight.warehouse.sqlserver.SqlServerStatementsTest.assertFails;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.hindsight.config.WarehouseSettings;
 import dev.hindsight.report.ExitStatus;
@@ -54,6 +55,22 @@ class SqlServerWarehouseTest {
                 .isNotEmpty()
                 .isEqualTo(
                         Workload.run(there, TestEngine.DUCKDB.freshUrl(there)).rows());
+    }
+
+    @Test
+    void aForeignKeyToATableInAnotherSchemaSurvivesAReplacement() {
+        TableDefinition table = Fixtures.table("Dimension.Dim Person", Role.DIMENSION, "Full Name nvarchar(9)");
+        try (Warehouse warehouse = open(true)) {
+            fill(warehouse, table, row(1L, "Ada"), row(2L, "Bo"));
+            TestEngine.execute(
+                    url,
+                    "create table sales (person bigint references Dimension.[Dim Person] (id))",
+                    "insert into sales values (1)");
+            Fixtures.replace(warehouse, table, () -> {}, row(1L, "Ada L."));
+            assertThatThrownBy(() -> Fixtures.replace(warehouse, table, () -> {}))
+                    .hasMessageContaining("refused rows");
+            assertThat(rows(warehouse, table)).containsExactly(row(1L, "Ada L."));
+        }
     }
 
     @Test

@@ -1,0 +1,31 @@
+package dev.hindsight.warehouse;
+
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The parts of a table's or view's name, which is written {@code schema.table} or just {@code table}. Neither part has a
+ * dot, and each keeps its spelling.
+ *
+ * @param schema null for the warehouse's own
+ */
+public record TableName(@Nullable String schema, String table) {
+    public static TableName of(String name) {
+        int dot = name.indexOf('.');
+        return dot < 0 ? new TableName(null, name) : new TableName(name.substring(0, dot), name.substring(dot + 1));
+    }
+
+    public String schemaOr(String defaultSchema) {
+        return Objects.requireNonNullElse(schema, defaultSchema);
+    }
+
+    public List<String> parts() {
+        return schema == null ? List.of(table) : List.of(schema, table);
+    }
+
+    @Override
+    public String toString() {
+        return String.join(".", parts());
+    }
+}

@@ -1,0 +1,39 @@
+package dev.hindsight.warehouse.duckdb;
+
+import dev.hindsight.warehouse.NameLimit;
+import dev.hindsight.warehouse.NameLimit.Part;
+import dev.hindsight.warehouse.TableName;
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Pattern;
+import org.duckdb.DuckDBConnection;
+
+/** Which names DuckDB takes for the same, and which it cannot hold. */
+final class DuckDbNames {
+    private static final Pattern ASCII_CAPITALS = Pattern.compile("[A-Z]+");
+
+    private DuckDbNames() {}
+
+    /** DuckDB ignores the case of ASCII letters, and of no others. */
+    static String folded(String name) {
+        return ASCII_CAPITALS.matcher(name).replaceAll(capitals -> capitals.group()
+                .toLowerCase(Locale.ROOT));
+    }
+
+    static TableName folded(TableName name) {
+        return new TableName(folded(name.schemaOr(DuckDBConnection.DEFAULT_SCHEMA)), folded(name.table()));
+    }
+
+    /** The first of a name's two parts may also be a database, and DuckDB refuses a name that could be either. */
+    static List<NameLimit> limits(String database) {
+        return List.of(
+                NameLimit.of(
+                        "(?i)^(temp|system|information_schema|pg_catalog)$",
+                        "DuckDB keeps that name for itself",
+                        Part.SCHEMA),
+                NameLimit.of(
+                        "(?i)^" + Pattern.quote(database) + "$",
+                        "DuckDB calls the whole file by that name",
+                        Part.SCHEMA));
+    }
+}
