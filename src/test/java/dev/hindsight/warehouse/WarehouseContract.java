@@ -117,6 +117,13 @@ public abstract class WarehouseContract {
     }
 
     @Nested
+    final class Names extends NameContract {
+        Names() {
+            super(bench);
+        }
+    }
+
+    @Nested
     final class Opening extends OpeningContract {
         Opening() {
             super(bench);

@@ -1,7 +1,10 @@
 package dev.hindsight.warehouse.spark;
 
 import dev.hindsight.report.Failure;
+import dev.hindsight.warehouse.NameLimit;
+import dev.hindsight.warehouse.NameLimit.Part;
 import dev.hindsight.warehouse.TableDefinition;
+import dev.hindsight.warehouse.TableName;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -21,15 +24,30 @@ import org.apache.iceberg.catalog.SupportsNamespaces;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.catalog.ViewCatalog;
 import org.apache.iceberg.exceptions.AlreadyExistsException;
+import org.apache.iceberg.exceptions.ForbiddenException;
+import org.apache.iceberg.exceptions.NoSuchNamespaceException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.jspecify.annotations.Nullable;
 
-/** One namespace of an Iceberg catalog. Each table is loaded once, so that a command sees one version of it. */
+/**
+ * The warehouse's namespace in an Iceberg catalog, and those beside it that schemas stand for. Each table is loaded once, so
+ * that a command sees one version of it.
+ */
 final class Lake implements AutoCloseable {
     private static final String HADOOP_SETTING = "spark.hadoop.";
 
+    private static final List<NameLimit> NAME_LIMITS = List.of(
+            NameLimit.of("[/\\\\:]", "it names a folder, and so cannot have /, \\ or :", Part.SCHEMA, Part.TABLE),
+            NameLimit.of("`", "no query in Spark can name a namespace with a back-tick", Part.SCHEMA),
+            NameLimit.of(
+                    "(?i)^(_file|_pos|_deleted|_spec_id|_partition|_row_id|_last_updated_sequence_number|__row_operation)$",
+                    "Spark gives every Iceberg table one of that name",
+                    Part.COLUMN));
+
     private final Catalog catalog;
     private final Namespace namespace;
+    private final String place;
+    private final ErrorTranslator errors;
     private final boolean hasViews;
     private final Map<String, BufferedTable> loaded = new HashMap<>();
     private Consumer<BufferedTable> onLoading = table -> {};
@@ -45,6 +63,8 @@ final class Lake implements AutoCloseable {
             }
         });
         namespace = settings.namespace();
+        place = settings.place();
+        this.errors = errors;
         Map<String, String> properties = writable ? settings.catalog() : JdbcCatalogs.forReading(settings);
         hasViews = !JdbcCatalogs.lacksViews(properties);
         try {
@@ -70,7 +90,22 @@ final class Lake implements AutoCloseable {
     }
 
     TableIdentifier identifier(String name) {
-        return TableIdentifier.of(namespace, name);
+        checkNames(name, List.of());
+        TableName parts = TableName.of(name);
+        String[] levels = namespace.levels().clone();
+        levels[levels.length - 1] = parts.schemaOr(levels[levels.length - 1]);
+        return TableIdentifier.of(Namespace.of(levels), parts.table());
+    }
+
+    /** The reverse of {@link #identifier}. */
+    String nameOf(TableIdentifier identifier) {
+        Namespace holder = identifier.namespace();
+        String schema = holder.equals(namespace) ? null : holder.level(holder.length() - 1);
+        return new TableName(schema, identifier.name()).toString();
+    }
+
+    void checkNames(String table, List<String> columns) {
+        NameLimit.check(place, NAME_LIMITS, table, columns);
     }
 
     /**
@@ -102,7 +137,7 @@ final class Lake implements AutoCloseable {
         try {
             return Optional.of(
                     new BufferedTable(name, ((HasTableOperations) catalog.loadTable(identifier(name))).operations()));
-        } catch (NoSuchTableException absent) {
+        } catch (NoSuchTableException | NoSuchNamespaceException absent) {
             return Optional.empty();
         }
     }
@@ -119,6 +154,7 @@ final class Lake implements AutoCloseable {
         if (existing.isPresent()) {
             return existing.get();
         }
+        createNamespaceFor(definition.name());
         Schema schema = Layout.schema(definition.columns());
         try {
             catalog.buildTable(identifier(definition.name()), schema)
@@ -136,6 +172,29 @@ final class Lake implements AutoCloseable {
     void createNamespace() {
         if (catalog instanceof SupportsNamespaces namespaces && !namespaces.namespaceExists(namespace)) {
             namespaces.createNamespace(namespace);
+        }
+    }
+
+    boolean lacks(Namespace wanted) {
+        return catalog instanceof SupportsNamespaces namespaces && !namespaces.namespaceExists(wanted);
+    }
+
+    /** Creates the namespace of a table or view that names a schema, if it is missing. */
+    void createNamespaceFor(String name) {
+        Namespace wanted = identifier(name).namespace();
+        if (wanted.equals(namespace) || !lacks(wanted)) {
+            return;
+        }
+        String cause = "";
+        try {
+            ((SupportsNamespaces) catalog).createNamespace(wanted);
+        } catch (AlreadyExistsException | ForbiddenException | UncheckedIOException | UnsupportedOperationException e) {
+            cause = ": " + errors.describe(e);
+        }
+        // A Hadoop catalog does not report a folder that it could not make.
+        if (lacks(wanted)) {
+            throw Failure.badInput("The namespace " + wanted + " is missing, and could not be created for " + name
+                    + cause + ". Have it created, and let this user make tables and views in it.");
         }
     }
 

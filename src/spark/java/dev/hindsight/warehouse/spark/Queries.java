@@ -35,7 +35,7 @@ final class Queries implements AutoCloseable {
             "spark.sql.leafNodeDefaultParallelism", "1",
             "spark.sql.iceberg.vectorization.enabled", "false",
             "spark.sql.iceberg.distribution-mode", "none");
-    private static final Pattern QUOTED_NAME = Pattern.compile("`((?:[^`]|``)++)`");
+    static final Pattern QUOTED_NAME = Pattern.compile("`((?:[^`]|``)++)`");
     private static final AtomicInteger SESSIONS = new AtomicInteger();
 
     private final SparkSettings settings;

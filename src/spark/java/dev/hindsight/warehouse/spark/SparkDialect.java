@@ -12,6 +12,7 @@ import org.jooq.DSLContext;
 import org.jooq.Field;
 import org.jooq.QueryPart;
 import org.jooq.SQLDialect;
+import org.jooq.Table;
 import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
@@ -113,6 +114,12 @@ final class SparkDialect extends SqlDialect {
     @Override
     public Condition same(Field<?> left, Field<?> right) {
         return DSL.condition("({0}) <=> ({1})", left, right);
+    }
+
+    /** As one identifier, dot and all, since our views are temporary ones, which have no namespace. {@link Lake} splits it. */
+    @Override
+    public Table<?> table(String name) {
+        return DSL.table(DSL.name(name));
     }
 
     @Override

@@ -163,6 +163,7 @@ final class SparkWarehouse implements Warehouse, Distributed {
 
     @Override
     public void view(String name, Select<?> query) {
+        lake.checkNames(name, List.of());
         transactions.work().views.put(name, SQL.render(query));
     }
 

@@ -7,6 +7,7 @@ import dev.hindsight.report.Failure;
 import dev.hindsight.warehouse.Alias;
 import dev.hindsight.warehouse.Alterations;
 import dev.hindsight.warehouse.Column;
+import dev.hindsight.warehouse.Sql;
 import dev.hindsight.warehouse.Stage;
 import dev.hindsight.warehouse.TableDefinition;
 import dev.hindsight.warehouse.jdbc.Widening;
@@ -73,12 +74,15 @@ final class TableChanges {
     }
 
     void define(TableDefinition definition) {
+        lake.checkNames(definition.name(), Sql.names(definition.columns()));
         if (!exists(definition.name())) {
             empty(definition);
             return;
         }
         BufferedTable buffered = lake.get(definition.name());
         Schema stored = buffered.table().schema();
+        definition.refuseRespelling(
+                stored.columns().stream().map(Types.NestedField::name).toList());
         UpdateSchema update = buffered.table().updateSchema();
         Map<String, SqlType> toRewrite = new HashMap<>();
         for (Column column : definition.columns()) {
@@ -169,6 +173,7 @@ final class TableChanges {
     }
 
     void replace(TableDefinition definition, Select<?> rows) {
+        lake.checkNames(definition.name(), Sql.names(definition.columns()));
         empty(definition);
         String values = definition.columns().stream()
                 .map(column -> "cast(" + SQL.quote(column.name()) + " as " + SQL.typeName(column.type()) + ") as "

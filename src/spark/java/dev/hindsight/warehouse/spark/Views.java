@@ -2,6 +2,7 @@ package dev.hindsight.warehouse.spark;
 
 import dev.hindsight.report.Failure;
 import dev.hindsight.warehouse.TableDefinition;
+import dev.hindsight.warehouse.TableName;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -9,7 +10,9 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.SchemaParser;
@@ -53,6 +56,9 @@ final class Views {
                 && (catalog == null || old.get().viewSchema() != null)) {
             return;
         }
+        if (catalog != null) {
+            lake.createNamespaceFor(name);
+        }
         String schema = catalog == null
                 ? null
                 : SchemaParser.toJson(SparkSchemaUtil.convert(queries.sql(sql).schema()));
@@ -64,16 +70,14 @@ final class Views {
         for (@Nullable Object[] row : bookkeeping.read(ManagedObject.TABLE)) {
             ManagedObject object = ManagedObject.of(row);
             if (catalog != null && object.viewSql() != null && object.viewSchema() != null) {
-                publish(
-                        catalog,
-                        lake.identifier(object.name()),
-                        object.viewSql(),
-                        SchemaParser.fromJson(object.viewSchema()));
+                publish(catalog, object.name(), object.viewSql(), SchemaParser.fromJson(object.viewSchema()));
             }
         }
     }
 
-    private void publish(ViewCatalog views, TableIdentifier name, String sql, Schema schema) {
+    private void publish(ViewCatalog views, String ourName, String ourSql, Schema schema) {
+        TableIdentifier name = lake.identifier(ourName);
+        String sql = withNamespaces(ourSql);
         if (views.viewExists(name)) {
             View view = views.loadView(name);
             if (texts(view).contains(sql)
@@ -82,7 +86,7 @@ final class Views {
             }
             List<String> sources = bookkeeping.read(ManagedObject.TABLE).stream()
                     .map(row -> ManagedObject.of(row).name())
-                    .filter(ours -> ours.equals(name.name()) || mentions(sql, ours))
+                    .filter(ours -> ours.equals(ourName) || mentions(ourSql, ours))
                     .toList();
             usersViews(views, sources).values().forEach(theirs -> widen(theirs, view.schema(), schema));
         }
@@ -91,6 +95,24 @@ final class Views {
                 .withDefaultNamespace(lake.namespace())
                 .withQuery(DIALECT, sql)
                 .createOrReplace();
+    }
+
+    /** Other sessions do not know {@code schema.table} as one identifier; see {@link SparkDialect#table}. */
+    private String withNamespaces(String sql) {
+        return Queries.QUOTED_NAME.matcher(sql).replaceAll(token -> {
+            String name = token.group(1).replace("``", "`");
+            boolean isColumn = sql.startsWith(".", token.start() - 1) || sql.startsWith(" as ", token.start() - 4);
+            if (isColumn
+                    || TableName.of(name).schema() == null
+                    || bookkeeping.object(name).isEmpty()) {
+                return Matcher.quoteReplacement(token.group());
+            }
+            TableIdentifier table = lake.identifier(name);
+            return Matcher.quoteReplacement(
+                    Stream.concat(Stream.of(table.namespace().levels()), Stream.of(table.name()))
+                            .map(SparkDialect.SQL::quote)
+                            .collect(Collectors.joining(".")));
+        });
     }
 
     /** A view records its columns' types, and Spark refuses to read one whose column has since grown wider. */
@@ -115,17 +137,25 @@ final class Views {
         }
     }
 
-    /** By name, the views in our namespace that are not ours and mention one of these names. */
+    /** By name, the views that are not ours and mention one of these, in our namespace or in one of theirs. */
     private Map<String, View> usersViews(ViewCatalog views, List<String> sources) {
+        Set<TableIdentifier> ours = bookkeeping.read(ManagedObject.TABLE).stream()
+                .map(row -> lake.identifier(ManagedObject.of(row).name()))
+                .collect(Collectors.toSet());
+        List<TableIdentifier> named = sources.stream().map(lake::identifier).toList();
         Map<String, View> found = new TreeMap<>();
-        for (TableIdentifier name : views.listViews(lake.namespace())) {
-            if (bookkeeping.object(name.name()).isEmpty()) {
-                View view = views.loadView(name);
-                if (texts(view).stream().anyMatch(sql -> sources.stream().anyMatch(source -> mentions(sql, source)))) {
-                    found.put(name.name(), view);
-                }
-            }
-        }
+        Stream.concat(Stream.of(lake.namespace()), named.stream().map(TableIdentifier::namespace))
+                .distinct()
+                .filter(namespace -> !lake.lacks(namespace))
+                .flatMap(namespace -> views.listViews(namespace).stream())
+                .filter(name -> !ours.contains(name))
+                .forEach(name -> {
+                    View view = views.loadView(name);
+                    String sql = String.join("\n", texts(view));
+                    if (named.stream().anyMatch(source -> mentions(sql, source.name()))) {
+                        found.put(lake.nameOf(name), view);
+                    }
+                });
         return found;
     }
 
@@ -176,9 +206,14 @@ final class Views {
                 .map(SQLViewRepresentation.class::cast);
     }
 
+    /** Any run of quotes counts as one, since each engine doubles its own kind inside a name. */
     private static boolean mentions(String sql, String word) {
-        return Pattern.compile("(?iU)(?<!\\w)" + Pattern.quote(word) + "(?!\\w)")
-                .matcher(sql)
+        return Pattern.compile("(?iU)(?<!\\w)" + Pattern.quote(singleQuoted(word)) + "(?!\\w)")
+                .matcher(singleQuoted(sql))
                 .find();
+    }
+
+    private static String singleQuoted(String text) {
+        return text.replaceAll("[`\"]+", "`");
     }
 }
