@@ -91,26 +91,27 @@ public record Scope(Dialect dialect, QuerySettings settings, List<ArchivedTable>
                     "a join can use only the joins above it. Move " + name.join() + " further up");
         }
         ArchivedTable table = tables.get(input);
-        Optional<HistoryColumn> column = table.column(name.column());
-        if (column.isEmpty()) {
-            List<String> known = new ArrayList<>(table.columnNames());
-            for (int join = 0; input == 0 && join < last; join++) {
-                String prefix = joins.get(join) + ".";
-                tables.get(join + 1).columnNames().forEach(other -> known.add(prefix + other));
+        return new Read(
+                input,
+                table.column(name.column())
+                        .orElseThrow(() -> new IllegalArgumentException(table.name() + " has no captured column "
+                                + name.column() + "."
+                                + Suggestions.didYouMean(name.column(), meant(name.column(), input, last)))));
+    }
+
+    /** What an unknown name may stand for: a joined table's column that lacks its prefix, or else any that it could name. */
+    private List<String> meant(String column, int input, int last) {
+        List<String> joined = new ArrayList<>();
+        for (int other = 1; input == 0 && other <= last; other++) {
+            String prefix = settings.joins().get(other - 1).name() + ".";
+            Optional<HistoryColumn> same = tables.get(other).column(column);
+            if (same.isPresent()) {
+                return List.of(prefix + same.get().name());
             }
-            String nearest = known.stream()
-                    .filter(other -> other.regionMatches(
-                            true,
-                            other.length() - name.column().length() - 1,
-                            "." + name.column(),
-                            0,
-                            name.column().length() + 1))
-                    .findFirst()
-                    .orElse(name.column());
-            throw new IllegalArgumentException(table.name() + " has no captured column " + name.column() + "."
-                    + Suggestions.didYouMean(nearest, known));
+            tables.get(other).columnNames().forEach(name -> joined.add(prefix + name));
         }
-        return new Read(input, column.get());
+        joined.addAll(0, tables.get(input).columnNames());
+        return joined;
     }
 
     private OptionalInt input(@Nullable String join) {

@@ -58,7 +58,11 @@ record VersionsView(Grid grid, List<String> remarks) {
                 }
                 cells.add(
                         LEADING.size(),
-                        opener(archive, tables, row[stored.indexOf(dimension.housekeeping("opened_lsn"))]));
+                        opener(
+                                archive,
+                                tables,
+                                row[stored.indexOf(dimension.housekeeping("opened_by"))],
+                                row[stored.indexOf(dimension.housekeeping("opened_lsn"))]));
                 latest.add(cells);
             });
         }
@@ -83,16 +87,16 @@ record VersionsView(Grid grid, List<String> remarks) {
         return new VersionsView(new Grid(dimension.name(), columns, List.copyOf(latest)), remarks);
     }
 
-    /** The tables, as a link to the transaction. An initial version has none. */
-    private static Cell opener(Archive archive, List<Integer> tables, @Nullable Object lsn) {
+    /** The tables, as a link to the transaction. A repair is no transaction, and nothing opened an initial version. */
+    private static Cell opener(Archive archive, List<Integer> tables, @Nullable Object event, @Nullable Object lsn) {
         if (!(lsn instanceof byte[] bytes)) {
             return Cell.of(null);
         }
-        return Cell.of(tables.stream()
-                        .flatMap(id -> archive.find(id).stream())
-                        .map(table -> table.name().toString())
-                        .collect(Collectors.joining(", ")))
-                .linkedTo(Address.transaction(Lsn.of(bytes)));
+        Cell names = Cell.of(tables.stream()
+                .flatMap(id -> archive.find(id).stream())
+                .map(table -> table.name().toString())
+                .collect(Collectors.joining(", ")));
+        return "repair".equals(event) ? names : names.linkedTo(Address.transaction(Lsn.of(bytes)));
     }
 
     /** Null for a key that the dimension's columns cannot hold, as when it has yet to catch up with a wider type. */

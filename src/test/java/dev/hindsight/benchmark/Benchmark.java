@@ -26,6 +26,7 @@ public final class Benchmark implements Callable<Integer> {
         postgresql,
         growth,
         idle,
+        joins,
         memory,
         audit
     }
@@ -75,6 +76,12 @@ public final class Benchmark implements Callable<Integer> {
                     case growth -> new FromExtracts(this).asHistoryGrows();
                     case live -> new FromServer(this).intoDuckDb();
                     case idle -> new FromServer(this).withNothingNew();
+                    case joins -> {
+                        new Joins(this, null).run();
+                        if (postgresql != null) {
+                            new Joins(this, postgresql).run();
+                        }
+                    }
                     case memory -> new Extremes(this).run();
                     case audit -> new Questions(this).ask(postgresql);
                 }

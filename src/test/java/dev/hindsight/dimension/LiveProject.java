@@ -55,6 +55,10 @@ public final class LiveProject {
         });
     }
 
+    public void execute(String sql) {
+        TestEngine.execute(warehouseUrl, sql);
+    }
+
     public List<String> column(String query) {
         return TestEngine.column(warehouseUrl, query);
     }

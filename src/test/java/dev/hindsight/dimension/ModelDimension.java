@@ -1,5 +1,6 @@
 package dev.hindsight.dimension;
 
+import java.util.Locale;
 import dev.hindsight.config.Scd;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -17,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 final class ModelDimension {
     private final String keyColumn;
     private final List<Column> columns;
+    private final boolean loose;
     private final Map<Optional<String>, Life> lives = new HashMap<>();
 
     /** A dimension's column, and the column of the states that it shows. */
@@ -31,19 +33,40 @@ final class ModelDimension {
     }
 
     ModelDimension(String keyColumn, List<Column> columns) {
+        this(keyColumn, false, columns);
+    }
+
+    ModelDimension(String keyColumn, boolean loose, List<Column> columns) {
+        this.loose = loose;
         this.keyColumn = keyColumn;
         this.columns = columns;
     }
 
     /** Takes the whole table after a commit; with no LSN, as it was before the archive began. */
     void commit(Collection<Map<String, @Nullable String>> table, @Nullable String lsn, Instant time) {
-        Map<Optional<String>, Map<String, @Nullable String>> rows = new HashMap<>();
-        table.forEach(row -> rows.put(Optional.ofNullable(row.get(keyColumn)), new HashMap<>(row)));
-        rows.keySet().forEach(key -> lives.putIfAbsent(key, new Life()));
-        lives.forEach((key, life) -> step(life, rows.get(key), lsn, time));
+        take(table, lsn, time, null);
     }
 
-    private void step(Life life, @Nullable Map<String, @Nullable String> row, @Nullable String lsn, Instant time) {
+    /** Takes the whole table as a repair found it. */
+    void repair(Collection<Map<String, @Nullable String>> table, String lsn, Instant time) {
+        take(table, lsn, time, "repair");
+    }
+
+    static String folded(String text) {
+        return text.stripTrailing().toUpperCase(Locale.ROOT);
+    }
+
+    private void take(
+            Collection<Map<String, @Nullable String>> table, @Nullable String lsn, Instant time, @Nullable String event) {
+        Map<Optional<String>, Map<String, @Nullable String>> rows = new HashMap<>();
+        table.forEach(row -> rows.put(
+                Optional.ofNullable(row.get(keyColumn)).map(key -> loose ? folded(key) : key), new HashMap<>(row)));
+        rows.keySet().forEach(key -> lives.putIfAbsent(key, new Life()));
+        lives.forEach((key, life) -> step(life, rows.get(key), lsn, time, event));
+    }
+
+    private void step(
+            Life life, @Nullable Map<String, @Nullable String> row, @Nullable String lsn, Instant time, @Nullable String event) {
         boolean opens = row != null
                 && (!life.exists
                         || ofType(Scd.VERSIONED)
@@ -62,7 +85,7 @@ final class ModelDimension {
                             "is_current",
                             "false",
                             "closed_by",
-                            opens ? "update" : "delete",
+                            event != null ? event : opens ? "update" : "delete",
                             "closed_lsn",
                             lsn));
         }
@@ -77,16 +100,16 @@ final class ModelDimension {
                     "version_number",
                     String.valueOf(life.versions.size() + 1),
                     "opened_by",
-                    lsn == null ? "initial" : life.exists ? "update" : "insert"));
+                    lsn == null ? "initial" : event != null ? event : life.exists ? "update" : "insert"));
             version.put("opened_lsn", lsn);
             version.put("closed_by", null);
             version.put("closed_lsn", null);
-            version.put(keyColumn, row.get(keyColumn));
             ofType(Scd.VERSIONED).forEach(column -> version.put(column.name(), row.get(column.from())));
             life.versions.add(version);
         }
         if (row != null) {
             life.states.add(row);
+            last(life.versions).put(keyColumn, row.get(keyColumn));
             ofType(Scd.CURRENT).forEach(column -> last(life.versions).put(column.name(), row.get(column.from())));
         }
         life.exists = row != null;
@@ -106,6 +129,13 @@ final class ModelDimension {
             }
         }
         return lives.values().stream().flatMap(life -> life.versions.stream()).toList();
+    }
+
+    static List<Map<String, @Nullable String>> withoutSurrogateKeys(List<Map<String, @Nullable String>> rows) {
+        List<Map<String, @Nullable String>> copies =
+                rows.stream().<Map<String, @Nullable String>>map(TreeMap::new).toList();
+        copies.forEach(row -> row.remove("surrogate_key"));
+        return copies;
     }
 
     private static @Nullable String beforeLatestChange(Life life, String column) {

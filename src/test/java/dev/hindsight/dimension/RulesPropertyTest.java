@@ -1,5 +1,6 @@
 package dev.hindsight.dimension;
 
+import static dev.hindsight.dimension.ModelDimension.withoutSurrogateKeys;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.hindsight.config.Scd;
@@ -92,7 +93,7 @@ class RulesPropertyTest {
                 assertThat(withoutSurrogateKeys(loaded)).containsExactlyInAnyOrderElementsOf(model.rows());
                 // Initial rows are numbered when their snapshot is taken.
                 UnaryOperator<List<Map<String, @Nullable String>>> comparable =
-                        startsEmpty ? rows -> rows : RulesPropertyTest::withoutSurrogateKeys;
+                        startsEmpty ? rows -> rows : ModelDimension::withoutSurrogateKeys;
                 assertThat(comparable.apply(whole.export(name)))
                         .containsExactlyInAnyOrderElementsOf(comparable.apply(loaded));
                 pieces.cli().run("rebuild", name).expect(0);
@@ -181,12 +182,5 @@ class RulesPropertyTest {
         List<@Nullable String> free = new ArrayList<>(CODES);
         table.values().forEach(row -> free.remove(row.get("code")));
         return free.get(random.nextInt(free.size()));
-    }
-
-    private static List<Map<String, @Nullable String>> withoutSurrogateKeys(List<Map<String, @Nullable String>> rows) {
-        List<Map<String, @Nullable String>> copies =
-                rows.stream().<Map<String, @Nullable String>>map(TreeMap::new).toList();
-        copies.forEach(row -> row.remove("surrogate_key"));
-        return copies;
     }
 }

@@ -124,6 +124,13 @@ public abstract class WarehouseContract {
     }
 
     @Nested
+    final class Joins extends JoinContract {
+        Joins() {
+            super(WarehouseContract.this);
+        }
+    }
+
+    @Nested
     final class Opening extends OpeningContract {
         Opening() {
             super(bench);

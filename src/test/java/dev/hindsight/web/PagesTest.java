@@ -75,7 +75,10 @@ class PagesTest {
         assertThat(page.select(".timeline del").eachText()).containsExactly("Oslo", "Bergen", "Bodø");
         assertThat(page.select(".timeline ins").eachText()).containsExactly("Bergen", "Bodø", "Molde");
         assertThat(page.select(".grid td:eq(3)").eachText()).containsExactly("initial", "update", "repair", "update");
-        assertThat(page.select(".grid td:eq(5)").eachText()).containsExactly("Oslo", "Bergen", "Bodø", "Molde");
+        assertThat(page.select(".grid td:eq(4)").eachText())
+                .containsExactly("NULL", "dbo.customer", "dbo.customer", "dbo.customer");
+        assertThat(page.select(".grid td:eq(4) a")).hasSize(2);
+        assertThat(page.select(".grid td:eq(6)").eachText()).containsExactly("Oslo", "Bergen", "Bodø", "Molde");
         assertThat(page.select(".banner.gap").text()).contains("cleanup");
         assertThat(page.select("li.repair a")).as("a repair is no transaction").isEmpty();
     }

@@ -28,6 +28,21 @@ final class Workload {
               old_code: { from: code, scd: 3 }
             """;
 
+    private static final String JOINED =
+            """
+            source: dbo.item
+            dimension: dim_joined
+            key: [code]
+            join:
+              twin: { table: dbo.item, on: twin.code = code AND twin.id > 0, prefer: id }
+            where: id < 100
+            columns:
+              seen: { from: twin.seen, scd: 2 }
+              size: { from: twin.size, scd: 3 }
+              spare: { from: twin.spare, scd: 2 }
+              mark: { sql: "LEFT(twin.note, 2)", type: varchar(2), scd: 0 }
+            """;
+
     private final StandIn source;
     private final Cli cli;
     private final List<String> printed = new ArrayList<>();
@@ -53,6 +68,7 @@ final class Workload {
                         """
                                 .formatted(StandIn.USER, StandIn.PASSWORD))
                 .write("mappings/by-id.yaml", BY_ID)
+                .write("mappings/joined.yaml", JOINED)
                 .write("mappings/by-code.yaml", "source: dbo.item\nkey: [code]\ndimension: dim_code\n");
     }
 
@@ -135,6 +151,8 @@ final class Workload {
     private void rewrites() {
         cli.write("mappings/by-id.yaml", BY_ID.replace("size: 2", "size: 1"));
         cli.run("rebuild", "dim_item").expect(0);
+        cli.write("mappings/joined.yaml", JOINED.replace("twin.size, scd: 3", "twin.size, scd: 2"));
+        cli.run("rebuild", "dim_joined").expect(0);
         cli.run("erase", TABLE, "1", "--columns", "note,seen", "--reason", "asked", "--yes")
                 .expect(0);
         source.commit(tx -> tx.update(TABLE, 1, "note", "back"));
@@ -158,6 +176,7 @@ final class Workload {
                 .expect(0);
         print("export", "dim_item");
         print("export", "dim_code");
+        print("export", "dim_joined");
     }
 
     private void print(String... command) {
