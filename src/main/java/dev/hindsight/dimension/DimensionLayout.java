@@ -80,7 +80,7 @@ record DimensionLayout(
                 new DimensionDefinition(settings, definition.hasKeyMap(), readings),
                 query,
                 attributes,
-                UnknownMember.values(settings, attributes, places));
+                UnknownMember.values(scope.dialect(), settings, attributes, places));
     }
 
     static boolean isHidden(Column column) {

@@ -42,6 +42,16 @@ record QueryDerivation(Stages stages, DimensionLayout layout, KeyMap map, @Nulla
     /** Empty if the rows between the marks touch no key. */
     Optional<Batch> batch(List<Long> earlier, List<Long> marks) {
         Reach reach = new Reach(stages, layout.query(), marks);
+        reach.expectSearches();
+        if (layout.key().loose()) {
+            stages.warehouse()
+                    .expectSearches(
+                            layout.tableDefinition(),
+                            layout.key()
+                                    .exact(stages.dialect(), index -> layout.attributes().get(index).compared().stream()
+                                            .<Field<?>>map(column -> DSL.field(DSL.name(column.name())))
+                                            .toList()));
+        }
         return reach.keysTouchedAfter(earlier).map(keys -> {
             Derived derived = versions(reach.of(keys));
             Stage now = stages.of(derived.rows());

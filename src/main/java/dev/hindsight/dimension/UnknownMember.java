@@ -7,6 +7,7 @@ import dev.hindsight.config.DimensionSettings.UnknownMemberSettings;
 import dev.hindsight.config.Places;
 import dev.hindsight.report.Suggestions;
 import dev.hindsight.warehouse.Alias;
+import dev.hindsight.warehouse.Dialect;
 import dev.hindsight.warehouse.Sql;
 import dev.hindsight.warehouse.Stages;
 import java.util.HashMap;
@@ -21,7 +22,8 @@ final class UnknownMember {
     private UnknownMember() {}
 
     /** The values that a mapping gives it, by column. Fails, naming the place, over a wrong name or value. */
-    static Map<String, Object> values(DimensionSettings settings, List<Attribute> attributes, Places places) {
+    static Map<String, Object> values(
+            Dialect dialect, DimensionSettings settings, List<Attribute> attributes, Places places) {
         Map<String, Object> values = new HashMap<>();
         UnknownMemberSettings member = settings.unknownMember();
         if (member == null) {
@@ -35,7 +37,7 @@ final class UnknownMember {
                     .findFirst();
             if (attribute.isPresent()) {
                 SqlType type = attribute.get().type();
-                values.put(attribute.get().name(), places.checking(() -> fitting(text, type), path));
+                values.put(attribute.get().name(), places.checking(() -> parsed(dialect, text, type), path));
             } else if (!member.optional()) {
                 throw places.fault(
                         settings.name() + " has no such column."
@@ -48,7 +50,10 @@ final class UnknownMember {
         return values;
     }
 
-    private static Object fitting(String text, SqlType type) {
+    private static Object parsed(Dialect dialect, String text, SqlType type) {
+        if (type.family() == SqlType.Family.TEXT && !dialect.holds(type, text)) {
+            throw new IllegalArgumentException("it is too long for the column, which is " + type);
+        }
         return ValueText.parse(text, type);
     }
 

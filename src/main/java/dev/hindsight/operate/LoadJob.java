@@ -180,8 +180,11 @@ public final class LoadJob {
         private List<List<Object>> work(Status status) {
             return status.tables().stream()
                     .filter(table -> table.archivedRows() > 0)
-                    .map(table -> List.<Object>of(table.archivedRows(), table.dimensions().stream()
-.map(dimension -> dimension.name() + " " + dimension.rowsBehind()).toList()))
+                    .map(table -> List.<Object>of(
+                            table.archivedRows(),
+                            table.dimensions().stream()
+                                    .map(dimension -> dimension.name() + " " + dimension.rowsBehind())
+                                    .toList()))
                     .toList();
         }
 

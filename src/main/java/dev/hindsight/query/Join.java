@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.jooq.Condition;
 import org.jooq.Field;
 import org.jooq.impl.DSL;
@@ -102,6 +103,19 @@ record Join(int input, String name, Bound on, boolean loose, @Nullable Bound pre
                         .map(sides -> Sql.pairwise(sides.left(), sides.right(), Sql::equal))
                         .orElseGet(() -> evaluator.condition(condition)))
                 .toList());
+    }
+
+    /** Whether each link compares two bare columns that pass a test, with no conversion between them. */
+    boolean linksColumnsOfOneFamily(Predicate<HistoryColumn> test) {
+        return links.stream().allMatch(link -> {
+            HistoryColumn own = on.readsOf(link.own()).get(0).column();
+            HistoryColumn earlier = on.readsOf(link.earlier()).get(0).column();
+            return link.own() instanceof Expression.Column
+                    && link.earlier() instanceof Expression.Column
+                    && own.type().family() == earlier.type().family()
+                    && test.test(own)
+                    && test.test(earlier);
+        });
     }
 
     /** What the links compare, on the side of this input or of its parent. */

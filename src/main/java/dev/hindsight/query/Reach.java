@@ -1,6 +1,7 @@
 package dev.hindsight.query;
 
 import dev.hindsight.archive.layout.ArchiveLayout;
+import dev.hindsight.archive.layout.HistoryColumn;
 import dev.hindsight.archive.layout.Key;
 import dev.hindsight.states.States;
 import dev.hindsight.warehouse.Alias;
@@ -40,6 +41,41 @@ import org.jooq.impl.DSL;
 public record Reach(Stages stages, Query query, List<Long> marks) {
     /** For each input, all archived rows of some records up to its mark. */
     public record Rows(List<TableLike<?>> rows, List<Long> marks) {}
+
+    /** Tells the warehouse what a batch searches the archives by. A column whose reading is an expression is scanned. */
+    public void expectSearches() {
+        Dialect dialect = stages.dialect();
+        if (query.key().columns().stream().allMatch(Reach::isStoredAsRead)) {
+            expect(
+                    query.source(),
+                    query.key()
+                            .exact(
+                                    dialect,
+                                    index -> stored(query.key().columns().get(index))));
+        }
+        for (Input input : query.inputs().subList(1, marks.size())) {
+            Join join = query.join(input.index());
+            if (join.linksColumnsOfOneFamily(Reach::isStoredAsRead)) {
+                Function<Read, Field<?>> value = read -> stored(read.column()).get(0);
+                expect(input, join.linkValues(dialect, true, value));
+                expect(query.inputs().get(join.parent()), join.linkValues(dialect, false, value));
+            }
+        }
+    }
+
+    private static boolean isStoredAsRead(HistoryColumn column) {
+        return column.archiveColumns().size() == 1 && column.readings().isEmpty() && !ColumnLife.wasDropped(column);
+    }
+
+    private static List<Field<?>> stored(HistoryColumn column) {
+        return column.exactParts().columns(column.archiveColumns().get(0).name()).stream()
+                .<Field<?>>map(part -> DSL.field(DSL.name(part.name())))
+                .toList();
+    }
+
+    private void expect(Input input, List<Field<?>> values) {
+        stages.warehouse().expectSearches(input.table().layout().definition(), values);
+    }
 
     /** Of every key. Fails if records cannot be followed through a change of their key's type. */
     public Rows all() {

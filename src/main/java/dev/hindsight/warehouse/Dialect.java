@@ -19,6 +19,11 @@ public interface Dialect {
     /** Any value, null too, as a literal of the engine's type that equals the stored value. Text stays text. */
     Field<Object> literal(@Nullable Object value, SqlType type);
 
+    /** Whether a column of a type can hold a text. Only an engine that keeps declared lengths has any that it cannot. */
+    default boolean holds(SqlType type, String text) {
+        return true;
+    }
+
     /** A value as a type that holds all of its own type's values. Any type converts to text; binary as 0x and hex. */
     Field<Object> convert(Field<?> value, SqlType from, SqlType to);
 

@@ -6,6 +6,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import org.jooq.Field;
 import org.jooq.Select;
 import org.jspecify.annotations.Nullable;
 
@@ -56,6 +57,12 @@ public interface Warehouse extends AutoCloseable {
     default boolean findsOldRowsCheaply() {
         return true;
     }
+
+    /**
+     * Says, outside a transaction, that loads will find a table's rows by {@link Dialect#sameInJoin} on these values, which name
+     * its columns without an alias. An engine that gains from an index makes one, once.
+     */
+    default void expectSearches(TableDefinition table, List<Field<?>> values) {}
 
     /** What has become of a table's columns. No row is read. */
     Alterations alterations(TableDefinition table);

@@ -28,7 +28,8 @@ record Joins(Benchmark benchmark, @Nullable String server) {
         int many = benchmark.scaled(1_000_000);
         try (Shop small = new Shop(many / 10);
                 Shop large = new Shop(many)) {
-            Comparison few = new Comparison("%s: %,d customers of %,d / of %,d".formatted(engine, FEW, many, many / 10));
+            Comparison few =
+                    new Comparison("%s: %,d customers of %,d / of %,d".formatted(engine, FEW, many, many / 10));
             // The first batch also builds the indexes that later ones search by.
             large.rename(2);
             small.rename(2);
@@ -44,8 +45,8 @@ record Joins(Benchmark benchmark, @Nullable String server) {
 
     /** A warehouse that takes one export after another. */
     private final class Shop implements AutoCloseable {
-        private final ExportFiles files =
-                new ExportFiles(List.of("category", "customer"), List.of("id int", "parent_id int", "name varchar(30)"));
+        private final ExportFiles files = new ExportFiles(
+                List.of("category", "customer"), List.of("id int", "parent_id int", "name varchar(30)"));
         private final Site site = new Site(benchmark, server).mapping("customer", MAPPING);
         private final int[] renames = new int[3];
         private final int customers;

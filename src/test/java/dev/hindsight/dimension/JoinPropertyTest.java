@@ -77,7 +77,8 @@ class JoinPropertyTest {
             } else if (random.nextInt(14) == 0) {
                 // One table alone, now and then, so that the dimension has to wait for the others.
                 String only = random.nextInt(3) == 0 ? " " + RandomTowns.NAMES.get(random.nextInt(4)) : "";
-                loadPieces("load" + only + (trouble == Trouble.LATE_SNAPSHOT && i < COMMITS / 2 ? " --no-snapshot" : ""));
+                loadPieces(
+                        "load" + only + (trouble == Trouble.LATE_SNAPSHOT && i < COMMITS / 2 ? " --no-snapshot" : ""));
             }
         }
         loadPieces("load");
@@ -191,10 +192,9 @@ class JoinPropertyTest {
         }
         for (Map<String, @Nullable String> row : pieces.export("joined")) {
             // An LSN may come again after a restore, and its time then tells the two apart.
-            String version = Stream.of("id", "opened_lsn", "valid_from")
-                            .map(row::get)
-                            .collect(Collectors.joining(" "))
-                    + "repair".equals(row.get("opened_by"));
+            String version =
+                    Stream.of("id", "opened_lsn", "valid_from").map(row::get).collect(Collectors.joining(" "))
+                            + "repair".equals(row.get("opened_by"));
             assertThat(given.computeIfAbsent(version, unused -> row.get("surrogate_key")))
                     .as(version)
                     .isEqualTo(row.get("surrogate_key"));
@@ -206,9 +206,18 @@ class JoinPropertyTest {
         boolean city = random.nextBoolean();
         String table = city ? "dbo.city" : "dbo.customer";
         List<String> before = openings();
-        for (Map<String, @Nullable String> row : towns.rows(table).stream().limit(2).toList()) {
+        for (Map<String, @Nullable String> row :
+                towns.rows(table).stream().limit(2).toList()) {
             pieces.cli()
-                    .run("erase", table, row.get("id"), "--columns", city ? "name,note" : "credit", "--reason", "17", "--yes")
+                    .run(
+                            "erase",
+                            table,
+                            row.get("id"),
+                            "--columns",
+                            city ? "name,note" : "credit",
+                            "--reason",
+                            "17",
+                            "--yes")
                     .expect(0);
         }
         assertThat(openings()).containsAll(before);
@@ -218,7 +227,10 @@ class JoinPropertyTest {
     private List<String> openings() {
         return Stream.of("joined", "filtered")
                 .flatMap(name -> pieces.export(name).stream()
-                        .map(row -> name + Stream.of("surrogate_key", "opened_lsn", "valid_from").map(row::get).toList()))
+                        .map(row -> name
+                                + Stream.of("surrogate_key", "opened_lsn", "valid_from")
+                                        .map(row::get)
+                                        .toList()))
                 .toList();
     }
 }

@@ -38,14 +38,16 @@ class JoinedTablesTest extends InTowns {
 
         assertThat(towns.run("load").expect(3).err()).contains("dim_customer waits for geo.city");
         assertThat(towns.versions("id city")).containsExactly("1 Oslo", "2 Oslo", "3 Lima");
-        assertThat(towns.run("status").out()).contains("dim_customer is 2 rows behind the archive, and waits for geo.city.");
+        assertThat(towns.run("status").out())
+                .contains("dim_customer is 2 rows behind the archive, and waits for geo.city.");
         JsonNode status = towns.run("status --format jsonl").rows().get(0).at("/dimensions/0");
         assertThat(status.at("/waits_for/0").asText()).isEqualTo(CITY);
         assertThat(towns.run("export dim_customer").err()).contains("geo.city has a gap that is not repaired yet");
 
         towns.run("load --repair").expect(0);
         assertThat(towns.versions("id city opened_by"))
-                .containsExactly("1 Oslo initial", "1 Cusco update", "2 Oslo initial", "3 Lima initial", "3 Cusco repair");
+                .containsExactly(
+                        "1 Oslo initial", "1 Cusco update", "2 Oslo initial", "3 Lima initial", "3 Cusco repair");
         assertThat(towns.run("export dim_customer").err()).contains("geo.city has 1 gap on record");
         assertVerifies();
     }
@@ -159,7 +161,8 @@ class JoinedTablesTest extends InTowns {
         towns.run("rebuild dim_customer").expect(0);
 
         assertThat(towns.versions("id city").subList(0, 7))
-                .containsExactly("1 Oslo", "1 Christiania", "1 Lima", "1 Bergen", "1 Lima", "1 Christiania", "1 Kristiania");
+                .containsExactly(
+                        "1 Oslo", "1 Christiania", "1 Lima", "1 Bergen", "1 Lima", "1 Christiania", "1 Kristiania");
         assertThat(towns.versions("surrogate_key")).containsAll(keys);
         towns.set(CUSTOMER, 1, "city_id", 3);
         towns.load();

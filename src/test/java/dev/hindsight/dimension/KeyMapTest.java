@@ -34,7 +34,13 @@ class KeyMapTest extends InTowns {
 
         assertThat(towns.versions("surrogate_key id city"))
                 .containsExactly(
-                        "1 1 Oslo", "10 1 Christiania", "9 1 Bergen", "2 2 Oslo", "11 2 Christiania", "3 3 Lima", "7 3 Cusco");
+                        "1 1 Oslo",
+                        "10 1 Christiania",
+                        "9 1 Bergen",
+                        "2 2 Oslo",
+                        "11 2 Christiania",
+                        "3 3 Lima",
+                        "7 3 Cusco");
         assertThat(successorsOf(1, 5, 9, 10)).containsExactly("1", "10", "9", "10");
 
         // The map is kept without the join, and an old version gets its old key back.
@@ -93,7 +99,9 @@ class KeyMapTest extends InTowns {
         towns.load();
         List<String> keys = towns.versions("surrogate_key");
 
-        assertThat(towns.run("erase geo.city 1 --columns mayor --reason 17 --yes").expect(0).out())
+        assertThat(towns.run("erase geo.city 1 --columns mayor --reason 17 --yes")
+                        .expect(0)
+                        .out())
                 .contains("every version in dim_customer");
         assertThat(towns.versions("surrogate_key")).isEqualTo(keys);
         towns.set(CITY, 1, "mayor", "Stone");
@@ -101,7 +109,13 @@ class KeyMapTest extends InTowns {
 
         assertThat(towns.versions("id mayor before"))
                 .containsExactly(
-                        "1 null null", "1 null null", "2 null null", "2 null null", "3 Reed null", "3 null null", "3 null null");
+                        "1 null null",
+                        "1 null null",
+                        "2 null null",
+                        "2 null null",
+                        "3 Reed null",
+                        "3 null null",
+                        "3 null null");
         assertVerifies();
     }
 
@@ -109,9 +123,13 @@ class KeyMapTest extends InTowns {
     void aColumnThatDecidesTheRowsCannotBeErased() {
         towns.map(JOIN + "where: city.mayor IS NOT NULL\n" + CITY_NAME).load();
 
-        assertThat(towns.run("erase dbo.customer 1 --columns city_id --reason 17 --yes").expect(2).err())
+        assertThat(towns.run("erase dbo.customer 1 --columns city_id --reason 17 --yes")
+                        .expect(2)
+                        .err())
                 .contains("city_id is used in join.city.on of dim_customer");
-        assertThat(towns.run("erase geo.city 1 --columns name,mayor --reason 17 --yes").expect(2).err())
+        assertThat(towns.run("erase geo.city 1 --columns name,mayor --reason 17 --yes")
+                        .expect(2)
+                        .err())
                 .contains("mayor is used in where of dim_customer");
         assertThat(towns.versions("city")).containsExactly("Oslo", "Oslo", "Lima");
     }

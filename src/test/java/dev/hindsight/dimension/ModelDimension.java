@@ -1,12 +1,12 @@
 package dev.hindsight.dimension;
 
-import java.util.Locale;
 import dev.hindsight.config.Scd;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -57,7 +57,10 @@ final class ModelDimension {
     }
 
     private void take(
-            Collection<Map<String, @Nullable String>> table, @Nullable String lsn, Instant time, @Nullable String event) {
+            Collection<Map<String, @Nullable String>> table,
+            @Nullable String lsn,
+            Instant time,
+            @Nullable String event) {
         Map<Optional<String>, Map<String, @Nullable String>> rows = new HashMap<>();
         table.forEach(row -> rows.put(
                 Optional.ofNullable(row.get(keyColumn)).map(key -> loose ? folded(key) : key), new HashMap<>(row)));
@@ -66,7 +69,11 @@ final class ModelDimension {
     }
 
     private void step(
-            Life life, @Nullable Map<String, @Nullable String> row, @Nullable String lsn, Instant time, @Nullable String event) {
+            Life life,
+            @Nullable Map<String, @Nullable String> row,
+            @Nullable String lsn,
+            Instant time,
+            @Nullable String event) {
         boolean opens = row != null
                 && (!life.exists
                         || ofType(Scd.VERSIONED)

@@ -32,7 +32,8 @@ record RandomTowns(StandIn server, Random random) {
             """;
 
     /** Deleted customers may share a code. */
-    static final String FILTERED = "source: dbo.customer\ndimension: filtered\nkey: [code]\nmatch: loose\nwhere: is_deleted = 0\n";
+    static final String FILTERED =
+            "source: dbo.customer\ndimension: filtered\nkey: [code]\nmatch: loose\nwhere: is_deleted = 0\n";
 
     /** What a column can show, by the name that the model's rows have it under. */
     static final Map<String, String> FORMULAS = new LinkedHashMap<>();
@@ -92,7 +93,8 @@ record RandomTowns(StandIn server, Random random) {
 
     /** Makes the tables, fills them with so many changes, and only then has them captured. */
     void create(int earlierChanges) {
-        NAMES.forEach(table -> server.createTable(table, String.join(", ", TABLES.get(table).keySet())));
+        NAMES.forEach(table ->
+                server.createTable(table, String.join(", ", TABLES.get(table).keySet())));
         if (earlierChanges > 0) {
             server.commit(tx -> change(tx, earlierChanges));
         }

@@ -54,7 +54,10 @@ abstract class JoinContract {
             towns.run("erase dbo.customer 1 --columns credit --reason 17 --yes").expect(2);
             towns.run("erase geo.city 1 --columns mayor --reason 17 --yes").expect(0);
 
-            assertThat(towns.cli().run("export", "mart.dim customer", "--format", "jsonl").expect(0).rows())
+            assertThat(towns.cli()
+                            .run("export", "mart.dim customer", "--format", "jsonl")
+                            .expect(0)
+                            .rows())
                     .map(row -> Stream.of("Customer Key", "id", "City's Name", "Mayor", "Band", "closed_by")
                             .map(field -> row.required(field).asText())
                             .collect(Collectors.joining(" ")))

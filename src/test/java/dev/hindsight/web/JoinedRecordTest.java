@@ -34,7 +34,8 @@ class JoinedRecordTest {
 
                 assertThat(page.select(".grid td:eq(4)").eachText())
                         .containsExactly("NULL", CITY, CUSTOMER, CUSTOMER + ", " + CITY, CITY);
-                assertThat(visitor.page(page.select(".grid td:eq(4) a").attr("href")).text())
+                assertThat(visitor.page(page.select(".grid td:eq(4) a").attr("href"))
+                                .text())
                         .contains(CITY, "Oslo", "Christiania");
             }
         }

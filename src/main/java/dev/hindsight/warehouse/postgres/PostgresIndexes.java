@@ -23,6 +23,11 @@ final class PostgresIndexes {
     /** With its suffix, an index's name must fit 63 bytes. */
     private static final int NAME_BYTES = 50;
 
+    /** In the names of the indexes of a table's definition. */
+    private static final String OWN = "__hs";
+
+    private static final String SEARCH = "__hj";
+
     private final Session session;
     private final PostgresDialect sql;
     private final Map<String, TableDefinition> waiting = new LinkedHashMap<>();
@@ -80,8 +85,19 @@ final class PostgresIndexes {
         return result;
     }
 
+    /** One beside those of the table's definition. It is never stale, as the table does not know who searches it. */
+    void addSearch(TableDefinition table, List<String> values) {
+        String columns = values.stream().map(PostgresDialect::hash).collect(Collectors.joining(", "));
+        String name = name(table, SEARCH, columns);
+        if (!columns.equals(lookupColumns(table)) && !indexes(table, SEARCH).contains(name)) {
+            session.execute(
+                    "create index " + sql.quote(name) + " on " + sql.quoteTable(table.name()) + " (" + columns + ")");
+            analyze(table);
+        }
+    }
+
     boolean hasKey(TableDefinition table) {
-        return ours(table).contains(name(table, keyColumns(table)));
+        return ours(table).contains(name(table, OWN, keyColumns(table)));
     }
 
     /** Before the table is filled anew. */
@@ -112,13 +128,7 @@ final class PostgresIndexes {
             want(wanted, table, "unique index", keyColumns(table));
         }
         if (!table.lookup().isEmpty()) {
-            want(
-                    wanted,
-                    table,
-                    "index",
-                    table.lookup().stream()
-                            .map(column -> PostgresDialect.hash(sql.quote(column)))
-                            .collect(Collectors.joining(", ")));
+            want(wanted, table, "index", lookupColumns(table));
         }
         for (String index : ours(table)) {
             if (wanted.remove(index) == null) {
@@ -130,11 +140,17 @@ final class PostgresIndexes {
     }
 
     private void want(Map<String, String> wanted, TableDefinition table, String kind, String columns) {
-        String name = name(table, columns);
+        String name = name(table, OWN, columns);
         wanted.put(
                 name,
                 "create " + kind + " " + sql.quote(name) + " on " + sql.quoteTable(table.name()) + " (" + columns
                         + ")");
+    }
+
+    private String lookupColumns(TableDefinition table) {
+        return table.lookup().stream()
+                .map(column -> PostgresDialect.hash(sql.quote(column)))
+                .collect(Collectors.joining(", "));
     }
 
     private String keyColumns(TableDefinition table) {
@@ -142,15 +158,20 @@ final class PostgresIndexes {
     }
 
     /** Says what the index is on, so that one on other columns is seen to be stale. */
-    private static String name(TableDefinition table, String columns) {
+    private static String name(TableDefinition table, String kind, String columns) {
         String bare = TableName.of(table.name()).table();
-        return WarehouseNames.shortened(bare, NAME_BYTES) + "__hs"
+        return WarehouseNames.shortened(bare, NAME_BYTES)
+                + kind
                 + HexFormat.of().toHexDigits((bare + columns).hashCode());
     }
 
     private List<String> ours(TableDefinition table) {
+        return indexes(table, OWN);
+    }
+
+    private List<String> indexes(TableDefinition table, String kind) {
         return session.column("select relname from pg_index join pg_class on pg_class.oid = indexrelid"
-                + " where indrelid = " + oid(table) + " and relname ~ '__hs[0-9a-f]{8}$'");
+                + " where indrelid = " + oid(table) + " and relname ~ '" + kind + "[0-9a-f]{8}$'");
     }
 
     private long estimatedRows(TableDefinition table) {

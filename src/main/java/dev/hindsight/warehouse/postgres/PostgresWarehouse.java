@@ -25,6 +25,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import liquibase.database.core.PostgresDatabase;
+import org.jooq.Field;
 import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
@@ -271,6 +272,12 @@ final class PostgresWarehouse extends JdbcWarehouse {
     @Override
     public List<String> viewsNeeding(String table, List<String> ourViews, Set<String> columns) {
         return views.needing(table, ourViews, columns);
+    }
+
+    @Override
+    public void expectSearches(TableDefinition table, List<Field<?>> values) {
+        requireWritable();
+        indexes.addSearch(table, values.stream().map(SQL::render).toList());
     }
 
     @Override

@@ -65,6 +65,11 @@ final class SqlServerDialect extends SqlDialect {
     }
 
     @Override
+    public boolean holds(SqlType type, String text) {
+        return stored(type).size() == SqlType.MAX || text.length() <= type.size();
+    }
+
+    @Override
     public String typeName(SqlType type) {
         return stored(type).toString();
     }

@@ -152,6 +152,31 @@ class CommandsTest {
         assertThat(cli.run("verify").expect(4).out()).containsPattern("4,?097.*altered");
     }
 
+    @Test
+    void executorsJoinTheTablesAndSealTheKeys() throws Exception {
+        String url = Lakes.url(folder.resolve("lake"));
+        Accounts accounts = new Accounts(folder);
+        Cli cli = accounts.project(url)
+                .write(
+                        "mappings/account.yaml",
+                        """
+                        source: dbo.account
+                        dimension: dim_account
+                        join:
+                          same: { table: dbo.account, on: same.id = id }
+                        columns: { city: 2, tier: { from: same.tier, scd: 2 } }
+                        """);
+        accounts.export(30_000);
+
+        Tasks tasks = Tasks.of(url, () -> cli.run("load").expect(0));
+
+        assertThat(tasks.byExecutor()).containsOnlyKeys("0", "1");
+        assertThat(tasks.total().resultBytes()).isLessThan(tasks.total().tasks() * 20_000 + 1_000_000);
+        assertThat(Lakes.column(folder.resolve("lake"), "dim_account", "surrogate_key"))
+                .hasSize((int) accounts.versions())
+                .doesNotHaveDuplicates();
+    }
+
     private Cli example(String name, String url) throws Exception {
         FileUtils.copyDirectoryToDirectory(
                 Path.of("mappings").toFile(), folder.resolve(name).toFile());
