@@ -3,8 +3,10 @@ package dev.hindsight.expression;
 import dev.hindsight.cdc.SqlType;
 import dev.hindsight.expression.Expression.Call.Function;
 import java.math.BigDecimal;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Deque;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
@@ -52,7 +54,6 @@ final class Tokens {
     private final String sql;
     private final List<Token> tokens = new ArrayList<>();
     private int at;
-    private int nesting;
 
     Tokens(String sql) {
         this.sql = sql;
@@ -80,14 +81,45 @@ final class Tokens {
     /** All tokens have one width, so that a place in this text leads back to its token. */
     String respelt() {
         StringBuilder text = new StringBuilder();
+        Deque<String> open = new ArrayDeque<>();
         for (int i = 0; i < tokens.size(); i++) {
-            Token token = tokens.get(i);
-            // After ESCAPE, the parser would take a name to start an expression that goes on past the next AND.
-            String name = i > 0 && tokens.get(i - 1).typed().equals("ESCAPE") ? "'t" + i + "'" : "t" + i;
-            String word = token.meaning() == null ? token.typed().toUpperCase(Locale.ROOT) : name;
+            String word = tokens.get(i).meaning() == null ? keyword(i, open) : "t" + i;
+            if (tokens.get(i).meaning() != null && typed(i - 1).equals("ESCAPE")) {
+                // The parser would take a name here to start an expression that goes on past the next AND.
+                word = "'" + word + "'";
+            }
             text.append(word).append(" ".repeat(WIDTH - word.length()));
         }
         return text.toString();
+    }
+
+    /**
+     * Puts a CASE's subject in parentheses, or the parser would take the CASE in {@code CASE -a} for a column.
+     *
+     * @param open the word that must close each parenthesis, CASE or subject that is open
+     */
+    private String keyword(int index, Deque<String> open) {
+        String word = typed(index).toUpperCase(Locale.ROOT);
+        if (word.equals("(") || word.equals("CASE")) {
+            if (open.size() == DEEPEST_NESTING) {
+                throw new IllegalArgumentException("parentheses and CASE are nested more than " + DEEPEST_NESTING
+                        + " deep: simplify the expression");
+            }
+            boolean subject = word.equals("CASE") && !typed(index + 1).equals("WHEN");
+            open.push(subject ? "WHEN" : word.equals("CASE") ? "END" : ")");
+            return subject ? "CASE (" : word;
+        } else if (word.equals("WHEN") && word.equals(open.peek())) {
+            open.pop();
+            open.push("END");
+            return ") WHEN";
+        } else if ((word.equals(")") || word.equals("END")) && !word.equals(open.poll())) {
+            throw misplaced(word);
+        }
+        return word;
+    }
+
+    private String typed(int index) {
+        return index >= 0 && index < tokens.size() ? tokens.get(index).typed() : "";
     }
 
     /** What a name in the respelt text stands for. */
@@ -124,7 +156,7 @@ final class Tokens {
         int start = at;
         Matcher found;
         Object meaning = null;
-        if (follows("AS") && (found = take(TYPE)) != null) {
+        if (typed(tokens.size() - 1).equals("AS") && (found = take(TYPE)) != null) {
             meaning = type(found);
         } else if ((found = take(TEXT)) != null) {
             meaning = new Expression.Text(unquoted(found.group(1)));
@@ -132,16 +164,10 @@ final class Tokens {
             meaning = numeral(found);
         } else if ((found = take(COLUMN)) != null) {
             return named(found);
-        } else if ((found = take(SYMBOL)) != null) {
-            nest(found.group(), "(", ")");
-        } else {
+        } else if (take(SYMBOL) == null) {
             throw unknown();
         }
         return new Token(sql.substring(start, at), meaning);
-    }
-
-    private boolean follows(String keyword) {
-        return !tokens.isEmpty() && tokens.get(tokens.size() - 1).typed().equalsIgnoreCase(keyword);
     }
 
     private @Nullable Matcher take(Pattern pattern) {
@@ -157,7 +183,6 @@ final class Tokens {
         String typed = found.group();
         String upper = typed.toUpperCase(Locale.ROOT);
         if (KEYWORDS.contains(upper)) {
-            nest(upper, "CASE", "END");
             return new Token(upper, null);
         }
         if (NO_COLUMNS.contains(upper)) {
@@ -188,14 +213,6 @@ final class Tokens {
                 .findFirst()
                 .orElseThrow(() -> new IllegalArgumentException("the function " + name + " is not allowed: use CAST, "
                         + Arrays.stream(Function.values()).map(Function::name).collect(Collectors.joining(", "))));
-    }
-
-    private void nest(String token, String opener, String closer) {
-        nesting += token.equals(opener) ? 1 : token.equals(closer) && nesting > 0 ? -1 : 0;
-        if (nesting > DEEPEST_NESTING) {
-            throw new IllegalArgumentException(
-                    "parentheses and CASE are nested more than " + DEEPEST_NESTING + " deep: simplify the expression");
-        }
     }
 
     private static String name(String typed) {

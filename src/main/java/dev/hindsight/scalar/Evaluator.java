@@ -75,17 +75,18 @@ public final class Evaluator {
         } else if (e instanceof Expression.Or) {
             return DSL.or(e.operands().stream().map(this::condition).toList());
         } else if (e instanceof Expression.Not not) {
-            return DSL.not(condition(not.condition()));
+            // As a template it has parentheses of its own, so that no NOT follows a NOT.
+            return DSL.condition("not ({0})", condition(not.condition()));
         } else if (e instanceof Expression.IsNull test) {
             return DSL.condition("({0}) is null", term(test.value()).field());
         } else if (e instanceof Expression.Like like) {
             return like(like);
         } else if (e instanceof Expression.Comparison comparison) {
             return compare(comparison.operator(), term(comparison.left()), term(comparison.right()));
-        } else if (e instanceof Expression.Between) {
-            return DSL.condition(
-                    "{0} between {1} and {2}",
-                    comparisons.comparable(terms(e), true).toArray(QueryPart[]::new));
+        } else if (e instanceof Expression.Between between) {
+            Term value = term(between.value());
+            return compare(Operator.GREATER_OR_EQUAL, value, term(between.low()))
+                    .and(compare(Operator.LESS_OR_EQUAL, value, term(between.high())));
         }
         List<Field<?>> in = comparisons.comparable(terms(e), false);
         return DSL.condition("{0} in ({1})", in.get(0), DSL.list(in.subList(1, in.size())));
@@ -119,7 +120,7 @@ public final class Evaluator {
         if (e instanceof Expression.Negation minus) {
             term = minus.value() instanceof Expression.Numeral numeral
                     ? numeral(e, numeral.number().negate(), numeral.type())
-                    : numbers.signed(e, "(- {0})", term(minus.value()));
+                    : numbers.signed(e, false, term(minus.value()));
         } else if (e instanceof Expression.Arithmetic arithmetic) {
             term = arithmetic(arithmetic);
         } else if (e instanceof Expression.Cast cast) {
@@ -222,7 +223,7 @@ public final class Evaluator {
                 Field<?> unless = DSL.field("case when {0} then null else {1} end", equal, first.field());
                 yield new Term(e, unless, first.type()).untyped(first.untyped());
             }
-            case ABS -> numbers.signed(e, "abs({0})", first);
+            case ABS -> numbers.signed(e, true, first);
             case ROUND -> numbers.round(e, first);
             case YEAR, MONTH, DAY -> {
                 String part = e.function().name().toLowerCase(Locale.ROOT);

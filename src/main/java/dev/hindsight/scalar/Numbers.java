@@ -12,7 +12,9 @@ import org.jooq.impl.DSL;
 /** Arithmetic, ABS and ROUND. */
 final class Numbers {
     /** No product or quotient of two such floats leaves the range, which some engines fail on at both ends. */
-    private static final String MODERATE = "case when abs({0}) < 1E-150 then 0 when abs({0}) < 1E150 then {0} end";
+    private static final String MODERATE = "case when abs({0}) < 1E-130 then 0 when abs({0}) < 1E130 then {0} end";
+
+    private static final String DIVISOR = "case when abs({0}) between 1E-130 and 1E130 then {0} end";
 
     private final Scalars scalars;
     private final Casts casts;
@@ -93,8 +95,10 @@ final class Numbers {
             throw new IllegalArgumentException(
                     "a float has no remainder, in " + e.canonical() + ": CAST it to a decimal or an int");
         }
-        String template = e.operator() == '/' ? "({0} / nullif({1}, 0))" : "({0} " + e.operator() + " {1})";
-        return new Term(e, DSL.field(template, moderate(left), moderate(right)), Types.FLOAT);
+        Field<?> second = e.operator() == '/'
+                ? scalars.let(casts.cast(right, Types.FLOAT).field(), v -> DSL.field(DIVISOR, v))
+                : moderate(right);
+        return new Term(e, DSL.field("({0} " + e.operator() + " {1})", moderate(left), second), Types.FLOAT);
     }
 
     /** A sum of moderate floats is moderate enough, so a long sum is not checked at each step. */
@@ -106,11 +110,11 @@ final class Numbers {
     }
 
     /** Applies ABS or a minus, which an integer's or money's least value does not survive. */
-    Term signed(Expression e, String template, Term operand) {
+    Term signed(Expression e, boolean absolute, Term operand) {
         Term number = number(operand);
         SqlType type = number.type();
         Term wide = Types.isExact(type) ? decimal(number) : number;
-        Term result = new Term(e, DSL.field(template, wide.field()), wide.type());
+        Term result = new Term(e, scalars.signed(wide.field(), wide.type(), absolute), wide.type());
         return casts.cast(result, type).untyped(number.untyped());
     }
 

@@ -4,6 +4,7 @@ import dev.hindsight.cdc.SqlType;
 import java.util.function.UnaryOperator;
 import org.jooq.Condition;
 import org.jooq.Field;
+import org.jooq.impl.DSL;
 
 /**
  * SQL Server's scalar operations, in one engine's SQL. None fails on any value: where SQL Server would, the result is
@@ -27,6 +28,11 @@ public interface Scalars {
      * result's scale, and a product is rounded. A sum or remainder of decimals is known to fit.
      */
     Field<?> arithmetic(char operator, Field<?> left, SqlType leftType, Field<?> right, SqlType rightType, SqlType to);
+
+    /** A decimal or a float without its sign, or else with the opposite one. */
+    default Field<?> signed(Field<?> number, SqlType type, boolean absolute) {
+        return DSL.field(absolute ? "abs({0})" : "(- {0})", number);
+    }
 
     /** NULL if either is. */
     Field<?> concat(Field<?> left, Field<?> right);

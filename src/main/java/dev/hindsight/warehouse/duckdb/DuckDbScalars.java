@@ -23,11 +23,6 @@ final class DuckDbScalars extends EmulatedScalars {
     }
 
     @Override
-    protected Field<?> group(Field<?> text, Field<?> regex) {
-        return DSL.field("regexp_extract_all({0}, {1}, 1)[1]", text, regex);
-    }
-
-    @Override
     protected Condition matches(Field<?> text, Field<?> regex) {
         return DSL.condition("regexp_matches({0}, {1})", text, regex);
     }
@@ -38,6 +33,16 @@ final class DuckDbScalars extends EmulatedScalars {
         return to.family() == SqlType.Family.DOUBLE
                 ? let(cast, value -> DSL.field("case when isfinite({0}) then {0} end", value))
                 : cast;
+    }
+
+    /** DuckDB reads 5e-30 as 0.01 at a scale of 2, and 5e-1 only into a type with a digit before the point. */
+    @Override
+    protected Field<?> decimalOf(Field<?> number, SqlType to) {
+        Field<?> flushed =
+                let(number, v -> DSL.field("case when abs({0}) < 5E-" + (to.scale() + 1) + " then 0 else {0} end", v));
+        return fitted(
+                super.decimalOf(flushed, SqlType.of("decimal", MOST_DIGITS, Math.min(to.scale(), MOST_DIGITS - 1))),
+                to);
     }
 
     @Override

@@ -19,16 +19,20 @@ public abstract class EmulatedScalars implements Scalars {
     private static final SqlType FLOAT = SqlType.parse("float");
     private static final SqlType DATE = SqlType.parse("date");
 
-    /** Bounded, since PostgreSQL fails on a number of very many digits. */
-    private static final String DIGITS = "[+-]?(?:[0-9]{1,200}(?:[.][0-9]{0,200})?|[.][0-9]{1,200})";
+    /** PostgreSQL fails on a number of very many digits. */
+    private static final int LONGEST_VALUE = 200;
+
+    private static final String INTEGER = "[+-]?[0-9]+";
+    private static final String DIGITS = "[+-]?(?:[0-9]+[.]?[0-9]*|[.][0-9]+)";
 
     /** Only the days that exist, since PostgreSQL has no cast that can fail quietly. */
     private static final String DAY = "(?:(?:[1-9][0-9]{3}|0[1-9][0-9]{2}|00[1-9][0-9]|000[1-9])-"
             + "(?:(?:0[1-9]|1[0-2])-(?:0[1-9]|1[0-9]|2[0-8])|(?:0[13-9]|1[0-2])-(?:29|30)|(?:0[13578]|1[02])-31)"
             + "|(?:[0-9]{2}(?:0[48]|[2468][048]|[13579][26])|(?:0[48]|[2468][048]|[13579][26])00)-02-29)";
 
-    private static final String CLOCK = "(?:[01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9](?:[.][0-9]{1,6})?";
-    private static final String OFFSET = "(?:Z|[+-](?:0[0-9]|1[0-4]):[0-5][0-9])?";
+    private static final String OFFSET = "[+-](?:0[0-9]|1[0-4]):[0-5][0-9]";
+    private static final String CLOCK =
+            "(?:[01][0-9]|2[0-3]):[0-5][0-9](?::[0-5][0-9](?:[.][0-9]+)?(?: ?(?:Z|" + OFFSET + "))?)?";
     private static final String GUID = "[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}";
 
     protected final SqlDialect dialect;
@@ -37,13 +41,15 @@ public abstract class EmulatedScalars implements Scalars {
         this.dialect = dialect;
     }
 
-    /** The regular expression's first group, or NULL if that is empty or the text does not match. */
-    protected abstract Field<?> group(Field<?> text, Field<?> regex);
-
     protected abstract Condition matches(Field<?> text, Field<?> regex);
 
     /** An exact number, or the text of any number, as a number of a type. It is rounded, and NULL if it does not fit. */
     protected abstract Field<?> fitted(Field<?> number, SqlType to);
+
+    /** A float as a decimal. It goes through its shortest text, on whose digits the engines agree. */
+    protected Field<?> decimalOf(Field<?> number, SqlType to) {
+        return fitted(typed(number, SqlType.TEXT), to);
+    }
 
     /** An exact number without its fraction. */
     protected Field<?> whole(Field<?> number) {
@@ -53,11 +59,6 @@ public abstract class EmulatedScalars implements Scalars {
     /** The anchor at the very end of a text. */
     protected String end() {
         return "$";
-    }
-
-    /** How a replacement refers to a group, before its number. */
-    protected String groupMark() {
-        return "\\";
     }
 
     /** A timestamp as 2024-01-31 23:59:59.000000. */
@@ -91,7 +92,7 @@ public abstract class EmulatedScalars implements Scalars {
         return switch (to.family()) {
             case BOOLEAN, INTEGER, DECIMAL, REAL, DOUBLE ->
                 fromText ? readNumber(value, to) : toNumber(value, from, to);
-            case GUID -> typed(wholly(cased("lower", value), "[{]?(" + GUID + ")[}]?"), to);
+            case GUID -> typed(checked(cased("lower", swapped(swapped(value, "{", ""), "}", "")), GUID), to);
             default -> toTime(fromText ? readTimestamp(value, to) : toTimestamp(value, from), from, to);
         };
     }
@@ -101,11 +102,11 @@ public abstract class EmulatedScalars implements Scalars {
             return toNumber(typed(value, SqlType.INT), SqlType.INT, to);
         }
         boolean floating = from.family() == Family.REAL || from.family() == Family.DOUBLE;
-        // Through text, the engines agree on the digits of a float, and on the float that is nearest to a decimal.
-        Field<?> digits = typed(floating ? typed(value, FLOAT) : value, SqlType.TEXT);
+
         return switch (to.family()) {
             case BOOLEAN -> DSL.field("({0} <> 0)", value);
-            case DOUBLE -> typed(from.family() == Family.DECIMAL ? digits : value, to);
+            // Only through text do all engines find the float that is nearest to a decimal.
+            case DOUBLE -> typed(from.family() == Family.DECIMAL ? typed(value, SqlType.TEXT) : value, to);
             case REAL ->
                 let(
                         toNumber(value, from, FLOAT),
@@ -117,13 +118,13 @@ public abstract class EmulatedScalars implements Scalars {
                                 to));
             case DECIMAL -> {
                 boolean fits = !floating && from.wholeDigits() <= to.wholeDigits() && from.scale() <= to.scale();
-                yield fits ? typed(value, to) : fitted(floating ? digits : value, to);
+                yield floating ? decimalOf(typed(value, FLOAT), to) : fits ? typed(value, to) : fitted(value, to);
             }
             default -> {
                 if (from.family() == Family.INTEGER && from.wholeDigits() <= to.wholeDigits()) {
                     yield typed(value, to);
                 }
-                Field<?> exact = floating ? fitted(digits, SqlType.of("decimal", 38, 18)) : value;
+                Field<?> exact = floating ? decimalOf(typed(value, FLOAT), SqlType.of("decimal", 38, 18)) : value;
                 Field<?> integer = fitted(from.family() == Family.INTEGER ? exact : whole(exact), to);
                 yield to.kind() == Kind.TINYINT || to.kind() == Kind.SMALLINT ? narrow(integer, to) : integer;
             }
@@ -140,30 +141,30 @@ public abstract class EmulatedScalars implements Scalars {
         Field<?> blankAsZero = replaced(text, "^ *" + end(), "0");
         return switch (to.family()) {
             case BOOLEAN -> {
-                Field<?> digits = replaced(
-                        replaced(cased("lower", blankAsZero), "^ *true *" + end(), "1"), "^ *false *" + end(), "0");
-                yield DSL.field("({0})", matches(wholly(digits, "([+-]?[0-9]+)"), text("[1-9]")));
+                Field<?> word = checked(cased("lower", blankAsZero), "true|false|" + INTEGER);
+                yield DSL.field("({0})", matches(word, text("true|[1-9]")));
             }
-            case INTEGER -> {
-                Field<?> digits = wholly(blankAsZero, "([+-]?[0-9]{1,200})");
-                yield toNumber(fitted(digits, SqlType.BIGINT), SqlType.BIGINT, to);
-            }
-            case DECIMAL -> fitted(wholly(text, "(" + DIGITS + ")"), to);
-            default ->
-                toNumber(fitted(wholly(blankAsZero, "(" + DIGITS + "(?:[eE][+-]?[0-9]{1,3})?)"), FLOAT), FLOAT, to);
+            case INTEGER -> toNumber(fitted(checked(blankAsZero, INTEGER), SqlType.BIGINT), SqlType.BIGINT, to);
+            case DECIMAL -> fitted(checked(text, DIGITS), to);
+            default -> toNumber(fitted(checked(blankAsZero, DIGITS + "(?:[eE][+-]?[0-9]{1,3})?"), FLOAT), FLOAT, to);
         };
     }
 
-    /** First brings 20240131, a time with no day or no seconds, and digits past the sixth to one form. */
+    /** Also reads 20240131 and a time with no day. Digits past the microsecond are cut off, which engines would round. */
     private Field<?> readTimestamp(Field<?> text, SqlType to) {
-        Field<?> iso = replaced(text, "^ *([0-9]{4})-?([0-9]{2})-?([0-9]{2})", "$1-$2-$3");
-        iso = replaced(iso, "^ *([0-9]{2}:)", "1900-01-01 $1");
-        iso = replaced(iso, "^(.{10}[ T][0-9]{2}:[0-9]{2})([^:]|$)", "$1:00$2");
-        iso = replaced(iso, "([.][0-9]{6})[0-9]{1,3}", "$1");
-        iso = replaced(iso, "(:[0-9.]+) ([+-])", "$1$2");
-        return to.family() == Family.OFFSET_TIMESTAMP
-                ? typed(typed(wholly(iso, "(" + DAY + "(?:[ T]" + CLOCK + OFFSET + ")?)"), to), SqlType.TIMESTAMP)
-                : typed(wholly(iso, "(" + DAY + "(?:[ T]" + CLOCK + ")?)" + OFFSET), SqlType.TIMESTAMP);
+        Field<?> iso = let(
+                trimStart(text),
+                v -> DSL.field(
+                        "case when {1} then left({0}, 4) || '-' || substr({0}, 5, 2) || '-' || substr({0}, 7)"
+                                + " when substr({0}, 3, 1) = ':' then '1900-01-01 ' || {0} else {0} end",
+                        v, matches(v, text("^[0-9]{8}"))));
+        return let(checked(iso, DAY + "(?:[ T]" + CLOCK + ")?"), v -> {
+            Field<?> local = DSL.field("left({0}, 26)", replaced(v, " ?(?:Z|" + OFFSET + ")$", ""));
+            Field<?> offset =
+                    DSL.field("case when {1} then right({0}, 6) else '' end", v, matches(v, text(OFFSET + "$")));
+            boolean zoned = to.family() == Family.OFFSET_TIMESTAMP;
+            return typed(zoned ? typed(concat(local, offset), to) : local, SqlType.TIMESTAMP);
+        });
     }
 
     /** Sessions are in UTC. */
@@ -224,14 +225,18 @@ public abstract class EmulatedScalars implements Scalars {
         };
     }
 
-    /** The first group, if the regular expression matches all but the spaces around the text. */
-    private Field<?> wholly(Field<?> text, String regex) {
-        return group(text, text("^ *" + regex + " *" + end()));
+    /** A text without the spaces around it if it has this form, or else NULL. Groups would be slow on PostgreSQL. */
+    private Field<?> checked(Field<?> text, String regex) {
+        return let(
+                trimStart(trimEnd(text)),
+                v -> DSL.field(
+                        "case when length({0}) <= " + LONGEST_VALUE + " and {1} then {0} end",
+                        v,
+                        matches(v, text("^(?:" + regex + ")" + end()))));
     }
 
     private Field<?> replaced(Field<?> text, String regex, String replacement) {
-        return DSL.field(
-                "regexp_replace({0}, {1}, {2})", text, text(regex), text(replacement.replace("$", groupMark())));
+        return DSL.field("regexp_replace({0}, {1}, {2})", text, text(regex), text(replacement));
     }
 
     @Override

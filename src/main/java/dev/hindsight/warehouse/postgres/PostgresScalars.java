@@ -22,11 +22,6 @@ final class PostgresScalars extends EmulatedScalars {
     }
 
     @Override
-    protected Field<?> group(Field<?> text, Field<?> regex) {
-        return DSL.field("substring({0} from {1})", text, regex);
-    }
-
-    @Override
     protected Condition matches(Field<?> text, Field<?> regex) {
         return DSL.condition("{0} ~ {1}", text, regex);
     }

@@ -22,11 +22,6 @@ final class SparkScalars extends EmulatedScalars {
     }
 
     @Override
-    protected Field<?> group(Field<?> text, Field<?> regex) {
-        return DSL.field("get(regexp_extract_all({0}, {1}, 1), 0)", text, regex);
-    }
-
-    @Override
     protected Condition matches(Field<?> text, Field<?> regex) {
         return DSL.condition("regexp_like({0}, {1})", text, regex);
     }
@@ -52,11 +47,6 @@ final class SparkScalars extends EmulatedScalars {
     }
 
     @Override
-    protected String groupMark() {
-        return "$";
-    }
-
-    @Override
     protected Field<?> timestampText(Field<?> timestamp) {
         return DSL.field("date_format({0}, 'yyyy-MM-dd HH:mm:ss.SSSSSS')", timestamp);
     }
@@ -64,6 +54,15 @@ final class SparkScalars extends EmulatedScalars {
     @Override
     protected String microsecondsTemplate() {
         return "cast(extract(second from {0}) * 1000000 as bigint)";
+    }
+
+    /** Spark's own minus and ABS round to 34 digits. */
+    @Override
+    public Field<?> signed(Field<?> number, SqlType type, boolean absolute) {
+        String digits = absolute ? "replace({0}, '-', '')" : "replace('-' || {0}, '--', '')";
+        return type.size() > 34
+                ? typed(DSL.field(digits, typed(number, SqlType.TEXT)), type)
+                : super.signed(number, type, absolute);
     }
 
     @Override
@@ -88,6 +87,6 @@ final class SparkScalars extends EmulatedScalars {
         Field<?> quotient = DSL.field("try_divide({0}, {1})", dividend, right);
         return to.family() == SqlType.Family.INTEGER
                 ? quotient
-                : group(typed(quotient, SqlType.TEXT), text("^(-?[0-9]+[.]?[0-9]{0," + to.scale() + "})"));
+                : DSL.field("regexp_extract({0}, {1}, 0)", typed(quotient, SqlType.TEXT), text("^-?[0-9]+[.]?[0-9]{0," + to.scale() + "}"));
     }
 }
