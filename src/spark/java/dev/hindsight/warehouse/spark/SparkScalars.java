@@ -87,6 +87,8 @@ final class SparkScalars extends EmulatedScalars {
         Field<?> quotient = DSL.field("try_divide({0}, {1})", dividend, right);
         return to.family() == SqlType.Family.INTEGER
                 ? quotient
-                : DSL.field("regexp_extract({0}, {1}, 0)", typed(quotient, SqlType.TEXT), text("^-?[0-9]+[.]?[0-9]{0," + to.scale() + "}"));
+                : DSL.field(
+                        "regexp_extract({0}, {1}, 0)",
+                        typed(quotient, SqlType.TEXT), text("^-?[0-9]+[.]?[0-9]{0," + to.scale() + "}"));
     }
 }
