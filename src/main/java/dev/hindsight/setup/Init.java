@@ -94,15 +94,18 @@ public final class Init {
             requireAgreement(config, draft, request);
         }
         List<Mapping> existing = existingMappings(config);
-        try (Source source = Sources.open(config.source(), reporter)) {
-            SourceView view = fresh ? firstView(config.source(), source) : view(config.source(), source);
+        try (Source source = Sources.open(config.source(), reporter);
+                ServerSurvey survey = config.source() instanceof SourceSettings.Server server
+                        ? new ServerSurvey(server, reporter)
+                        : null) {
+            SourceView view = fresh ? firstView(survey, source) : view(survey, source);
             if (fresh && request.timeZone() == null && view.zone() == null) {
                 throw Failure.badInput(
                         "Commit times are in the server's local time, and the source cannot name its zone. Run init again with"
                                 + " --time-zone and an IANA name, such as Europe/Berlin or UTC. Nothing was written.");
             }
             Map<Path, MappingDraft> mappings =
-                    draftMappings(config.mappingsFolder(), view.feed(), request.tables(), existing);
+                    draftMappings(config.mappingsFolder(), view.feed(), survey, request.tables(), existing);
             List<Written> written = fresh ? writeConfig(requireNonNull(draft), view.zone()) : new ArrayList<>();
             mappings.forEach((path, mapping) -> written.add(create(
                     path,
@@ -163,11 +166,11 @@ public final class Init {
     }
 
     /** A source's failure names settings in a file that is not written yet, so it is restated for the command line. */
-    private SourceView firstView(SourceSettings settings, Source source) {
+    private SourceView firstView(@Nullable ServerSurvey survey, Source source) {
         try {
-            return view(settings, source);
+            return view(survey, source);
         } catch (Failure failure) {
-            if (!(settings instanceof SourceSettings.Server) || failure.status() != ExitStatus.BAD_INPUT) {
+            if (survey == null || failure.status() != ExitStatus.BAD_INPUT) {
                 throw failure;
             }
             throw Failure.badInput(failure.getMessage()
@@ -176,9 +179,8 @@ public final class Init {
         }
     }
 
-    private SourceView view(SourceSettings settings, Source source) {
-        if (settings instanceof SourceSettings.Server server) {
-            try (ServerSurvey survey = new ServerSurvey(server, reporter)) {
+    private SourceView view(@Nullable ServerSurvey survey, Source source) {
+        if (survey != null) {
                 if (DbaScript.isSystemDatabase(survey.login().database())) {
                     throw Failure.badInput(
                             "The URL leads to a system database, which cannot have CDC. Add ;databaseName=NAME to it.");
@@ -188,7 +190,6 @@ public final class Init {
                             "CDC is not enabled in this database. hindsight doctor prints the statements that a DBA needs.");
                     return new SourceView(null, survey.facts().timeZone());
                 }
-            }
         }
         List<Feed> feeds = source.feeds();
         if (feeds.isEmpty()) {
@@ -204,7 +205,7 @@ public final class Init {
     }
 
     private Map<Path, MappingDraft> draftMappings(
-            Path folder, @Nullable Feed feed, List<TableName> named, List<Mapping> existing) {
+            Path folder, @Nullable Feed feed, @Nullable ServerSurvey survey, List<TableName> named, List<Mapping> existing) {
         List<TableName> captured = feed == null
                 ? List.of()
                 : feed.instances().stream()
@@ -213,8 +214,9 @@ public final class Init {
                         .distinct()
                         .sorted(Comparator.comparing(TableName::toString))
                         .toList();
+        // A table that is only joined may need no dimension, so it gets a mapping only if it is asked for.
         List<TableName> mapped =
-                existing.stream().map(Mapping::source).collect(Collectors.toCollection(ArrayList::new));
+                existing.stream().filter(mapping -> named.isEmpty() || !mapping.implied()).map(Mapping::source).collect(Collectors.toCollection(ArrayList::new));
         Set<String> dimensions = existing.stream()
                 .map(Mapping::dimension)
                 .filter(Objects::nonNull)
@@ -227,8 +229,12 @@ public final class Init {
             }
             mapped.add(table);
             List<CaptureInstance> instances = feed == null ? List.of() : feed.instancesOf(table);
-            String stem = unusedStem(
-                    folder, instances.isEmpty() ? table : instances.get(0).table(), dimensions);
+            TableName spelled = instances.isEmpty() ? table : instances.get(0).table();
+            String stem = unusedStem(folder, spelled, dimensions);
+            MappingDraft.Hints hints = survey == null
+                    ? MappingDraft.Hints.NONE
+                    : new MappingDraft.Hints(
+                            new JoinDraft(spelled, survey, feed).lines(), survey.caseSensitiveColumns(spelled));
             if (feed != null && instances.isEmpty()) {
                 reporter.warn("The source shows no capture instance for " + table + "; see hindsight doctor."
                         + Suggestions.didYouMean(
@@ -238,8 +244,8 @@ public final class Init {
             drafts.put(
                     folder.resolve(stem + ".yaml"),
                     feed == null || instances.isEmpty()
-                            ? MappingDraft.beforeCapture(table, "dim_" + stem)
-                            : MappingDraft.of(new KnownColumns(feed, instances), "dim_" + stem));
+                            ? MappingDraft.beforeCapture(table, "dim_" + stem, hints)
+                            : MappingDraft.of(new KnownColumns(feed, instances), "dim_" + stem, hints));
         }
         return drafts;
     }

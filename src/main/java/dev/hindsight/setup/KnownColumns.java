@@ -28,6 +28,15 @@ record KnownColumns(Feed feed, List<CaptureInstance> instances) {
                 .toList();
     }
 
+    boolean records(String column) {
+        return recorded().stream().map(SourceColumn::name).anyMatch(column::equalsIgnoreCase);
+    }
+
+    /** The newest instance's index; empty if it has none, or one with a column that gets no values. */
+    List<String> recordedKey() {
+        return newest().key().stream().allMatch(this::records) ? newest().key() : List.of();
+    }
+
     List<String> captured() {
         return instances.stream()
                 .flatMap(instance -> feed.shape(instance, ColumnChoice.ALL).columns().stream())

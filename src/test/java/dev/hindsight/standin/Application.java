@@ -24,6 +24,11 @@ public abstract sealed class Application permits StandIn {
         database.createTable(Name.parse(table), columns);
     }
 
+    /** Takes lists of columns as T-SQL has them. The key shows in the catalog, and is not enforced. */
+    public synchronized void addForeignKey(String table, String columns, String referenced, String referencedColumns) {
+        database.addForeignKey(database.table(table), columns, database.table(referenced), referencedColumns);
+    }
+
     /** Gives an empty table the rows with keys 1 to count, unlogged and computed when read. */
     public synchronized void generateRows(String table, int count, IntFunction<@Nullable Object[]> row) {
         SourceTable shape = database.table(table).copy();

@@ -58,6 +58,17 @@ final class Database {
         }
     }
 
+    void addForeignKey(SourceTable table, String columns, SourceTable referenced, String referencedColumns) {
+        table.foreignKeys.add(new SourceTable.ForeignKey(
+                ++lastObjectId, ids(table, columns), referenced.objectId, ids(referenced, referencedColumns)));
+    }
+
+    private static List<Integer> ids(SourceTable table, String columns) {
+        return Token.split(Token.parse(columns), ",").stream()
+                .map(name -> table.column(name.get(0).text()).id())
+                .toList();
+    }
+
     CaptureInstance enable(SourceTable table, String name, List<String> columns) {
         if (instances.containsKey(name) || instancesOf(table).size() == 2) {
             throw new IllegalArgumentException(name + " exists, or its table has two instances");

@@ -17,9 +17,13 @@ import org.jspecify.annotations.Nullable;
 
 /** A table of the application. */
 final class SourceTable {
+    /** Listed in the catalog, and not enforced. Tables and columns are given by their ids. */
+    record ForeignKey(int objectId, List<Integer> columns, int referenced, List<Integer> referencedColumns) {}
+
     final int objectId;
     final List<SourceColumn> columns = new ArrayList<>();
     final List<SourceColumn> key = new ArrayList<>();
+    final List<ForeignKey> foreignKeys = new ArrayList<>();
     final Set<Integer> masked = new HashSet<>();
     final Map<Integer, String> collations = new HashMap<>();
     /** What CDC's catalog calls a column's type, where that is not the name of the type that is sent. */
@@ -218,6 +222,7 @@ final class SourceTable {
         SourceTable copy = new SourceTable(objectId, name);
         copy.columns.addAll(columns);
         copy.key.addAll(key);
+        copy.foreignKeys.addAll(foreignKeys);
         copy.masked.addAll(masked);
         copy.collations.putAll(collations);
         copy.typeNames.putAll(typeNames);

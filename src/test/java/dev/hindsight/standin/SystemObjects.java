@@ -7,6 +7,7 @@ import dev.hindsight.standin.sql.Name;
 import dev.hindsight.standin.sql.ServerError;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -91,13 +92,15 @@ final class SystemObjects {
                         .map(name -> row(name.hashCode(), name)));
         catalog.view(
                 "sys.tables",
-                "schema_id int, name sysname, is_tracked_by_cdc bit",
+                "object_id int, schema_id int, name sysname, is_tracked_by_cdc bit",
                 session -> session.database().tables.values().stream()
                         .filter(table -> session.login().mayUse(table.name))
                         .map(table -> row(
+                                table.objectId,
                                 table.name.schema().hashCode(),
                                 table.name.object(),
                                 !session.database().instancesOf(table).isEmpty())));
+        addForeignKeys(catalog);
         catalog.function("DB_ID", "int", (session, name) -> databaseId(session, name.get(0)));
         catalog.function(
                 "SUSER_ID",
@@ -112,6 +115,28 @@ final class SystemObjects {
             return Map.of("Updateability", updateability, "Collation", Collations.OF_DATABASE)
                     .get(String.valueOf(arguments.get(1)));
         });
+    }
+
+    private static void addForeignKeys(Catalog catalog) {
+        catalog.view(
+                "sys.foreign_keys",
+                "object_id int, parent_object_id int, referenced_object_id int",
+                session -> session.database().tables.values().stream()
+                        .filter(table -> session.login().mayUse(table.name))
+                        .flatMap(table -> table.foreignKeys.stream()
+                                .map(key -> row(key.objectId(), table.objectId, key.referenced()))));
+        catalog.view(
+                "sys.foreign_key_columns",
+                "constraint_object_id int, constraint_column_id int, parent_column_id int, referenced_column_id int",
+                session -> session.database().tables.values().stream()
+                        .filter(table -> session.login().mayUse(table.name))
+                        .flatMap(table -> table.foreignKeys.stream())
+                        .flatMap(key -> IntStream.range(0, key.columns().size())
+                                .mapToObj(i -> row(
+                                        key.objectId(),
+                                        i + 1,
+                                        key.columns().get(i),
+                                        key.referencedColumns().get(i)))));
     }
 
     private static Hosting hosting(Session session) {

@@ -8,15 +8,21 @@ import dev.hindsight.source.DatabaseFacts;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.LocalDateTime;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What {@code doctor} asks a server beyond its changes. An empty answer means that the server would not say. */
+/** What {@code init} and {@code doctor} ask a server beyond its changes. An empty answer means that the server would not say. */
 public final class ServerSurvey implements AutoCloseable {
     private static final String DOING = "check the prerequisites";
     private static final int SERVICE_RUNNING = 4;
+
+    /** In Turkish and Azeri, i and I are different letters even where case is ignored. */
+    private static final Pattern IGNORES_CASE = Pattern.compile("(?i)(?!Turkish|Azeri).*_CI(_.*)?");
 
     private final Queries queries;
 
@@ -167,6 +173,55 @@ public final class ServerSurvey implements AutoCloseable {
                 "SELECT name FROM sys.indexes WHERE object_id = ? AND index_id = 1",
                 row -> row.getString(1),
                 Catalog.tableId(instance));
+    }
+
+    /** The table's foreign keys, by their first columns. One that refers to a table that the login cannot see is left out. */
+    public List<ForeignKey> foreignKeys(TableName table) {
+        record Part(long constraint, TableName referenced, ForeignKey.Pair pair) {}
+        List<Part> parts = queries.ifAnswered(
+                        "read the foreign keys of " + table,
+                        "SELECT f.object_id, rs.name, rt.name, c.name, rc.name FROM sys.tables t"
+                                + " JOIN sys.schemas s ON s.schema_id = t.schema_id"
+                                + " JOIN sys.foreign_keys f ON f.parent_object_id = t.object_id"
+                                + " JOIN sys.tables rt ON rt.object_id = f.referenced_object_id"
+                                + " JOIN sys.schemas rs ON rs.schema_id = rt.schema_id"
+                                + " JOIN sys.foreign_key_columns k ON k.constraint_object_id = f.object_id"
+                                + " JOIN sys.columns c ON c.object_id = t.object_id AND c.column_id = k.parent_column_id"
+                                + " JOIN sys.columns rc ON rc.object_id = rt.object_id AND rc.column_id = k.referenced_column_id"
+                                + " WHERE s.name = ? AND t.name = ? ORDER BY k.constraint_column_id, c.column_id, f.object_id",
+                        row -> new Part(
+                                row.getLong(1),
+                                new TableName(row.getString(2), row.getString(3)),
+                                new ForeignKey.Pair(row.getString(4), row.getString(5))),
+                        table.schema(),
+                        table.table())
+                .orElse(List.of());
+        return parts.stream()
+                .collect(Collectors.groupingBy(Part::constraint, LinkedHashMap::new, Collectors.toList()))
+                .values()
+                .stream()
+                .map(ofOne -> new ForeignKey(
+                        ofOne.get(0).referenced(),
+                        ofOne.stream().map(Part::pair).toList()))
+                .toList();
+    }
+
+    /** The table's text columns in which two values may differ only in letter case. */
+    public List<String> caseSensitiveColumns(TableName table) {
+        return queries
+                .ifAnswered(
+                        "read the collations of " + table,
+                        "SELECT c.name, c.collation_name FROM sys.tables t JOIN sys.schemas s ON s.schema_id = t.schema_id"
+                                + " JOIN sys.columns c ON c.object_id = t.object_id"
+                                + " WHERE s.name = ? AND t.name = ? AND c.collation_name IS NOT NULL",
+                        row -> new Collated(row.getString(1), row.getString(2)),
+                        table.schema(),
+                        table.table())
+                .orElse(List.of())
+                .stream()
+                .filter(text -> !IGNORES_CASE.matcher(text.collation()).matches())
+                .map(Collated::column)
+                .toList();
     }
 
     private <T> Optional<T> first(String sql, Queries.RowMapper<T> mapper, Object... parameters) {
