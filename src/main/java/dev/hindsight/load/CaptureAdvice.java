@@ -35,6 +35,7 @@ public final class CaptureAdvice {
         if (!current.table().matches(mapped.name())) {
             reporter.warn(mapped.name() + " has been renamed to " + current.table()
                     + ". Its history goes on. Write the new name in "
+                    + (isOnlyJoined(mapped) ? "each join of it, as in " : "")
                     + mapped.mappings().get(0).file() + ".");
         }
         for (CaptureInstance other : instances) {
@@ -54,7 +55,7 @@ public final class CaptureAdvice {
                 .anyMatch(other -> other != current && other.lowWatermark().isAfter(current.lowWatermark()));
         if (!uncaptured.isEmpty() && !successorWaits) {
             reporter.warn(table.name() + ": " + current.name() + " does not capture " + String.join(", ", uncaptured)
-                    + ", so no history of that is kept. If none is wanted, list it under exclude. Otherwise have a DBA "
+                    + ", so no history of that is kept. If none is wanted, list it " + underExclude(mapped) + ". Otherwise have a DBA "
                     + (instances.size() > 1 ? "drop the old instance and " : "")
                     + "add a second instance, which loads then move to by themselves: "
                     + CaptureStatements.enable(current.table(), nextName(current.name())));
@@ -84,6 +85,15 @@ public final class CaptureAdvice {
                         .filter(slot -> !slot.dropped())
                         .isEmpty())
                 .toList();
+    }
+
+    /** Where a table's column is excluded. The file that joins a table is not the place. */
+    public static String underExclude(MappedTable table) {
+        return "under exclude" + (isOnlyJoined(table) ? ", in a new mapping with source: " + table.name() : "");
+    }
+
+    private static boolean isOnlyJoined(MappedTable table) {
+        return table.mappings().get(0).implied();
     }
 
     /** The name for the instance that is to follow this one. */

@@ -81,7 +81,7 @@ public record MappedTable(TableName name, List<Mapping> mappings) {
     }
 
     /** Records the table's name and key. The key is the instance's index, or else the first that a mapping gives. */
-    void register(Draft draft, CaptureInstance instance, TableName archivedAs) {
+    public void register(Draft draft, CaptureInstance instance, TableName archivedAs) {
         ArchivedTable table = draft.table();
         Registration known = table.registration();
         Shape shape = table.shape();

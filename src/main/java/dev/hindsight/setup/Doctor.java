@@ -1,6 +1,10 @@
 package dev.hindsight.setup;
 
+import dev.hindsight.archive.Archive;
+import dev.hindsight.archive.layout.ArchivedTable;
+import dev.hindsight.cdc.TableName;
 import dev.hindsight.config.Config;
+import dev.hindsight.config.Mapping;
 import dev.hindsight.config.Mappings;
 import dev.hindsight.config.SourceSettings;
 import dev.hindsight.config.WarehouseSettings;
@@ -25,16 +29,19 @@ import java.time.Instant;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Checks every prerequisite of a load, and writes nothing anywhere. One that fails does not stop the others. */
+/** Checks every prerequisite of a load, and writes nothing to the source or the warehouse. One that fails does not stop the others. */
 public final class Doctor {
     private static final int RUNS_CONSIDERED = 30;
 
@@ -44,6 +51,7 @@ public final class Doctor {
     private final Config config;
     private final @Nullable Duration interval;
     private final List<Finding> findings = new ArrayList<>();
+    private List<ArchivedTable> archived = List.of();
     private @Nullable Status status;
     private @Nullable String database;
 
@@ -150,6 +158,7 @@ public final class Doctor {
         String state;
         try (Warehouse warehouse = Warehouses.openForReading(settings, notesOnly)) {
             status = Status.read(warehouse, config, RUNS_CONSIDERED);
+            archived = Archive.open(warehouse).tables();
             state = "It holds the history of " + Text.count(status.tables().size(), "table");
         } catch (NothingLoaded empty) {
             state = "It holds no history yet";
@@ -207,9 +216,7 @@ public final class Doctor {
             check(Check.CAPTURE, () -> new CaptureChecks(survey, script, feed, zone, server.isAzureDatabase()).all());
         }
         LiveTableChecks live = new LiveTableChecks(survey, script);
-        for (MappedTable table : tables) {
-            check(Check.TABLE, () -> live.of(table, feed, status));
-        }
+        checkTables(tables, feed, (table, isJoined) -> live.of(table, isJoined, feed, status));
     }
 
     private void extracts(SourceSettings.Extracts settings, List<MappedTable> tables) {
@@ -247,10 +254,44 @@ public final class Doctor {
                                     config.retention().orElse(null),
                                     false,
                                     List.of())));
-            for (MappedTable table : tables) {
-                check(Check.TABLE, () -> TableChecks.inExport(table, newest, status));
-            }
+            checkTables(tables, newest, (table, isJoined) -> TableChecks.inExport(table, isJoined, newest, status));
         }
+    }
+
+    /** Checks each table by itself, and then the settings that draw on several. {@code feed} is null while CDC is off. */
+    private void checkTables(
+            List<MappedTable> tables, @Nullable Feed feed, BiFunction<MappedTable, Boolean, List<Finding>> checks) {
+        List<Mapping> mappings =
+                tables.stream().flatMap(table -> table.mappings().stream()).toList();
+        Map<MappedTable, KnownColumns> captured = new LinkedHashMap<>();
+        for (MappedTable table : tables) {
+            check(Check.TABLE, () -> {
+                List<Finding> found = checks.apply(table, isJoined(table, mappings));
+                if (feed != null && !feed.instancesOf(table.name()).isEmpty()) {
+                    captured.put(table, new KnownColumns(feed, feed.instancesOf(table.name())));
+                }
+                return found;
+            });
+        }
+        check(Check.COLUMNS, () -> new QueryChecks(captured, archived, this::lacksKey, notesOnly).of(mappings));
+            check(Check.COLUMNS, () -> UnusedDefaults.among(captured).stream()
+                    .map(message -> Check.COLUMNS.warning(config.file() + ", " + message))
+                    .toList());
+    }
+
+    private static boolean isJoined(MappedTable table, List<Mapping> mappings) {
+        return table.mappings().get(0).implied()
+                || mappings.stream()
+                        .flatMap(mapping -> mapping.tables().stream().skip(1))
+                        .anyMatch(table.name()::matches);
+    }
+
+    private boolean lacksKey(TableName table) {
+        return findings.stream()
+                .anyMatch(finding -> finding.check() == Check.KEY
+                        && finding.verdict() == Finding.Verdict.FAULT
+                        && finding.table() != null
+                        && finding.table().matches(table));
     }
 
     private Schedule schedule() {

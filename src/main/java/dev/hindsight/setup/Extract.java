@@ -22,7 +22,9 @@ import java.time.Instant;
 import java.time.LocalDateTime;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
@@ -82,6 +84,7 @@ public final class Extract {
                                     || (snapshots == Snapshots.NEEDED
                                             && hasKey(table, instances)
                                             && !earlier.continuesInto(instances))));
+            warnOfUnusedDefaults(started);
             if (started.stream().anyMatch(table -> table.snapshotRows() != null)) {
                 feed.snapshots().awaitCapture();
             }
@@ -198,6 +201,12 @@ public final class Extract {
                 }
             }
         }
+    }
+
+    private void warnOfUnusedDefaults(List<StartedTable> started) {
+        Map<MappedTable, KnownColumns> known = new LinkedHashMap<>();
+        started.forEach(table -> known.put(table.table(), new KnownColumns(feed, table.instances())));
+        UnusedDefaults.among(known).forEach(reporter::warn);
     }
 
     /** One file has the columns of both instances. */

@@ -13,16 +13,29 @@ import java.util.stream.Stream;
 
 /** What a feed shows of a table's columns, across its capture instances. There is at least one. */
 record KnownColumns(Feed feed, List<CaptureInstance> instances) {
+    private static final Comparator<CaptureInstance> BY_CREATION =
+            Comparator.comparing(CaptureInstance::created, Comparator.nullsFirst(Comparator.naturalOrder()));
+
     CaptureInstance newest() {
         return instances.stream()
-                .max(Comparator.comparing(CaptureInstance::created, Comparator.nullsFirst(Comparator.naturalOrder())))
+                .max(BY_CREATION)
                 .orElseThrow();
+    }
+
+    List<CaptureInstance> oldestFirst() {
+        return instances.stream().sorted(BY_CREATION).toList();
+    }
+
+    /** The names that the newest instance's DDL has dropped, in any letter case. */
+    Set<String> dropped() {
+        Set<String> dropped = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+        statements(newest()).forEach(ddl -> dropped.addAll(ddl.dropped()));
+        return dropped;
     }
 
     /** The newest instance's columns that get values: not computed, and not dropped since. */
     List<SourceColumn> recorded() {
-        Set<String> dropped = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
-        statements(newest()).forEach(ddl -> dropped.addAll(ddl.dropped()));
+        Set<String> dropped = dropped();
         return feed.shape(newest(), ColumnChoice.ALL).columns().stream()
                 .filter(column -> !column.computed() && !dropped.contains(column.name()))
                 .toList();

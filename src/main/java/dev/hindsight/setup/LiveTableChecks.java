@@ -5,6 +5,7 @@ import dev.hindsight.cdc.CaptureStatements;
 import dev.hindsight.cdc.Lsn;
 import dev.hindsight.cdc.SourceColumn;
 import dev.hindsight.cdc.TableName;
+import dev.hindsight.load.CaptureAdvice;
 import dev.hindsight.load.MappedTable;
 import dev.hindsight.operate.Status;
 import dev.hindsight.report.Suggestions;
@@ -23,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 /** Whether a mapped table is captured on the server, and the login may read it. */
 record LiveTableChecks(ServerSurvey survey, DbaScript script) {
     /** {@code feed} is null while CDC is off, and {@code status} before the first load. */
-    List<Finding> of(MappedTable table, @Nullable Feed feed, @Nullable Status status) {
+    List<Finding> of(MappedTable table, boolean isJoined, @Nullable Feed feed, @Nullable Status status) {
         List<CaptureInstance> instances = feed == null ? List.of() : feed.instancesOf(table.name());
         List<Finding> findings = new ArrayList<>();
         if (feed == null || instances.isEmpty()) {
@@ -36,7 +37,7 @@ record LiveTableChecks(ServerSurvey survey, DbaScript script) {
                             : Check.TABLE.fault("Capture has not started for " + names
                                     + ". That can take five minutes after it is enabled."));
             KnownColumns known = new KnownColumns(feed, instances);
-            findings.addAll(new TableChecks(table, known, status)
+            findings.addAll(new TableChecks(table, isJoined, known, status)
                     .keysAndColumns(script::grantChanges, missing -> rebuild(known.newest(), missing)));
             codePages(table, known).ifPresent(findings::add);
             findings.addAll(grants(table, instances));
@@ -125,7 +126,7 @@ record LiveTableChecks(ServerSurvey survey, DbaScript script) {
                         Check.GRANTS.warning(
                                 "Dynamic data masking covers " + String.join(", ", masked)
                                         + ", so masks may be archived in place of values."
-                                        + " List that under exclude, or have UNMASK granted.",
+                                        + " List that " + CaptureAdvice.underExclude(table) + ", or have UNMASK granted.",
                                 joined(script.grant("UNMASK"))));
     }
 

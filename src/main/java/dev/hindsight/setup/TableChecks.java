@@ -4,6 +4,7 @@ import dev.hindsight.cdc.CaptureInstance;
 import dev.hindsight.cdc.CaptureStatements;
 import dev.hindsight.cdc.SourceColumn;
 import dev.hindsight.config.DimensionSettings;
+import dev.hindsight.config.MappedColumn;
 import dev.hindsight.config.Mapping;
 import dev.hindsight.load.CaptureAdvice;
 import dev.hindsight.load.MappedTable;
@@ -19,7 +20,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Whether a captured table has the key and the columns that its mappings need. {@code status} is null before the first load. */
-record TableChecks(MappedTable table, KnownColumns known, @Nullable Status status) {
+record TableChecks(MappedTable table, boolean isJoined, KnownColumns known, @Nullable Status status) {
     /** What must come before a second instance: CDC shows NULL for a default that older rows do not hold yet. */
     record Rebuild(String advice, List<String> statements) {
         static final Rebuild NONE = new Rebuild("", List.of());
@@ -29,7 +30,7 @@ record TableChecks(MappedTable table, KnownColumns known, @Nullable Status statu
                 List.of());
     }
 
-    static List<Finding> inExport(MappedTable table, Feed export, @Nullable Status status) {
+    static List<Finding> inExport(MappedTable table, boolean isJoined, Feed export, @Nullable Status status) {
         List<CaptureInstance> instances = export.instancesOf(table.name());
         if (instances.isEmpty()) {
             return List.of(Check.TABLE
@@ -38,7 +39,7 @@ record TableChecks(MappedTable table, KnownColumns known, @Nullable Status statu
                             .getMessage())
                     .on(table.name()));
         }
-        TableChecks checks = new TableChecks(table, new KnownColumns(export, instances), status);
+        TableChecks checks = new TableChecks(table, isJoined, new KnownColumns(export, instances), status);
         List<Finding> findings = new ArrayList<>(List.of(
                 instances.stream().anyMatch(export::holdsChangesOf)
                         ? Check.TABLE.ok("The newest export has its changes.")
@@ -65,6 +66,14 @@ record TableChecks(MappedTable table, KnownColumns known, @Nullable Status statu
     private Finding key(Mapping mapping) {
         List<String> index = known.newest().key();
         List<String> key = mapping.key().isEmpty() ? index : mapping.key();
+        String place = mapping.implied() ? mapping.places().of("source") : mapping.file().toString();
+        if (key.isEmpty() && isJoined && table.mappings().stream().allMatch(other -> other.key().isEmpty())) {
+            return Check.KEY.fault(place + ": a joined table needs a key, and the source names none for "
+                    + table.name() + ". "
+                    + (mapping.implied()
+                            ? "Give it a mapping of its own, with source: " + table.name() + " and key: [id]."
+                            : "Add one, as in key: [id]."));
+        }
         if (key.isEmpty()) {
             return mapping.dimension() == null
                     ? Check.KEY.warning(
@@ -80,7 +89,7 @@ record TableChecks(MappedTable table, KnownColumns known, @Nullable Status statu
                 .toList();
         for (String column : key) {
             if (!has(recorded, column)) {
-                return Check.KEY.fault(mapping.file() + ": the key's column " + column
+                return Check.KEY.fault(place + ": the key's column " + column
                         + " is not captured, or is computed, dropped or excluded."
                         + (has(known.captured(), column) ? "" : Suggestions.didYouMean(column, recorded)));
             }
@@ -105,9 +114,13 @@ record TableChecks(MappedTable table, KnownColumns known, @Nullable Status statu
         List<String> captured = known.captured();
         boolean archived = status != null
                 && status.tables().stream().anyMatch(loaded -> loaded.name().matches(table.name()));
-        for (String name : dimension == null ? List.<String>of() : Mapping.shownBy(dimension)) {
-            if (!has(captured, name) || table.choice(null).excludes(name)) {
-                String message = mapping.file() + ": columns: " + name + " is not captured, or is excluded."
+        if (dimension == null || QueryChecks.covers(dimension)) {
+            return findings;
+        }
+        for (MappedColumn column : dimension.columns()) {
+            String name = dimension.query().columnName(((MappedColumn.From) column.formula()).column()).column();
+            if (!column.optional() && (!has(captured, name) || table.choice(null).excludes(name))) {
+                String message = mapping.places().of("columns", column.name()) + ": " + name + " is not captured, or is excluded."
                         + (has(everNamed, name) ? "" : Suggestions.didYouMean(name, captured));
                 findings.add(
                         archived
@@ -130,7 +143,7 @@ record TableChecks(MappedTable table, KnownColumns known, @Nullable Status statu
                     : Check.COLUMNS.unknown("The table's own columns cannot be seen, so some may not be captured.");
         }
         String message = newest.name() + " does not capture " + String.join(", ", missing)
-                + ", so no history of that is kept. List it under exclude, or have";
+                + ", so no history of that is kept. List it " + CaptureAdvice.underExclude(table) + ", or have";
         if (known.instances().size() > 1) {
             return Check.COLUMNS.warning(
                     message + " the older instance dropped once a load has said that it may be, and run doctor again.");

@@ -32,22 +32,6 @@ class DoctorTest extends OnServer {
         configure();
     }
 
-    /** Every finding that is not "ok", as its verdict, check, message and statements. The stand-in's URL turns TLS off. */
-    private List<String> troubles(int status, String... options) {
-        String[] command = Stream.concat(Stream.of("doctor", "--format", "jsonl"), Stream.of(options))
-                .toArray(String[]::new);
-        return cli.run(command).expect(status).rows().stream()
-                .filter(row -> !row.get("result").asText().equals("ok")
-                        && !row.get("check").asText().equals("tls"))
-                .map(row -> row.get("result").asText() + " " + row.get("check").asText() + ": "
-                        + row.get("message").asText()
-                        + row.get("statements")
-                                .valueStream()
-                                .map(sql -> " " + sql.asText())
-                                .collect(Collectors.joining()))
-                .toList();
-    }
-
     private static List<String> verdicts(List<String> troubles) {
         return troubles.stream()
                 .map(line -> line.substring(0, line.indexOf(':')))

@@ -61,6 +61,37 @@ class ExtractTest extends OnServer {
     }
 
     @Test
+    void exportsJoinedTablesWithoutWhatTheDefaultsExclude() throws IOException {
+        server.createTable("dbo.town", "name nvarchar(50) primary key, region nvarchar(50), PasswordHash varchar(40)");
+        server.commit(tx -> tx.insert("dbo.town", "Köln", "Rhein", "hash-three"));
+        server.enable("dbo.town");
+        server.commit(tx -> tx.insert("dbo.town", "Bergen", "Vestland", "hash-four"));
+        cli.write("hindsight.yaml", read("hindsight.yaml") + "\ndefaults: { exclude: [passwordhash, regoin] }")
+                .write(
+                        "mappings/customer.yaml",
+                        """
+                source: dbo.customer
+                dimension: dim_customer
+                join: { t: { table: dbo.town, on: t.name = city } }
+                columns: { city: { from: t.region, scd: 2 } }
+                """);
+
+        Cli.Result result = cli.run("extract", "out").expect(0);
+
+        assertThat(result.out()).contains("dbo.town");
+        assertThat(result.err())
+                .contains("defaults.exclude", "regoin", "Did you mean region?")
+                .doesNotContain("passwordhash");
+        try (Stream<Path> files = Files.walk(folder.resolve("out"))) {
+            assertThat(files.filter(Files::isRegularFile))
+                    .allSatisfy(file -> assertThat(Files.readString(file)).doesNotContain("hash-"));
+        }
+        apart.write("hindsight.yaml", read("apart/hindsight.yaml") + "defaults: { exclude: [passwordhash] }");
+        apart.run("load").expect(0);
+        assertThat(cities(apart)).contains("1 Vestland update", "2 Rhein insert");
+    }
+
+    @Test
     void noFileOfAnExportCanBeLoadedInPart() throws IOException {
         server.commit(tx -> tx.update(CUSTOMER, 2, "city", "Stockholm"));
         Path export = folder.resolve("out")

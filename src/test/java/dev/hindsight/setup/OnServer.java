@@ -87,6 +87,22 @@ abstract class OnServer {
                 .write("mappings/customer.yaml", "source: dbo.customer\ndimension: dim_customer\n");
     }
 
+    /** Every finding that is not "ok", as its verdict, check, message and statements. The stand-in's URL turns TLS off. */
+    List<String> troubles(int status, String... options) {
+        String[] command = Stream.concat(Stream.of("doctor", "--format", "jsonl"), Stream.of(options))
+                .toArray(String[]::new);
+        return cli.run(command).expect(status).rows().stream()
+                .filter(row -> !row.get("result").asText().equals("ok")
+                        && !row.get("check").asText().equals("tls"))
+                .map(row -> row.get("result").asText() + " " + row.get("check").asText() + ": "
+                        + row.get("message").asText()
+                        + row.get("statements")
+                                .valueStream()
+                                .map(sql -> " " + sql.asText())
+                                .collect(Collectors.joining()))
+                .toList();
+    }
+
     String read(String file) throws IOException {
         return Files.readString(folder.resolve(file));
     }
