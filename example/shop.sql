@@ -11,7 +11,18 @@ GO
 CREATE TABLE dbo.customer (id int, name nvarchar(40), city nvarchar(30), email nvarchar(60), credit_limit decimal(12, 2), CONSTRAINT PK_customer PRIMARY KEY (id));
 CREATE TABLE dbo.product (id int, name nvarchar(20), category nvarchar(20), price decimal(12, 2), stock int, CONSTRAINT PK_product PRIMARY KEY (id));
 CREATE TABLE dbo.orders (id int, customer_id int, product_id int, quantity int, amount decimal(12, 2), status nvarchar(10), ordered_at datetime2(3), CONSTRAINT PK_orders PRIMARY KEY (id));
+CREATE TABLE dbo.city (id int, name nvarchar(30), region nvarchar(30), CONSTRAINT PK_city PRIMARY KEY (id));
 GO
+INSERT dbo.city VALUES (1, N'Oslo', N'Østlandet');
+INSERT dbo.city VALUES (2, N'Köln', N'Rheinland');
+INSERT dbo.city VALUES (3, N'Lyon', N'Rhône-Alpes');
+INSERT dbo.city VALUES (4, N'Porto', N'Norte');
+INSERT dbo.city VALUES (5, N'Gdańsk', N'Pomorze');
+INSERT dbo.city VALUES (6, N'Turin', N'Piemonte');
+INSERT dbo.city VALUES (7, N'Leeds', N'Yorkshire');
+INSERT dbo.city VALUES (8, N'Ghent', N'Vlaanderen');
+INSERT dbo.city VALUES (9, N'Malmö', N'Skåne');
+INSERT dbo.city VALUES (10, N'Tromsø', N'Nord-Norge');
 INSERT dbo.customer VALUES (1, N'Alder Bakery', N'Oslo', N'alder@example.com', 5000.00);
 INSERT dbo.customer VALUES (2, N'Basalt Hotel', N'Köln', N'basalt@example.com', 5000.00);
 INSERT dbo.customer VALUES (3, N'Cobalt Café', N'Lyon', N'cobalt@example.com', 1000.00);
@@ -39,6 +50,7 @@ EXEC sys.sp_cdc_enable_db;
 EXEC sys.sp_cdc_enable_table @source_schema = N'dbo', @source_name = N'customer', @role_name = NULL;
 EXEC sys.sp_cdc_enable_table @source_schema = N'dbo', @source_name = N'product', @role_name = NULL;
 EXEC sys.sp_cdc_enable_table @source_schema = N'dbo', @source_name = N'orders', @role_name = NULL;
+EXEC sys.sp_cdc_enable_table @source_schema = N'dbo', @source_name = N'city', @role_name = NULL;
 GO
 UPDATE dbo.orders SET status = N'paid' WHERE id = 1004;
 BEGIN TRANSACTION;
@@ -90,7 +102,10 @@ BEGIN TRANSACTION;
 INSERT dbo.orders VALUES (1015, 5, 1, 12, 144.00, N'placed', '2026-03-02 12:02:23.660');
 UPDATE dbo.product SET stock = 488 WHERE id = 1;
 COMMIT;
+BEGIN TRANSACTION;
 UPDATE dbo.customer SET city = N'Bergen' WHERE id = 1;
+INSERT dbo.city VALUES (11, N'Bergen', N'Vestlandet');
+COMMIT;
 BEGIN TRANSACTION;
 INSERT dbo.customer VALUES (11, N'Kestrel Bakery', N'Porto', N'kestrel@example.com', 2000.00);
 INSERT dbo.orders VALUES (1016, 11, 6, 10, 75.00, N'placed', '2026-03-02 12:31:00.670');
@@ -336,6 +351,7 @@ BEGIN TRANSACTION;
 INSERT dbo.orders VALUES (1052, 2, 2, 1, 11.00, N'placed', '2026-03-04 16:36:35.050');
 UPDATE dbo.product SET stock = 499 WHERE id = 2;
 COMMIT;
+UPDATE dbo.city SET region = N'Auvergne-Rhône-Alpes' WHERE id = 3;
 GO
 -- The login comes last, and whole or not at all: docker-compose.yml takes it as the sign that everything has run.
 SET XACT_ABORT ON;

@@ -21,14 +21,14 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** Runs the commands and queries of docs/audit.md on the example shop. */
+/** Runs the commands and queries of docs/audit.md and docs/joins.md on the example shop. */
 class AuditPageTest {
     private static final Pattern COMMAND = Pattern.compile("(?ms)^\\$ hindsight ([^\n]+)\n(.*?)(?=^\\$ |^```)");
     private static final Pattern QUERY = Pattern.compile("(?s)```sql\n(.*?)```\n\n```text\n[^\n]+\n[-+]+\n(.*?)```");
 
     @ParameterizedTest
     @EnumSource(TestEngine.class)
-    void thePageShowsRealOutput(TestEngine engine, @TempDir Path folder) throws IOException, SQLException {
+    void thePagesShowRealOutput(TestEngine engine, @TempDir Path folder) throws IOException, SQLException {
         String url = engine.urlFromTemplate(folder);
         Cli cli = new Cli(folder)
                 .setting("COLUMNS", "120")
@@ -47,17 +47,23 @@ class AuditPageTest {
                                         url,
                                         Path.of("mappings").toAbsolutePath()));
         cli.run("load").expect(0);
-        String page = Files.readString(Path.of("docs/audit.md"));
+        assertRealOutput(cli, url, "docs/audit.md", 7, 3);
+        assertRealOutput(cli, url, "docs/joins.md", 2, 2);
+    }
+
+    private static void assertRealOutput(Cli cli, String url, String file, int commandCount, int queryCount)
+            throws IOException, SQLException {
+        String page = Files.readString(Path.of(file));
 
         List<MatchResult> commands = COMMAND.matcher(page).results().toList();
-        assertThat(commands).hasSizeGreaterThan(5);
+        assertThat(commands).hasSizeGreaterThanOrEqualTo(commandCount);
         for (MatchResult command : commands) {
             Cli.Result result = cli.run(command.group(1).split(" ")).expect(0);
             assertThat(result.err() + result.out()).as(command.group(1)).isEqualTo(command.group(2));
         }
 
         List<MatchResult> queries = QUERY.matcher(page).results().toList();
-        assertThat(queries).hasSize(3);
+        assertThat(queries).hasSize(queryCount);
         for (MatchResult query : queries) {
             assertThat(rows(url, query.group(1)))
                     .as(query.group(1))
@@ -77,7 +83,8 @@ class AuditPageTest {
             while (result.next()) {
                 List<String> values = new ArrayList<>();
                 for (int i = 1; i <= result.getMetaData().getColumnCount(); i++) {
-                    values.add(Objects.toString(result.getString(i), "NULL"));
+                    // Drivers differ in whether a whole second has a fraction.
+                    values.add(Objects.toString(result.getString(i), "NULL").replaceFirst("(:\\d\\d)\\.0$", "$1"));
                 }
                 rows.add(String.join("|", values));
             }

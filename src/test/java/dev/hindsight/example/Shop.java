@@ -26,6 +26,8 @@ public final class Shop {
             "Lagoon", "Meadow");
     private static final List<String> TRADES = List.of("Bakery", "Hotel", "Café", "Grocers", "Canteen");
     private static final List<String> CITIES = List.of("Oslo", "Köln", "Lyon", "Porto", "Gdańsk", "Turin", "Leeds");
+    private static final List<String> REGIONS =
+            List.of("Østlandet", "Rheinland", "Rhône-Alpes", "Norte", "Pomorze", "Piemonte", "Yorkshire");
     private static final List<String> GOODS =
             List.of("Espresso", "Filter blend", "Decaf", "Assam", "Sencha", "Rooibos", "Kettle", "Grinder");
     private static final List<String> CATEGORIES = List.of("coffee", "tea", "equipment");
@@ -86,7 +88,8 @@ public final class Shop {
             amount("amount"),
             text("status", 10),
             time("ordered_at"));
-    private final Server server = new Server(customer, product, orders);
+    private final Table city = new Table("city", 677577452, integer("id"), text("name", 30), text("region", 30));
+    private final Server server = new Server(customer, product, orders, city);
     private final Random random = new Random(SEED);
     private final Map<String, String> files = new TreeMap<>();
     private LocalDateTime now = FIRST_DAY.minusDays(3).atTime(9, 0);
@@ -115,6 +118,12 @@ public final class Shop {
     }
 
     private void beforeCapture() {
+        for (int i = 0; i < CITIES.size(); i++) {
+            addCity(CITIES.get(i), REGIONS.get(i));
+        }
+        addCity("Ghent", "Vlaanderen");
+        addCity("Malmö", "Skåne");
+        addCity("Tromsø", "Nord-Norge");
         for (int id = 1; id <= 10; id++) {
             addCustomer(id);
         }
@@ -132,7 +141,11 @@ public final class Shop {
 
     private void firstDay() {
         trade(20);
-        commit(() -> server.update(customer, 1, "city", "Bergen"));
+        // The customer's city has no row until the second statement, but no commit shows that.
+        commit(() -> {
+            server.update(customer, 1, "city", "Bergen");
+            addCity("Bergen", "Vestlandet");
+        });
         commit(() -> welcome(11));
         commit(() -> server.update(product, 1, "price", plusCents(product, 1, "price", 75)));
         trade(20);
@@ -179,6 +192,7 @@ public final class Shop {
         commit(() -> server.delete(product, 3));
         commit(() -> welcome(13));
         trade(10);
+        commit(() -> server.update(city, CITIES.indexOf("Lyon") + 1, "region", "Auvergne-Rhône-Alpes"));
         closeDay();
     }
 
@@ -203,6 +217,10 @@ public final class Shop {
     private void welcome(int id) {
         addCustomer(id);
         placeOrder(id);
+    }
+
+    private void addCity(String name, String region) {
+        server.insert(city, city.rows().size() + 1, name, region);
     }
 
     private void addCustomer(int id) {

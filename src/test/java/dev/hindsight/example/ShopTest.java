@@ -23,6 +23,13 @@ class ShopTest {
     }
 
     @Test
+    void thePageOnJoinsQuotesTheExamplesMapping() throws IOException {
+        assertThat(Path.of("docs/joins.md"))
+                .content(UTF_8)
+                .contains(Files.readString(Path.of("mappings/customer_region.yaml")));
+    }
+
+    @Test
     void theExtractsHoldNoOtherFile() throws IOException {
         try (Stream<Path> files = Files.walk(EXAMPLE.resolve("extracts"))) {
             assertThat(files.filter(Files::isRegularFile))

@@ -29,7 +29,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 @DisabledOnOs(value = OS.WINDOWS, disabledReason = "It sends SIGKILL")
 class FaultTest {
     private static final String[] ERASE = {
-        "erase", "dbo.customer", "1", "--columns", "email,city", "--reason", "request 17", "--yes"
+        "erase", "dbo.customer", "1", "--columns", "email,credit_limit", "--reason", "request 17", "--yes"
     };
     private static final Map<List<Object>, List<String>> UNDISTURBED = new HashMap<>();
 
@@ -237,7 +237,7 @@ class FaultTest {
         freshProject(TestEngine.POSTGRESQL);
         try (Victim victim = new Victim(folder, Place.MID_BATCH, "load")) {
             // The second export's first table, whose rows are being written and whose seals come next.
-            assertThat(victim.reach(7)).isTrue();
+            assertThat(victim.reach(9)).isTrue();
             CompletableFuture<Void> rival = CompletableFuture.runAsync(
                     () -> TestEngine.execute(
                             url,

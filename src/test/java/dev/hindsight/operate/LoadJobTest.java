@@ -35,7 +35,7 @@ class LoadJobTest {
                 source: { extracts: '${PROJECT}/example/extracts', time_zone: Europe/Berlin }
                 mappings: ${PROJECT}/mappings
                 """);
-        Cli.Result first = cli.run("load", "dbo.product", "CUSTOMER").expect(0);
+        Cli.Result first = cli.run("load", "dbo.product", "CUSTOMER", "city").expect(0);
         assertThat(first.out())
                 .contains("dim_customer", "dim_product", "Archived ")
                 .containsPattern("Head: \\w{64}")
