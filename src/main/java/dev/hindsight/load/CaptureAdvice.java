@@ -55,7 +55,8 @@ public final class CaptureAdvice {
                 .anyMatch(other -> other != current && other.lowWatermark().isAfter(current.lowWatermark()));
         if (!uncaptured.isEmpty() && !successorWaits) {
             reporter.warn(table.name() + ": " + current.name() + " does not capture " + String.join(", ", uncaptured)
-                    + ", so no history of that is kept. If none is wanted, list it " + underExclude(mapped) + ". Otherwise have a DBA "
+                    + ", so no history of that is kept. If none is wanted, list it " + underExclude(mapped)
+                    + ". Otherwise have a DBA "
                     + (instances.size() > 1 ? "drop the old instance and " : "")
                     + "add a second instance, which loads then move to by themselves: "
                     + CaptureStatements.enable(current.table(), nextName(current.name())));

@@ -274,9 +274,9 @@ public final class Doctor {
             });
         }
         check(Check.COLUMNS, () -> new QueryChecks(captured, archived, this::lacksKey, notesOnly).of(mappings));
-            check(Check.COLUMNS, () -> UnusedDefaults.among(captured).stream()
-                    .map(message -> Check.COLUMNS.warning(config.file() + ", " + message))
-                    .toList());
+        check(Check.COLUMNS, () -> UnusedDefaults.among(captured).stream()
+                .map(message -> Check.COLUMNS.warning(config.file() + ", " + message))
+                .toList());
     }
 
     private static boolean isJoined(MappedTable table, List<Mapping> mappings) {

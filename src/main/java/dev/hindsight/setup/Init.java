@@ -181,15 +181,15 @@ public final class Init {
 
     private SourceView view(@Nullable ServerSurvey survey, Source source) {
         if (survey != null) {
-                if (DbaScript.isSystemDatabase(survey.login().database())) {
-                    throw Failure.badInput(
-                            "The URL leads to a system database, which cannot have CDC. Add ;databaseName=NAME to it.");
-                }
-                if (survey.isCdcEnabled().equals(Optional.of(false))) {
-                    reporter.warn(
-                            "CDC is not enabled in this database. hindsight doctor prints the statements that a DBA needs.");
-                    return new SourceView(null, survey.facts().timeZone());
-                }
+            if (DbaScript.isSystemDatabase(survey.login().database())) {
+                throw Failure.badInput(
+                        "The URL leads to a system database, which cannot have CDC. Add ;databaseName=NAME to it.");
+            }
+            if (survey.isCdcEnabled().equals(Optional.of(false))) {
+                reporter.warn(
+                        "CDC is not enabled in this database. hindsight doctor prints the statements that a DBA needs.");
+                return new SourceView(null, survey.facts().timeZone());
+            }
         }
         List<Feed> feeds = source.feeds();
         if (feeds.isEmpty()) {
@@ -205,7 +205,11 @@ public final class Init {
     }
 
     private Map<Path, MappingDraft> draftMappings(
-            Path folder, @Nullable Feed feed, @Nullable ServerSurvey survey, List<TableName> named, List<Mapping> existing) {
+            Path folder,
+            @Nullable Feed feed,
+            @Nullable ServerSurvey survey,
+            List<TableName> named,
+            List<Mapping> existing) {
         List<TableName> captured = feed == null
                 ? List.of()
                 : feed.instances().stream()
@@ -215,8 +219,10 @@ public final class Init {
                         .sorted(Comparator.comparing(TableName::toString))
                         .toList();
         // A table that is only joined may need no dimension, so it gets a mapping only if it is asked for.
-        List<TableName> mapped =
-                existing.stream().filter(mapping -> named.isEmpty() || !mapping.implied()).map(Mapping::source).collect(Collectors.toCollection(ArrayList::new));
+        List<TableName> mapped = existing.stream()
+                .filter(mapping -> named.isEmpty() || !mapping.implied())
+                .map(Mapping::source)
+                .collect(Collectors.toCollection(ArrayList::new));
         Set<String> dimensions = existing.stream()
                 .map(Mapping::dimension)
                 .filter(Objects::nonNull)

@@ -17,9 +17,7 @@ record KnownColumns(Feed feed, List<CaptureInstance> instances) {
             Comparator.comparing(CaptureInstance::created, Comparator.nullsFirst(Comparator.naturalOrder()));
 
     CaptureInstance newest() {
-        return instances.stream()
-                .max(BY_CREATION)
-                .orElseThrow();
+        return instances.stream().max(BY_CREATION).orElseThrow();
     }
 
     List<CaptureInstance> oldestFirst() {

@@ -126,7 +126,8 @@ record LiveTableChecks(ServerSurvey survey, DbaScript script) {
                         Check.GRANTS.warning(
                                 "Dynamic data masking covers " + String.join(", ", masked)
                                         + ", so masks may be archived in place of values."
-                                        + " List that " + CaptureAdvice.underExclude(table) + ", or have UNMASK granted.",
+                                        + " List that " + CaptureAdvice.underExclude(table)
+                                        + ", or have UNMASK granted.",
                                 joined(script.grant("UNMASK"))));
     }
 

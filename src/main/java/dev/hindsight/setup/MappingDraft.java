@@ -134,7 +134,8 @@ record MappingDraft(
 
     private void addMatch(List<String> lines) {
         List<String> text = columns.stream()
-                .filter(column -> isOfKey(column.name()) && CHARACTERS.contains(column.type().kind()))
+                .filter(column -> isOfKey(column.name())
+                        && CHARACTERS.contains(column.type().kind()))
                 .map(SourceColumn::name)
                 .toList();
         if (text.stream().anyMatch(hints.caseSensitiveColumns()::contains)) {

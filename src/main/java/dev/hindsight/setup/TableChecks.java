@@ -66,8 +66,12 @@ record TableChecks(MappedTable table, boolean isJoined, KnownColumns known, @Nul
     private Finding key(Mapping mapping) {
         List<String> index = known.newest().key();
         List<String> key = mapping.key().isEmpty() ? index : mapping.key();
-        String place = mapping.implied() ? mapping.places().of("source") : mapping.file().toString();
-        if (key.isEmpty() && isJoined && table.mappings().stream().allMatch(other -> other.key().isEmpty())) {
+        String place = mapping.implied()
+                ? mapping.places().of("source")
+                : mapping.file().toString();
+        if (key.isEmpty()
+                && isJoined
+                && table.mappings().stream().allMatch(other -> other.key().isEmpty())) {
             return Check.KEY.fault(place + ": a joined table needs a key, and the source names none for "
                     + table.name() + ". "
                     + (mapping.implied()
@@ -118,9 +122,14 @@ record TableChecks(MappedTable table, boolean isJoined, KnownColumns known, @Nul
             return findings;
         }
         for (MappedColumn column : dimension.columns()) {
-            String name = dimension.query().columnName(((MappedColumn.From) column.formula()).column()).column();
-            if (!column.optional() && (!has(captured, name) || table.choice(null).excludes(name))) {
-                String message = mapping.places().of("columns", column.name()) + ": " + name + " is not captured, or is excluded."
+            String name = dimension
+                    .query()
+                    .columnName(((MappedColumn.From) column.formula()).column())
+                    .column();
+            if (!column.optional()
+                    && (!has(captured, name) || table.choice(null).excludes(name))) {
+                String message = mapping.places().of("columns", column.name()) + ": " + name
+                        + " is not captured, or is excluded."
                         + (has(everNamed, name) ? "" : Suggestions.didYouMean(name, captured));
                 findings.add(
                         archived

@@ -25,7 +25,8 @@ final class UnusedDefaults {
                 .flatMap(UnusedDefaults::uses)
                 .distinct()
                 .filter(use -> known.stream().noneMatch(use::means))
-                .map(use -> "defaults." + use.setting() + ": no table that is mapped and captured has a column " + use.column() + ", so "
+                .map(use -> "defaults." + use.setting() + ": no table that is mapped and captured has a column "
+                        + use.column() + ", so "
                         + (use.setting().equals("exclude") ? "that keeps nothing out." : "that has no effect.")
                         + Suggestions.didYouMean(use.column(), known))
                 .toList();

@@ -77,8 +77,9 @@ class DoctorJoinsTest extends OnServer {
 
         server.enable("dbo.note");
         assertThat(messages(4))
-                .containsExactly("fault key: customer.yaml, line 4, join.n.table: a joined table needs a key, and the"
-                        + " source names none for dbo.note. Give it a mapping of its own, with source: dbo.note and key: [id].");
+                .containsExactly(
+                        "fault key: customer.yaml, line 4, join.n.table: a joined table needs a key, and the"
+                                + " source names none for dbo.note. Give it a mapping of its own, with source: dbo.note and key: [id].");
 
         cli.write("mappings/note.yaml", "source: dbo.note\n");
         assertThat(messages(4)).singleElement().asString().contains("fault key: note.yaml: a joined table needs a key");
