@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 
 /** Reads a DuckDB or PostgreSQL warehouse. */
 public final class JdbcTables {
@@ -22,12 +23,23 @@ public final class JdbcTables {
 
     /** Every table and view, by name. The connection is closed again, so that a command can open the warehouse. */
     public static Map<String, List<Row>> read(String url) throws SQLException {
+        return read(url, name -> true);
+    }
+
+    /** Only what the format describes, since a view fails once a table under it is gone. */
+    public static Tables evidence(String url) throws SQLException {
+        return read(url, name -> name.startsWith("hindsight_") || name.startsWith("archive_"))::get;
+    }
+
+    private static Map<String, List<Row>> read(String url, Predicate<String> wanted) throws SQLException {
         try (Connection connection = DriverManager.getConnection(url)) {
             Map<String, List<Row>> tables = new TreeMap<>();
             String list = "select table_name from information_schema.tables where table_schema = current_schema()";
             for (Row table : query(connection, list)) {
                 String name = table.text("table_name");
-                tables.put(name, query(connection, "select * from \"" + name + "\""));
+                if (wanted.test(name)) {
+                    tables.put(name, query(connection, "select * from \"" + name + "\""));
+                }
             }
             return tables;
         }

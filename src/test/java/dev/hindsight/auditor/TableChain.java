@@ -40,6 +40,7 @@ final class TableChain {
         checkDescription();
         RECORD_KINDS.forEach(this::checkRecords);
         long rows = checkRows();
+        KeyMaps.check(tables, id, sealsOf("keys"));
         List<Row> position = tables.rows("hindsight_positions", id, "table_id");
         Fault.unless(
                 position.size() == 1
@@ -58,7 +59,8 @@ final class TableChain {
             String kind = seal.text("kind");
             long number = links.size() + 1;
             Fault.unless(
-                    RECORD_KINDS.containsKey(kind) || kind.equals("table") || kind.equals("rows"),
+                    RECORD_KINDS.containsKey(kind)
+                            || List.of("table", "rows", "keys").contains(kind),
                     "Seal %d of table %d is of a kind that the page does not have",
                     number,
                     id);

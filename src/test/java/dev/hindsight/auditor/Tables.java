@@ -5,7 +5,7 @@ import java.util.List;
 
 /** A warehouse as a SQL client sees it. */
 public interface Tables {
-    /** In any order. */
+    /** In any order; null if there is no such table. */
     List<Row> rows(String table);
 
     /** The rows of a bookkeeping table that belong to one archived table, in the order of a column. */

@@ -14,10 +14,24 @@ import dev.hindsight.archive.seal.ErasedRow;
 import dev.hindsight.archive.seal.Head;
 import dev.hindsight.archive.seal.Seal;
 import dev.hindsight.archive.seal.SealedRecords;
+import dev.hindsight.cdc.SqlType;
+import dev.hindsight.cdc.TableName;
+import dev.hindsight.config.DimensionSettings;
+import dev.hindsight.config.DimensionSettings.UnknownMemberSettings;
+import dev.hindsight.config.MappedColumn;
+import dev.hindsight.config.Match;
+import dev.hindsight.config.QuerySettings;
+import dev.hindsight.config.QuerySettings.JoinSettings;
+import dev.hindsight.config.Scd;
 import dev.hindsight.dimension.Dimension;
+import dev.hindsight.dimension.DimensionDefinition;
 import dev.hindsight.dimension.LiveProject;
+import dev.hindsight.dimension.Numbering;
+import dev.hindsight.expression.Expression;
+import dev.hindsight.naming.Spelling;
 import dev.hindsight.report.ExitStatus;
 import dev.hindsight.report.Failure;
+import dev.hindsight.warehouse.Column;
 import dev.hindsight.warehouse.FixedTables;
 import dev.hindsight.warehouse.Warehouse;
 import dev.hindsight.warehouse.codec.RecordTable;
@@ -25,6 +39,7 @@ import dev.hindsight.warehouse.codec.StoredRow;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -63,6 +78,56 @@ class CodecsTest {
                         .isEqualTo(stored.set("settings", null).values());
             });
         }
+    }
+
+    @Test
+    void theSettingsThatFormat1DidNotHaveSurviveARoundTrip() {
+        JoinSettings join = new JoinSettings(
+                "home",
+                TableName.parse("geo.[Home Address]"),
+                Expression.condition("home.customer_id = id AND home.kind = 'Main'"),
+                Match.LOOSE,
+                Expression.value("home.id"));
+        MappedColumn.Formula band = new MappedColumn.Computed(
+                Expression.value("CASE WHEN credit >= 5000.50 THEN 'high' END"), SqlType.parse("varchar(4)"));
+        DimensionSettings settings = new DimensionSettings(
+                "Dim Customer",
+                List.of("code"),
+                new QuerySettings(List.of(join), Expression.condition("is_deleted = 0"), Match.LOOSE),
+                List.of(
+                        new MappedColumn("Town", new MappedColumn.From("home.town"), Scd.VERSIONED, false),
+                        new MappedColumn("band", band, Scd.PREVIOUS, false),
+                        new MappedColumn("modified", new MappedColumn.From("modified"), null, true)),
+                Scd.LATEST,
+                Spelling.EXACT,
+                Map.of("surrogate_key", "Customer Key"),
+                true,
+                new UnknownMemberSettings(0, Map.of("Town", "Unknown"), true),
+                5_000_000_000L);
+        Dimension dimension = new Dimension(
+                new DimensionDefinition(settings, true, List.of("a reading")),
+                List.of(new Dimension.Mark(1, 40, 2), new Dimension.Mark(3, 6_000_000_000L, 1)),
+                List.of(new Column("Customer Key", SqlType.BIGINT)),
+                2,
+                new Numbering(12, 40, 5_000_000_010L));
+
+        StoredRow stored = Dimension.TABLE.encode(dimension);
+        Dimension read = Dimension.TABLE.decode(stored);
+
+        assertThat(read).isEqualTo(dimension);
+        assertThat(stored.<JsonNode>json("settings", json -> json).fieldNames())
+                .toIterable()
+                .as("the names that docs/format.md gives")
+                .contains(
+                        "joins",
+                        "where",
+                        "match",
+                        "otherColumns",
+                        "exactNames",
+                        "firstKey",
+                        "ownUnknownMember",
+                        "joinMarks",
+                        "keyMap");
     }
 
     @Test

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.hindsight.auditor.ArchiveRows;
 import dev.hindsight.auditor.Encoding;
+import dev.hindsight.auditor.KeyMaps;
 import dev.hindsight.auditor.Row;
 import dev.hindsight.auditor.SealedTable;
 import dev.hindsight.auditor.Tables;
@@ -49,6 +50,9 @@ class FormatPageTest {
                 .isEqualTo(ArchiveRows.OWN_COLUMNS);
         assertThat(SealedTable.values()).allSatisfy(table -> assertThat(section("Records"))
                 .contains("| `" + table.tableName() + "` | `" + String.join("`, `", table.columns()) + "` |"));
+        assertThat(find("`(\\w+)`(?=[^|]* \\| `..` \\|)", section("Key maps")))
+                .extracting(column -> column.group(1))
+                .isEqualTo(KeyMaps.COLUMNS);
     }
 
     @Test
