@@ -91,7 +91,7 @@ public abstract class FixtureContract {
                 .contains("No fault found");
     }
 
-    private static void assertBothHeadsVerify(Fixture fixture, Cli cli) throws IOException {
+    protected static void assertBothHeadsVerify(Fixture fixture, Cli cli) throws IOException {
         assertThat(cli.run("verify", "--head", fixture.head()).expect(0).out()).doesNotContain("request 17");
         assertThat(cli.run("verify", "--head", fixture.headBeforeErasure())
                         .expect(0)
