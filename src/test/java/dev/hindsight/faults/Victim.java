@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.jdi.AbsentInformationException;
 import com.sun.jdi.Bootstrap;
+import com.sun.jdi.IncompatibleThreadStateException;
 import com.sun.jdi.Location;
 import com.sun.jdi.ReferenceType;
 import com.sun.jdi.VirtualMachine;
@@ -27,20 +28,33 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The real command in a process of its own. A debugger holds it at a chosen place, so the product needs no hooks. */
 final class Victim implements AutoCloseable {
     private static final int KILLED = 128 + 9;
     private static final int PATIENCE_MINUTES = 30;
 
-    /** The first or last line of a method. */
-    record Place(String type, String method, boolean atEnd) {
+    /**
+     * The first or last line of a method.
+     *
+     * @param caller if not null, only the calls from within this {@code class.method} count
+     */
+    record Place(String type, String method, boolean atEnd, @Nullable String caller) {
         static final Place OPENING = new Place("dev.hindsight.warehouse.Warehouses", "openForWriting", false);
         static final Place CHANGELOG =
                 new Place("liquibase.changelog.StandardChangeLogHistoryService", "setExecType", false);
         static final Place MID_BATCH = new Place("dev.hindsight.archive.SealedWriter", "finish", false);
         static final Place BEFORE_COMMIT = new Place("dev.hindsight.warehouse.jdbc.Session", "commitOrGiveUp", false);
         static final Place AFTER_COMMIT = new Place("dev.hindsight.warehouse.jdbc.Session", "commitOrGiveUp", true);
+
+        Place(String type, String method, boolean atEnd) {
+            this(type, method, atEnd, null);
+        }
+
+        Place within(String caller) {
+            return new Place(type, method, atEnd, caller);
+        }
     }
 
     private final Process process;
@@ -86,7 +100,7 @@ final class Victim implements AutoCloseable {
                     return false;
                 } else if (event instanceof ClassPrepareEvent loaded) {
                     watch(loaded.referenceType());
-                } else if (event instanceof BreakpointEvent && ++seen == nth) {
+                } else if (event instanceof BreakpointEvent stop && counts(stop) && ++seen == nth) {
                     return true;
                 }
             }
@@ -95,6 +109,18 @@ final class Victim implements AutoCloseable {
             } catch (com.sun.jdi.VMDisconnectedException ended) {
                 return false;
             }
+        }
+    }
+
+    private boolean counts(BreakpointEvent stop) {
+        try {
+            return place.caller() == null
+                    || stop.thread().frames().stream()
+                            .map(frame -> frame.location().method())
+                            .anyMatch(method ->
+                                    (method.declaringType().name() + "." + method.name()).equals(place.caller()));
+        } catch (IncompatibleThreadStateException e) {
+            throw new IllegalStateException("A breakpoint holds its thread", e);
         }
     }
 
