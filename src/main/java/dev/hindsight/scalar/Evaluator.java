@@ -158,7 +158,8 @@ public final class Evaluator {
                     case DOUBLE -> number.doubleValue();
                     default -> number;
                 };
-        return new Term(e, dialect.literal(value, type), type);
+        Term term = new Term(e, dialect.literal(value, type), type);
+        return type.equals(SqlType.INT) ? term.reaching(number.toBigInteger().abs()) : term;
     }
 
     /** Whether {@code +} joins or adds two untyped texts depends on what is then done with the result. */
@@ -171,9 +172,8 @@ public final class Evaluator {
         if (!joins) {
             return numbers.arithmetic(e, left, right);
         }
-        boolean untyped = left.untyped() && right.untyped();
-        Field<?> joined = scalars.concat(text(left), text(right));
-        return new Term(e, joined, SqlType.TEXT, untyped, untyped ? numbers.arithmetic(e, left, right) : null);
+        Term joined = new Term(e, scalars.concat(text(left), text(right)), SqlType.TEXT);
+        return left.untyped() && right.untyped() ? joined.orSum(numbers.arithmetic(e, left, right)) : joined;
     }
 
     private Term choice(Expression.Case e) {
@@ -210,7 +210,7 @@ public final class Evaluator {
                 .toList();
         boolean untyped = results.stream().anyMatch(Term::untyped)
                 && (text ? results.stream().allMatch(Term::adapts) : type.family() == SqlType.Family.DECIMAL);
-        return new Term(e, pick.apply(values), text ? SqlType.TEXT : type).untyped(untyped);
+        return new Term(e, pick.apply(values), text ? SqlType.TEXT : type).untyped(untyped).reaching(Reach.ofAny(results));
     }
 
     private Term call(Expression.Call e) {
@@ -221,7 +221,7 @@ public final class Evaluator {
             case NULLIF -> {
                 Condition equal = compare(Operator.EQUAL, first, arguments.get(1));
                 Field<?> unless = DSL.field("case when {0} then null else {1} end", equal, first.field());
-                yield new Term(e, unless, first.type()).untyped(first.untyped());
+                yield new Term(e, unless, first.type()).untyped(first.untyped()).reaching(first.reach());
             }
             case ABS -> numbers.signed(e, true, first);
             case ROUND -> numbers.round(e, first);

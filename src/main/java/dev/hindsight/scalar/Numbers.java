@@ -5,6 +5,7 @@ import dev.hindsight.cdc.SqlType.Family;
 import dev.hindsight.cdc.SqlType.Kind;
 import dev.hindsight.expression.Expression;
 import dev.hindsight.warehouse.Scalars;
+import java.math.BigInteger;
 import java.util.List;
 import org.jooq.Field;
 import org.jooq.impl.DSL;
@@ -37,7 +38,7 @@ final class Numbers {
         }
         boolean small = term.family() == Family.BOOLEAN
                 || (term.family() == Family.INTEGER && term.type().kind() != Kind.BIGINT);
-        return small ? casts.cast(term, SqlType.INT) : term;
+        return small ? casts.cast(term, SqlType.INT).reaching(Reach.of(term)) : term;
     }
 
     Term arithmetic(Expression.Arithmetic e, Term one, Term other) {
@@ -48,9 +49,9 @@ final class Numbers {
         if (Types.isFloating(common)) {
             result = floating(e, left, right);
         } else if (common.family() == Family.INTEGER) {
-            result = apply(e, casts.cast(left, common), casts.cast(right, common), common);
+            result = whole(e, left, right);
         } else {
-            result = decimal(e, decimal(left), decimal(right), Types.isMoney(common));
+            result = decimal(e, left, right, Types.isMoney(common));
         }
         return Types.isFloating(common)
                 ? casts.cast(result, common)
@@ -67,13 +68,29 @@ final class Numbers {
         return takesType ? casts.cast(term, number(other).type()) : term;
     }
 
+    /** Always a bigint: where an int would overflow, SQL Server has no value to agree with. */
+    private Term whole(Expression.Arithmetic e, Term left, Term right) {
+        BigInteger reach = Reach.of(e.operator(), left, right);
+        Term one = casts.cast(left, SqlType.BIGINT);
+        Term other = casts.cast(right, SqlType.BIGINT);
+        boolean cannotFail = e.operator() != '/' && e.operator() != '%' && Reach.cannotOverflow(reach);
+        Term result = cannotFail
+                ? new Term(e, DSL.field("({0} " + e.operator() + " {1})", one.field(), other.field()), SqlType.BIGINT)
+                : apply(e, one, other, SqlType.BIGINT);
+        return result.reaching(reach);
+    }
+
     private Term decimal(Term exact) {
         return casts.cast(exact, Types.asDecimal(exact));
     }
 
-    private Term decimal(Expression.Arithmetic e, Term left, Term right, boolean money) {
+    private Term decimal(Expression.Arithmetic e, Term one, Term other, boolean money) {
+        Term left = decimal(one);
+        Term right = decimal(other);
         if (e.operator() == '*' || e.operator() == '/') {
-            SqlType type = Types.productOrQuotient(e.operator(), left.type(), right.type());
+            // A divisor's digits decide only the quotient's places, which stay SQL Server's.
+            SqlType second = e.operator() == '/' && other.isWidened() ? Types.decimal(SqlType.INT.wholeDigits(), 0) : right.type();
+            SqlType type = Types.productOrQuotient(e.operator(), left.type(), second);
             return apply(e, left, right, money && e.operator() == '/' ? Types.decimal(15, 4) : type);
         }
         int leftDigits = left.type().wholeDigits();
@@ -109,13 +126,13 @@ final class Numbers {
         return sum || number.family() != Family.DOUBLE ? value : scalars.let(value, v -> DSL.field(MODERATE, v));
     }
 
-    /** Applies ABS or a minus, which an integer's or money's least value does not survive. */
+    /** Applies ABS or a minus, which a bigint's or money's least value does not survive. */
     Term signed(Expression e, boolean absolute, Term operand) {
         Term number = number(operand);
         SqlType type = number.type();
         Term wide = Types.isExact(type) ? decimal(number) : number;
         Term result = new Term(e, scalars.signed(wide.field(), wide.type(), absolute), wide.type());
-        return casts.cast(result, type).untyped(number.untyped());
+        return casts.cast(result, widened(type)).untyped(number.untyped()).reaching(Reach.of(number));
     }
 
     Term round(Expression.Call e, Term operand) {
@@ -134,7 +151,11 @@ final class Numbers {
         Term rounded = rounded(e, decimal(number), places);
         return number.type().kind() == Kind.DECIMAL
                 ? rounded.untyped(number.untyped())
-                : casts.cast(rounded, number.type());
+                : casts.cast(rounded, widened(number.type())).reaching(Reach.ofRounded(number));
+    }
+
+    private static SqlType widened(SqlType number) {
+        return number.family() == Family.INTEGER ? SqlType.BIGINT : number;
     }
 
     private Term rounded(Expression e, Term decimal, int places) {

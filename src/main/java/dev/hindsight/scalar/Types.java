@@ -45,8 +45,14 @@ final class Types {
         return List.of(Family.DATE, Family.TIMESTAMP, Family.OFFSET_TIMESTAMP).contains(type.family());
     }
 
-    /** An exact number's type as a decimal. An integer constant has only the digits that it is written with. */
+    /**
+     * An exact number's type as a decimal. An integer constant has only the digits that it is written with, and a result
+     * of ints has an int's unless it can need more.
+     */
     static SqlType asDecimal(Term number) {
+        if (number.isWidened()) {
+            return decimal(Math.max(SqlType.INT.wholeDigits(), String.valueOf(number.reach()).length()), 0);
+        }
         Expression source = number.source() instanceof Expression.Negation minus ? minus.value() : number.source();
         return source instanceof Expression.Numeral numeral && numeral.type().equals(SqlType.INT)
                 ? decimal(numeral.number().precision(), 0)

@@ -24,7 +24,7 @@ public interface Scalars {
     Field<?> typed(Field<?> value, SqlType type);
 
     /**
-     * One of {@code + - * / %} on two integers of the result's type, or on two decimals. A quotient is cut off at the
+     * One of {@code + - * / %} on two bigints, or on two decimals. A quotient is cut off at the
      * result's scale, and a product is rounded. A sum or remainder of decimals is known to fit.
      */
     Field<?> arithmetic(char operator, Field<?> left, SqlType leftType, Field<?> right, SqlType rightType, SqlType to);

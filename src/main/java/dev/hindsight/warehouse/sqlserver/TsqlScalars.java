@@ -69,7 +69,7 @@ final class TsqlScalars implements Scalars {
         String operation = "{0} " + operator + " {1}";
         if (to.family() == Family.INTEGER) {
             // No result for two bigints has more than 38 digits.
-            SqlType wider = SqlType.parse(to.kind() == Kind.BIGINT ? "decimal(19,0)" : "bigint");
+            SqlType wider = SqlType.parse("decimal(19,0)");
             return tried(DSL.field(operation, typed(left, wider), typed(second, wider)), to);
         }
         String template = operator == '/' ? "round(" + operation + ", " + to.scale() + ", 1)" : operation;
