@@ -210,7 +210,22 @@ public final class Evaluator {
                 .toList();
         boolean untyped = results.stream().anyMatch(Term::untyped)
                 && (text ? results.stream().allMatch(Term::adapts) : type.family() == SqlType.Family.DECIMAL);
-        return new Term(e, pick.apply(values), text ? SqlType.TEXT : type).untyped(untyped).reaching(Reach.ofAny(results));
+        Term chosen = new Term(e, pick.apply(values), text ? SqlType.TEXT : type).untyped(untyped).reaching(Reach.ofAny(results));
+        return text && untyped && results.stream().anyMatch(result -> result.sum() != null)
+                ? chosen.orSum(oneOf(e, results.stream().map(result -> guessed(e, result)).toList(), pick))
+                : chosen;
+    }
+
+    /** As a number. A constant that is none is not refused, since the text may be what is wanted. */
+    private Term guessed(Expression e, Term text) {
+        return numbers.number(text.untyped() ? text : new Term(e, text(text), SqlType.TEXT).untyped(true));
+    }
+
+    private static Term unless(Expression e, Condition equal, Term value) {
+        Field<?> field = DSL.field("case when {0} then null else {1} end", equal, value.field());
+        Term result = new Term(e, field, value.type()).untyped(value.untyped()).reaching(value.reach());
+        Term sum = value.sum();
+        return sum == null ? result : result.orSum(unless(e, equal, sum));
     }
 
     private Term call(Expression.Call e) {
@@ -218,11 +233,7 @@ public final class Evaluator {
         Term first = arguments.get(0);
         return switch (e.function()) {
             case COALESCE -> oneOf(e, arguments, values -> DSL.field("coalesce({0})", DSL.list(values)));
-            case NULLIF -> {
-                Condition equal = compare(Operator.EQUAL, first, arguments.get(1));
-                Field<?> unless = DSL.field("case when {0} then null else {1} end", equal, first.field());
-                yield new Term(e, unless, first.type()).untyped(first.untyped()).reaching(first.reach());
-            }
+            case NULLIF -> unless(e, compare(Operator.EQUAL, first, arguments.get(1)), first);
             case ABS -> numbers.signed(e, true, first);
             case ROUND -> numbers.round(e, first);
             case YEAR, MONTH, DAY -> {

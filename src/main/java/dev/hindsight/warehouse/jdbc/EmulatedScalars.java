@@ -32,7 +32,7 @@ public abstract class EmulatedScalars implements Scalars {
 
     private static final String OFFSET = "[+-](?:0[0-9]|1[0-4]):[0-5][0-9]";
     private static final String CLOCK =
-            "(?:[01][0-9]|2[0-3]):[0-5][0-9](?::[0-5][0-9](?:[.][0-9]+)?(?: ?(?:Z|" + OFFSET + "))?)?";
+            "(?:[01][0-9]|2[0-3]):[0-5][0-9](?::[0-5][0-9](?:[.][0-9]+)?)?(?: ?(?:Z|" + OFFSET + "))?";
     private static final String GUID = "[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}";
 
     protected final SqlDialect dialect;
@@ -159,7 +159,10 @@ public abstract class EmulatedScalars implements Scalars {
                                 + " when substr({0}, 3, 1) = ':' then '1900-01-01 ' || {0} else {0} end",
                         v, matches(v, text("^[0-9]{8}"))));
         return let(checked(iso, DAY + "(?:[ T]" + CLOCK + ")?"), v -> {
-            Field<?> local = DSL.field("left({0}, 26)", replaced(v, " ?(?:Z|" + OFFSET + ")$", ""));
+            // DuckDB reads an offset only after seconds.
+            Field<?> local = DSL.field(
+                    "left({0}, 26) || case when {1} then ':00' else '' end",
+                    replaced(v, " ?(?:Z|" + OFFSET + ")$", ""), matches(v, text("^.{16}(?:[^:]|$)")));
             Field<?> offset =
                     DSL.field("case when {1} then right({0}, 6) else '' end", v, matches(v, text(OFFSET + "$")));
             boolean zoned = to.family() == Family.OFFSET_TIMESTAMP;

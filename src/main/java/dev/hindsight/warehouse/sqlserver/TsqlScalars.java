@@ -36,6 +36,10 @@ final class TsqlScalars implements Scalars {
         Field<?> source = value;
         if (from.family() == Family.OFFSET_TIMESTAMP) {
             source = DSL.field("switchoffset({0}, 0)", value);
+            if (to.family() == Family.TIMESTAMP) {
+                // Straight to fewer digits, the fraction is documented to be cut off and not rounded.
+                source = typed(source, SqlType.parse("datetime2"));
+            }
         } else if (from.kind() == Kind.DATETIME || from.kind() == Kind.SMALLDATETIME) {
             // These would print in the session's language, and .003 would become .0033333.
             source = typed(value, SqlType.of("datetime2", 0, from.scale()));
@@ -51,11 +55,16 @@ final class TsqlScalars implements Scalars {
         return switch (to.family()) {
             case DATE, TIME, TIMESTAMP, OFFSET_TIMESTAMP -> {
                 SqlType full = SqlType.parse(to.family() == Family.OFFSET_TIMESTAMP ? "datetimeoffset" : "datetime2");
-                Field<?> time = tried(DSL.field("nullif({0}, N'')", text), full);
+                Field<?> time = tried(DSL.field("nullif({0}, N'')", withoutT(text)), full);
                 yield tried(dialect.toMicroseconds(time, full), to);
             }
             default -> tried(text, to);
         };
+    }
+
+    /** After a T the server wants seconds, and no space before the offset. One in a month's name stays. */
+    private Field<?> withoutT(Field<?> text) {
+        return DSL.field("replace(replace(replace({0}, N'T0', N' 0'), N'T1', N' 1'), N'T2', N' 2')", text);
     }
 
     private Field<?> tried(Field<?> value, SqlType to) {
