@@ -210,9 +210,12 @@ public final class Evaluator {
                 .toList();
         boolean untyped = results.stream().anyMatch(Term::untyped)
                 && (text ? results.stream().allMatch(Term::adapts) : type.family() == SqlType.Family.DECIMAL);
-        Term chosen = new Term(e, pick.apply(values), text ? SqlType.TEXT : type).untyped(untyped).reaching(Reach.ofAny(results));
+        Term chosen = new Term(e, pick.apply(values), text ? SqlType.TEXT : type)
+                .untyped(untyped)
+                .reaching(Reach.ofAny(results));
         return text && untyped && results.stream().anyMatch(result -> result.sum() != null)
-                ? chosen.orSum(oneOf(e, results.stream().map(result -> guessed(e, result)).toList(), pick))
+                ? chosen.orSum(oneOf(
+                        e, results.stream().map(result -> guessed(e, result)).toList(), pick))
                 : chosen;
     }
 

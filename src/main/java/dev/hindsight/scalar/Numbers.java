@@ -89,7 +89,9 @@ final class Numbers {
         Term right = decimal(other);
         if (e.operator() == '*' || e.operator() == '/') {
             // A divisor's digits decide only the quotient's places, which stay SQL Server's.
-            SqlType second = e.operator() == '/' && other.isWidened() ? Types.decimal(SqlType.INT.wholeDigits(), 0) : right.type();
+            SqlType second = e.operator() == '/' && other.isWidened()
+                    ? Types.decimal(SqlType.INT.wholeDigits(), 0)
+                    : right.type();
             SqlType type = Types.productOrQuotient(e.operator(), left.type(), second);
             return apply(e, left, right, money && e.operator() == '/' ? Types.decimal(15, 4) : type);
         }

@@ -17,7 +17,13 @@ import org.jspecify.annotations.Nullable;
  * @param reach for a whole number that SQL Server would hold as an int, how far from zero it can be, if that is known
  *     better than its type says
  */
-record Term(Expression source, Field<?> field, SqlType type, boolean untyped, @Nullable Term sum, @Nullable BigInteger reach) {
+record Term(
+        Expression source,
+        Field<?> field,
+        SqlType type,
+        boolean untyped,
+        @Nullable Term sum,
+        @Nullable BigInteger reach) {
     Term(Expression source, Field<?> field, SqlType type) {
         this(source, field, type, false, null, null);
     }

@@ -51,7 +51,11 @@ final class Types {
      */
     static SqlType asDecimal(Term number) {
         if (number.isWidened()) {
-            return decimal(Math.max(SqlType.INT.wholeDigits(), String.valueOf(number.reach()).length()), 0);
+            return decimal(
+                    Math.max(
+                            SqlType.INT.wholeDigits(),
+                            String.valueOf(number.reach()).length()),
+                    0);
         }
         Expression source = number.source() instanceof Expression.Negation minus ? minus.value() : number.source();
         return source instanceof Expression.Numeral numeral && numeral.type().equals(SqlType.INT)
