@@ -43,7 +43,7 @@ record Openings(
      */
     Select<?> coveredBy(Alias versions, String surrogateKey) {
         List<String> keyNames = layout.key().names(dialect);
-        Alias o = Alias.of(all(), "o");
+        Alias o = Alias.of(all(), "opening");
         Field<Long> version = versions.number(surrogateKey);
         // The only version that a before image opens is an initial one, which comes first whatever its LSN.
         List<Field<?>> order = new ArrayList<>(

@@ -113,10 +113,8 @@ class KeyMapFaultTest {
     }
 
     static Stream<Arguments> soaked() {
-        return Stream.concat(
-                Stream.of(Story.values()).map(story -> Arguments.of(story, TestEngine.DUCKDB)),
-                Stream.of(Story.FIRST_LOAD, Story.LATER_LOAD, Story.ERASE)
-                        .map(story -> Arguments.of(story, TestEngine.POSTGRESQL)));
+        return Stream.of(TestEngine.values())
+                .flatMap(engine -> Stream.of(Story.values()).map(story -> Arguments.of(story, engine)));
     }
 
     /** False if the command ended before it came to the place for the nth time. */

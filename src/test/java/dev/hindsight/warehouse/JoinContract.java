@@ -1,5 +1,6 @@
 package dev.hindsight.warehouse;
 
+import dev.hindsight.warehouse.jdbc.SqlDialect;
 import static dev.hindsight.dimension.Towns.CITY;
 import static dev.hindsight.dimension.Towns.CUSTOMER;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -70,6 +71,16 @@ abstract class JoinContract {
                             "6 2 Christiania null h'\\{0}? delete",
                             "3 3 Lima Stone h'\\{0}? null");
             assertThat(towns.run("verify").expect(0).out()).contains("exactly the 7 rows", "key map");
+            assertThat(engine.readAsUser(
+                            settings,
+                            "select new_key from " + quoted(settings, "Mart.Dim Customer_keys") + " where old_key = 6"))
+                    .containsExactly("6");
+        }
+    }
+
+    private String quoted(WarehouseSettings settings, String table) {
+        try (Warehouse warehouse = engine.open(settings, false, Formats.KNOWN)) {
+            return ((SqlDialect) warehouse.dialect()).quoteTable(table);
         }
     }
 
