@@ -69,7 +69,7 @@ final class InitCommand implements Subcommand {
         }
         context.println(
                 written.isEmpty()
-                        ? "There is nothing to add: every captured table has a mapping."
+                        ? "There is nothing to add: every captured table has a mapping, or is joined in one."
                         : "Look the mappings over, then run hindsight doctor and hindsight load.");
         return ExitStatus.DONE;
     }

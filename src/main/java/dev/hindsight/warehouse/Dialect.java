@@ -11,9 +11,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The few expressions that engines write differently. Everything else in a query is SQL that all of them share. */
 public interface Dialect {
-    /** A warehouse table or view, by its {@link TableName}. */
+    /** A warehouse table or view, by its {@link QualifiedName}. */
     default Table<?> table(String name) {
-        return DSL.table(DSL.name(TableName.of(name).parts()));
+        return DSL.table(DSL.name(QualifiedName.of(name).parts()));
     }
 
     /** Any value, null too, as a literal of the engine's type that equals the stored value. Text stays text. */

@@ -28,7 +28,7 @@ public record NameLimit(Pattern refused, String reason, List<Part> parts) {
 
     /** Fails if the name of a table or view, or of one of its columns, breaks a limit. */
     public static void check(String place, List<NameLimit> limits, String table, List<String> columns) {
-        TableName name = TableName.of(table);
+        QualifiedName name = QualifiedName.of(table);
         Stream.concat(Stream.of(EVERYWHERE), limits.stream()).forEach(limit -> {
             if (name.schema() != null) {
                 limit.check(place, table, Part.SCHEMA, name.schema());

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A warehouse table.
  *
- * @param name as a {@link TableName} is written
+ * @param name as a {@link QualifiedName} is written
  * @param key the columns that identify a row
  * @param lookup the columns that rows are searched by, for an engine that gains from an index or a layout. They may
  *     hold NULL, repeats and long text.

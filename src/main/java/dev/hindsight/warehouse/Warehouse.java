@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * literals are whole numbers, plain ASCII words and those from {@link Dialect#literal}. Trouble is thrown as a {@link
  * Failure}. A warehouse is used by one thread at a time.
  *
- * <p>A table or view is named as a {@link TableName} is written. {@link #define}, {@link #replace} and {@link #view} create
+ * <p>A table or view is named as a {@link QualifiedName} is written. {@link #define}, {@link #replace} and {@link #view} create
  * a schema that is missing, and refuse a name that breaks a {@link NameLimit} before they write anything.
  */
 public interface Warehouse extends AutoCloseable {

@@ -166,7 +166,7 @@ final class ChangeFile implements AutoCloseable {
         int index = file.indexOf(column.name(), names);
         if (index == CsvFile.ABSENT && !column.computed()) {
             throw Failure.badInput(file.path() + ": the header has no column " + column.name()
-                    + ", which the instance captures. Export every column, or exclude this one in the mapping.");
+                    + ", which the instance captures. Export every column, or exclude this one in the mapping or the defaults.");
         }
         return index;
     }

@@ -101,7 +101,7 @@ record ExportSnapshots(ExportFiles files, ExportCatalog catalog) implements Snap
                 throw Failure.badInput(
                         file.path() + ": the header has no column " + column.name() + ", which " + instance.name()
                                 + " captures and " + ExportFolder.DDL
-                                + " does not show as dropped. Export every column under its own name, or exclude this one in the mapping.");
+                                + " does not show as dropped. Export every column under its own name, or exclude this one in the mapping or the defaults.");
             }
             files.context()
                     .warnings()

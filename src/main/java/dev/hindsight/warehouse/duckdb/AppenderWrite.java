@@ -3,7 +3,7 @@ package dev.hindsight.warehouse.duckdb;
 import dev.hindsight.cdc.SqlType;
 import dev.hindsight.warehouse.Column;
 import dev.hindsight.warehouse.StoredText;
-import dev.hindsight.warehouse.TableName;
+import dev.hindsight.warehouse.QualifiedName;
 import dev.hindsight.warehouse.jdbc.BulkWrite;
 import dev.hindsight.warehouse.jdbc.Epoch;
 import java.math.BigDecimal;
@@ -31,7 +31,7 @@ final class AppenderWrite implements BulkWrite {
     private long rowBytes;
 
     AppenderWrite(
-            DuckDBConnection connection, String catalog, TableName table, List<String> stored, List<Column> columns)
+            DuckDBConnection connection, String catalog, QualifiedName table, List<String> stored, List<Column> columns)
             throws SQLException {
         List<String> names = columns.stream().map(Column::name).toList();
         places = stored.stream().mapToInt(names::indexOf).toArray();

@@ -1,6 +1,6 @@
 package dev.hindsight.warehouse.duckdb;
 
-import dev.hindsight.warehouse.TableName;
+import dev.hindsight.warehouse.QualifiedName;
 import dev.hindsight.warehouse.WriteQueue;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -27,7 +27,7 @@ final class Appenders {
 
     private final DuckDBConnection connection;
     private final String catalog;
-    private final TableName table;
+    private final QualifiedName table;
     private final long chunkBytes;
     private final WriteQueue queue = new WriteQueue(MOST_WAITING_BYTES);
     private final List<DuckDBAppender> all = new ArrayList<>();
@@ -46,7 +46,7 @@ final class Appenders {
         }
     }
 
-    Appenders(DuckDBConnection connection, String catalog, TableName table, int columns) throws SQLException {
+    Appenders(DuckDBConnection connection, String catalog, QualifiedName table, int columns) throws SQLException {
         this.connection = connection;
         this.catalog = catalog;
         this.table = table;

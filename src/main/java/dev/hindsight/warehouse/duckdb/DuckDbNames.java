@@ -2,7 +2,7 @@ package dev.hindsight.warehouse.duckdb;
 
 import dev.hindsight.warehouse.NameLimit;
 import dev.hindsight.warehouse.NameLimit.Part;
-import dev.hindsight.warehouse.TableName;
+import dev.hindsight.warehouse.QualifiedName;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;
@@ -20,8 +20,8 @@ final class DuckDbNames {
                 .toLowerCase(Locale.ROOT));
     }
 
-    static TableName folded(TableName name) {
-        return new TableName(folded(name.schemaOr(DuckDBConnection.DEFAULT_SCHEMA)), folded(name.table()));
+    static QualifiedName folded(QualifiedName name) {
+        return new QualifiedName(folded(name.schemaOr(DuckDBConnection.DEFAULT_SCHEMA)), folded(name.table()));
     }
 
     /** The first of a name's two parts may also be a database, and DuckDB refuses a name that could be either. */

@@ -1,7 +1,7 @@
 package dev.hindsight.warehouse.duckdb;
 
 import dev.hindsight.report.Failure;
-import dev.hindsight.warehouse.TableName;
+import dev.hindsight.warehouse.QualifiedName;
 import dev.hindsight.warehouse.jdbc.Session;
 import dev.hindsight.warehouse.jdbc.SqlDialect;
 import java.sql.SQLException;
@@ -65,11 +65,11 @@ final class DuckDbViews {
 
     /** Views without the columns stand in for the table and our views. They are not in the file, so a reader can ask too. */
     List<String> needing(String table, List<String> ourViews, Set<String> columns) {
-        List<TableName> ours = Stream.concat(Stream.of(table), ourViews.stream())
-                .map(name -> DuckDbNames.folded(TableName.of(name)))
+        List<QualifiedName> ours = Stream.concat(Stream.of(table), ourViews.stream())
+                .map(name -> DuckDbNames.folded(QualifiedName.of(name)))
                 .toList();
         List<View> theirs = workingOn(table).stream()
-                .filter(view -> !ours.contains(DuckDbNames.folded(new TableName(view.schema(), view.name()))))
+                .filter(view -> !ours.contains(DuckDbNames.folded(new QualifiedName(view.schema(), view.name()))))
                 .toList();
         if (theirs.isEmpty() || columns.isEmpty()) {
             return List.of();
@@ -92,7 +92,7 @@ final class DuckDbViews {
                         + " and not internal")
                 .forEach(view -> others.add(new View(view.get(0), view.get(1), view.get(2))));
         List<View> found = new ArrayList<>();
-        for (Deque<String> names = new ArrayDeque<>(List.of(TableName.of(table).table())); !names.isEmpty(); ) {
+        for (Deque<String> names = new ArrayDeque<>(List.of(QualifiedName.of(table).table())); !names.isEmpty(); ) {
             String name = names.pop();
             List<View> above =
                     others.stream().filter(view -> view.mentions(name)).toList();

@@ -9,7 +9,7 @@ import dev.hindsight.warehouse.Formats;
 import dev.hindsight.warehouse.NameLimit;
 import dev.hindsight.warehouse.Rows;
 import dev.hindsight.warehouse.TableDefinition;
-import dev.hindsight.warehouse.TableName;
+import dev.hindsight.warehouse.QualifiedName;
 import dev.hindsight.warehouse.Warehouse;
 import dev.hindsight.warehouse.jdbc.BulkWrite;
 import dev.hindsight.warehouse.jdbc.Changelog;
@@ -43,7 +43,7 @@ final class DuckDbWarehouse extends JdbcWarehouse {
     private final TableRows tableRows;
 
     /** The tables and views, kept between transactions: nobody else can write the file, and each listing is slow. */
-    private final Set<TableName> names = new HashSet<>();
+    private final Set<QualifiedName> names = new HashSet<>();
 
     private boolean purged;
 
@@ -83,9 +83,9 @@ final class DuckDbWarehouse extends JdbcWarehouse {
             names.clear();
             session.rows("select table_schema, table_name from information_schema.tables"
                             + " where table_catalog = current_database()")
-                    .forEach(row -> names.add(DuckDbNames.folded(new TableName(row.get(0), row.get(1)))));
+                    .forEach(row -> names.add(DuckDbNames.folded(new QualifiedName(row.get(0), row.get(1)))));
         }
-        return names.contains(DuckDbNames.folded(TableName.of(name)));
+        return names.contains(DuckDbNames.folded(QualifiedName.of(name)));
     }
 
     @Override
@@ -140,7 +140,7 @@ final class DuckDbWarehouse extends JdbcWarehouse {
         return new AppenderWrite(
                 connection,
                 catalog,
-                TableName.of(table.name()),
+                QualifiedName.of(table.name()),
                 session.column("describe " + SQL.quoteTable(table.name())),
                 columns);
     }

@@ -3,7 +3,7 @@ package dev.hindsight.warehouse.duckdb;
 import static dev.hindsight.warehouse.jdbc.StandardDialect.text;
 import static org.duckdb.DuckDBConnection.DEFAULT_SCHEMA;
 
-import dev.hindsight.warehouse.TableName;
+import dev.hindsight.warehouse.QualifiedName;
 import dev.hindsight.warehouse.jdbc.Session;
 import dev.hindsight.warehouse.jdbc.SqlDialect;
 import java.util.List;
@@ -17,14 +17,14 @@ import java.util.UUID;
 final class StandIns implements AutoCloseable {
     private final Session session;
     private final SqlDialect sql;
-    private final List<TableName> relations;
+    private final List<QualifiedName> relations;
     private final String file;
     private final boolean needsCopy;
     /** Every session on the file sees what one has attached. */
     private final String copy = "trial_" + UUID.randomUUID();
 
     /** @param relations {@link DuckDbNames#folded}, the table first */
-    StandIns(Session session, SqlDialect sql, List<TableName> relations) {
+    StandIns(Session session, SqlDialect sql, List<QualifiedName> relations) {
         this.session = session;
         this.sql = sql;
         this.relations = relations;
@@ -39,7 +39,7 @@ final class StandIns implements AutoCloseable {
             session.execute("use " + sql.quote(copy));
             session.execute("drop table if exists " + inCopy(relations.get(0)));
         }
-        for (TableName relation : relations) {
+        for (QualifiedName relation : relations) {
             List<String> kept = columnsOf(relation).stream()
                     .filter(column -> !columns.contains(column.get(0)))
                     .map(column -> "cast(null as " + column.get(1) + ") as " + sql.quote(column.get(0)))
@@ -53,17 +53,17 @@ final class StandIns implements AutoCloseable {
         }
     }
 
-    private String inCopy(TableName relation) {
+    private String inCopy(QualifiedName relation) {
         return sql.quote(copy) + "." + sql.quoteTable(relation.toString());
     }
 
-    private List<List<String>> columnsOf(TableName relation) {
+    private List<List<String>> columnsOf(QualifiedName relation) {
         return session
                 .rows("select column_name, data_type, schema_name, table_name from duckdb_columns()"
                         + " where database_name = " + text(file) + " and lower(table_name) = lower("
                         + text(relation.table()) + ") order by column_index")
                 .stream()
-                .filter(column -> relation.equals(DuckDbNames.folded(new TableName(column.get(2), column.get(3)))))
+                .filter(column -> relation.equals(DuckDbNames.folded(new QualifiedName(column.get(2), column.get(3)))))
                 .toList();
     }
 

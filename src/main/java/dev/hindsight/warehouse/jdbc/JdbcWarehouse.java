@@ -14,7 +14,7 @@ import dev.hindsight.warehouse.Rows;
 import dev.hindsight.warehouse.Sql;
 import dev.hindsight.warehouse.Stage;
 import dev.hindsight.warehouse.TableDefinition;
-import dev.hindsight.warehouse.TableName;
+import dev.hindsight.warehouse.QualifiedName;
 import dev.hindsight.warehouse.Warehouse;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -259,7 +259,7 @@ public abstract class JdbcWarehouse implements Warehouse {
     /** Asks before creating a schema: even with IF NOT EXISTS that takes a right which the user may lack. */
     private void makeRoomFor(String name, List<String> columns) {
         NameLimit.check(session.place(), nameLimits(), name, columns);
-        String schema = TableName.of(name).schema();
+        String schema = QualifiedName.of(name).schema();
         if (schema == null || hasSchema(schema)) {
             return;
         }
@@ -323,7 +323,7 @@ public abstract class JdbcWarehouse implements Warehouse {
         requireTransaction();
         makeRoomFor(name, List.of());
         // DuckDB and SQL Server would look for a bare name in the view's own schema first.
-        defineView(name, TableName.of(name).schema() == null ? sql.render(query) : sql.render(query, defaultSchema()));
+        defineView(name, QualifiedName.of(name).schema() == null ? sql.render(query) : sql.render(query, defaultSchema()));
     }
 
     @Override

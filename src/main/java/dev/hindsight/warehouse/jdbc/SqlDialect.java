@@ -3,7 +3,7 @@ package dev.hindsight.warehouse.jdbc;
 import dev.hindsight.cdc.SqlType;
 import dev.hindsight.warehouse.Column;
 import dev.hindsight.warehouse.Dialect;
-import dev.hindsight.warehouse.TableName;
+import dev.hindsight.warehouse.QualifiedName;
 import java.util.List;
 import java.util.stream.Collectors;
 import org.jooq.DSLContext;
@@ -36,9 +36,9 @@ public abstract class SqlDialect implements Dialect {
         return '"' + name.replace("\"", "\"\"") + '"';
     }
 
-    /** A {@link TableName}, as opposed to a name in which a dot is only a character. */
+    /** A {@link QualifiedName}, as opposed to a name in which a dot is only a character. */
     public final String quoteTable(String name) {
-        return TableName.of(name).parts().stream().map(this::quote).collect(Collectors.joining("."));
+        return QualifiedName.of(name).parts().stream().map(this::quote).collect(Collectors.joining("."));
     }
 
     public final String quoted(List<String> names) {

@@ -3,7 +3,7 @@ package dev.hindsight.warehouse.postgres;
 import dev.hindsight.naming.WarehouseNames;
 import dev.hindsight.report.Failure;
 import dev.hindsight.warehouse.TableDefinition;
-import dev.hindsight.warehouse.TableName;
+import dev.hindsight.warehouse.QualifiedName;
 import dev.hindsight.warehouse.jdbc.Session;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
@@ -106,7 +106,7 @@ final class PostgresIndexes {
     }
 
     private void drop(TableDefinition table, String index) {
-        TableName beside = new TableName(TableName.of(table.name()).schema(), index);
+        QualifiedName beside = new QualifiedName(QualifiedName.of(table.name()).schema(), index);
         session.execute("drop index " + sql.quoteTable(beside.toString()));
     }
 
@@ -159,7 +159,7 @@ final class PostgresIndexes {
 
     /** Says what the index is on, so that one on other columns is seen to be stale. */
     private static String name(TableDefinition table, String kind, String columns) {
-        String bare = TableName.of(table.name()).table();
+        String bare = QualifiedName.of(table.name()).table();
         return WarehouseNames.shortened(bare, NAME_BYTES)
                 + kind
                 + HexFormat.of().toHexDigits((bare + columns).hashCode());

@@ -4,7 +4,7 @@ import static dev.hindsight.warehouse.jdbc.StandardDialect.text;
 
 import dev.hindsight.report.ExitStatus;
 import dev.hindsight.report.Failure;
-import dev.hindsight.warehouse.TableName;
+import dev.hindsight.warehouse.QualifiedName;
 import dev.hindsight.warehouse.jdbc.Session;
 import dev.hindsight.warehouse.jdbc.StandardDialect;
 import java.sql.SQLException;
@@ -45,7 +45,7 @@ final class PostgresViews {
     }
 
     void define(String name, String query) {
-        String written = asRegclass(TableName.of(name));
+        String written = asRegclass(QualifiedName.of(name));
         if (dropped.stream().noneMatch(view -> view.name().equals(written))) {
             if (hasQuery(name, query)) {
                 return;
@@ -60,7 +60,7 @@ final class PostgresViews {
     }
 
     /** As the server writes the name, though the view may have been dropped. Only our own schema is on the search path. */
-    private String asRegclass(TableName name) {
+    private String asRegclass(QualifiedName name) {
         String table = "quote_ident(" + text(name.table()) + ")";
         String written = name.schema() == null
                 ? table

@@ -3,7 +3,7 @@ package dev.hindsight.warehouse.sqlserver;
 import dev.hindsight.cdc.SqlType;
 import dev.hindsight.warehouse.Column;
 import dev.hindsight.warehouse.TableDefinition;
-import dev.hindsight.warehouse.TableName;
+import dev.hindsight.warehouse.QualifiedName;
 import dev.hindsight.warehouse.jdbc.Session;
 import java.sql.ResultSet;
 import java.sql.Statement;
@@ -39,7 +39,7 @@ final class SqlServerTables {
 
     /** With the schema, as a bare name would also find a table in dbo. */
     String objectId(String name) {
-        TableName parts = TableName.of(name);
+        QualifiedName parts = QualifiedName.of(name);
         return "object_id(" + TsqlText.text(sql.quote(parts.schemaOr(schema.name())) + "." + sql.quote(parts.table()))
                 + ")";
     }

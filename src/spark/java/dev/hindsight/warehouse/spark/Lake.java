@@ -4,7 +4,7 @@ import dev.hindsight.report.Failure;
 import dev.hindsight.warehouse.NameLimit;
 import dev.hindsight.warehouse.NameLimit.Part;
 import dev.hindsight.warehouse.TableDefinition;
-import dev.hindsight.warehouse.TableName;
+import dev.hindsight.warehouse.QualifiedName;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -91,7 +91,7 @@ final class Lake implements AutoCloseable {
 
     TableIdentifier identifier(String name) {
         checkNames(name, List.of());
-        TableName parts = TableName.of(name);
+        QualifiedName parts = QualifiedName.of(name);
         String[] levels = namespace.levels().clone();
         levels[levels.length - 1] = parts.schemaOr(levels[levels.length - 1]);
         return TableIdentifier.of(Namespace.of(levels), parts.table());
@@ -101,7 +101,7 @@ final class Lake implements AutoCloseable {
     String nameOf(TableIdentifier identifier) {
         Namespace holder = identifier.namespace();
         String schema = holder.equals(namespace) ? null : holder.level(holder.length() - 1);
-        return new TableName(schema, identifier.name()).toString();
+        return new QualifiedName(schema, identifier.name()).toString();
     }
 
     void checkNames(String table, List<String> columns) {

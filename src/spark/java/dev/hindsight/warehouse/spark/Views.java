@@ -2,7 +2,7 @@ package dev.hindsight.warehouse.spark;
 
 import dev.hindsight.report.Failure;
 import dev.hindsight.warehouse.TableDefinition;
-import dev.hindsight.warehouse.TableName;
+import dev.hindsight.warehouse.QualifiedName;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -103,7 +103,7 @@ final class Views {
             String name = token.group(1).replace("``", "`");
             boolean isColumn = sql.startsWith(".", token.start() - 1) || sql.startsWith(" as ", token.start() - 4);
             if (isColumn
-                    || TableName.of(name).schema() == null
+                    || QualifiedName.of(name).schema() == null
                     || bookkeeping.object(name).isEmpty()) {
                 return Matcher.quoteReplacement(token.group());
             }

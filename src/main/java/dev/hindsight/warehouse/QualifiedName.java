@@ -10,10 +10,10 @@ import org.jspecify.annotations.Nullable;
  *
  * @param schema null for the warehouse's own
  */
-public record TableName(@Nullable String schema, String table) {
-    public static TableName of(String name) {
+public record QualifiedName(@Nullable String schema, String table) {
+    public static QualifiedName of(String name) {
         int dot = name.indexOf('.');
-        return dot < 0 ? new TableName(null, name) : new TableName(name.substring(0, dot), name.substring(dot + 1));
+        return dot < 0 ? new QualifiedName(null, name) : new QualifiedName(name.substring(0, dot), name.substring(dot + 1));
     }
 
     public String schemaOr(String defaultSchema) {
