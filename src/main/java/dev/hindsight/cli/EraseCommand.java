@@ -80,6 +80,13 @@ final class EraseCommand implements Subcommand {
             Archive archive = Archive.open(warehouse);
             request = ErasureRequest.of(archive, table, key, columns, reason);
             preview = ErasurePreview.of(warehouse, request);
+            request.dimensions().stream()
+                    .filter(dimension -> dimension.isExposedToErasure(archive))
+                    .forEach(
+                            dimension -> context.reporter()
+                                    .warn(
+                                            dimension.name() + " is behind the archive. Versions that"
+                                                    + " it has yet to derive, and that only these values tell apart, may be lost by the erasure."));
             if (yes) {
                 head = erase(archive, request, preview);
             }

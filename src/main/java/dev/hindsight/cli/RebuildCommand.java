@@ -50,7 +50,8 @@ final class RebuildCommand implements Subcommand {
         RebuildCounts counts;
         try (Warehouse warehouse = dryRun ? context.openWarehouseForReading() : context.openWarehouseForWriting()) {
             Archive archive = Archive.open(warehouse);
-            Supplier<RebuildCounts> rebuild = () -> Dimensions.open(archive).rebuild(mapping, dryRun);
+            Supplier<RebuildCounts> rebuild =
+                    () -> Dimensions.open(archive).rebuild(mapping, dryRun, context.reporter());
             counts = dryRun
                     ? rebuild.get()
                     : new RunLog(warehouse).record("rebuild " + dimension, rebuild, RebuildCounts::versions);
@@ -113,6 +114,6 @@ final class RebuildCommand implements Subcommand {
         return counts.merged() == 0
                 ? text
                 : text + "\nThe view " + dimension
-                        + "_keys leads from each old surrogate key to the version that covers it.";
+                        + "_keys leads from each old surrogate key to the version that covers it, if one does.";
     }
 }

@@ -36,7 +36,7 @@ record DimensionReader(Setting root, Setting defaults) {
                 key,
                 new QuerySettings(
                         joins(root.get("join")),
-                        setting("where").isNull() ? null : setting("where").as(Expression::condition),
+                        where(),
                         setting("match").ifGiven(Match::parse).orElse(Match.EXACT)),
                 columns,
                 others.isWritten()
@@ -53,9 +53,18 @@ record DimensionReader(Setting root, Setting defaults) {
         return root.get(name).isWritten() ? root.get(name) : defaults.get(name);
     }
 
+    /** An empty one is a slip, unless it is there to lift the default. */
+    private @Nullable Expression where() {
+        Setting where = setting("where");
+        return !where.isWritten() || (where.isNull() && defaults.get("where").isWritten())
+                ? null
+                : where.as(Expression::condition);
+    }
+
     private static boolean overrides(MappedColumn own, MappedColumn shared, Spelling spelling) {
         return spelling.column(own.name()).equalsIgnoreCase(spelling.column(shared.name()))
-                || own.formula().canonical().equals(shared.formula().canonical());
+                || (own.scd() != Scd.PREVIOUS
+                        && own.formula().canonical().equals(shared.formula().canonical()));
     }
 
     private static List<JoinSettings> joins(Setting section) {

@@ -3,7 +3,11 @@ package dev.hindsight.config;
 import dev.hindsight.cdc.TableName;
 import dev.hindsight.expression.ColumnName;
 import dev.hindsight.expression.Expression;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.OptionalInt;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,6 +21,30 @@ public record QuerySettings(List<JoinSettings> joins, @Nullable Expression where
 
     public QuerySettings {
         joins = List.copyOf(joins);
+    }
+
+    /** 0 for the source, which has no name, and from 1 for the joins. */
+    public OptionalInt input(@Nullable String join) {
+        return join == null
+                ? OptionalInt.of(0)
+                : IntStream.rangeClosed(1, joins.size())
+                        .filter(input -> joins.get(input - 1).name().equalsIgnoreCase(join))
+                        .findFirst();
+    }
+
+    /** All that decides which rows there are, by the path of its setting. */
+    public Map<List<String>, Expression> conditions() {
+        Map<List<String>, Expression> conditions = new LinkedHashMap<>();
+        for (JoinSettings join : joins) {
+            conditions.put(List.of("join", join.name(), "on"), join.on());
+            if (join.prefer() != null) {
+                conditions.put(List.of("join", join.name(), "prefer"), join.prefer());
+            }
+        }
+        if (where != null) {
+            conditions.put(List.of("where"), where);
+        }
+        return conditions;
     }
 
     /** Reads a column's {@code from}. It is {@code JOIN.column} only if there is such a join, as a name may have a dot. */

@@ -20,7 +20,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Works out a dimension's attributes: the key's columns, those that the mapping lists, then the source's others. */
@@ -28,7 +27,6 @@ final class AttributeList {
     private final DimensionSettings settings;
     private final Scope scope;
     private final Places places;
-    private final UnaryOperator<HistoryColumn> reading;
     private final Key key;
     private final List<Attribute> attributes = new ArrayList<>();
 
@@ -36,11 +34,10 @@ final class AttributeList {
     private final Map<String, String> holders = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 
     /** Fails, naming the place, over a wrong name or type, or two columns of one name. */
-    AttributeList(DimensionSettings settings, Scope scope, Places places, UnaryOperator<HistoryColumn> reading) {
+    AttributeList(DimensionSettings settings, Scope scope, Places places) {
         this.settings = settings;
         this.scope = scope;
         this.places = places;
-        this.reading = reading;
         for (String usual : DimensionSettings.HOUSEKEEPING) {
             String other = holders.put(settings.housekeeping(usual), usual);
             if (other != null) {
@@ -68,12 +65,13 @@ final class AttributeList {
 
     private HistoryColumn keyColumn(String name) {
         var table = scope.tables().get(0);
-        HistoryColumn column = reading.apply(table.column(name)
-                .orElseThrow(() -> places.fault(
-                        table.name() + " has no captured column " + name + "."
-                                + Suggestions.didYouMean(name, table.columnNames()),
-                        "key"))
-                .asKey());
+        HistoryColumn column = scope.reading()
+                .apply(table.column(name)
+                        .orElseThrow(() -> places.fault(
+                                table.name() + " has no captured column " + name + "."
+                                        + Suggestions.didYouMean(name, table.columnNames()),
+                                "key"))
+                        .asKey());
         if (column.recordedShapes().isEmpty()) {
             throw places.fault("CDC records no values for " + name + ", as it is computed. Choose another key.", "key");
         }
@@ -130,16 +128,12 @@ final class AttributeList {
     }
 
     private void addMapped(String name, Output output, Scd scd, String... path) {
-        if (!(output instanceof Output.Shown shown)) {
-            add(name, output, scd, path);
-            return;
-        }
-        Read read = shown.read();
-        boolean repeatsTheKey = read.input() == 0
-                && key.sourceNames().contains(read.column().name())
-                && settings.spelling().column(read.column().name()).equalsIgnoreCase(name);
+        boolean repeatsTheKey = output instanceof Output.Shown shown
+                && shown.read().input() == 0
+                && key.sourceNames().contains(shown.read().column().name())
+                && settings.spelling().column(shown.read().column().name()).equalsIgnoreCase(name);
         if (!repeatsTheKey) {
-            add(name, new Output.Shown(shown.label(), new Read(read.input(), reading.apply(read.column()))), scd, path);
+            add(name, output, scd, path);
         }
     }
 

@@ -3,6 +3,7 @@ package dev.hindsight.dimension;
 import dev.hindsight.archive.Archive;
 import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.config.DimensionSettings;
+import dev.hindsight.config.QuerySettings;
 import dev.hindsight.query.LogOrder;
 import dev.hindsight.warehouse.Column;
 import dev.hindsight.warehouse.FixedTables;
@@ -94,6 +95,23 @@ public record Dimension(
         return marks.stream().anyMatch(mark -> archive.find(mark.tableId())
                 .filter(table -> table.erasures().size() != mark.erasureCount())
                 .isPresent());
+    }
+
+    /** The settings, as in {@code join.city.on}, in which a table's column decides which rows there are. */
+    public List<String> conditionsReading(ArchivedTable table, String column) {
+        QuerySettings query = definition.settings().query();
+        return query.conditions().entrySet().stream()
+                .filter(condition -> condition.getValue().columns().stream()
+                        .filter(name -> name.column().equalsIgnoreCase(column))
+                        .flatMapToInt(name -> query.input(name.join()).stream())
+                        .anyMatch(input -> marks.get(input).tableId() == table.id()))
+                .map(condition -> String.join(".", condition.getKey()))
+                .toList();
+    }
+
+    /** Whether an erasure could hide from it a change that it has yet to take in. */
+    public boolean isExposedToErasure(Archive archive) {
+        return !definition.isPlain() && rowsBehind(archive) > 0;
     }
 
     /** Its columns without the hidden ones. */

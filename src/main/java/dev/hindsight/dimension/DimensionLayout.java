@@ -1,7 +1,6 @@
 package dev.hindsight.dimension;
 
 import dev.hindsight.archive.layout.ArchivedTable;
-import dev.hindsight.archive.layout.HistoryColumn;
 import dev.hindsight.archive.layout.Key;
 import dev.hindsight.cdc.SqlType;
 import dev.hindsight.config.DimensionSettings;
@@ -17,7 +16,6 @@ import java.time.LocalDateTime;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.function.UnaryOperator;
 import org.jooq.Condition;
 import org.jooq.Field;
 import org.jooq.impl.DSL;
@@ -43,24 +41,10 @@ record DimensionLayout(
     /** The {@link dev.hindsight.query.QueryStates#CAUSE} of a version's opening, kept only where there are joins. */
     static final String CAUSE = "_cause";
 
-    /** By all that the archives now know of how to read their columns. */
-    static DimensionLayout upToDate(DimensionDefinition definition, Scope scope, Places places) {
-        return of(definition, scope, places, column -> column);
-    }
-
-    /** By the definition's own readings, as far as that can be done. */
-    static DimensionLayout asBuilt(DimensionDefinition definition, Scope scope) {
-        return of(
-                definition,
-                scope,
-                Places.within(definition.name()),
-                column -> definition.isPlain() ? column.readBy(definition.readings()) : column);
-    }
-
-    private static DimensionLayout of(
-            DimensionDefinition definition, Scope scope, Places places, UnaryOperator<HistoryColumn> reading) {
+    /** It has the readings that its scope has. */
+    static DimensionLayout of(DimensionDefinition definition, Scope scope, Places places) {
         DimensionSettings settings = definition.settings();
-        AttributeList list = new AttributeList(settings, scope, places, reading);
+        AttributeList list = new AttributeList(settings, scope, places);
         List<Attribute> attributes = list.attributes();
         Query query = new Query(
                 settings.name(),

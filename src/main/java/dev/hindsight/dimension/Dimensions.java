@@ -7,13 +7,8 @@ import dev.hindsight.archive.KeyMap;
 import dev.hindsight.archive.Tallies;
 import dev.hindsight.archive.catalog.Gap;
 import dev.hindsight.archive.catalog.OpenGap;
-import dev.hindsight.archive.layout.ArchiveLayout;
 import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.config.Mapping;
-import dev.hindsight.query.Query;
-import dev.hindsight.query.QueryStates;
-import dev.hindsight.query.Reach;
-import dev.hindsight.query.Read;
 import dev.hindsight.report.ExitStatus;
 import dev.hindsight.report.Failure;
 import dev.hindsight.report.Reporter;
@@ -31,7 +26,6 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Function;
-import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jooq.Condition;
 import org.jooq.Select;
@@ -88,7 +82,7 @@ public final class Dimensions {
     /** Fails and warns as {@link #catchUp} would over the mapping and the stored table, and writes nothing. */
     public long check(Mapping mapping, List<ArchivedTable> tables, Reporter reporter) {
         Dimension old = builtFrom(mapping);
-        DimensionLayout layout = layouts.unchanged(mapping, tables, old);
+        DimensionLayout layout = unchanged(mapping, tables, reporter);
         if (old != null && !writer(layout).isOutdated(old)) {
             // The archive of a dry run also shows what was not stored.
             asStored = asStored == null ? Archive.open(warehouse) : asStored;
@@ -106,14 +100,16 @@ public final class Dimensions {
      * @param tables the mapping's source, then the table of each join
      */
     public long catchUp(Mapping mapping, List<ArchivedTable> tables, Reporter reporter) {
-        return writer(layouts.unchanged(mapping, tables, builtFrom(mapping))).catchUp(reporter);
+        return writer(unchanged(mapping, tables, reporter)).catchUp(reporter);
     }
 
-    /** The settings of a dimension, as in {@code where}, in which a table's column decides which rows there are. */
-    public List<String> conditionsReading(Dimension dimension, ArchivedTable table, String column) {
-        return dimension.definition().isPlain()
-                ? List.of()
-                : layouts.of(dimension).query().conditionsReading(table, column);
+    private DimensionLayout unchanged(Mapping mapping, List<ArchivedTable> tables, Reporter reporter) {
+        Dimension old = builtFrom(mapping);
+        DimensionLayout layout = layouts.unchanged(mapping, tables, old);
+        if (old == null) {
+            layout.query().warningsOfErasures(mapping.places()).forEach(reporter::warn);
+        }
+        return layout;
     }
 
     /** Before some columns are erased in some archived rows, records the boundaries that a dimension could not derive after. */
@@ -123,42 +119,21 @@ public final class Dimensions {
             return;
         }
         DimensionLayout layout = layouts.of(dimension);
-        Predicate<Read> erased = HiddenBoundaries.among(layout, table, columns);
-        if (layout.query().outputs().stream()
-                .flatMap(output -> output.reads().stream())
-                .noneMatch(erased)) {
-            return;
-        }
+        HiddenBoundaries boundaries = new HiddenBoundaries(layout, new KeyMap(archive, dimension.tableId()));
         try {
-            keepBoundaries(layout, writer(layout).nextMarks(), table, erased, rows);
+            // Also in the rows that it has yet to take in, which are erased just the same.
+            boundaries.record(
+                    layout.tables().stream()
+                            .map(each -> each.position().lastRow())
+                            .toList(),
+                    table,
+                    columns,
+                    rows);
         } catch (Failure failure) {
-            // Trouble in the rows that it has yet to take in must not stop an erasure.
             if (failure.status() != ExitStatus.BAD_INPUT) {
                 throw failure;
             }
-            keepBoundaries(layout, dimension.lastRows(), table, erased, rows);
-        }
-    }
-
-    private void keepBoundaries(
-            DimensionLayout layout,
-            List<Long> marks,
-            ArchivedTable table,
-            Predicate<Read> erased,
-            Function<Alias, Condition> rows) {
-        try (Stages stages = new Stages(warehouse)) {
-            Query query = layout.query();
-            Reach reach = new Reach(stages, query, marks);
-            reach.keysRestingOn(table.id(), rows).ifPresent(keys -> {
-                KeyMap map = new KeyMap(archive, layout.table().id());
-                map.requireWhole(tallies);
-                Alias a = Alias.of(table.rows(warehouse.dialect(), rows), "a");
-                new HiddenBoundaries(stages, layout, map, new QueryStates(stages, query, reach.of(keys), 0))
-                        .record(
-                                erased,
-                                stages.of(DSL.select(a.get(ArchiveLayout.ROW)).from(a.table()))
-                                        .table());
-            });
+            boundaries.record(dimension.lastRows(), table, columns, rows);
         }
     }
 
@@ -168,10 +143,10 @@ public final class Dimensions {
     }
 
     /** Builds a dimension anew from the archives, under its mapping as that is now, and swaps it in unless this is a dry run. */
-    public RebuildCounts rebuild(Mapping mapping, boolean dryRun) {
+    public RebuildCounts rebuild(Mapping mapping, boolean dryRun, Reporter reporter) {
         Dimension old = builtFrom(mapping);
-        DimensionLayout layout = layouts.of(
-                mapping, mapping.tables().stream().map(archive::table).toList(), old);
+        DimensionLayout layout = layouts.of(mapping, tablesOf(mapping), old);
+        layout.query().warningsOfErasures(mapping.places()).forEach(reporter::warn);
         if (old == null) {
             layout.tables().forEach(table -> refuseAnotherDatabase(layout, table));
         } else if (warehouse.exists(old.name())) {
@@ -204,6 +179,17 @@ public final class Dimensions {
                     existing == null ? 0 : existing.lastRow(),
                     after);
         }
+    }
+
+    private List<ArchivedTable> tablesOf(Mapping mapping) {
+        return mapping.tables().stream()
+                .map(name -> name.equals(mapping.source())
+                        ? archive.table(name)
+                        : archive.find(name)
+                                .orElseThrow(() -> Failure.badInput(mapping.file() + " joins " + name
+                                        + ", which is not archived yet. Run load first: it archives the table, and leaves"
+                                        + " the dimension for the rebuild.")))
+                .toList();
     }
 
     private static void refuseAnotherDatabase(DimensionLayout layout, ArchivedTable table) {

@@ -1,6 +1,7 @@
 package dev.hindsight.dimension;
 
 import dev.hindsight.archive.KeyMap;
+import dev.hindsight.archive.Tallies;
 import dev.hindsight.archive.layout.ArchiveLayout;
 import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.cdc.SqlType;
@@ -8,6 +9,7 @@ import dev.hindsight.query.LogOrder;
 import dev.hindsight.query.Output;
 import dev.hindsight.query.OutputFields;
 import dev.hindsight.query.QueryStates;
+import dev.hindsight.query.Reach;
 import dev.hindsight.query.Read;
 import dev.hindsight.states.States;
 import dev.hindsight.warehouse.Alias;
@@ -18,6 +20,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -40,16 +43,16 @@ import org.jooq.impl.DSL;
  *   9000   high        NULL   a boundary, so its version stays
  * </pre>
  */
-record HiddenBoundaries(Stages stages, DimensionLayout layout, KeyMap map, QueryStates states) {
+record HiddenBoundaries(DimensionLayout layout, KeyMap map) {
     private static final List<String> OF_AN_ENTRY = Stream.concat(
                     Stream.of(KeyMap.SOURCE_ROW, KeyMap.READING), MapEntries.POINT.stream())
             .toList();
 
     /** The states, in which each boundary on record counts as a hidden change. */
-    Select<?> applied() {
+    Select<?> appliedTo(Stages stages, QueryStates states) {
         Select<?> all = states.select();
         List<Attribute> erasable = layout.attributes().stream()
-                .filter(attribute -> fieldsOf(attribute).hidesChanges())
+                .filter(attribute -> states.output(attribute.index()).hidesChanges())
                 .toList();
         if (erasable.isEmpty() || !map.exists()) {
             return all;
@@ -60,14 +63,14 @@ record HiddenBoundaries(Stages stages, DimensionLayout layout, KeyMap map, Query
         flags.putAll(Sql.fields(m, MapEntries.POINT));
         List<Field<?>> point = List.copyOf(flags.values());
         erasable.forEach(attribute -> flags.put(
-                fieldsOf(attribute).hidden(),
+                states.output(attribute.index()).hidden(),
                 DSL.max(Sql.flag(m.get(KeyMap.READING).eq(reading(attribute.source()))))));
         Alias b = Alias.of(
                 stages.of(Sql.select(flags).from(m.table()).groupBy(point)).table(), "b");
         Alias s = Alias.of(all, "s");
         Map<String, Field<?>> fields = Sql.fields(s, States.namesOf(all));
         erasable.stream()
-                .map(attribute -> fieldsOf(attribute).hidden())
+                .map(attribute -> states.output(attribute.index()).hidden())
                 .forEach(hidden -> fields.put(hidden, Sql.flag(s.has(hidden).or(b.has(hidden)))));
         return Sql.select(fields)
                 .from(s.table())
@@ -75,23 +78,40 @@ record HiddenBoundaries(Stages stages, DimensionLayout layout, KeyMap map, Query
                 .on(MapEntries.isAt(dialect, b, s, states.keyNames()));
     }
 
-    /** Whether a read is of one of some columns of a table. */
-    static Predicate<Read> among(DimensionLayout layout, ArchivedTable table, List<String> columns) {
-        return read -> layout.tables().get(read.input()).id() == table.id()
-                && columns.stream().anyMatch(read.column().name()::equalsIgnoreCase);
-    }
-
     /**
      * Records those that an erasure is about to hide, in a column of any type: a rebuild may yet make it type 2.
      *
-     * @param rows the archive rows that are to be erased
+     * @param rows whether an archived row of the table is to be erased
      */
-    void record(Predicate<Read> erased, TableLike<?> rows) {
+    void record(List<Long> marks, ArchivedTable table, List<String> columns, Function<Alias, Condition> rows) {
+        Predicate<Read> erased = read -> layout.tables().get(read.input()).id() == table.id()
+                && columns.stream().anyMatch(read.column().name()::equalsIgnoreCase);
+        if (layout.attributes().stream()
+                .flatMap(attribute -> attribute.source().reads().stream())
+                .noneMatch(erased)) {
+            return;
+        }
+        try (Stages stages = new Stages(map.archive().warehouse())) {
+            Reach reach = new Reach(stages, layout.query(), marks);
+            reach.keysRestingOn(table.id(), rows).ifPresent(keys -> {
+                map.requireWhole(Tallies.counting(stages.warehouse()));
+                Alias a = Alias.of(table.rows(stages.dialect(), rows), "a");
+                record(
+                        stages,
+                        new QueryStates(stages, layout.query(), reach.of(keys), 0),
+                        erased,
+                        stages.of(DSL.select(a.get(ArchiveLayout.ROW)).from(a.table()))
+                                .table());
+            });
+        }
+    }
+
+    private void record(Stages stages, QueryStates states, Predicate<Read> erased, TableLike<?> rows) {
         Alias s = Alias.of(stages.of(states.select()).table(), "s");
         Alias b = Alias.of(
                 layout.attributes().stream()
                         .filter(attribute -> attribute.source().reads().stream().anyMatch(erased))
-                        .map(attribute -> hiddenChanges(attribute, s, erased, rows))
+                        .map(attribute -> hiddenChanges(states, attribute, s, erased, rows))
                         .reduce(Select::union)
                         .orElseThrow(),
                 "b");
@@ -102,8 +122,8 @@ record HiddenBoundaries(Stages stages, DimensionLayout layout, KeyMap map, Query
     }
 
     private Select<org.jooq.Record> hiddenChanges(
-            Attribute attribute, Alias s, Predicate<Read> erased, TableLike<?> rows) {
-        OutputFields output = fieldsOf(attribute);
+            QueryStates states, Attribute attribute, Alias s, Predicate<Read> erased, TableLike<?> rows) {
+        OutputFields output = states.output(attribute.index());
         List<Condition> blank =
                 new ArrayList<>(List.of(s.get(output.valueNames().get(0)).isNull()));
         Table<?> from = s.table();
@@ -136,10 +156,6 @@ record HiddenBoundaries(Stages stages, DimensionLayout layout, KeyMap map, Query
 
     /** By what a column shows, so that it may be renamed, while another formula has other boundaries. */
     private Field<Object> reading(Output output) {
-        return stages.dialect().literal(output.label().toLowerCase(Locale.ROOT), SqlType.TEXT);
-    }
-
-    private OutputFields fieldsOf(Attribute attribute) {
-        return states.output(attribute.index());
+        return layout.dialect().literal(output.label().toLowerCase(Locale.ROOT), SqlType.TEXT);
     }
 }

@@ -4,8 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import dev.hindsight.archive.Archive;
 import dev.hindsight.archive.layout.ArchivedTable;
+import dev.hindsight.config.MappedColumn;
 import dev.hindsight.config.Mapping;
 import dev.hindsight.config.Places;
+import dev.hindsight.query.Query;
 import dev.hindsight.query.Scope;
 import dev.hindsight.report.ExitStatus;
 import dev.hindsight.report.Failure;
@@ -15,8 +17,18 @@ import org.jspecify.annotations.Nullable;
 
 /** Resolves mappings and stored definitions against an archive, and refuses a mapping that does not fit its dimension. */
 record Layouts(Archive archive) {
+    /** By the readings that it was built with. */
     DimensionLayout of(Dimension dimension) {
-        return DimensionLayout.asBuilt(dimension.definition(), scopeOf(dimension));
+        DimensionDefinition definition = dimension.definition();
+        Scope now = scopeOf(dimension);
+        Scope asBuilt = new Scope(
+                now.dialect(),
+                now.settings(),
+                now.tables(),
+                column -> definition.isPlain()
+                        ? column.readBy(definition.readings())
+                        : Query.readBy(column, definition.readings()));
+        return DimensionLayout.of(definition, asBuilt, Places.within(definition.name()));
     }
 
     /**
@@ -27,7 +39,7 @@ record Layouts(Archive archive) {
      */
     DimensionLayout of(Mapping mapping, List<ArchivedTable> tables, @Nullable Dimension old) {
         DimensionDefinition definition = DimensionDefinition.of(mapping, tables.get(0), old);
-        DimensionLayout layout = DimensionLayout.upToDate(definition, scopeOf(mapping, tables), mapping.places());
+        DimensionLayout layout = DimensionLayout.of(definition, scopeOf(mapping, tables), mapping.places());
         layout.query().requireConditionsRecorded(mapping.places());
         if (old == null) {
             Stream.concat(Stream.of(definition.name()), DimensionViews.names(definition.name()).stream())
@@ -63,11 +75,16 @@ record Layouts(Archive archive) {
         }
         Scope scope = scopeOf(old);
         if (!old.hasTables(tables) || !old.definition().givesTheRowsOf(layout.definition(), scope)) {
-            throw Failure.badInput(mapping.file() + " has changed since " + old.name()
+            throw Failure.badInput(mapping.file()
+                    + (mapping.dimension() != null
+                                    && mapping.dimension().columns().stream().anyMatch(MappedColumn::optional)
+                            ? ", or a default for its columns,"
+                            : "")
+                    + " has changed since " + old.name()
                     + " was built, so that dimension is left as it is. Its changes are archived. Run rebuild "
                     + old.name() + ", with --dry-run to see first what it would do.");
         }
-        return DimensionLayout.upToDate(old.definition(), scope, Places.within(old.name()));
+        return DimensionLayout.of(old.definition(), scope, Places.within(old.name()));
     }
 
     private Scope scopeOf(Mapping mapping, List<ArchivedTable> tables) {

@@ -88,7 +88,7 @@ record QueryDerivation(Stages stages, DimensionLayout layout, KeyMap map, @Nulla
         // source.
         QueryStates states = new QueryStates(stages, layout.query(), rows, keys == null ? 0 : keys.inherited());
         QueryEvents events = new QueryEvents(layout, states, stages.dialect());
-        Table<?> staged = stages.of(events.of(new HiddenBoundaries(stages, layout, map, states).applied()))
+        Table<?> staged = stages.of(events.of(new HiddenBoundaries(layout, map).appliedTo(stages, states)))
                 .table();
         Select<?> edges = new Versions(layout, events, staged, stages.dialect()).edges();
         Alias i = Alias.of(edges, "edge");

@@ -7,6 +7,7 @@ import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.archive.seal.Head;
 import dev.hindsight.dimension.Dimension;
 import dev.hindsight.dimension.Dimensions;
+import dev.hindsight.report.ExitStatus;
 import dev.hindsight.report.Failure;
 import dev.hindsight.warehouse.Alias;
 import dev.hindsight.warehouse.FixedTables;
@@ -47,12 +48,20 @@ public final class Eraser {
         Dimensions dimensions = Dimensions.open(archive);
         List<TableDefinition> rewritten = new ArrayList<>();
         erased.forEach(each -> rewritten.add(each.layout().definition()));
+        List<String> stuck = new ArrayList<>();
         for (Dimension dimension : dimensions.all()) {
-            if (erased.stream().anyMatch(dimension::restsOn)) {
-                if (dimension.lacksAnErasure(archive)) {
-                    dimensions.applyErasures(dimension);
+            try {
+                if (erased.stream().anyMatch(dimension::restsOn)) {
+                    if (dimension.lacksAnErasure(archive)) {
+                        dimensions.applyErasures(dimension);
+                    }
+                    rewritten.add(dimensions.tableDefinition(dimension));
                 }
-                rewritten.add(dimensions.tableDefinition(dimension));
+            } catch (Failure failure) {
+                requireBadInput(failure);
+                stuck.add("The erasure is on record, but " + dimension.name()
+                        + " may still show the values, as it cannot be derived. " + failure.getMessage()
+                        + " Mend its mapping, run rebuild " + dimension.name() + ", and then the same erase again.");
             }
         }
         rewritten.addAll(List.of(FixedTables.EXPORTS, FixedTables.RUNS, FixedTables.TALLIES));
@@ -65,14 +74,29 @@ public final class Eraser {
                             + failure.getMessage() + " Run the same erase again to finish it.",
                     failure);
         }
+        if (!stuck.isEmpty()) {
+            throw Failure.badInput(String.join(" ", stuck));
+        }
+    }
+
+    /** One dimension's fault must not keep the values in the archive, or in the others. */
+    private static void requireBadInput(Failure failure) {
+        if (failure.status() != ExitStatus.BAD_INPUT) {
+            throw failure;
+        }
     }
 
     private void keepBoundaries(ErasedRecord record) {
         try (Stages stages = new Stages(warehouse)) {
             Dimensions dimensions = Dimensions.open(archive);
             Function<Alias, Condition> erased = record.matcher(stages);
-            request.dimensions()
-                    .forEach(dimension -> dimensions.keepBoundaries(dimension, table, request.columnNames(), erased));
+            for (Dimension dimension : request.dimensions()) {
+                try {
+                    dimensions.keepBoundaries(dimension, table, request.columnNames(), erased);
+                } catch (Failure reportedWhenItIsDerived) {
+                    requireBadInput(reportedWhenItIsDerived);
+                }
+            }
         }
     }
 

@@ -24,9 +24,9 @@ public record ErasureRequest(
             Archive archive, TableName source, List<String> key, List<String> columns, String reason) {
         ArchivedTable table = archive.table(source);
         ArchiveDamage.requireColumns(archive.warehouse(), table);
-        Dimensions all = Dimensions.open(archive);
-        List<Dimension> dimensions =
-                all.all().stream().filter(dimension -> dimension.restsOn(table)).toList();
+        List<Dimension> dimensions = Dimensions.open(archive).all().stream()
+                .filter(dimension -> dimension.restsOn(table))
+                .toList();
         if (reason.isBlank()) {
             throw Failure.badInput(
                     "--reason is empty. Say why, as with the number of the request: it is recorded for good.");
@@ -55,7 +55,7 @@ public record ErasureRequest(
                 if (dimension.tableId() == table.id()) {
                     refuseKey(column, dimension.definition().key(), "the business key of " + dimension.name());
                 }
-                refuseCondition(column, all.conditionsReading(dimension, table, column.name()), dimension);
+                refuseCondition(column, dimension.conditionsReading(table, column.name()), dimension);
             }
             table.erasures()
                     .forEach(earlier ->

@@ -36,7 +36,7 @@ public final class CaptureAdvice {
             reporter.warn(mapped.name() + " has been renamed to " + current.table()
                     + ". Its history goes on. Write the new name in "
                     + (isOnlyJoined(mapped) ? "each join of it, as in " : "")
-                    + mapped.mappings().get(0).file() + ".");
+                    + mapped.mappings().get(0).file() + (isOnlyJoined(mapped) ? "." : ", and in any join of it."));
         }
         for (CaptureInstance other : instances) {
             if (other != current && table.shapes().stream().anyMatch(shape -> shape.isOf(other))) {

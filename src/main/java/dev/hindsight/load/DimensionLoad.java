@@ -92,7 +92,7 @@ record DimensionLoad(
                             + laggards.stream()
                                     .map(table -> table.name().toString())
                                     .collect(Collectors.joining(" and "))
-                            + ": it goes no further than "
+                            + ", whose archive has reached "
                             + laggards.get(0).position().lsn() + "."));
         }
         return new LoadSummary.DimensionOutcome(

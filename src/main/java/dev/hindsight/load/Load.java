@@ -67,13 +67,22 @@ public final class Load {
                 options,
                 new WarnOnce(reporter));
         BatchCheck check = new BatchCheck(archive, context.reporter());
-        List<TableLoad> tables =
-                mapped.stream().map(table -> new TableLoad(context, table)).toList();
+        List<TableLoad> tables = new ArrayList<>();
+        mapped.forEach(table -> tables.add(new TableLoad(context, table)));
         List<Failure> faults = new ArrayList<>(mappings.faults());
         List<Feed> feeds = List.of();
         try {
             feeds = tables.isEmpty() ? feeds : source.feeds();
-            TableNames names = new TableNames(archive, inMappings, feeds);
+            ImpliedTables implied = new ImpliedTables(archive, mappings, feeds);
+            tables.removeIf(table -> implied.isMappedOtherwise(table.mapped()));
+            tables.forEach(table -> implied.doubt(table.mapped()).ifPresent(table::stop));
+            TableNames names = new TableNames(
+                    archive,
+                    MappedTable.of(mappings, List.of()).stream()
+                            .filter(table -> !implied.isMappedOtherwise(table))
+                            .map(MappedTable::name)
+                            .toList(),
+                    feeds);
             names.followRenames();
             for (int i = 0; i < feeds.size(); i++) {
                 archive(tables, names, feeds.subList(i, feeds.size()));

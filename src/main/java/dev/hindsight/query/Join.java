@@ -16,6 +16,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jooq.Condition;
 import org.jooq.Field;
 import org.jooq.impl.DSL;
@@ -27,30 +28,29 @@ import org.jspecify.annotations.Nullable;
  * @param parent the earlier input whose rows lead to this one's, and back
  * @param links the equalities with that input
  */
-record Join(int input, String name, Bound on, boolean loose, @Nullable Bound prefer, int parent, List<Equality> links) {
+record Join(
+        int input,
+        String name,
+        Bound on,
+        boolean loose,
+        @Nullable Preference prefer,
+        int parent,
+        List<Equality> links) {
     /** An equality between the joined table and earlier ones. */
     record Equality(Expression own, Expression earlier) {}
 
     static Join of(Scope scope, int input, Places places) {
         JoinSettings given = scope.settings().joins().get(input - 1);
         Expression preferred = given.prefer();
-        Bound prefer = preferred == null
+        Preference prefer = preferred == null
                 ? null
-                : places.checking(
-                        () -> {
-                            Bound column = scope.bind(preferred, input, unchanged -> unchanged);
-                            column.typeChecker(scope.dialect()).ordered(preferred);
-                            return column;
-                        },
-                        "join",
-                        given.name(),
-                        "prefer");
+                : places.checking(() -> Preference.of(scope, preferred, input), "join", given.name(), "prefer");
         return places.checking(() -> of(scope, input, given, prefer), "join", given.name(), "on");
     }
 
-    private static Join of(Scope scope, int input, JoinSettings given, @Nullable Bound prefer) {
+    private static Join of(Scope scope, int input, JoinSettings given, @Nullable Preference prefer) {
         // As keys, so that rows which were archived on either side of a change of type still find each other.
-        Bound on = scope.bind(given.on(), input, HistoryColumn::asKey);
+        Bound on = scope.bind(given.on(), input, true);
         Map<Integer, List<Equality>> byParent = new TreeMap<>();
         for (Expression condition : given.on().conjuncts()) {
             equality(on, input, condition).ifPresent(equality -> {
@@ -69,7 +69,9 @@ record Join(int input, String name, Bound on, boolean loose, @Nullable Bound pre
                         + ".id = " + given.name() + "_id. Further conditions follow with AND"));
         Join join = new Join(
                 input, given.name(), on, given.match() == Match.LOOSE, prefer, parent.getKey(), parent.getValue());
-        join.condition(on.typeChecker(scope.dialect()));
+        join.condition(scope.dialect(), read -> read.column().exactParts().columns("").stream()
+                .<Field<?>>map(part -> scope.dialect().literal(null, part.type()))
+                .toList());
         return join;
     }
 
@@ -92,17 +94,29 @@ record Join(int input, String name, Bound on, boolean loose, @Nullable Bound pre
         return on.readsOf(part).stream().map(Read::input).distinct().toList();
     }
 
-    Condition condition(Dialect dialect, Function<Read, Field<?>> values) {
-        return condition(on.evaluator(dialect, values));
-    }
-
-    private Condition condition(Evaluator evaluator) {
+    /** @param parts gives a column's {@link dev.hindsight.archive.layout.ExactParts} */
+    Condition condition(Dialect dialect, Function<Read, List<Field<?>>> parts) {
+        Evaluator evaluator = on.evaluator(dialect, read -> parts.apply(read).get(0));
         return DSL.and(on.expression().conjuncts().stream()
                 .map(condition -> equality(on, input, condition)
-                        .map(equality -> evaluator.equality(equality.own(), equality.earlier(), loose))
-                        .map(sides -> Sql.pairwise(sides.left(), sides.right(), Sql::equal))
+                        .map(equality -> holds(equality, evaluator, parts))
                         .orElseGet(() -> evaluator.condition(condition)))
                 .toList());
+    }
+
+    private Condition holds(Equality equality, Evaluator evaluator, Function<Read, List<Field<?>>> parts) {
+        Evaluator.Sides sides = evaluator.equality(equality.own(), equality.earlier(), loose);
+        Condition equal = Sql.pairwise(sides.left(), sides.right(), Sql::equal);
+        if (!(equality.own() instanceof Expression.Column && equality.earlier() instanceof Expression.Column)) {
+            return equal;
+        }
+        List<Optional<Field<Long>>> digits = Stream.of(equality.own(), equality.earlier())
+                .map(side -> on.readsOf(side).get(0))
+                .map(read -> read.column().exactParts().seventhDigit(parts.apply(read)))
+                .toList();
+        return digits.stream().allMatch(Optional::isEmpty)
+                ? equal
+                : equal.and(digits.get(0).orElse(Sql.ZERO).eq(digits.get(1).orElse(Sql.ZERO)));
     }
 
     /** Whether each link compares two bare columns that pass a test, with no conversion between them. */

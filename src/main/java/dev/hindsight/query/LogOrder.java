@@ -15,6 +15,7 @@ import dev.hindsight.warehouse.Warehouse;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.IntStream;
@@ -128,7 +129,7 @@ public final class LogOrder {
     private Point positionOf(ArchivedTable table) {
         return new Point(
                 restarts.stream()
-                        .filter(restart -> restart.precedesThePositionOf(table))
+                        .filter(restart -> restart.precedesThePositionOf(table, tables))
                         .count(),
                 table.position().lsn());
     }
@@ -142,11 +143,36 @@ public final class LogOrder {
 
     /** The tables that hold the others back; none if all have come equally far. */
     public List<ArchivedTable> laggards() {
+        if (!unrepaired().isEmpty()) {
+            return unrepaired();
+        }
         Point lowest = lowestPosition();
         List<ArchivedTable> last = tables.stream()
                 .filter(table -> positionOf(table).equals(lowest))
                 .toList();
         return last.size() == tables.size() ? List.of() : last;
+    }
+
+    /** Those that have found a restore, which another may have passed without noticing. */
+    private List<ArchivedTable> unrepaired() {
+        return tables.stream()
+                .filter(table -> tables.stream().anyMatch(other -> other.id() != table.id()))
+                .filter(table ->
+                        table.openGap() != null && table.openGap().cause().restartsLog())
+                .toList();
+    }
+
+    /** Whether the tables were last read on different recovery forks, whose LSNs do not compare. */
+    private boolean mayHaveForked() {
+        return !unrepaired().isEmpty()
+                || (!laggards().isEmpty()
+                        && tables.stream()
+                                        .map(table -> table.position().databaseIdentity())
+                                        .filter(Objects::nonNull)
+                                        .map(identity -> identity.toLowerCase(Locale.ROOT))
+                                        .distinct()
+                                        .count()
+                                > 1);
     }
 
     /**
@@ -155,6 +181,9 @@ public final class LogOrder {
      * @param marks for each table, a row that is known to lie no further
      */
     public List<Long> reach(Warehouse warehouse, List<Long> marks) {
+        if (mayHaveForked()) {
+            return marks;
+        }
         Point beyond = new Point(lowestPosition().era(), lowestPosition().lsn().next());
         return IntStream.range(0, tables.size())
                 .mapToObj(i -> lastRowBefore(warehouse, tables.get(i), marks.get(i), beyond))

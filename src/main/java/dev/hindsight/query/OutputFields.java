@@ -141,9 +141,13 @@ public final class OutputFields {
                 .filter(read -> statesOf(read).isErasable(inputs.placeOf(read)))
                 .forEach(
                         read -> needs.add(Sql.flag(flag(read, ErasedRows::flag)).eq(Sql.ZERO)));
-        Field<?> value = computed.sql()
-                .evaluator(dialect, read -> partsOf(read, point).get(0))
-                .value(computed.sql().expression(), computed.type());
+        Field<?> value = new TypeEpochs(
+                        dialect,
+                        query.order(),
+                        computed.sql(),
+                        read -> partsOf(read, point).get(0),
+                        point)
+                .value(computed.type());
         List<Field<?>> parts = new ArrayList<>();
         for (Column part : computed.exactParts().columns("")) {
             parts.add(dialect.literal(null, part.type()));

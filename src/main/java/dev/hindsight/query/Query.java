@@ -9,7 +9,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -42,22 +41,25 @@ public final class Query {
         Expression filter = scope.settings().where();
         where = filter == null ? null : places.checking(() -> condition(scope, filter), "where");
         inputs = IntStream.range(0, tables.size())
-                .mapToObj(index -> new Input(index, tables.get(index), recordKey(index, places), columnsOf(index)))
+                .mapToObj(
+                        index -> new Input(index, tables.get(index), recordKey(index, scope, places), columnsOf(index)))
                 .toList();
         order = new LogOrder(tables);
     }
 
     private static Bound condition(Scope scope, Expression filter) {
-        Bound bound = scope.bind(filter, scope.tables().size() - 1, column -> column);
+        Bound bound = scope.bind(filter, scope.tables().size() - 1, false);
         bound.typeChecker(scope.dialect()).condition(filter);
         return bound;
     }
 
     /** A business key need be unique only among the rows that pass the filter, so then the table's own key helps. */
-    private Key recordKey(int input, Places places) {
+    private Key recordKey(int input, Scope scope, Places places) {
         ArchivedTable table = tables.get(input);
+        List<HistoryColumn> own =
+                table.key().columns().stream().map(scope.reading()).toList();
         if (input > 0) {
-            if (table.key().columns().isEmpty()) {
+            if (own.isEmpty()) {
                 throw places.fault(
                         "the source names no key for " + table.name() + ", so its rows cannot be followed."
                                 + " Give it a mapping of its own, with source: " + table.name() + " and key: [id].",
@@ -65,11 +67,11 @@ public final class Query {
                         join(input).name(),
                         "table");
             }
-            return table.key();
+            return new Key(own);
         }
         List<HistoryColumn> columns = new ArrayList<>(key.columns());
-        if (where != null && table.registration().keyIsIndex()) {
-            table.key().columns().stream()
+        if (where != null) {
+            own.stream()
                     .filter(column -> !key.sourceNames().contains(column.name()))
                     .forEach(columns::add);
         }
@@ -96,7 +98,8 @@ public final class Query {
         for (Join join : joins) {
             conditions.put(List.of("join", join.name(), "on"), join.on());
             if (join.prefer() != null) {
-                conditions.put(List.of("join", join.name(), "prefer"), join.prefer());
+                conditions.put(
+                        List.of("join", join.name(), "prefer"), join.prefer().column());
             }
         }
         if (where != null) {
@@ -120,14 +123,18 @@ public final class Query {
                 }));
     }
 
-    /** The settings, as in {@code join.city.on}, in which a table's column decides which rows there are. */
-    public List<String> conditionsReading(ArchivedTable table, String column) {
-        return conditions().entrySet().stream()
-                .filter(condition -> condition.getValue().reads().stream()
-                        .anyMatch(read -> tables.get(read.input()).id() == table.id()
-                                && read.column().name().equalsIgnoreCase(column)))
-                .map(condition -> String.join(".", condition.getKey()))
-                .toList();
+    /** A sentence for each condition that reads a column which has been erased in some record. */
+    public List<String> warningsOfErasures(Places places) {
+        List<String> warnings = new ArrayList<>();
+        conditions().forEach((path, condition) -> condition.reads().stream()
+                .filter(read -> ErasedRows.mayBeErased(
+                        tables.get(read.input()), read.column().name()))
+                .forEach(read -> warnings.add(places.of(path.toArray(String[]::new)) + ": "
+                        + read.column().name()
+                        + " has been erased in some records of "
+                        + tables.get(read.input()).name()
+                        + ". It is NULL there, so " + name + " may lack their versions or matches.")));
+        return warnings;
     }
 
     /** A label for each fact, rows apart, that the result rests on. What was derived is stale once these change. */
@@ -136,16 +143,28 @@ public final class Query {
         for (Input input : inputs) {
             String start = "input " + input.index() + " ";
             basis.add(start + "key "
-                    + input.key().columns().stream().map(Query::basisOf).collect(Collectors.joining(", ")));
+                    + input.key().columns().stream().map(Query::basisOf).toList());
             input.columns().forEach(column -> basis.add(start + basisOf(column)));
+            Stream.concat(input.key().columns().stream(), input.columns().stream())
+                    .forEach(column -> column.readings().forEach(reading -> basis.add(tableOf(column) + reading)));
         }
         return basis.stream().distinct().sorted().toList();
     }
 
+    /** A column by only those of its readings that are in a {@link #basis}. */
+    public static HistoryColumn readBy(HistoryColumn column, List<String> basis) {
+        return column.readBy(column.readings().stream()
+                .filter(reading -> basis.contains(tableOf(column) + reading))
+                .toList());
+    }
+
+    private static String tableOf(HistoryColumn column) {
+        return "table " + column.table().id() + " ";
+    }
+
     private static String basisOf(HistoryColumn column) {
         return column.archiveColumns().stream().map(held -> held.number()).toList() + " " + column.type()
-                + (ColumnLife.isConstant(column) ? "" : " " + ColumnLife.changes(column))
-                + String.join("; ", column.readings());
+                + (ColumnLife.isConstant(column) ? "" : " " + ColumnLife.changes(column));
     }
 
     public String name() {

@@ -141,7 +141,7 @@ public final class QueryStates {
                 .where(
                         where == null
                                 ? DSL.noCondition()
-                                : where.evaluator(dialect, inputs::value).condition(where.expression()));
+                                : new TypeEpochs(dialect, query.order(), where, inputs::value, point).condition());
     }
 
     private Select<?> inKeyOrder(Alias r) {

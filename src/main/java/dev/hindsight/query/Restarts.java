@@ -52,9 +52,16 @@ final class Restarts {
                     .gt(dialect.literal(LocalDateTime.ofInstant(last, ZoneOffset.UTC), SqlType.TIMESTAMP));
         }
 
-        boolean precedesThePositionOf(ArchivedTable table) {
-            return gaps.containsKey(table.id())
-                    || (!isAwaitedBy(table) && isBefore(table.position().commitTime()));
+        /** A later commit is not enough: the table may have been read further than the others, on the abandoned fork. */
+        boolean precedesThePositionOf(ArchivedTable table, List<ArchivedTable> all) {
+            Instant time = table.position().commitTime();
+            boolean readSince = all.stream().anyMatch(other -> {
+                Gap gap = gaps.get(other.id());
+                return gap != null
+                        && (isAfter(time, gap.repairedAt())
+                                || !isAfter(other.position().commitTime(), time));
+            });
+            return gaps.containsKey(table.id()) || (!isAwaitedBy(table) && isBefore(time) && readSince);
         }
 
         boolean precedes(ArchivedTable table, Shape shape) {

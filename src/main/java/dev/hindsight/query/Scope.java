@@ -13,20 +13,23 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalInt;
 import java.util.function.UnaryOperator;
-import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Finds the columns that a mapping's names stand for. A refusal is an {@link IllegalArgumentException}.
  *
  * @param tables the source, then the table of each join
+ * @param reading how each column is read: by all that its archive now knows, or as it was when something was derived
  */
-public record Scope(Dialect dialect, QuerySettings settings, List<ArchivedTable> tables) {
+public record Scope(
+        Dialect dialect, QuerySettings settings, List<ArchivedTable> tables, UnaryOperator<HistoryColumn> reading) {
+    public Scope(Dialect dialect, QuerySettings settings, List<ArchivedTable> tables) {
+        this(dialect, settings, tables, column -> column);
+    }
+
     public Output output(MappedColumn.Formula formula) {
         if (formula instanceof MappedColumn.Computed computed) {
-            Bound sql = bind(computed.sql(), tables.size() - 1, column -> column);
+            Bound sql = bind(computed.sql(), tables.size() - 1, false);
             sql.typeChecker(dialect).value(computed.sql(), computed.type());
             return new Output.Computed(sql, computed.type());
         }
@@ -41,7 +44,8 @@ public record Scope(Dialect dialect, QuerySettings settings, List<ArchivedTable>
     private Output shown(ColumnName name) {
         Read read = read(name, tables.size() - 1);
         return new Output.Shown(
-                (name.join() == null ? "" : name.join() + ".") + read.column().name(), read);
+                (name.join() == null ? "" : name.join() + ".") + read.column().name(),
+                new Read(read.input(), reading.apply(read.column())));
     }
 
     /** Whether the tables have every column that a formula names. */
@@ -49,7 +53,7 @@ public record Scope(Dialect dialect, QuerySettings settings, List<ArchivedTable>
         List<ColumnName> names = formula instanceof MappedColumn.Computed computed
                 ? computed.sql().columns()
                 : List.of(nameOf((MappedColumn.From) formula));
-        return names.stream().allMatch(name -> input(name.join()).stream()
+        return names.stream().allMatch(name -> settings.input(name.join()).stream()
                 .anyMatch(input -> tables.get(input).column(name.column()).isPresent()));
     }
 
@@ -61,8 +65,11 @@ public record Scope(Dialect dialect, QuerySettings settings, List<ArchivedTable>
                 : name;
     }
 
-    /** @param last the last input that the expression may read */
-    Bound bind(Expression expression, int last, UnaryOperator<HistoryColumn> reading) {
+    /**
+     * @param last the last input that the expression may read
+     * @param asKeys whether its columns' earlier values are spelled as they are today
+     */
+    Bound bind(Expression expression, int last, boolean asKeys) {
         Map<ColumnName, Read> columns = new HashMap<>();
         for (ColumnName name : expression.columns()) {
             Read read = read(name, last);
@@ -75,14 +82,16 @@ public record Scope(Dialect dialect, QuerySettings settings, List<ArchivedTable>
                 throw new IllegalArgumentException("CDC records no values for " + name + ", as it is computed or was"
                         + " dropped. Use the columns that it is computed from");
             }
-            columns.put(name, new Read(read.input(), reading.apply(read.column())));
+            columns.put(
+                    name,
+                    new Read(read.input(), reading.apply(asKeys ? read.column().asKey() : read.column())));
         }
         return new Bound(expression, columns);
     }
 
     private Read read(ColumnName name, int last) {
         List<String> joins = settings.joins().stream().map(join -> join.name()).toList();
-        int input = input(name.join())
+        int input = settings.input(name.join())
                 .orElseThrow(() -> new IllegalArgumentException("there is no join named " + name.join() + "."
                         + Suggestions.didYouMean(String.valueOf(name.join()), joins)
                         + " A column of the source has no prefix"));
@@ -112,13 +121,5 @@ public record Scope(Dialect dialect, QuerySettings settings, List<ArchivedTable>
         }
         joined.addAll(0, tables.get(input).columnNames());
         return joined;
-    }
-
-    private OptionalInt input(@Nullable String join) {
-        return join == null
-                ? OptionalInt.of(0)
-                : IntStream.rangeClosed(1, settings.joins().size())
-                        .filter(input -> settings.joins().get(input - 1).name().equalsIgnoreCase(join))
-                        .findFirst();
     }
 }

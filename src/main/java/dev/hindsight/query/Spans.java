@@ -135,16 +135,20 @@ final class Spans {
         fields.put(
                 OWN_CAUSE,
                 DSL.when(own.number(FROM).ge(p.number(FROM)), bit(join)).otherwise(Sql.ZERO));
-        Bound prefer = join.prefer();
-        if (prefer != null) {
-            fields.put(PREFERENCE, prefer.evaluator(dialect, inputs::value).ordered(prefer.expression()));
+        List<Field<?>> preference = preferenceOf(join);
+        for (int i = 0; i < preference.size(); i++) {
+            fields.put(PREFERENCE + i, preference.get(i));
         }
         return Sql.select(fields)
                 .from(from)
                 .join(own.table())
-                .on(join.condition(dialect, inputs::value))
+                .on(join.condition(dialect, inputs::parts))
                 .and(dialect.likely(
                         own.number(FROM).lt(p.number(TO)).and(own.number(TO).gt(p.number(FROM)))));
+    }
+
+    private List<Field<?>> preferenceOf(Join join) {
+        return join.prefer() == null ? List.of() : join.prefer().order(dialect, inputs);
     }
 
     private Field<Long> bit(Join join) {
@@ -203,9 +207,9 @@ final class Spans {
         List<String> part = Stream.concat(steps.stream(), Stream.of(FROM)).toList();
         Map<String, Field<?>> fields = new LinkedHashMap<>(span(g, join, m.get(MATCH), g.get(AMBIGUOUS)));
         List<OrderField<?>> best = new ArrayList<>();
-        if (join.prefer() != null) {
-            best.add(Sql.flag(m.get(PREFERENCE).isNull()));
-            best.add(m.get(PREFERENCE).desc());
+        for (int i = 0; i < preferenceOf(join).size(); i++) {
+            best.add(Sql.flag(m.get(PREFERENCE + i).isNull()));
+            best.add(m.get(PREFERENCE + i).desc());
         }
         fields.put(
                 "place",

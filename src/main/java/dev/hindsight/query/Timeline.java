@@ -8,6 +8,7 @@ import dev.hindsight.warehouse.Stages;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jooq.Condition;
 import org.jooq.Field;
 import org.jooq.Select;
@@ -31,8 +32,12 @@ final class Timeline {
     private final Stages stages;
     private final Stage points;
 
+    /** With no join, a state's row may be a surrogate key, which a second repair at the same LSN must not change. */
+    private final boolean keepsFirstRows;
+
     Timeline(Stages stages, List<InputStates> inputs) {
         this.stages = stages;
+        keepsFirstRows = inputs.size() == 1;
         Alias p = Alias.of(
                 inputs.stream().map(Timeline::pointsOf).reduce(Select::unionAll).orElseThrow(), "p");
         Map<String, Field<?>> fields = Sql.fields(p, LogOrder.POINT);
@@ -78,11 +83,7 @@ final class Timeline {
         var soFar = DSL.partitionBy(s.all(states.keyNames()))
                 .orderBy(s.get(States.STEP))
                 .rowsUnboundedPreceding();
-        Map<String, Field<?>> fields = Sql.fields(
-                s,
-                states.names().stream()
-                        .filter(name -> !states.keyNames().contains(name))
-                        .toList());
+        Map<String, Field<?>> fields = Sql.fields(s, states.names());
         IntStream.range(0, states.input().columns().size())
                 .filter(states::meetsConversions)
                 .mapToObj(InputStates::changed)
@@ -102,9 +103,21 @@ final class Timeline {
                         .on(Sql.pairwise(s.all(LogOrder.POINT), t.all(LogOrder.POINT), Sql::equal))
                         .and(t.number(BIT).eq(DSL.inline(states.input().bit()))),
                 "i");
-        return stages.of(DSL.select(i.all(List.copyOf(fields.keySet())))
-                        .from(i.table())
-                        .where(i.has(States.LIVE), i.number(FROM).lt(i.number(TO))))
+        Alias live = Alias.of(
+                DSL.select(i.all(List.copyOf(fields.keySet()))).from(i.table()).where(i.has(States.LIVE)), "l");
+        Map<String, Field<?>> kept = Sql.fields(live, List.copyOf(fields.keySet()));
+        if (keepsFirstRows) {
+            kept.put(
+                    States.ROW,
+                    DSL.min(live.number(States.ROW))
+                            .over(DSL.partitionBy(live.all(Stream.concat(states.keyNames().stream(), Stream.of(FROM))
+                                    .toList()))));
+        }
+        kept.keySet().removeAll(states.keyNames());
+        Alias k = Alias.of(Sql.select(kept).from(live.table()), "k");
+        return stages.of(DSL.select(k.all(List.copyOf(kept.keySet())))
+                        .from(k.table())
+                        .where(k.number(FROM).lt(k.number(TO))))
                 .table();
     }
 }

@@ -13,7 +13,9 @@ import org.jspecify.annotations.Nullable;
 public record QualifiedName(@Nullable String schema, String table) {
     public static QualifiedName of(String name) {
         int dot = name.indexOf('.');
-        return dot < 0 ? new QualifiedName(null, name) : new QualifiedName(name.substring(0, dot), name.substring(dot + 1));
+        return dot < 0
+                ? new QualifiedName(null, name)
+                : new QualifiedName(name.substring(0, dot), name.substring(dot + 1));
     }
 
     public String schemaOr(String defaultSchema) {

@@ -200,4 +200,95 @@ class JoinedTablesTest extends InTowns {
 
         assertThat(towns.run("load").expect(2).err()).contains("more than one row with city_id = 1", lsn);
     }
+
+    @Test
+    void aRestoreThatOnlyOneTableNoticesMixesNoForks() {
+        towns.map(JOIN + CITY_NAME).load();
+        StandIn.Backup backup = server.backup();
+        List.of(1, 3, 1).forEach(city -> towns.set(CUSTOMER, 3, "city_id", city));
+        towns.run("load dbo.customer").expect(0);
+        server.restore(backup);
+        List.of("Christiania", "Kristiania", "Oslo", "Viken").forEach(name -> towns.set(CITY, 1, "name", name));
+
+        towns.run("load geo.city").expect(0);
+        assertThat(towns.run("load").expect(3).err()).contains("dim_customer waits for dbo.customer");
+        assertThat(towns.versions("id city")).containsExactly("1 Oslo", "2 Oslo", "3 Lima");
+
+        towns.run("load --repair").expect(0);
+        assertThat(towns.versions("id city"))
+                .endsWith("3 Lima")
+                .containsSequence("3 Lima", "3 Oslo", "3 Bergen", "3 Oslo");
+        assertVerifies();
+    }
+
+    @Test
+    void aTableThatIsStillOnTheAbandonedForkIsWaitedFor() {
+        towns.map(JOIN + CITY_NAME).load();
+        StandIn.Backup backup = server.backup();
+        towns.set(CUSTOMER, 1, "city_id", 2);
+        towns.load();
+        List.of("Christiania", "Kristiania", "Viken").forEach(name -> towns.set(CITY, 1, "name", name));
+        towns.run("load geo.city").expect(0);
+        server.restoreOnSameFork(backup);
+        List.of(1, 3).forEach(city -> towns.set(CUSTOMER, 3, "city_id", city));
+
+        assertThat(towns.run("load --repair dbo.customer").expect(0).err()).contains("waits for geo.city");
+        assertThat(towns.versions("id city")).containsExactly("1 Oslo", "1 Lima", "2 Oslo", "3 Lima");
+    }
+
+    @Test
+    void aChangeOfTypeLeavesWhatWasComputedBeforeIt() {
+        towns.map("where: credit / 100 <> 2\ncolumns:\n  part: { sql: credit / 1000, type: 'decimal(9,2)', scd: 2 }\n");
+        List.of(300, 250, 700).forEach(credit -> towns.set(CUSTOMER, 1, "credit", credit));
+        towns.load();
+        List<String> before = towns.versions("surrogate_key id part");
+        assertThat(before).hasSize(3);
+
+        server.alterColumn(CUSTOMER, "credit decimal(12,2)");
+        towns.load();
+        assertThat(towns.versions("surrogate_key id part")).isEqualTo(before);
+        towns.set(CUSTOMER, 1, "credit", "250");
+        towns.load();
+        assertThat(towns.versions("id part")).contains("1 0.25").hasSize(4);
+        assertVerifies();
+    }
+
+    @Test
+    void timesMatchToTheSeventhDigitAndNumbersKeepTheirOrderAsText() {
+        server.createTable("dbo.visit", "id int primary key, customer_id int, seen datetime2(7), size int");
+        server.commit(tx -> tx.insert("dbo.visit", 1, 1, "2026-01-01T00:00:00.0000002", 9)
+                .insert("dbo.visit", 2, 1, "2026-01-01T00:00:00.0000001", 10));
+        server.enable("dbo.visit");
+        towns.map(
+                        """
+                join:
+                  latest: { table: dbo.visit, on: latest.customer_id = id, prefer: seen }
+                  same: { table: dbo.visit, on: same.seen = latest.seen }
+                  largest: { table: dbo.visit, on: largest.customer_id = id, prefer: size }
+                columns:
+                  latest: { from: same.id, scd: 2 }
+                  largest: { from: largest.id, scd: 2 }
+                """)
+                .load();
+        server.alterColumn("dbo.visit", "size varchar(9)");
+        towns.load();
+
+        assertThat(towns.versions("id latest largest")).containsExactly("1 1 2", "2 null null", "3 null null");
+    }
+
+    @Test
+    void aJoinDoesNotGetRoundATablesExclusions() {
+        towns.cli().write("mappings/city.yaml", "source: city\nexclude: [mayor]\n");
+        assertThat(towns.map(JOIN + CITY_NAME).run("load").expect(2).err())
+                .contains("geo.city is not loaded until the source of city.yaml is fixed");
+        towns.cli().write("mappings/city.yaml", "source: geo.city\nexclude: [mayor]\n");
+        towns.load();
+
+        server.renameTable(CITY, "town");
+        towns.set("geo.town", 2, "name", "Cusco");
+        towns.map(JOIN.replace(CITY, "geo.town") + CITY_NAME).load();
+
+        assertThat(towns.versions("city")).endsWith("Lima", "Cusco");
+        assertThat(project.column("select source_name from hindsight_columns")).doesNotContain("mayor");
+    }
 }

@@ -133,4 +133,40 @@ class KeyMapTest extends InTowns {
                 .contains("mayor is used in where of dim_customer");
         assertThat(towns.versions("city")).containsExactly("Oslo", "Oslo", "Lima");
     }
+
+    @Test
+    void anErasureKeepsTheVersionsThatADimensionHasYetToDerive() {
+        towns.map(JOIN + "columns:\n" + BAND).load();
+        List.of(9000, 10).forEach(credit -> towns.set(CUSTOMER, 1, "credit", credit));
+        towns.run("load dbo.customer").expect(0);
+
+        assertThat(towns.run("erase dbo.customer 1 --columns credit --reason 17 --yes")
+                        .expect(0)
+                        .err())
+                .contains("dim_customer is behind");
+        towns.load();
+        assertThat(towns.versions("id band")).containsExactly("1 null", "1 null", "1 null", "2 low", "3 high");
+
+        assertThat(towns.map(JOIN + "where: credit > 0\n")
+                        .run("rebuild dim_customer --dry-run")
+                        .expect(0)
+                        .err())
+                .contains("line 5, where: credit has been erased in some records of dbo.customer");
+    }
+
+    @Test
+    void anErasureReachesADimensionThatAJoinedTableHasStopped() {
+        server.createTable("dbo.kind", "code varchar(5) primary key");
+        server.commit(tx -> tx.insert("dbo.kind", "007").insert("dbo.kind", "7"));
+        server.enable("dbo.kind");
+        towns.map("join:\n  kind: { table: dbo.kind, on: CAST(kind.code AS int) = city_id }\n")
+                .load();
+        server.commit(tx -> tx.delete("dbo.kind", "007"));
+        server.alterColumn("dbo.kind", "code int");
+        assertThat(towns.run("load").expect(2).err()).contains("dim_customer is left as it is");
+
+        towns.run("erase dbo.customer 3 --columns credit --reason 17 --yes").expect(0);
+
+        assertThat(towns.versions("id credit")).containsExactly("1 100", "2 200", "3 null");
+    }
 }

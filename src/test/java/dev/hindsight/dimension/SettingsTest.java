@@ -61,6 +61,11 @@ class SettingsTest extends InTowns {
 
         towns.map("columns:\n  credit: 1\n").run("rebuild dim_customer").expect(0);
         assertThat(towns.versions("surrogate_key credit")).startsWith("0 0", "1 100");
+
+        towns.map("other_columns: 2\ncolumns:\n  was: { from: credit, scd: 3 }\n")
+                .run("rebuild dim_customer")
+                .expect(0);
+        assertThat(header("dim_customer")).startsWith("surrogate_key,id,was,city_id,since,");
     }
 
     @Test
@@ -102,6 +107,7 @@ class SettingsTest extends InTowns {
                         Map.entry(
                                 JOIN + "where: mayor = 'x'\n",
                                 "line 5, where: dbo.customer has no captured column mayor. Did you mean city.mayor?"),
+                        Map.entry("where:\n", "line 3, where: it is empty"),
                         Map.entry("where: credit > RAND()\n", "line 3, where: the function RAND is not allowed"),
                         Map.entry(
                                 JOIN + CITY_NAME.replace("name", "nmae"),

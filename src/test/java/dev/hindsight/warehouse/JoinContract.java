@@ -1,6 +1,5 @@
 package dev.hindsight.warehouse;
 
-import dev.hindsight.warehouse.jdbc.SqlDialect;
 import static dev.hindsight.dimension.Towns.CITY;
 import static dev.hindsight.dimension.Towns.CUSTOMER;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -9,6 +8,7 @@ import dev.hindsight.cli.Cli;
 import dev.hindsight.config.WarehouseSettings;
 import dev.hindsight.dimension.Towns;
 import dev.hindsight.standin.StandIn;
+import dev.hindsight.warehouse.jdbc.SqlDialect;
 import java.nio.file.Path;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;

@@ -12,9 +12,11 @@ import java.time.temporal.Temporal;
 import java.time.temporal.TemporalAccessor;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jooq.Condition;
 import org.jooq.Field;
+import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -77,6 +79,13 @@ public record ExactParts(SqlType type) {
             return time.withOffsetSameInstant(ZoneOffset.ofTotalSeconds(minutes * 60));
         }
         return value;
+    }
+
+    /** A time's last digit, given its parts; empty for a type that has none such. */
+    public Optional<Field<Long>> seventhDigit(List<Field<?>> parts) {
+        return hasSeventhDigit()
+                ? Optional.of(DSL.coalesce(parts.get(1).coerce(Long.class), Sql.ZERO))
+                : Optional.empty();
     }
 
     /** Whether two values, each given as its parts, are exactly the same or both NULL. */

@@ -165,8 +165,9 @@ final class ChangeFile implements AutoCloseable {
     private int indexOf(SourceColumn column, List<String> names) {
         int index = file.indexOf(column.name(), names);
         if (index == CsvFile.ABSENT && !column.computed()) {
-            throw Failure.badInput(file.path() + ": the header has no column " + column.name()
-                    + ", which the instance captures. Export every column, or exclude this one in the mapping or the defaults.");
+            throw Failure.badInput(
+                    file.path() + ": the header has no column " + column.name()
+                            + ", which the instance captures. Export every column, or exclude this one in the mapping or the defaults.");
         }
         return index;
     }

@@ -2,8 +2,8 @@ package dev.hindsight.warehouse.duckdb;
 
 import dev.hindsight.cdc.SqlType;
 import dev.hindsight.warehouse.Column;
-import dev.hindsight.warehouse.StoredText;
 import dev.hindsight.warehouse.QualifiedName;
+import dev.hindsight.warehouse.StoredText;
 import dev.hindsight.warehouse.jdbc.BulkWrite;
 import dev.hindsight.warehouse.jdbc.Epoch;
 import java.math.BigDecimal;

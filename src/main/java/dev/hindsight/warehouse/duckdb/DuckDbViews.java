@@ -92,7 +92,9 @@ final class DuckDbViews {
                         + " and not internal")
                 .forEach(view -> others.add(new View(view.get(0), view.get(1), view.get(2))));
         List<View> found = new ArrayList<>();
-        for (Deque<String> names = new ArrayDeque<>(List.of(QualifiedName.of(table).table())); !names.isEmpty(); ) {
+        for (Deque<String> names =
+                        new ArrayDeque<>(List.of(QualifiedName.of(table).table()));
+                !names.isEmpty(); ) {
             String name = names.pop();
             List<View> above =
                     others.stream().filter(view -> view.mentions(name)).toList();

@@ -9,12 +9,12 @@ import dev.hindsight.warehouse.Dialect;
 import dev.hindsight.warehouse.FixedTables;
 import dev.hindsight.warehouse.Formats;
 import dev.hindsight.warehouse.NameLimit;
+import dev.hindsight.warehouse.QualifiedName;
 import dev.hindsight.warehouse.RowWriter;
 import dev.hindsight.warehouse.Rows;
 import dev.hindsight.warehouse.Sql;
 import dev.hindsight.warehouse.Stage;
 import dev.hindsight.warehouse.TableDefinition;
-import dev.hindsight.warehouse.QualifiedName;
 import dev.hindsight.warehouse.Warehouse;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -323,7 +323,8 @@ public abstract class JdbcWarehouse implements Warehouse {
         requireTransaction();
         makeRoomFor(name, List.of());
         // DuckDB and SQL Server would look for a bare name in the view's own schema first.
-        defineView(name, QualifiedName.of(name).schema() == null ? sql.render(query) : sql.render(query, defaultSchema()));
+        defineView(
+                name, QualifiedName.of(name).schema() == null ? sql.render(query) : sql.render(query, defaultSchema()));
     }
 
     @Override

@@ -2,8 +2,8 @@ package dev.hindsight.warehouse.postgres;
 
 import dev.hindsight.naming.WarehouseNames;
 import dev.hindsight.report.Failure;
-import dev.hindsight.warehouse.TableDefinition;
 import dev.hindsight.warehouse.QualifiedName;
+import dev.hindsight.warehouse.TableDefinition;
 import dev.hindsight.warehouse.jdbc.Session;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;

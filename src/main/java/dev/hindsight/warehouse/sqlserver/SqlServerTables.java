@@ -2,8 +2,8 @@ package dev.hindsight.warehouse.sqlserver;
 
 import dev.hindsight.cdc.SqlType;
 import dev.hindsight.warehouse.Column;
-import dev.hindsight.warehouse.TableDefinition;
 import dev.hindsight.warehouse.QualifiedName;
+import dev.hindsight.warehouse.TableDefinition;
 import dev.hindsight.warehouse.jdbc.Session;
 import java.sql.ResultSet;
 import java.sql.Statement;
