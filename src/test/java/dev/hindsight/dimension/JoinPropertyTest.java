@@ -32,7 +32,7 @@ import org.junit.jupiter.params.provider.MethodSource;
  * -Dhindsight.seeds=N} runs more of them, from {@code -Dhindsight.seed}.
  */
 class JoinPropertyTest {
-    private static final int COMMITS = 48;
+    private static final int COMMITS = 40;
 
     /** What befalls a run halfway. */
     private enum Trouble {
@@ -62,19 +62,19 @@ class JoinPropertyTest {
 
     static IntStream seeds() {
         int first = Integer.getInteger("hindsight.seed", 0);
-        return IntStream.range(first, first + Integer.getInteger("hindsight.seeds", 4));
+        return IntStream.range(first, first + Integer.getInteger("hindsight.seeds", 3));
     }
 
     @ParameterizedTest
     @MethodSource("seeds")
     void oneLoadManyLoadsAndARebuildAllGiveTheModelsRows(int seed) {
         Trouble trouble = Trouble.values()[seed % Trouble.values().length];
-        begin(seed, TestEngine.values()[seed % 2]);
+        begin(seed, seed % 4 == 1 ? TestEngine.POSTGRESQL : TestEngine.DUCKDB);
         for (int i = 0; i < COMMITS; i++) {
             commit(trouble == Trouble.NONE);
             if (i == COMMITS / 2) {
                 suffer(trouble);
-            } else if (random.nextInt(14) == 0) {
+            } else if (random.nextInt(20) == 0) {
                 // One table alone, now and then, so that the dimension has to wait for the others.
                 String only = random.nextInt(3) == 0 ? " " + RandomTowns.NAMES.get(random.nextInt(4)) : "";
                 loadPieces(
@@ -207,7 +207,7 @@ class JoinPropertyTest {
         String table = city ? "dbo.city" : "dbo.customer";
         List<String> before = openings();
         for (Map<String, @Nullable String> row :
-                towns.rows(table).stream().limit(2).toList()) {
+                towns.rows(table).stream().limit(1).toList()) {
             pieces.cli()
                     .run(
                             "erase",

@@ -29,7 +29,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 @DisabledOnOs(value = OS.WINDOWS, disabledReason = "It sends SIGKILL")
 class FaultTest {
     private static final String[] ERASE = {
-        "erase", "dbo.customer", "1", "--columns", "email,credit_limit", "--reason", "request 17", "--yes"
+        "erase", "dbo.customer", "1", "--columns", "email,city", "--reason", "request 17", "--yes"
     };
     private static final Map<List<Object>, List<String>> UNDISTURBED = new HashMap<>();
 
@@ -54,6 +54,10 @@ class FaultTest {
         folder = Files.createDirectories(root.resolve("project" + ++projects));
         url = warehouse.apply(folder);
         cli = new Cli(folder);
+        // KeyMapFaultTest has the example's joined dimension.
+        for (String mapping : List.of("customer.yaml", "orders.yaml", "product.yaml")) {
+            cli.write("mappings/" + mapping, Files.readString(Path.of("mappings", mapping)));
+        }
         configure(url);
     }
 
@@ -63,12 +67,8 @@ class FaultTest {
                 """
                 source: { extracts: '%s', time_zone: Europe/Berlin }
                 warehouse: { url: '%s' }
-                mappings: '%s'
                 """
-                        .formatted(
-                                Path.of("example/extracts").toAbsolutePath(),
-                                warehouse,
-                                Path.of("mappings").toAbsolutePath()));
+                        .formatted(Path.of("example/extracts").toAbsolutePath(), warehouse));
     }
 
     private void assertRecovers(TestEngine engine, String... command) throws IOException {
@@ -237,7 +237,7 @@ class FaultTest {
         freshProject(TestEngine.POSTGRESQL);
         try (Victim victim = new Victim(folder, Place.MID_BATCH, "load")) {
             // The second export's first table, whose rows are being written and whose seals come next.
-            assertThat(victim.reach(9)).isTrue();
+            assertThat(victim.reach(7)).isTrue();
             CompletableFuture<Void> rival = CompletableFuture.runAsync(
                     () -> TestEngine.execute(
                             url,
