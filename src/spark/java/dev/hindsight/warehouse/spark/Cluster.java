@@ -55,7 +55,9 @@ final class Cluster {
                 .set("spark.sql.artifact.isolation.enabled", "false")
                 .set("spark.sql.adaptive.advisoryPartitionSizeInBytes", "16m")
                 // In Spark 4.1 this rule, which only tidies names, makes an invalid plan of some unions.
-                .set("spark.sql.optimizer.excludedRules", "org.apache.spark.sql.catalyst.optimizer.RemoveRedundantAliases")
+                .set(
+                        "spark.sql.optimizer.excludedRules",
+                        "org.apache.spark.sql.catalyst.optimizer.RemoveRedundantAliases")
                 // Working out constraints takes time that is exponential in a query's renamed columns.
                 .set("spark.sql.constraintPropagation.enabled", "false");
         String master = requireNonNull(given.get(SparkSettings.MASTER));

@@ -1,8 +1,8 @@
 package dev.hindsight.warehouse.spark;
 
 import dev.hindsight.report.Failure;
-import dev.hindsight.warehouse.TableDefinition;
 import dev.hindsight.warehouse.QualifiedName;
+import dev.hindsight.warehouse.TableDefinition;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
