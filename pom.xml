@@ -288,6 +288,11 @@
         <configuration>
           <!-- The tests' PostgreSQL deletes hundreds of databases as the JVM ends. -->
           <forkedProcessExitTimeoutInSeconds>180</forkedProcessExitTimeoutInSeconds>
+          <!-- The fault tests start a JVM for each kill, so .ci/run names them in a step of their own. -->
+          <excludes>
+            <exclude>**/*$*</exclude>
+            <exclude>dev/hindsight/faults/*FaultTest.java</exclude>
+          </excludes>
         </configuration>
       </plugin>
       <plugin>
