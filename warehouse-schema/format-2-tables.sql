@@ -46,3 +46,21 @@ create table hindsight_tallies (
     sample_key    bigint,
     sample_digest ${type.text}
 );
+
+create table hindsight_adoptions (
+    table_id         int not null,
+    adoption_number  int not null,
+    dimension        ${type.name},
+    source_table_id  int,
+    restores         bigint,
+    cutover_lsn      ${type.lsn},
+    cutover_time     ${type.time},
+    key_map_entries  bigint,
+    highest_key      bigint,
+    sole_special_key bigint,
+    loose_key        ${type.flag},
+    columns          ${type.text},
+    taken_from       ${type.text},
+    time_zone        ${type.name},
+    adopted_at       ${type.time}
+);

@@ -1,17 +1,24 @@
 package dev.hindsight.archive;
 
+import dev.hindsight.archive.catalog.Adoption;
 import dev.hindsight.archive.catalog.Position;
 import dev.hindsight.archive.catalog.Registration;
 import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.archive.seal.Head;
 import dev.hindsight.archive.seal.Seal;
+import dev.hindsight.cdc.CaptureInstance;
 import dev.hindsight.cdc.Lsn;
+import dev.hindsight.cdc.SourceColumn;
 import dev.hindsight.cdc.TableName;
+import dev.hindsight.cdc.TableShape;
 import dev.hindsight.naming.WarehouseNames;
 import dev.hindsight.report.Failure;
 import dev.hindsight.report.Suggestions;
+import dev.hindsight.warehouse.Column;
+import dev.hindsight.warehouse.Sql;
 import dev.hindsight.warehouse.Warehouse;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -24,6 +31,7 @@ import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The archives of all tables in one warehouse. Every write to them goes through here, and is sealed. */
@@ -54,8 +62,31 @@ public final class Archive {
         return warehouse;
     }
 
+    /** The source tables. */
     public List<ArchivedTable> tables() {
+        return tables.values().stream()
+                .filter(table -> table.adoption() == null)
+                .toList();
+    }
+
+    /** The source tables and the adopted ones: all that have a chain. */
+    public List<ArchivedTable> allTables() {
         return List.copyOf(tables.values());
+    }
+
+    /** The old rows that dimensions of a source table have ever adopted, oldest first. */
+    public List<ArchivedTable> adoptedFor(ArchivedTable source) {
+        return tables.values().stream()
+                .filter(table -> table.adoption() != null && table.adoption().sourceTableId() == source.id())
+                .toList();
+    }
+
+    /** The old rows that a dimension adopted last. */
+    public Optional<ArchivedTable> adopted(String dimension) {
+        return tables.descendingMap().values().stream()
+                .filter(table ->
+                        table.adoption() != null && table.adoption().dimension().equalsIgnoreCase(dimension))
+                .findFirst();
     }
 
     public Optional<ArchivedTable> find(int id) {
@@ -64,22 +95,20 @@ public final class Archive {
 
     /** The table that its mappings call so, or else the one that has been renamed to this in the source. */
     public Optional<ArchivedTable> find(TableName name) {
-        return registeredAs(name).or(() -> tables.values().stream()
+        return registeredAs(name).or(() -> tables().stream()
                 .filter(table -> table.provenance() != null
                         && table.provenance().sourceName().matches(name))
                 .findFirst());
     }
 
     public Optional<ArchivedTable> registeredAs(TableName name) {
-        return tables.values().stream()
-                .filter(table -> table.name().matches(name))
-                .findFirst();
+        return tables().stream().filter(table -> table.name().matches(name)).findFirst();
     }
 
     /** The table that a person named. */
     public ArchivedTable table(TableName name) {
         List<String> known =
-                tables.values().stream().map(table -> table.name().toString()).toList();
+                tables().stream().map(table -> table.name().toString()).toList();
         return find(name)
                 .orElseThrow(() -> Failure.badInput("The archive has no table " + name + "."
                         + (known.isEmpty() ? " Run load first." : Suggestions.didYouMean(name.toString(), known))));
@@ -89,11 +118,41 @@ public final class Archive {
     public Draft begin(TableName name, Lsn start, @Nullable Instant startTime) {
         String archiveTable = WarehouseNames.unused(
                 "archive " + name.schema() + " " + name.table(),
-                taken -> tables.values().stream()
+                taken -> tables().stream()
                                 .anyMatch(table ->
                                         table.registration().archiveTable().equals(taken))
                         || warehouse.exists(taken));
-        int id = tables.isEmpty() ? 1 : tables.lastKey() + 1;
+        return begin(name, archiveTable, start, startTime);
+    }
+
+    /**
+     * A draft for the old rows of a dimension. It needs its {@link Adoption}, and is appended before the next begins.
+     *
+     * @param columns the dimension's, of which the first {@code keyColumns} are its business key
+     */
+    public Draft beginAdoption(String dimension, List<Column> columns, int keyColumns) {
+        TableName name = new TableName("adopted", dimension);
+        List<String> key = Sql.names(columns.subList(0, keyColumns));
+        List<SourceColumn> all = new ArrayList<>();
+        Stream.concat(columns.stream(), Adoption.OWN.stream())
+                .forEach(column -> all.add(new SourceColumn(column.name(), 0, all.size() + 1, column.type(), false)));
+        return begin(name, "hindsight_adopted_" + nextId(), Lsn.ZERO, null)
+                .register(name, key, false)
+                .takeShape(
+                        new CaptureInstance(name.schema(), name, null, null, null, null, key),
+                        new TableShape(all, List.of()),
+                        column -> false,
+                        Lsn.ZERO,
+                        Optional::empty)
+                .snapshotTaken();
+    }
+
+    private int nextId() {
+        return tables.isEmpty() ? 1 : tables.lastKey() + 1;
+    }
+
+    private Draft begin(TableName name, String archiveTable, Lsn start, @Nullable Instant startTime) {
+        int id = nextId();
         Registration registration =
                 new Registration(id, name.schema(), name.table(), archiveTable, List.of(), false, start, startTime);
         Lsn before = start.previousOrZero();

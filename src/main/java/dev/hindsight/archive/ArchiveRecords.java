@@ -1,5 +1,6 @@
 package dev.hindsight.archive;
 
+import dev.hindsight.archive.catalog.Adoption;
 import dev.hindsight.archive.catalog.ArchiveColumn;
 import dev.hindsight.archive.catalog.Ddl;
 import dev.hindsight.archive.catalog.ErasedKey;
@@ -47,6 +48,7 @@ final class ArchiveRecords {
         var erasedKeys = byTable(ErasedKey.TABLE.read(warehouse), ErasedKey::tableId, ErasedKey::number);
         var sources = byTable(Provenance.TABLE.read(warehouse), Provenance::tableId, source -> 1);
         var openGaps = byTable(OpenGap.TABLE.read(warehouse), OpenGap::tableId, gap -> 1);
+        var adoptions = byTable(Adoption.TABLE.read(warehouse), Adoption::tableId, adoption -> 1);
         List<ArchivedTable> tables = new ArrayList<>();
         for (Registration table : Registration.TABLE.read(warehouse)) {
             int id = table.tableId();
@@ -70,7 +72,8 @@ final class ArchiveRecords {
                     openGaps.apply(id).stream()
                             .filter(gap -> gap.closedAt() == null)
                             .findFirst()
-                            .orElse(null)));
+                            .orElse(null),
+                    adoptions.apply(id).stream().findFirst().orElse(null)));
         }
         return tables;
     }

@@ -2,6 +2,7 @@ package dev.hindsight.archive;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.hindsight.archive.catalog.Adoption;
 import dev.hindsight.archive.catalog.ArchiveColumn;
 import dev.hindsight.archive.catalog.Ddl;
 import dev.hindsight.archive.catalog.ErasedKey;
@@ -62,6 +63,7 @@ public final class Draft {
     private @Nullable String databaseIdentity;
     private @Nullable Provenance provenance;
     private @Nullable OpenGap openGap;
+    private @Nullable Adoption adoption;
 
     public Draft(ArchivedTable table) {
         id = table.id();
@@ -85,6 +87,7 @@ public final class Draft {
         databaseIdentity = position.databaseIdentity();
         provenance = table.provenance();
         openGap = table.openGap();
+        adoption = table.adoption();
     }
 
     public ArchivedTable table() {
@@ -110,7 +113,8 @@ public final class Draft {
                 List.copyOf(gaps),
                 List.copyOf(erasures),
                 provenance,
-                openGap);
+                openGap,
+                adoption);
     }
 
     public Draft register(TableName name, List<String> key, boolean keyIsIndex) {
@@ -152,6 +156,12 @@ public final class Draft {
 
     public Draft readFrom(Provenance source) {
         provenance = source;
+        return this;
+    }
+
+    /** Makes this the table of an adoption's rows. */
+    public Draft adopt(Adoption oldRows) {
+        adoption = oldRows;
         return this;
     }
 

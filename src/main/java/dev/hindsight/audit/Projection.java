@@ -135,7 +135,7 @@ final class Projection {
         Row after = added == null ? null : row(added);
         Event.Kind kind =
                 switch (last.stamp().origin()) {
-                    case INITIAL -> Event.Kind.INITIAL;
+                    case INITIAL, ADOPTED -> Event.Kind.INITIAL;
                     case REPAIR -> Event.Kind.REPAIR;
                     case CHANGE -> Event.Kind.of(before != null, after != null);
                 };

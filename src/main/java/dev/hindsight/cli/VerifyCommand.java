@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -71,13 +72,21 @@ final class VerifyCommand implements Subcommand {
         try (Warehouse warehouse = context.openWarehouseForReading()) {
             Archive archive = Archive.open(warehouse);
             List<ArchivedTable> chosen = tables.isEmpty()
-                    ? archive.tables()
-                    : tables.stream().map(archive::table).distinct().toList();
+                    ? archive.allTables()
+                    : tables.stream()
+                            .map(archive::table)
+                            .distinct()
+                            .flatMap(table -> Stream.concat(Stream.of(table), archive.adoptedFor(table).stream()))
+                            .toList();
             Verification verification = new Verification(archive, context.reporter(), out);
             List<ArchivedTable> sound = verification.run(chosen, hex);
             current = verification.currentHead().filter(whole -> tables.isEmpty());
             if (source) {
-                failures.addAll(reconcile(context, archive, sound, out));
+                failures.addAll(reconcile(
+                        context,
+                        archive,
+                        sound.stream().filter(table -> table.adoption() == null).toList(),
+                        out));
             }
         }
         List<Finding> faults = findings.stream()

@@ -65,7 +65,7 @@ final class HeadCheck {
                             + " since, or the head is another warehouse's.",
                     "Check the head for typing mistakes. If it is right: " + Findings.RESTORE_A_BACKUP);
         } else if (holds(head) && sealsHold) {
-            long rows = archive.tables().stream()
+            long rows = archive.allTables().stream()
                     .mapToLong(table -> since(head, table))
                     .sum();
             findings.finish("All that the head " + hex + " covered is still here. " + Text.count(rows, "row")

@@ -70,7 +70,7 @@ public final class Verification {
         if (head == null) {
             heads.checkLatest();
         } else {
-            heads.check(head, sound.size() == archive.tables().size());
+            heads.check(head, sound.size() == archive.allTables().size());
         }
         return sound;
     }
@@ -88,6 +88,9 @@ public final class Verification {
             new Findings(Finding.Check.BEFORE_IMAGES, table.name(), out)
                     .skipped("Before images and dimensions are not compared with a damaged archive.");
             return false;
+        }
+        if (table.adoption() != null) {
+            return true;
         }
         GapNotes.recorded(table, seals);
         try (Stages stages = new Stages(warehouse)) {
@@ -113,7 +116,7 @@ public final class Verification {
     private void checkForLostTables() {
         Findings findings = new Findings(Finding.Check.SEALS, null, out);
         Field<Long> id = FixedColumns.number(FixedColumns.TABLE_ID);
-        Condition unknown = DSL.and(archive.tables().stream()
+        Condition unknown = DSL.and(archive.allTables().stream()
                 .map(table -> id.ne(DSL.inline((long) table.id())))
                 .toList());
         for (TableDefinition fixed : List.of(FixedTables.SEALS, FixedTables.DIMENSIONS)) {

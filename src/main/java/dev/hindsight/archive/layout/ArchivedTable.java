@@ -1,5 +1,6 @@
 package dev.hindsight.archive.layout;
 
+import dev.hindsight.archive.catalog.Adoption;
 import dev.hindsight.archive.catalog.ArchiveColumn;
 import dev.hindsight.archive.catalog.Ddl;
 import dev.hindsight.archive.catalog.Erasure;
@@ -25,7 +26,11 @@ import org.jooq.Select;
 import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
-/** All that the fixed tables say of one source table. Each list is in the order of its numbers, from 1. */
+/**
+ * All that the fixed tables say of one archive table. Each list is in the order of its numbers, from 1.
+ *
+ * @param adoption null for a source table
+ */
 public record ArchivedTable(
         Registration registration,
         Position position,
@@ -35,7 +40,8 @@ public record ArchivedTable(
         List<Gap> gaps,
         List<Erasure> erasures,
         @Nullable Provenance provenance,
-        @Nullable OpenGap openGap) {
+        @Nullable OpenGap openGap,
+        @Nullable Adoption adoption) {
     /** A table of which only the sealed records and the position are known. */
     public ArchivedTable(
             Registration registration,
@@ -45,7 +51,7 @@ public record ArchivedTable(
             List<Ddl> ddl,
             List<Gap> gaps,
             List<Erasure> erasures) {
-        this(registration, position, columns, shapes, ddl, gaps, erasures, null, null);
+        this(registration, position, columns, shapes, ddl, gaps, erasures, null, null, null);
     }
 
     public int id() {

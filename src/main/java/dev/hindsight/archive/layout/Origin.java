@@ -7,7 +7,9 @@ public enum Origin {
     /** A snapshot: the row is older than the archive. */
     INITIAL("initial"),
     /** A difference between the source and the archive. */
-    REPAIR("repair");
+    REPAIR("repair"),
+    /** An older loader's dimension. */
+    ADOPTED("adopted");
 
     private static final Origin[] ALL = values();
 

@@ -16,6 +16,7 @@ public record Stamp(
         @Nullable Lsn beginLsn,
         byte @Nullable [] transactionId) {
     public static final Stamp INITIAL = new Stamp(Origin.INITIAL, null, null, null, null, null, null);
+    public static final Stamp ADOPTED = new Stamp(Origin.ADOPTED, null, null, null, null, null, null);
 
     public static Stamp repair(Lsn lsn, Instant time, LocalDateTime localTime) {
         return new Stamp(Origin.REPAIR, lsn, time, localTime, null, null, null);

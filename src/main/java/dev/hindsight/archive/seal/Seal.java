@@ -31,6 +31,7 @@ public record Seal(int tableId, long number, Kind kind, long firstItem, long las
         GAP("gap"),
         ERASURE("erasure"),
         ERASED_KEY("erased_key"),
+        ADOPTION("adoption"),
         /** A block of the key map's entries. */
         KEYS("keys");
 

@@ -1,5 +1,6 @@
 package dev.hindsight.archive.seal;
 
+import dev.hindsight.archive.catalog.Adoption;
 import dev.hindsight.archive.catalog.Ddl;
 import dev.hindsight.archive.catalog.ErasedKey;
 import dev.hindsight.archive.catalog.Erasure;
@@ -9,6 +10,7 @@ import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.warehouse.codec.RecordTable;
 import java.util.List;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /**
  * A kind of record that is numbered from 1 within its source table, never changes, and has a seal of its own.
@@ -31,5 +33,9 @@ public record SealedRecords<R>(
                     "Erased key",
                     ErasedKey.TABLE,
                     "entry_number",
-                    table -> Erasure.steps(table.erasures())));
+                    table -> Erasure.steps(table.erasures())),
+            new SealedRecords<>(
+                    Seal.Kind.ADOPTION, "Adoption", Adoption.TABLE, "adoption_number", table -> Stream.ofNullable(
+                                    table.adoption())
+                            .toList()));
 }

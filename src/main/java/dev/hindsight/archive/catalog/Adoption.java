@@ -1,0 +1,127 @@
+package dev.hindsight.archive.catalog;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.hindsight.cdc.Lsn;
+import dev.hindsight.cdc.SqlType;
+import dev.hindsight.warehouse.FixedTables;
+import dev.hindsight.warehouse.codec.RecordTable;
+import dev.hindsight.warehouse.codec.StoredJson;
+import dev.hindsight.warehouse.codec.StoredRow;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Says that an archive table holds the rows of an older loader's dimension, and not a source table's. Each row has the
+ * {@link #columns}, then those of {@link #OWN}. A business key's rows are adjacent and in the order of their versions.
+ *
+ * @param tableId the adopted table's own
+ * @param restores how many gaps had restarted the source table's log before the cutover
+ * @param cutover the commit up to which the old rows are the history
+ * @param keyMapEntries the length of the source table's key map at the time; the dimension's entries up to there are void
+ * @param highestKey the highest surrogate key; 0 if none is positive
+ * @param soleSpecialKey the surrogate key of zero or less, if exactly one row has such
+ * @param columns the dimension's columns that the old table had, the business key first
+ * @param takenFrom the old table or file, in words
+ * @param timeZone in which the old rows' times were read
+ */
+public record Adoption(
+        int tableId,
+        String dimension,
+        int sourceTableId,
+        long restores,
+        Lsn cutover,
+        Instant cutoverTime,
+        long keyMapEntries,
+        long highestKey,
+        @Nullable Long soleSpecialKey,
+        boolean looseKey,
+        List<Column> columns,
+        String takenFrom,
+        String timeZone,
+        Instant adoptedAt) {
+    public static final RecordTable<Adoption> TABLE =
+            new RecordTable<>(FixedTables.ADOPTIONS, Adoption::encode, Adoption::decode);
+
+    // No dimension's column starts with "_".
+    public static final String SURROGATE_KEY = "_surrogate_key";
+
+    /** In UTC, tidied, and never NULL. */
+    public static final String VALID_FROM = "_valid_from";
+
+    /** In UTC and tidied; NULL if the version is open. */
+    public static final String VALID_TO = "_valid_to";
+
+    /** {@code update}, {@code delete} or NULL. */
+    public static final String CLOSED_BY = "_closed_by";
+
+    /** The start as the old table had it, as text. */
+    public static final String OLD_START = "_old_start";
+
+    /** The end as the old table had it, as text. */
+    public static final String OLD_END = "_old_end";
+
+    public static final List<dev.hindsight.warehouse.Column> OWN = List.of(
+            new dev.hindsight.warehouse.Column(SURROGATE_KEY, SqlType.BIGINT),
+            new dev.hindsight.warehouse.Column(VALID_FROM, SqlType.TIMESTAMP),
+            new dev.hindsight.warehouse.Column(VALID_TO, SqlType.TIMESTAMP),
+            new dev.hindsight.warehouse.Column(CLOSED_BY, SqlType.parse("varchar(6)")),
+            new dev.hindsight.warehouse.Column(OLD_START, SqlType.parse("varchar(40)")),
+            new dev.hindsight.warehouse.Column(OLD_END, SqlType.parse("varchar(40)")));
+
+    /**
+     * A column of the dimension.
+     *
+     * @param name in the warehouse, which is also its source name in the adopted table
+     * @param reading what it shows
+     * @param previous whether it shows a type 3 column's earlier value
+     */
+    public record Column(String name, String reading, boolean previous) {
+        private JsonNode encode() {
+            return StoredJson.object().put("name", name).put("reading", reading).put("previous", previous);
+        }
+
+        private static Column decode(JsonNode json) {
+            return new Column(
+                    json.path("name").asText(),
+                    json.path("reading").asText(),
+                    json.path("previous").asBoolean());
+        }
+    }
+
+    private void encode(StoredRow row) {
+        row.set("table_id", tableId)
+                .set("adoption_number", 1)
+                .set("dimension", dimension)
+                .set("source_table_id", sourceTableId)
+                .set("restores", restores)
+                .set("cutover_lsn", cutover)
+                .set("cutover_time", cutoverTime)
+                .set("key_map_entries", keyMapEntries)
+                .set("highest_key", highestKey)
+                .set("sole_special_key", soleSpecialKey)
+                .set("loose_key", looseKey)
+                .set("columns", StoredJson.array(columns, Column::encode))
+                .set("taken_from", takenFrom)
+                .set("time_zone", timeZone)
+                .set("adopted_at", adoptedAt);
+    }
+
+    private static Adoption decode(StoredRow row) {
+        return new Adoption(
+                row.integer("table_id"),
+                row.text("dimension"),
+                row.integer("source_table_id"),
+                row.bigint("restores"),
+                row.lsn("cutover_lsn"),
+                row.utcTime("cutover_time"),
+                row.bigint("key_map_entries"),
+                row.bigint("highest_key"),
+                row.orNull("sole_special_key", row::bigint),
+                row.flag("loose_key"),
+                row.json("columns", columns -> StoredJson.list(columns, Column::decode)),
+                row.text("taken_from"),
+                row.text("time_zone"),
+                row.utcTime("adopted_at"));
+    }
+}
