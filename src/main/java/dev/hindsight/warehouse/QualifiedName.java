@@ -22,6 +22,11 @@ public record QualifiedName(@Nullable String schema, String table) {
         return Objects.requireNonNullElse(schema, defaultSchema);
     }
 
+    /** Without its schema, if that is the warehouse's own. */
+    public QualifiedName within(String ownSchema) {
+        return ownSchema.equals(schema) ? new QualifiedName(null, table) : this;
+    }
+
     public List<String> parts() {
         return schema == null ? List.of(table) : List.of(schema, table);
     }

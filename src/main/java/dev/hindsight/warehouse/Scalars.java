@@ -56,6 +56,13 @@ public interface Scalars {
     /** @param part year, month or day */
     Field<?> datePart(String part, Field<?> date);
 
+    /**
+     * A {@link SqlType#TIMESTAMP} so many seconds later, in no time zone. NULL if either is.
+     *
+     * @param seconds a bigint that fits an int, and that keeps the result within the years 1800 to 9999
+     */
+    Field<?> plusSeconds(Field<?> timestamp, Field<?> seconds);
+
     Condition like(Field<?> text, LikePattern pattern);
 
     /** With a computed pattern, in which only % and _ are special. */

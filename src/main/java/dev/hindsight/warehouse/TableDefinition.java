@@ -47,7 +47,7 @@ public record TableDefinition(
         FIXED,
         /** Appended in the order of its bigint key, and read by ranges of it. */
         ARCHIVE,
-        /** Rows are added and updated by a bigint key. Users' views, grants and foreign keys point at it. */
+        /** A dimension or facts: rows are added, updated and removed by a bigint key. Users' views, grants and foreign keys point at it. */
         DIMENSION,
         /** Working rows; see {@link Stage}. */
         STAGE

@@ -24,6 +24,9 @@ import org.jspecify.annotations.Nullable;
  * a schema that is missing, and refuse a name that breaks a {@link NameLimit} before they write anything.
  */
 public interface Warehouse extends AutoCloseable {
+    /** The bigint column by which a stage tells {@link #upsertAndRemove} that a row is to go. */
+    String GONE = "_gone";
+
     Dialect dialect();
 
     /**
@@ -34,6 +37,15 @@ public interface Warehouse extends AutoCloseable {
      * not read what it wrote. If a commit's outcome is unknown this fails, and so does every later call.
      */
     <T> T transaction(Supplier<T> work);
+
+    /**
+     * Runs work whose {@link #transaction}s take effect together or not at all, if the engine has transactions across
+     * tables. Otherwise each commits by itself. Between them the work may do all that is done outside a transaction, except
+     * {@link #purge}, and it reads what they wrote. Each must leave users' constraints satisfied, deferred ones too.
+     *
+     * <p>If one fails, so does the whole, even if the work catches the failure. A call inside such work just joins it.
+     */
+    void atomically(Runnable work);
 
     /**
      * Whether this warehouse's format has a fixed table. It is false only for a reader of an older format, since a writer
@@ -60,7 +72,8 @@ public interface Warehouse extends AutoCloseable {
 
     /**
      * Says, outside a transaction, that loads will find a table's rows by {@link Dialect#sameInJoin} on these values, which name
-     * its columns without an alias. An engine that gains from an index makes one, once.
+     * its columns without an alias. An engine that gains from an index makes one, of all rows, unless one serves
+     * already. A change of the table's columns may drop it, so this is said before each search.
      */
     default void expectSearches(TableDefinition table, List<Field<?>> values) {}
 
@@ -91,6 +104,12 @@ public interface Warehouse extends AutoCloseable {
     void upsert(TableDefinition table, Stage rows);
 
     /**
+     * As {@link #upsert}, in one write, from a stage that also has {@link #GONE}. Where that is 1 and not 0, the stored row
+     * with the key is deleted, and the other columns are ignored. No key is staged twice.
+     */
+    void upsertAndRemove(TableDefinition table, Stage rows);
+
+    /**
      * Makes the table, which need not exist, have exactly these columns and the query's rows. The query does not read
      * the table. Users' views and grants survive; a view that needs a column that would go is named in a failure.
      */
@@ -101,6 +120,18 @@ public interface Warehouse extends AutoCloseable {
 
     /** The users' views that need one of these columns of the table, directly or through our views of it. */
     List<String> viewsNeeding(String table, List<String> ourViews, Set<String> columns);
+
+    /** The users' foreign keys that point at a table, without those that are disabled. */
+    List<Reference> referencesTo(String table);
+
+    /** A sentence for each way in which a user's foreign key would stop {@link #replace}, apart from rows that go. */
+    List<String> obstaclesToReplacing(TableDefinition table);
+
+    /**
+     * Any table or view in the warehouse's database, with its stored name and the way to read its columns. If none has
+     * exactly this name, one that differs only in letter case is meant. Rows may be read to find a number's digits.
+     */
+    Optional<ForeignTable> columnsOf(String name);
 
     /**
      * Drops what the engine still keeps of rows that were replaced, as far as it can. It is called outside a transaction,

@@ -17,6 +17,7 @@ import dev.hindsight.warehouse.jdbc.JdbcWarehouse;
 import dev.hindsight.warehouse.jdbc.Session;
 import dev.hindsight.warehouse.jdbc.StandardDialect;
 import dev.hindsight.warehouse.jdbc.TableRows;
+import dev.hindsight.warehouse.jdbc.UsersObjects;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -81,8 +82,8 @@ final class DuckDbWarehouse extends JdbcWarehouse {
     public boolean exists(String name) {
         if (names.isEmpty() || session.inTransaction()) {
             names.clear();
-            session.rows("select table_schema, table_name from information_schema.tables"
-                            + " where table_catalog = current_database()")
+            usersObjects()
+                    .tables()
                     .forEach(row -> names.add(DuckDbNames.folded(new QualifiedName(row.get(0), row.get(1)))));
         }
         return names.contains(DuckDbNames.folded(QualifiedName.of(name)));
@@ -167,8 +168,7 @@ final class DuckDbWarehouse extends JdbcWarehouse {
     /** An update would have the checkpoint rewrite every block that it touched; a delete only marks rows. */
     @Override
     protected void merge(TableDefinition table, String stage, long rows) {
-        session.execute("delete from " + SQL.quoteTable(table.name()) + " as t using " + stage + " as s where "
-                + SQL.matching("t", "s", table.key()));
+        tableRows.deleteMatching(table, stage);
         session.execute(tableRows.insertion(table, stage));
     }
 
@@ -191,12 +191,17 @@ final class DuckDbWarehouse extends JdbcWarehouse {
     }
 
     @Override
+    protected UsersObjects usersObjects() {
+        return new DuckDbUsersObjects(session, SQL);
+    }
+
+    @Override
     protected void beforeCommit() {
         views.requireWorking();
     }
 
     @Override
-    protected void afterTransaction() {
+    protected void afterTransaction(boolean committed) {
         names.clear();
         views.forget();
     }

@@ -292,6 +292,11 @@ public abstract class EmulatedScalars implements Scalars {
     }
 
     @Override
+    public Field<?> plusSeconds(Field<?> timestamp, Field<?> seconds) {
+        return DSL.field("({0} + ({1}) * interval '1' second)", typed(timestamp, SqlType.TIMESTAMP), seconds);
+    }
+
+    @Override
     public Field<?> datePart(String part, Field<?> date) {
         return typed(DSL.field("extract(" + part + " from {0})", date), SqlType.INT);
     }

@@ -7,9 +7,11 @@ import dev.hindsight.warehouse.Alterations;
 import dev.hindsight.warehouse.Column;
 import dev.hindsight.warehouse.Dialect;
 import dev.hindsight.warehouse.FixedTables;
+import dev.hindsight.warehouse.ForeignTable;
 import dev.hindsight.warehouse.Formats;
 import dev.hindsight.warehouse.NameLimit;
 import dev.hindsight.warehouse.QualifiedName;
+import dev.hindsight.warehouse.Reference;
 import dev.hindsight.warehouse.RowWriter;
 import dev.hindsight.warehouse.Rows;
 import dev.hindsight.warehouse.Sql;
@@ -38,6 +40,12 @@ public abstract class JdbcWarehouse implements Warehouse {
     private @Nullable GuardedWriter writer;
     private int stages;
 
+    /** Whether the work of a {@link #transaction} is running. The session's own may be that of {@link #atomically}. */
+    private boolean writing;
+
+    /** The first failure in the work of {@link #atomically}, which that work may have caught. */
+    private @Nullable RuntimeException failedPart;
+
     protected JdbcWarehouse(Session session, SqlDialect sql, boolean writable) {
         this.session = session;
         this.sql = sql;
@@ -58,8 +66,15 @@ public abstract class JdbcWarehouse implements Warehouse {
     /** Changes a column to a type that holds all of its values, and keeps the views on it. */
     protected abstract void widen(String table, Column from, Column to);
 
-    /** As {@link #upsert}, for a stage that has rows. */
+    /** As {@link #upsert}, for a stage or a bracketed query that has at most so many rows. */
     protected abstract void merge(TableDefinition table, String stage, long rows);
+
+    /** Deletes the rows whose keys a bracketed query has. */
+    protected void remove(TableDefinition table, String keys) {
+        new TableRows(session, sql).deleteMatching(table, keys);
+    }
+
+    protected abstract UsersObjects usersObjects();
 
     /** As {@link #replace}. */
     protected abstract void refill(TableDefinition table, String query);
@@ -80,11 +95,11 @@ public abstract class JdbcWarehouse implements Warehouse {
 
     protected void beforeTransaction() {}
 
-    /** The last step of each transaction's work. */
+    /** The last step of each transaction's work, also of one that joins {@link #atomically}. */
     protected void beforeCommit() {}
 
-    /** Called once a transaction has ended, either way. */
-    protected void afterTransaction() {}
+    /** Called once the session's transaction has ended. */
+    protected void afterTransaction(boolean committed) {}
 
     protected String stageName(int number) {
         return "hindsight_stage_" + number;
@@ -136,25 +151,65 @@ public abstract class JdbcWarehouse implements Warehouse {
 
     @Override
     public final <T> T transaction(Supplier<T> work) {
+        return joined(() -> {
+            T result;
+            writing = true;
+            try {
+                result = work.get();
+            } finally {
+                writing = false;
+                // Rows that a driver still holds would be committed on their own after a rollback.
+                closeWriter();
+            }
+            beforeCommit();
+            return result;
+        });
+    }
+
+    @Override
+    public void atomically(Runnable work) {
+        joined(() -> {
+            work.run();
+            return true;
+        });
+    }
+
+    /** Runs work in the session's open transaction, or else in one of its own. */
+    private <T> T joined(Supplier<T> work) {
         requireWritable();
-        if (session.inTransaction()) {
+        if (writing) {
             throw new IllegalStateException("Transactions do not nest");
         }
+        if (session.inTransaction()) {
+            return asPart(work);
+        }
         beforeTransaction();
+        boolean committed = false;
         try {
-            return session.transaction(() -> {
-                T result;
-                try {
-                    result = work.get();
-                } finally {
-                    // Rows that a driver still holds would be committed on their own after a rollback.
-                    closeWriter();
-                }
-                beforeCommit();
-                return result;
-            });
+            T result = session.transaction(() -> asPart(work));
+            committed = true;
+            return result;
         } finally {
-            afterTransaction();
+            failedPart = null;
+            afterTransaction(committed);
+        }
+    }
+
+    private <T> T asPart(Supplier<T> work) {
+        requireNoFailedPart();
+        try {
+            T result = work.get();
+            requireNoFailedPart();
+            return result;
+        } catch (RuntimeException e) {
+            failedPart = failedPart == null ? e : failedPart;
+            throw e;
+        }
+    }
+
+    private void requireNoFailedPart() {
+        if (failedPart != null) {
+            throw failedPart;
         }
     }
 
@@ -172,7 +227,7 @@ public abstract class JdbcWarehouse implements Warehouse {
     }
 
     private void requireTransaction() {
-        if (!session.inTransaction()) {
+        if (!writing) {
             throw new IllegalStateException("A write needs a transaction");
         }
         requireNoWriter();
@@ -309,6 +364,36 @@ public abstract class JdbcWarehouse implements Warehouse {
         if (rows.size() > 0) {
             merge(table, sql.quote(rows.table().getName()), rows.size());
         }
+    }
+
+    @Override
+    public final void upsertAndRemove(TableDefinition table, Stage rows) {
+        requireTransaction();
+        if (rows.size() > 0) {
+            String flagged = "(select * from " + sql.quote(rows.table().getName()) + " where " + sql.quote(GONE);
+            remove(table, flagged + " = 1)");
+            merge(table, flagged + " = 0)", rows.size());
+        }
+    }
+
+    @Override
+    public final List<Reference> referencesTo(String table) {
+        return usersObjects().referencesTo(table);
+    }
+
+    @Override
+    public final List<String> obstaclesToReplacing(TableDefinition table) {
+        return usersObjects().obstaclesToReplacing(table);
+    }
+
+    @Override
+    public final Optional<ForeignTable> columnsOf(String name) {
+        List<QualifiedName> all = usersObjects().tables().stream()
+                .map(table -> new QualifiedName(table.get(0), table.get(1)))
+                .toList();
+        return ForeignTable.meant(name, defaultSchema(), all)
+                .map(QualifiedName::toString)
+                .map(stored -> new ForeignTable(stored, usersObjects().readings(stored)));
     }
 
     @Override

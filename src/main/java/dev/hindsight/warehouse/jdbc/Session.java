@@ -77,7 +77,11 @@ public abstract class Session implements AutoCloseable {
     }
 
     public final Failure failure(SQLException error) {
-        return markRollbackOnly(explain(error));
+        Failure first = rollbackCause;
+        // After an error, an engine may only say that the transaction is lost.
+        return inTransaction && first != null
+                ? new Failure(first.status(), String.valueOf(first.getMessage()), first)
+                : markRollbackOnly(explain(error));
     }
 
     /** Keeps the open transaction from committing, even if its work catches the failure. */

@@ -14,6 +14,12 @@ public record TableRows(Session session, SqlDialect sql) {
                 + relation + " as s";
     }
 
+    /** Deletes the rows whose keys a stage or a bracketed query has, and counts them. It is not T-SQL. */
+    public long deleteMatching(TableDefinition table, String relation) {
+        return session.execute("delete from " + sql.quoteTable(table.name()) + " as t using " + relation
+                + " as s where " + sql.matching("t", "s", table.key()));
+    }
+
     /**
      * The end of a statement on the table's rows, as {@code t}, that a stage lacks. Fails if deleting them could change
      * users' rows.

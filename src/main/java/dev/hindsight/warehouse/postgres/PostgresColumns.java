@@ -21,6 +21,12 @@ record PostgresColumns(Session session, PostgresDialect sql, PostgresViews views
         return columns;
     }
 
+    /** What {@link #reshape} has to do. */
+    Alterations changes(TableDefinition table, Map<String, Optional<SqlType>> stored) {
+        return Alterations.of(table, stored, (type, column) -> type.map(sql::typeName)
+                .equals(Optional.of(sql.typeName(column.type()))));
+    }
+
     void addBesideReaders(String table, Column column) {
         keepVacuumOff(table);
         views.patiently(() -> {

@@ -5,10 +5,12 @@ import dev.hindsight.report.Failure;
 import dev.hindsight.warehouse.QualifiedName;
 import dev.hindsight.warehouse.TableDefinition;
 import dev.hindsight.warehouse.jdbc.Session;
+import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
@@ -32,14 +34,21 @@ final class PostgresIndexes {
     private final PostgresDialect sql;
     private final Map<String, TableDefinition> waiting = new LinkedHashMap<>();
 
+    /** The tables that the open transaction wrote, which a second session could not see or lock. */
+    private final Set<String> written = new HashSet<>();
+
+    /** Those of them that will be waiting if it commits. */
+    private final Map<String, TableDefinition> uncommitted = new LinkedHashMap<>();
+
     PostgresIndexes(Session session, PostgresDialect sql) {
         this.session = session;
         this.sql = sql;
     }
 
     void wrote(TableDefinition table, long rows) {
+        written.add(table.name());
         if (rows >= BIG_WRITE) {
-            waiting.put(table.name(), table);
+            uncommitted.put(table.name(), table);
         }
         boolean built = rows < BIG_WRITE && build(table);
         if (built || rows > estimatedRows(table) / 10) {
@@ -47,10 +56,18 @@ final class PostgresIndexes {
         }
     }
 
+    void afterTransaction(boolean committed) {
+        if (committed) {
+            waiting.putAll(uncommitted);
+        }
+        uncommitted.clear();
+        written.clear();
+    }
+
     /** Outside a transaction. */
     void catchUp() {
         for (TableDefinition table : waiting.values()) {
-            // A table whose transaction was rolled back is gone.
+            // A user may have dropped it since.
             if (!session.rows("select 1 from pg_class where oid = " + oid(table))
                     .isEmpty()) {
                 build(table);
@@ -66,7 +83,7 @@ final class PostgresIndexes {
      */
     long catchUpDuring(LongSupplier work, Supplier<Session> connect) {
         List<TableDefinition> archives = waiting.values().stream()
-                .filter(table -> table.role() == TableDefinition.Role.ARCHIVE)
+                .filter(table -> table.role() == TableDefinition.Role.ARCHIVE && !written.contains(table.name()))
                 .toList();
         if (archives.isEmpty()) {
             return work.getAsLong();
@@ -89,11 +106,25 @@ final class PostgresIndexes {
     void addSearch(TableDefinition table, List<String> values) {
         String columns = values.stream().map(PostgresDialect::hash).collect(Collectors.joining(", "));
         String name = name(table, SEARCH, columns);
-        if (!columns.equals(lookupColumns(table)) && !indexes(table, SEARCH).contains(name)) {
+        if (!lookupServes(table, values) && !indexes(table, SEARCH).contains(name)) {
             session.execute(
                     "create index " + sql.quote(name) + " on " + sql.quoteTable(table.name()) + " (" + columns + ")");
             analyze(table);
         }
+    }
+
+    /** An index finds rows by its first columns, in any order. */
+    private boolean lookupServes(TableDefinition table, List<String> values) {
+        return table.lookup().stream()
+                .limit(values.size())
+                .map(sql::quote)
+                .collect(Collectors.toSet())
+                .containsAll(values);
+    }
+
+    /** Before columns get types that the searches' expressions may not take. The next search makes its index again. */
+    void dropSearches(TableDefinition table) {
+        indexes(table, SEARCH).forEach(index -> drop(table, index));
     }
 
     boolean hasKey(TableDefinition table) {

@@ -18,6 +18,7 @@ import dev.hindsight.warehouse.jdbc.Changelog;
 import dev.hindsight.warehouse.jdbc.JdbcRows;
 import dev.hindsight.warehouse.jdbc.JdbcWarehouse;
 import dev.hindsight.warehouse.jdbc.Session;
+import dev.hindsight.warehouse.jdbc.UsersObjects;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
@@ -258,12 +259,28 @@ final class PostgresWarehouse extends JdbcWarehouse {
     }
 
     @Override
-    protected void beforeCommit() {
-        views.restore();
+    protected UsersObjects usersObjects() {
+        return new PostgresUsersObjects(session, SQL, columns);
+    }
+
+    /** The server neither alters nor indexes a table whose deferred checks are still to come. */
+    @Override
+    public void atomically(Runnable work) {
+        super.atomically(() -> {
+            session.execute("set constraints all immediate");
+            work.run();
+        });
     }
 
     @Override
-    protected void afterTransaction() {
+    protected void beforeCommit() {
+        views.restore();
+        views.forget();
+    }
+
+    @Override
+    protected void afterTransaction(boolean committed) {
+        indexes.afterTransaction(committed);
         justMade = null;
         widenedUnder = null;
         views.forget();

@@ -39,8 +39,7 @@ record Refill(
             indexes.wrote(table, indexes.catchUpDuring(create, connect));
             return;
         }
-        Alterations changes = Alterations.of(table, stored, (type, column) -> type.map(sql::typeName)
-                .equals(Optional.of(sql.typeName(column.type()))));
+        Alterations changes = columns.changes(table, stored);
         List<String> changing = Stream.concat(changes.retyped().stream(), changes.added().stream())
                 .toList();
         boolean sameColumns = changing.isEmpty() && changes.missing().isEmpty();
@@ -62,6 +61,9 @@ record Refill(
             rows.read("(" + typed + ")");
             columns.lock(name, changing, references);
             session.execute("truncate " + sql.quoteTable(name));
+            if (!changes.retyped().isEmpty()) {
+                indexes.dropSearches(table);
+            }
             columns.reshape(table, changes);
             frozen(table, rows, " (" + sql.columnList(table.columns()) + ")", references);
         }

@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** The catalog, and changes of columns and indexes. */
 final class SqlServerTables {
@@ -24,8 +25,10 @@ final class SqlServerTables {
     private static final int INDEX_KEY_COLUMNS = 16;
     private static final String KEY_INDEX = "hindsight_key";
     private static final String LOOKUP_INDEX = "hindsight_lookup_";
+    private static final String SEARCH_INDEX = "hindsight_search_";
+
     /** Babelfish's catalog adds to the end of an index's name. */
-    private static final Pattern OUR_LOOKUP = Pattern.compile(LOOKUP_INDEX + "\\p{XDigit}{8}");
+    private static final Pattern FINDER = Pattern.compile("(" + LOOKUP_INDEX + "|" + SEARCH_INDEX + ")\\p{XDigit}{8}");
 
     private final Session session;
     private final SqlServerDialect sql;
@@ -62,11 +65,22 @@ final class SqlServerTables {
                 .sum();
     }
 
+    /** A type that we never make is empty. */
     Map<String, Optional<SqlType>> columns(String table) {
+        Map<String, Optional<SqlType>> columns = columns(table, "type_name(user_type_id)");
+        columns.replaceAll((name, found) -> found.filter(type -> type.equals(SqlServerDialect.stored(type))));
+        return columns;
+    }
+
+    /** With an alias as the type under it. A CLR type has none under it. */
+    Map<String, Optional<SqlType>> declaredColumns(String table) {
+        return columns(table, "coalesce(type_name(system_type_id), type_name(user_type_id))");
+    }
+
+    private Map<String, Optional<SqlType>> columns(String table, String typeName) {
         Map<String, Optional<SqlType>> columns = new LinkedHashMap<>();
-        session.rows(
-                        "select name, type_name(user_type_id), max_length, [precision], scale from sys.columns where object_id = "
-                                + objectId(table) + " order by column_id")
+        session.rows("select name, " + typeName + ", max_length, [precision], scale from sys.columns where object_id = "
+                        + objectId(table) + " order by column_id")
                 .forEach(column -> columns.put(column.get(0), type(column)));
         return schema.isBabelfish() && !columns.isEmpty() ? asSpelt(table, columns) : columns;
     }
@@ -91,12 +105,11 @@ final class SqlServerTables {
         int size =
                 switch (name) {
                     case "decimal", "numeric" -> Integer.parseInt(column.get(3));
-                    case "nvarchar" -> bytes == SqlType.MAX ? bytes : bytes / 2;
+                    case "nvarchar", "nchar" -> bytes == SqlType.MAX ? bytes : bytes / 2;
                     default -> bytes;
                 };
         try {
-            return Optional.of(SqlType.of(name, size, Integer.parseInt(column.get(4))))
-                    .filter(type -> type.equals(SqlServerDialect.stored(type)));
+            return Optional.of(SqlType.of(name, size, Integer.parseInt(column.get(4))));
         } catch (IllegalArgumentException usersOwnType) {
             return Optional.empty();
         }
@@ -119,10 +132,28 @@ final class SqlServerTables {
 
     /** Indexes as many of the lookup columns as fit in a key. The index's name says which they are. */
     void indexLookup(TableDefinition table) {
+        List<String> indexed = fitting(columns(table.name()), table.lookup());
+        if (!finders(table.name(), LOOKUP_INDEX).contains(name(LOOKUP_INDEX, indexed))) {
+            dropFinders(table.name(), LOOKUP_INDEX);
+            index(table.name(), LOOKUP_INDEX, indexed);
+        }
+    }
+
+    /** Indexes columns, unless the key or the lookup starts with them. */
+    void indexSearch(TableDefinition table, List<String> columns) {
         Map<String, Optional<SqlType>> stored = columns(table.name());
+        List<String> indexed = fitting(stored, columns);
+        boolean served = Stream.of(table.key(), fitting(stored, table.lookup()))
+                .anyMatch(index -> index.stream().limit(indexed.size()).toList().containsAll(indexed));
+        if (!served && !finders(table.name(), SEARCH_INDEX).contains(name(SEARCH_INDEX, indexed))) {
+            index(table.name(), SEARCH_INDEX, indexed);
+        }
+    }
+
+    private static List<String> fitting(Map<String, Optional<SqlType>> stored, List<String> columns) {
         List<String> indexed = new ArrayList<>();
         int room = INDEX_KEY_BYTES;
-        for (String column : table.lookup()) {
+        for (String column : columns) {
             int bytes = stored.getOrDefault(column, Optional.empty())
                     .map(SqlServerDialect::bytes)
                     .orElse(Integer.MAX_VALUE);
@@ -131,18 +162,27 @@ final class SqlServerTables {
                 room -= bytes;
             }
         }
-        String name = LOOKUP_INDEX + HexFormat.of().toHexDigits(indexed.hashCode());
-        if (!lookupIndexes(table.name()).contains(name)) {
-            dropLookup(table.name());
-            if (!indexed.isEmpty()) {
-                session.execute("create index " + name + " on " + sql.quoteTable(table.name()) + " ("
-                        + sql.quoted(indexed) + ")");
-            }
+        return indexed;
+    }
+
+    private static String name(String kind, List<String> columns) {
+        return kind + HexFormat.of().toHexDigits(columns.hashCode());
+    }
+
+    private void index(String table, String kind, List<String> columns) {
+        if (!columns.isEmpty()) {
+            session.execute("create index " + name(kind, columns) + " on " + sql.quoteTable(table) + " ("
+                    + sql.quoted(columns) + ")");
         }
     }
 
-    void dropLookup(String table) {
-        lookupIndexes(table)
+    /** Drops our indexes other than the key, which would keep columns from changing. A search makes its own again. */
+    void dropFinders(String table) {
+        dropFinders(table, "");
+    }
+
+    private void dropFinders(String table, String kind) {
+        finders(table, kind)
                 .forEach(index -> session.execute("drop index " + sql.quote(index) + " on " + sql.quoteTable(table)));
     }
 
@@ -150,17 +190,18 @@ final class SqlServerTables {
         return session.column("select name from sys.indexes where object_id = " + objectId(table));
     }
 
-    private List<String> lookupIndexes(String table) {
+    private List<String> finders(String table, String kind) {
         return indexes(table).stream()
-                .map(OUR_LOOKUP::matcher)
+                .map(FINDER::matcher)
                 .filter(Matcher::lookingAt)
                 .map(Matcher::group)
+                .filter(name -> name.startsWith(kind))
                 .toList();
     }
 
     /** Changes a column in place, so that it keeps its position and its grants. */
     void widen(String table, Column from, Column to) {
-        dropLookup(table);
+        dropFinders(table);
         if (to.type().family() == SqlType.Family.TEXT && from.type().family() != SqlType.Family.TEXT) {
             // ALTER COLUMN would write the server's own text: floats cut to six digits, bytes read as letters.
             String name = sql.quote(to.name());
@@ -192,7 +233,8 @@ final class SqlServerTables {
     /** The foreign keys that point at a table, each as its name, its table and its ON DELETE action, 0 for none. */
     List<List<String>> references(String table) {
         return session.rows(
-                "select name, object_name(parent_object_id), delete_referential_action from sys.foreign_keys"
+                "select name, object_name(parent_object_id), case is_disabled when 0 then delete_referential_action else 0 end"
+                        + " from sys.foreign_keys"
                         + " where referenced_object_id = " + objectId(table));
     }
 }

@@ -16,12 +16,14 @@ import dev.hindsight.warehouse.Warehouse;
 import dev.hindsight.warehouse.jdbc.BulkWrite;
 import dev.hindsight.warehouse.jdbc.JdbcWarehouse;
 import dev.hindsight.warehouse.jdbc.TableRows;
+import dev.hindsight.warehouse.jdbc.UsersObjects;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.jooq.Field;
 import org.jooq.Select;
 
 /** A warehouse in the user's default schema, on SQL Server 2016 or later. */
@@ -219,6 +221,29 @@ final class SqlServerWarehouse extends JdbcWarehouse {
                 + sameKey + ")");
     }
 
+    @Override
+    protected void remove(TableDefinition table, String keys) {
+        session.execute("delete t from " + SQL.quoteTable(table.name()) + " as t join " + keys + " as s on "
+                + SQL.matching("t", "s", table.key()));
+    }
+
+    /** An index finds a plain column, and no expression. */
+    @Override
+    public void expectSearches(TableDefinition table, List<Field<?>> values) {
+        requireWritable();
+        List<String> searched = values.stream().map(SQL::render).toList();
+        tables.indexSearch(
+                table,
+                Sql.names(table.columns()).stream()
+                        .filter(column -> searched.contains(SQL.quote(column)))
+                        .toList());
+    }
+
+    @Override
+    protected UsersObjects usersObjects() {
+        return new SqlServerUsersObjects(session, SQL, tables, schema);
+    }
+
     /** In place, so that whatever is tied to the table stays tied to it. */
     @Override
     protected void refill(TableDefinition table, String query) {
@@ -264,7 +289,7 @@ final class SqlServerWarehouse extends JdbcWarehouse {
 
     /** The values of a column that changes are not kept. */
     private void reshape(TableDefinition table, Map<String, Optional<SqlType>> stored) {
-        tables.dropLookup(table.name());
+        tables.dropFinders(table.name());
         Map<String, Column> missing = new LinkedHashMap<>();
         table.columns().forEach(column -> missing.put(column.name(), column));
         stored.forEach((name, type) -> {
@@ -302,7 +327,7 @@ final class SqlServerWarehouse extends JdbcWarehouse {
     }
 
     @Override
-    protected void afterTransaction() {
+    protected void afterTransaction(boolean committed) {
         views.afterTransaction(reporter);
         locks.afterTransaction();
     }

@@ -128,6 +128,11 @@ final class TsqlScalars implements Scalars {
     }
 
     @Override
+    public Field<?> plusSeconds(Field<?> timestamp, Field<?> seconds) {
+        return DSL.field("dateadd(second, {0}, {1})", typed(seconds, SqlType.INT), typed(timestamp, SqlType.TIMESTAMP));
+    }
+
+    @Override
     public Field<?> datePart(String part, Field<?> date) {
         return DSL.field("datepart(" + part + ", {0})", date);
     }

@@ -32,8 +32,19 @@ public final class MirrorEngine implements Engine {
 
     private static final String SCHEME = "mirror:";
     /** The driver, not Hindsight, writes the statement of a bulk copy. */
-    private static final Set<String> MIRRORED =
-            Set.of("read", "put", "exists", "define", "upsert", "replace", "view", "purge", "stage", "query", "first");
+    private static final Set<String> MIRRORED = Set.of(
+            "read",
+            "put",
+            "exists",
+            "define",
+            "upsert",
+            "upsertAndRemove",
+            "replace",
+            "view",
+            "purge",
+            "stage",
+            "query",
+            "first");
 
     @Override
     public String urlPrefix() {
@@ -76,6 +87,9 @@ public final class MirrorEngine implements Engine {
                     return dialect;
                 case "transaction":
                     return tsql.transaction(() -> call(real, method, arguments));
+                case "atomically":
+                    tsql.atomically(() -> call(real, method, arguments));
+                    return null;
                 case "close":
                     save();
                     break;
