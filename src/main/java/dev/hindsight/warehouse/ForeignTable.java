@@ -13,7 +13,8 @@ import org.jooq.impl.DSL;
  * A table or view that someone else made. Its values are not stored as ours are, so a query selects {@link #value} and
  * never the bare column: {@code warehouse.query(table.select(dialect, columns), their types)}.
  *
- * <p>A type with no counterpart is read as text, and fixed-length text keeps its padding. A date or time outside the years
+ * <p>A type with no counterpart is read as text, a column that the engine cannot read at all is left out, and fixed-length
+ * text keeps its padding. A date or time outside the years
  * 1 to 9999, such as infinity, is the first or last moment of that span. A decimal that is not a number is NULL.
  *
  * @param name as it is stored, with no schema if it is in the warehouse's own

@@ -130,6 +130,7 @@ public interface Warehouse extends AutoCloseable {
     /**
      * Any table or view in the warehouse's database, with its stored name and the way to read its columns. If none has
      * exactly this name, one that differs only in letter case is meant. Rows may be read to find a number's digits.
+     * Spark refuses a view.
      */
     Optional<ForeignTable> columnsOf(String name);
 

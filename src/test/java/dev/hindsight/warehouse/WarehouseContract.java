@@ -62,6 +62,13 @@ public abstract class WarehouseContract {
         return TestEngine.column(settings, sql);
     }
 
+    /** Columns of the types that not every engine has. */
+    protected abstract List<UsersColumn> ownTypes();
+
+    protected boolean addsForeignKeys() {
+        return true;
+    }
+
     @BeforeAll
     final void makeBench(@TempDir Path folder) {
         bench = new Bench(this, folder);
@@ -120,6 +127,20 @@ public abstract class WarehouseContract {
     final class Names extends NameContract {
         Names() {
             super(bench);
+        }
+    }
+
+    @Nested
+    final class Stars extends StarContract {
+        Stars() {
+            super(bench);
+        }
+    }
+
+    @Nested
+    final class UsersObjects extends UsersObjectsContract {
+        UsersObjects() {
+            super(WarehouseContract.this, bench);
         }
     }
 

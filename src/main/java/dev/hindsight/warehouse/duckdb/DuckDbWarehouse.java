@@ -24,6 +24,7 @@ import java.nio.file.Files;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -45,6 +46,9 @@ final class DuckDbWarehouse extends JdbcWarehouse {
 
     /** The tables and views, kept between transactions: nobody else can write the file, and each listing is slow. */
     private final Set<QualifiedName> names = new HashSet<>();
+
+    /** The tables from which the open transaction has deleted rows. */
+    private final Set<String> deletedFrom = new HashSet<>();
 
     private boolean purged;
 
@@ -160,15 +164,41 @@ final class DuckDbWarehouse extends JdbcWarehouse {
 
     @Override
     protected void widen(String table, Column from, Column to) {
+        allowAltering(table);
         session.execute("alter table " + SQL.quoteTable(table) + " alter " + SQL.quote(to.name()) + " type "
                 + SQL.typeName(to.type()) + " using "
                 + SQL.render(SQL.convert(DSL.field(DSL.name(to.name())), from.type(), to.type())));
     }
 
+    @Override
+    protected void addColumn(String table, Column column) {
+        allowAltering(table);
+        super.addColumn(table, column);
+    }
+
+    /** DuckDB refuses the commit if a table was altered after rows were deleted from it, so such a table is made again. */
+    private void allowAltering(String table) {
+        if (!deletedFrom.remove(table)) {
+            return;
+        }
+        QualifiedName name = QualifiedName.of(table);
+        String ofTable = " where database_name = current_database() and lower(schema_name) = lower("
+                + StandardDialect.text(name.schemaOr(defaultSchema())) + ") and lower(table_name) = lower("
+                + StandardDialect.text(name.table()) + ")";
+        List<String> statements = new ArrayList<>(session.column("select sql from duckdb_tables()" + ofTable));
+        statements.addAll(session.column("select sql from duckdb_indexes()" + ofTable));
+        session.execute("create temporary table hindsight_remade as from " + SQL.quoteTable(table));
+        session.execute("drop table " + SQL.quoteTable(table));
+        statements.forEach(session::execute);
+        session.execute("insert into " + SQL.quoteTable(table) + " from hindsight_remade");
+        session.execute("drop table hindsight_remade");
+    }
+
     /** An update would have the checkpoint rewrite every block that it touched; a delete only marks rows. */
     @Override
     protected void merge(TableDefinition table, String stage, long rows) {
-        tableRows.deleteMatching(table, stage);
+        deletedFrom.add(table.name());
+        remove(table, stage);
         session.execute(tableRows.insertion(table, stage));
     }
 
@@ -203,6 +233,7 @@ final class DuckDbWarehouse extends JdbcWarehouse {
     @Override
     protected void afterTransaction(boolean committed) {
         names.clear();
+        deletedFrom.clear();
         views.forget();
     }
 

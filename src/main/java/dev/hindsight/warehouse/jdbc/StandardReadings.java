@@ -2,20 +2,22 @@ package dev.hindsight.warehouse.jdbc;
 
 import dev.hindsight.cdc.SqlType;
 import dev.hindsight.warehouse.ForeignTable.Reading;
+import dev.hindsight.warehouse.StoredText;
 
-/** How DuckDB and PostgreSQL read a column of a user's table. */
+/** How an engine that stores text as {@link StoredText} reads a column of a user's table. */
 public final class StandardReadings {
     private StandardReadings() {}
 
     /** @param value a template whose result can be cast to the type */
     public static Reading of(SqlDialect sql, String column, SqlType type, String value) {
         String typed = "cast(" + value + " as " + sql.typeName(type) + ")";
+        String mark = "left(" + sql.literalSql("\uFFFF", SqlType.TEXT) + ", 1)";
         return new Reading(
                 column,
                 type,
                 switch (type.family()) {
-                    // The one character that StoredText would take for the start of an escape.
-                    case TEXT -> "replace(" + typed + ", chr(65535), chr(65535) || 'FFFF')";
+                    // U+FFFF would be taken for the start of an escape, so it is escaped itself.
+                    case TEXT -> "replace(" + typed + ", " + mark + ", " + sql.literalSql("\uFFFF", type) + ")";
                     case DATE -> within(typed, "'0001-01-01'", "'9999-12-31'");
                     case TIMESTAMP -> within(typed, "'0001-01-01 00:00:00'", "'9999-12-31 23:59:59.999999'");
                     case OFFSET_TIMESTAMP ->

@@ -30,6 +30,8 @@ final class PostgresIndexes {
 
     private static final String SEARCH = "__hj";
 
+    private static final String REMOVED = "Rows that Hindsight has removed: ";
+
     private final Session session;
     private final PostgresDialect sql;
     private final Map<String, TableDefinition> waiting = new LinkedHashMap<>();
@@ -127,6 +129,25 @@ final class PostgresIndexes {
         indexes(table, SEARCH).forEach(index -> drop(table, index));
     }
 
+    /**
+     * Notes rows that we deleted, in the comment on the key's index: it commits with them, and is not the user's as the
+     * table's comment is. Without that index they go unnoted, which only has the table counted once more.
+     */
+    void countRemoved(TableDefinition table, long rows) {
+        if (rows > 0 && hasKey(table)) {
+            session.execute("comment on index " + beside(table, name(table, OWN, keyColumns(table))) + " is '" + REMOVED
+                    + (removed(table.name()) + rows) + "'");
+        }
+    }
+
+    /** The sum of {@link #countRemoved}. */
+    long removed(String table) {
+        return Long.parseLong(session.column("select coalesce(sum(substring(obj_description(indexrelid, 'pg_class')"
+                        + " from '^" + REMOVED + "([0-9]{1,18})$')::bigint), 0) from pg_index where indrelid = "
+                        + sql.oid(table))
+                .get(0));
+    }
+
     boolean hasKey(TableDefinition table) {
         return ours(table).contains(name(table, OWN, keyColumns(table)));
     }
@@ -137,8 +158,11 @@ final class PostgresIndexes {
     }
 
     private void drop(TableDefinition table, String index) {
-        QualifiedName beside = new QualifiedName(QualifiedName.of(table.name()).schema(), index);
-        session.execute("drop index " + sql.quoteTable(beside.toString()));
+        session.execute("drop index " + beside(table, index));
+    }
+
+    private String beside(TableDefinition table, String index) {
+        return sql.quoteTable(new QualifiedName(QualifiedName.of(table.name()).schema(), index).toString());
     }
 
     private void dropStale(TableDefinition table, String index) {

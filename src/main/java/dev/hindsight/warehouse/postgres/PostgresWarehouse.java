@@ -18,6 +18,7 @@ import dev.hindsight.warehouse.jdbc.Changelog;
 import dev.hindsight.warehouse.jdbc.JdbcRows;
 import dev.hindsight.warehouse.jdbc.JdbcWarehouse;
 import dev.hindsight.warehouse.jdbc.Session;
+import dev.hindsight.warehouse.jdbc.TableRows;
 import dev.hindsight.warehouse.jdbc.UsersObjects;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -134,11 +135,13 @@ final class PostgresWarehouse extends JdbcWarehouse {
 
     /**
      * A truncation gives the table another file, and the statistics count deleted rows. They may be lost at a restart or
-     * reset, and with {@code track_counts} off there are none, so then the mark always moves.
+     * reset, and with {@code track_counts} off there are none, so then the mark always moves. Our own deletes are
+     * taken off, with those that this session has yet to report.
      */
     @Override
     public String removalMark(String table, long rows) {
-        return session.column("select concat_ws(' ', pg_relation_filenode(t), pg_stat_get_tuples_deleted(t),"
+        return session.column("select concat_ws(' ', pg_relation_filenode(t), pg_stat_get_tuples_deleted(t)"
+                        + " + pg_stat_get_xact_tuples_deleted(t) - " + indexes.removed(table) + ","
                         + " pg_postmaster_start_time(), pg_stat_get_bgwriter_stat_reset_time(),"
                         + " (select stats_reset from pg_stat_database where datname = current_database()),"
                         + " case current_setting('track_counts') when 'off' then clock_timestamp() end)"
@@ -246,6 +249,11 @@ final class PostgresWarehouse extends JdbcWarehouse {
     @Override
     protected void merge(TableDefinition table, String stage, long rows) {
         upsert.run(table, stage, rows);
+    }
+
+    @Override
+    protected void remove(TableDefinition table, String keys) {
+        indexes.countRemoved(table, new TableRows(session, SQL).deleteMatching(table, keys));
     }
 
     @Override

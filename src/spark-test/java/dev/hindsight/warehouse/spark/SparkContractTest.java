@@ -2,6 +2,11 @@ package dev.hindsight.warehouse.spark;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.time.OffsetDateTime;
+import java.time.LocalDateTime;
+import java.time.LocalDate;
+import java.math.BigDecimal;
+import dev.hindsight.warehouse.UsersColumn;
 import dev.hindsight.config.WarehouseSettings;
 import dev.hindsight.report.Failure;
 import dev.hindsight.warehouse.Formats;
@@ -78,5 +83,21 @@ class SparkContractTest extends WarehouseContract {
         settings.catalog().forEach((name, value) -> session.conf().set("spark.sql.catalog.lake." + name, value));
         session.sql("use lake.hindsight");
         return session.sql(sql).collectAsList().stream().map(Row::mkString).toList();
+    }
+
+    @Override
+    protected List<UsersColumn> ownTypes() {
+        return List.of(
+new UsersColumn("boolean", "true", true),
+new UsersColumn("timestamp_ntz", "timestamp_ntz'2020-01-01 02:00:00'", LocalDateTime.parse("2020-01-01T02:00")),
+new UsersColumn("timestamp", "timestamp'2020-01-01 02:00:00+02:00'", OffsetDateTime.parse("2020-01-01T00:00Z")),
+new UsersColumn("binary", "X'61'", new byte[] {97}),
+new UsersColumn("string", "'\uFFFF0041'", "\uFFFF0041"),
+new UsersColumn("array<int>", "array(1)", "[1]"));
+    }
+
+    @Override
+    protected boolean addsForeignKeys() {
+        return false;
     }
 }

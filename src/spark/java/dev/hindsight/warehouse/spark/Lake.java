@@ -1,5 +1,6 @@
 package dev.hindsight.warehouse.spark;
 
+import java.util.Arrays;
 import dev.hindsight.report.Failure;
 import dev.hindsight.warehouse.NameLimit;
 import dev.hindsight.warehouse.NameLimit.Part;
@@ -130,6 +131,32 @@ final class Lake implements AutoCloseable {
             });
         }
         return Optional.ofNullable(loaded.get(name));
+    }
+
+    /** The size of a table that has been loaded, such as a user's. Any other name has none. */
+    long loadedRows(String name) {
+        BufferedTable table = loaded.get(name);
+        return table == null ? 0 : table.storedRows();
+    }
+
+    /** Has this command see a table in another shape. */
+    void showInstead(BufferedTable table) {
+        loaded.put(table.name(), table);
+    }
+
+    /** The namespaces that a table's name could mean, in any letter case. */
+    List<Namespace> namespacesLike(String name) {
+        Namespace given = identifier(name).namespace();
+        if (given.equals(namespace) || !(catalog instanceof SupportsNamespaces namespaces)) {
+            return List.of(given);
+        }
+        return namespaces.listNamespaces(Namespace.of(Arrays.copyOf(given.levels(), given.length() - 1))).stream()
+                .filter(stored -> stored.toString().equalsIgnoreCase(given.toString()))
+                .toList();
+    }
+
+    List<TableIdentifier> tablesIn(Namespace holder) {
+        return catalog.listTables(holder);
     }
 
     /** The table as the catalog has it now. */

@@ -113,7 +113,7 @@ final class Queries implements AutoCloseable {
         }
         Optional<ManagedObject> object = bookkeeping.object(name);
         if (object.isEmpty()) {
-            return 0;
+            return lake.loadedRows(name);
         }
         String view = object.get().viewSql();
         if (view == null) {

@@ -2,6 +2,9 @@ package dev.hindsight.warehouse.spark;
 
 import static dev.hindsight.warehouse.spark.SparkDialect.SQL;
 
+import java.util.Optional;
+import dev.hindsight.warehouse.Reference;
+import dev.hindsight.warehouse.ForeignTable;
 import dev.hindsight.cdc.SqlType;
 import dev.hindsight.warehouse.Alterations;
 import dev.hindsight.warehouse.Column;
@@ -88,6 +91,13 @@ final class SparkWarehouse implements Warehouse, Distributed {
         return transactions.run(steps);
     }
 
+    /** Iceberg commits one table at a time. */
+    @Override
+    public void atomically(Runnable work) {
+        requireWritable();
+        work.run();
+    }
+
     private void requireWritable() {
         if (lock == null) {
             throw new IllegalStateException("The warehouse is open for reading");
@@ -146,10 +156,35 @@ final class SparkWarehouse implements Warehouse, Distributed {
 
     @Override
     public void upsert(TableDefinition table, Stage rows) {
+        merge(table, rows, false);
+    }
+
+    @Override
+    public void upsertAndRemove(TableDefinition table, Stage rows) {
+        merge(table, rows, true);
+    }
+
+    private void merge(TableDefinition table, Stage rows, boolean removes) {
         transactions.workWritingTo(table);
         if (rows.size() > 0) {
-            errors.run(() -> tables.upsert(table, rows));
+            errors.run(() -> tables.merge(table, rows, removes));
         }
+    }
+
+    /** Iceberg has no foreign keys. */
+    @Override
+    public List<Reference> referencesTo(String table) {
+        return List.of();
+    }
+
+    @Override
+    public List<String> obstaclesToReplacing(TableDefinition table) {
+        return List.of();
+    }
+
+    @Override
+    public Optional<ForeignTable> columnsOf(String name) {
+        return transactions.call(() -> new UsersTables(lake).find(name));
     }
 
     @Override

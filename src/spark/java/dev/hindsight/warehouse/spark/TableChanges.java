@@ -2,6 +2,7 @@ package dev.hindsight.warehouse.spark;
 
 import static dev.hindsight.warehouse.spark.SparkDialect.SQL;
 
+import dev.hindsight.warehouse.Warehouse;
 import dev.hindsight.cdc.SqlType;
 import dev.hindsight.report.Failure;
 import dev.hindsight.warehouse.Alias;
@@ -150,7 +151,9 @@ final class TableChanges {
         });
     }
 
-    void upsert(TableDefinition definition, Stage rows) {
+    /** @param removes whether the stage has {@link Warehouse#GONE} */
+    void merge(TableDefinition definition, Stage rows, boolean removes) {
+        String stays = "s." + SQL.quote(Warehouse.GONE) + " = 0";
         String stage = SQL.quote(rows.table().getName());
         List<String> names = definition.columns().stream()
                 .map(column -> SQL.quote(column.name()))
@@ -158,7 +161,7 @@ final class TableChanges {
         String table = SQL.quote(definition.name());
         if (lake.get(definition.name()).storedRows() == 0) {
             queries.sql("insert into " + table + " (" + String.join(", ", names) + ") select "
-                    + String.join(", ", names) + " from " + stage);
+                    + String.join(", ", names) + " from " + stage + (removes ? " s where " + stays : ""));
             return;
         }
         TableDefinition.Settled settled = definition.settled();
@@ -166,9 +169,10 @@ final class TableChanges {
                 + (settled == null
                         ? ""
                         : " and " + SQL.render(settled.excludes(Alias.of(SQL.table(definition.name()), "t"))))
+                + (removes ? " when matched and not " + stays + " then delete" : "")
                 + " when matched then update set "
                 + names.stream().map(name -> "t." + name + " = s." + name).collect(Collectors.joining(", "))
-                + " when not matched then insert (" + String.join(", ", names) + ") values ("
+                + " when not matched" + (removes ? " and " + stays : "") + " then insert (" + String.join(", ", names) + ") values ("
                 + names.stream().map(name -> "s." + name).collect(Collectors.joining(", ")) + ")");
     }
 
