@@ -132,7 +132,7 @@ abstract class StarContract {
     void secondsAreAddedInNoTimeZone() {
         // Havana, where the tests run, skips the hour after this midnight.
         LocalDateTime time = LocalDateTime.parse("2024-03-09T23:30:00.000001");
-        LocalDateTime last = LocalDateTime.parse("9999-12-31T22:59:59.999999");
+        LocalDateTime last = LocalDateTime.parse("9999-12-31T21:59:59.999999");
         TableDefinition table = bench.table(Role.STAGE, "t datetime2(6)", "s bigint");
         try (Stage stage = stage(
                 warehouse,

@@ -25,7 +25,7 @@ record SqlServerUsersObjects(Session session, SqlServerDialect sql, SqlServerTab
         List<Reading> readings = new ArrayList<>();
         catalog.declaredColumns(table).forEach((name, declared) -> {
             SqlType type = declared.orElse(SqlType.TEXT);
-            boolean asStored = declared.isPresent() && type.equals(SqlServerDialect.stored(type));
+            boolean asStored = type.family() != SqlType.Family.TEXT && type.equals(SqlServerDialect.stored(type));
             readings.add(new Reading(name, type, asStored ? "{0}" : "cast({0} as " + sql.typeName(type) + ")"));
         });
         return readings;
