@@ -64,3 +64,12 @@ create table hindsight_adoptions (
     time_zone        ${type.name},
     adopted_at       ${type.time}
 );
+
+create table hindsight_facts (
+    name          ${type.name} not null,
+    table_id      int,
+    settings      ${type.text},
+    columns       ${type.text},
+    last_row      bigint,
+    erasure_count int
+);

@@ -1,1 +1,2 @@
 alter table hindsight_tallies add primary key (name);
+alter table hindsight_facts add primary key (name);

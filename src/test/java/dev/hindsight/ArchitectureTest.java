@@ -28,6 +28,7 @@ class ArchitectureTest {
             List.of("states"),
             List.of("query"),
             List.of("repair", "dimension"),
+            List.of("fact"),
             List.of("audit", "verify"),
             List.of("erase"),
             List.of("load"),
@@ -77,7 +78,7 @@ class ArchitectureTest {
     void nothingIsStoredByReflection() {
         noClasses()
                 .that()
-                .resideInAnyPackage(packagesOf(List.of("archive", "dimension", "warehouse.codec")))
+                .resideInAnyPackage(packagesOf(List.of("archive", "dimension", "fact", "warehouse.codec")))
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage("java.lang.reflect..")

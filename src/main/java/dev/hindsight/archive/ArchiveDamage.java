@@ -10,6 +10,7 @@ import dev.hindsight.warehouse.Alias;
 import dev.hindsight.warehouse.Sql;
 import dev.hindsight.warehouse.Warehouse;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -50,6 +51,14 @@ public final class ArchiveDamage {
             loss.ifPresent(report);
             return loss.isEmpty();
         });
+    }
+
+    /** Fails over any sign of lost rows or columns, without counting rows where there is none. */
+    public static void requireNone(Warehouse warehouse, List<ArchivedTable> tables) {
+        ArchiveDamage damage = new ArchiveDamage(warehouse, false);
+        tables.forEach(table -> damage.check(table, loss -> {
+            throw loss;
+        }));
     }
 
     /** Counts the rows, before work that takes whatever the archive lacks never to have been. */

@@ -1,5 +1,6 @@
 package dev.hindsight.archive;
 
+import dev.hindsight.archive.catalog.Adoption;
 import dev.hindsight.archive.seal.Seal;
 import dev.hindsight.cdc.SqlType;
 import dev.hindsight.output.Text;
@@ -24,13 +25,14 @@ import org.jooq.Field;
 import org.jooq.Select;
 import org.jooq.TableLike;
 import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
 
 /**
- * What the dimensions of one source table cannot derive from the archives: their surrogate keys, and the boundaries that an
- * erasure hides. Entries are only appended, and are sealed in that table's chain. docs/format.md defines them.
+ * What the dimensions of one source table cannot derive from the archives: their surrogate keys, their inferred members, and
+ * the boundaries that an erasure hides. Entries are only appended, and are sealed in that table's chain. docs/format.md defines them.
  *
  * <p>An entry names its business key by an archive row that has it. So it holds no value of the source, and follows the key
- * through changes of type.
+ * through changes of type. Only an inferred member, which has no such row, is named by its values.
  */
 public record KeyMap(Archive archive, int tableId) {
     public static final String ENTRY = "entry_number";
@@ -45,7 +47,7 @@ public record KeyMap(Archive archive, int tableId) {
     /** Tells apart a key's versions at one LSN, which a restore that only a joined table saw can repeat. */
     public static final String OCCURRENCE = "occurrence";
 
-    /** What the column shows whose change is hidden. */
+    /** What the column shows whose change is hidden, or a value of an inferred key. */
     public static final String READING = "reading";
 
     /** The first entry of those that one seal covers. */
@@ -72,7 +74,13 @@ public record KeyMap(Archive archive, int tableId) {
         /** The version of a business key that opens at a point has this number. */
         KEY("key"),
         /** A value changed at a point, though an erasure has left it NULL on both sides. */
-        BOUNDARY("boundary");
+        BOUNDARY("boundary"),
+
+        /** A lookup has asked for a business key that had no version. There is an entry for each column of the key. */
+        INFERRED("inferred"),
+
+        /** The same, from a lookup that ignores letter case and trailing spaces. */
+        INFERRED_LOOSELY("loose");
 
         private final String label;
 
@@ -98,12 +106,22 @@ public record KeyMap(Archive archive, int tableId) {
         return warehouse().exists(definition().name());
     }
 
-    /** One dimension's entries, as a subquery. The table must exist. */
-    public Select<?> entriesOf(String dimension) {
+    /**
+     * One dimension's entries, as a subquery. The table must exist.
+     *
+     * @param adoption the dimension's, which has made its earlier numbers void
+     */
+    public Select<?> entriesOf(String dimension, @Nullable Adoption adoption) {
         Alias m = Alias.of(dialect().table(definition().name()), "map");
         return DSL.select(m.all(Sql.names(COLUMNS)))
                 .from(m.table())
-                .where(m.get(DIMENSION).eq(dialect().literal(dimension, NAME)));
+                .where(m.get(DIMENSION).eq(dialect().literal(dimension, NAME)))
+                .and(
+                        adoption == null
+                                ? DSL.noCondition()
+                                : m.number(ENTRY)
+                                        .gt(DSL.inline(adoption.keyMapEntries()))
+                                        .or(Kind.BOUNDARY.isOf(m)));
     }
 
     /** How many entries the seals cover. */

@@ -4,30 +4,35 @@ import dev.hindsight.archive.Archive;
 import dev.hindsight.archive.catalog.Gap;
 import dev.hindsight.archive.catalog.GapText;
 import dev.hindsight.archive.layout.ArchivedTable;
+import dev.hindsight.dimension.DerivedTable;
 import dev.hindsight.dimension.Dimension;
 import dev.hindsight.dimension.DimensionRows;
-import dev.hindsight.dimension.Dimensions;
+import dev.hindsight.fact.Fact;
+import dev.hindsight.fact.FactRows;
+import dev.hindsight.fact.Star;
 import dev.hindsight.operate.Status;
 import dev.hindsight.operate.StatusWords;
 import dev.hindsight.output.RowPrinter;
 import dev.hindsight.output.Text;
 import dev.hindsight.report.ExitStatus;
 import dev.hindsight.report.Reporter;
+import dev.hindsight.warehouse.Sql;
 import dev.hindsight.warehouse.Warehouse;
+import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
 @Command(
         name = "export",
-        description = "Print a dimension's rows, by key and version.",
+        description = "Print a dimension's rows, by key and version, or a fact table's.",
         footer = {
             "%nExample:",
             "  hindsight export dim_customer",
             "  hindsight export dim_customer --format csv >customers.csv"
         })
 final class ExportCommand implements Subcommand {
-    @Parameters(paramLabel = "DIMENSION", description = "The dimension's name.")
+    @Parameters(paramLabel = "NAME", description = "Of the dimension or fact table.")
     private String name;
 
     @Mixin
@@ -37,35 +42,41 @@ final class ExportCommand implements Subcommand {
     public ExitStatus run(Context context) {
         try (Warehouse warehouse = context.openWarehouseForReading()) {
             Archive archive = Archive.open(warehouse);
-            Dimensions dimensions = Dimensions.open(archive);
-            Dimension dimension = dimensions.named(name);
-            dimensions.requireReadable(dimension);
-            sayWhatIsMissing(dimension, archive, context.reporter());
-            DimensionRows rows = new DimensionRows(warehouse, dimension);
-            try (RowPrinter printer = context.printer(format.get(), rows.columnNames())) {
-                rows.forEach(printer::print);
+            Star star = new Star(archive);
+            DerivedTable table = star.named(name);
+            table.requireReadable(warehouse);
+            warnOfGaps(table, star.tablesUnder(table), context.reporter());
+            Status.Progress progress = Status.Progress.of(table, archive, star);
+            if (progress.rowsBehind() > 0) {
+                StatusWords.behind(progress)
+                        .ifPresent(behind -> context.reporter().warn(behind + " Run load."));
+            }
+            try (RowPrinter printer = context.printer(format.get(), Sql.names(table.shownColumns()))) {
+                if (table instanceof Fact fact) {
+                    new FactRows(warehouse, fact).forEach(printer::print);
+                } else {
+                    new DimensionRows(warehouse, (Dimension) table).forEach(printer::print);
+                }
             }
         }
         return ExitStatus.DONE;
     }
 
-    private static void sayWhatIsMissing(Dimension dimension, Archive archive, Reporter reporter) {
-        dimension.tables(archive).forEach(table -> warnOfGaps(dimension.name(), table, reporter));
-        Status.DimensionStatus status = Status.DimensionStatus.of(dimension, archive);
-        if (status.rowsBehind() > 0) {
-            StatusWords.behind(status).ifPresent(behind -> reporter.warn(behind + " Run load."));
-        }
+    private static void warnOfGaps(DerivedTable derived, List<ArchivedTable> tables, Reporter reporter) {
+        tables.forEach(table -> warnOfGaps(derived.name(), derived instanceof Fact, table, reporter));
     }
 
-    static void warnOfGaps(String dimension, ArchivedTable table, Reporter reporter) {
+    static void warnOfGaps(String name, boolean isFact, ArchivedTable table, Reporter reporter) {
         if (!table.gaps().isEmpty()) {
             boolean disagreed = table.gaps().stream().anyMatch(gap -> gap.cause() == Gap.Cause.DISAGREED);
-            reporter.warn(table.name() + " has " + Text.count(table.gaps().size(), "gap") + " on record, so "
-                    + dimension + (disagreed ? " may lack versions or have wrong ones." : " may lack versions.")
-                    + " hindsight status says when.");
+            String risk = isFact
+                    ? " may lack rows, or have wrong times or keys."
+                    : disagreed ? " may lack versions or have wrong ones." : " may lack versions.";
+            reporter.warn(table.name() + " has " + Text.count(table.gaps().size(), "gap") + " on record, so " + name
+                    + risk + " hindsight status says when.");
         }
         if (table.openGap() != null) {
-            reporter.warn(table.name() + " has a gap that is not repaired yet, so " + dimension
+            reporter.warn(table.name() + " has a gap that is not repaired yet, so " + name
                     + " may be wrong or out of date. " + GapText.of(table.openGap()));
         }
     }

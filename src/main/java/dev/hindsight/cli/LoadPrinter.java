@@ -17,6 +17,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +26,13 @@ final class LoadPrinter {
     private static final List<String> TABLE_COLUMNS =
             List.of("table", "initial", "insert", "update", "delete", "repair", "ddl", "result");
     private static final List<String> DIMENSION_COLUMNS = List.of("dimension", "table", "versions_written", "result");
+    private static final List<String> FACT_COLUMNS =
+            List.of("fact", "table", "facts_written", "rekeyed", "rows", "unknown", "inferred", "result");
+
+    /** They follow the others, and only where a mapping has a fact, so that every other script reads what it did. */
+    private static final List<String> CSV_COLUMNS_OF_FACTS =
+            List.of("fact", "facts_written", "rekeyed", "rows", "unknown", "inferred");
+
     private static final List<String> CSV_COLUMNS = List.of(
             "run_id",
             "table",
@@ -43,7 +51,7 @@ final class LoadPrinter {
 
     private final Context context;
     private final Format format;
-    private boolean headerPrinted;
+    private @Nullable List<String> header;
     private @Nullable LoadReport lastPoll;
 
     LoadPrinter(Context context, Format format) {
@@ -90,15 +98,22 @@ final class LoadPrinter {
         List<Map<String, @Nullable Object>> rows = new ArrayList<>();
         report.summary().tables().forEach(table -> rows.add(LoadReport.fields(table)));
         report.summary().dimensions().forEach(dimension -> rows.add(LoadReport.fields(dimension)));
+        report.summary().facts().forEach(fact -> rows.add(LoadReport.fields(fact)));
         rows.forEach(row -> row.put("run_id", report.runId()));
+        boolean headerPrinted = header != null;
+        if (header == null) {
+            header = report.summary().facts().isEmpty()
+                    ? CSV_COLUMNS
+                    : Stream.concat(CSV_COLUMNS.stream(), CSV_COLUMNS_OF_FACTS.stream())
+                            .toList();
+        }
         ByteArrayOutputStream csv = new ByteArrayOutputStream();
-        try (RowPrinter printer = format.printer(csv, CSV_COLUMNS, 0)) {
-            values(rows, CSV_COLUMNS).forEach(printer::print);
+        try (RowPrinter printer = format.printer(csv, header, 0)) {
+            values(rows, header).forEach(printer::print);
         }
         // Later polls go on under the first one's header.
         String text = csv.toString(StandardCharsets.UTF_8);
         String wanted = headerPrinted ? text.substring(text.indexOf('\n') + 1) : text;
-        headerPrinted = true;
         if (!wanted.isEmpty()) {
             context.printLine(wanted.substring(0, wanted.length() - 1));
         }
@@ -120,6 +135,12 @@ final class LoadPrinter {
                 summary.dimensions().stream()
                         .filter(dimension -> !report.options().dryRun() || dimension.status() != ExitStatus.DONE)
                         .map(dimension -> with(LoadReport.fields(dimension), dimension.status()))
+                        .toList());
+        section(
+                FACT_COLUMNS,
+                summary.facts().stream()
+                        .filter(fact -> !report.options().dryRun() || fact.status() != ExitStatus.DONE)
+                        .map(fact -> with(LoadReport.fields(fact), fact.status()))
                         .toList());
     }
 
@@ -146,7 +167,12 @@ final class LoadPrinter {
     private static String sentence(LoadReport report) {
         LoadSummary summary = report.summary();
         String rows = Text.count(report.rowsArchived(), "row");
-        String versions = Text.count(report.versionsWritten(), "version");
+        String written = Stream.concat(
+                        summary.dimensions().stream()
+                                .limit(1)
+                                .map(any -> Text.count(report.versionsWritten(), "version")),
+                        summary.facts().stream().limit(1).map(any -> Text.count(report.factsWritten(), "fact")))
+                .collect(Collectors.joining(" and "));
         String took = " in " + Text.of(Duration.between(report.startedAt(), report.finishedAt()));
         String done;
         if (report.options().dryRun()) {
@@ -154,7 +180,7 @@ final class LoadPrinter {
         } else if (!summary.changedSomething()) {
             done = summary.faults().isEmpty() ? "Nothing new to load." : "Nothing was loaded.";
         } else {
-            done = "Archived " + rows + (summary.dimensions().isEmpty() ? "" : " and wrote " + versions) + took + ".";
+            done = "Archived " + rows + (written.isEmpty() ? "" : " and wrote " + written) + took + ".";
         }
         String reach = summary.tables().stream()
                 .map(TableOutcome::positionTime)

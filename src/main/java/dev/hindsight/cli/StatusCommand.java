@@ -4,6 +4,7 @@ import dev.hindsight.archive.catalog.Gap;
 import dev.hindsight.archive.catalog.GapExtent;
 import dev.hindsight.archive.catalog.OpenGap;
 import dev.hindsight.operate.CleanupWarnings;
+import dev.hindsight.operate.LoadReport;
 import dev.hindsight.operate.Run;
 import dev.hindsight.operate.Status;
 import dev.hindsight.operate.Status.TableStatus;
@@ -44,7 +45,8 @@ final class StatusCommand implements Subcommand {
             "archive_rows",
             "gaps",
             "dimensions",
-            "open_gap");
+            "open_gap",
+            "facts");
     private static final List<String> RUN_FIELDS = List.of(
             "run_id",
             "command",
@@ -111,18 +113,27 @@ final class StatusCommand implements Subcommand {
             status.cleanupAt(table).orElse(null),
             table.archivedRows(),
             table.gaps().stream().map(StatusCommand::fields).toList(),
-            table.dimensions().stream().map(StatusCommand::fields).toList(),
-            table.openGap() == null ? null : fields(table.openGap())
+            table.dimensions().stream()
+                    .map(dimension -> fields("dimension", dimension))
+                    .toList(),
+            table.openGap() == null ? null : fields(table.openGap()),
+            table.facts().stream().map(StatusCommand::fields).toList()
         };
     }
 
-    private static Map<String, @Nullable Object> fields(Status.DimensionStatus dimension) {
+    private static Map<String, @Nullable Object> fields(String kind, Status.Progress progress) {
         Map<String, @Nullable Object> fields = new LinkedHashMap<>();
-        fields.put("dimension", dimension.name());
-        fields.put("rows_behind", dimension.rowsBehind());
-        fields.put("joins", dimension.joins().stream().map(Object::toString).toList());
-        fields.put(
-                "waits_for", dimension.waitsFor().stream().map(Object::toString).toList());
+        fields.put(kind, progress.name());
+        fields.put("rows_behind", progress.rowsBehind());
+        fields.put("joins", progress.joins().stream().map(Object::toString).toList());
+        fields.put("waits_for", progress.waitsFor());
+        return fields;
+    }
+
+    private static Map<String, @Nullable Object> fields(Status.FactStatus fact) {
+        Map<String, @Nullable Object> fields = fields("fact", fact.progress());
+        fields.put("dimensions", fact.dimensions());
+        fields.putAll(LoadReport.fields(fact.counts()));
         return fields;
     }
 

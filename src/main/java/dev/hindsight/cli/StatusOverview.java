@@ -44,6 +44,7 @@ record StatusOverview(Context context, Status status) {
             }
             table.dimensions()
                     .forEach(dimension -> StatusWords.behind(dimension).ifPresent(lines::add));
+            table.facts().forEach(fact -> lines.add(StatusWords.of(fact)));
         }
         context.println(String.join("\n", lines));
     }

@@ -8,22 +8,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a mapping says about its dimension.
  *
- * @param key source column names; empty for the capture instance's index
- * @param otherColumns the type of the source's captured columns that {@code columns} does not name; null for none
- * @param renames new names for housekeeping columns, by their usual names
  * @param firstKey the lowest number that the key map may give
  */
 public record DimensionSettings(
-        String name,
-        List<String> key,
-        QuerySettings query,
-        List<MappedColumn> columns,
-        @Nullable Scd otherColumns,
-        Spelling spelling,
-        Map<String, String> renames,
+        TableSettings table,
         boolean nullOpenEnd,
         @Nullable UnknownMemberSettings unknownMember,
         @Nullable Long firstKey) {
+
     /** The columns that every dimension has, by their usual names. */
     public static final List<String> HOUSEKEEPING = List.of(
             "surrogate_key",
@@ -36,12 +28,6 @@ public record DimensionSettings(
             "opened_lsn",
             "closed_lsn");
 
-    public DimensionSettings {
-        key = List.copyOf(key);
-        columns = List.copyOf(columns);
-        renames = Map.copyOf(renames);
-    }
-
     /**
      * The row that stands for a fact's missing or unknown key.
      *
@@ -49,6 +35,7 @@ public record DimensionSettings(
      * @param optional whether it comes from the defaults, so that a value holds only where there is such a column
      */
     public record UnknownMemberSettings(long key, Map<String, String> values, boolean optional) {
+
         /** What {@code true} stands for. */
         public static final UnknownMemberSettings USUAL = new UnknownMemberSettings(-1, Map.of(), false);
 
@@ -57,13 +44,32 @@ public record DimensionSettings(
         }
     }
 
+    public String name() {
+        return table.name();
+    }
+
+    public List<String> key() {
+        return table.key();
+    }
+
+    public QuerySettings query() {
+        return table.query();
+    }
+
+    public List<MappedColumn> columns() {
+        return table.columns();
+    }
+
+    public Spelling spelling() {
+        return table.spelling();
+    }
+
     /** What this dimension calls one of {@link #HOUSEKEEPING}. */
     public String housekeeping(String usualName) {
-        return renames.getOrDefault(usualName, usualName);
+        return table.housekeeping(usualName);
     }
 
     public DimensionSettings withKey(List<String> names) {
-        return new DimensionSettings(
-                name, names, query, columns, otherColumns, spelling, renames, nullOpenEnd, unknownMember, firstKey);
+        return new DimensionSettings(table.withKey(names), nullOpenEnd, unknownMember, firstKey);
     }
 }

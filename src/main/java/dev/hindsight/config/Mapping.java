@@ -6,6 +6,7 @@ import java.nio.file.Path;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
@@ -16,7 +17,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param key empty for the capture instance's index
  * @param types types by column name, for extracts that have no catalog
- * @param dimension null to archive only
+ * @param dimension null for a fact, or to archive only
+ * @param takesInferred whether a fact infers members of its dimension
  */
 public record Mapping(
         Path file,
@@ -27,7 +29,9 @@ public record Mapping(
         List<String> exclude,
         Map<String, SqlType> types,
         Defaults defaults,
-        @Nullable DimensionSettings dimension) {
+        @Nullable DimensionSettings dimension,
+        @Nullable FactSettings fact,
+        boolean takesInferred) {
     public Mapping {
         key = List.copyOf(key);
         exclude = List.copyOf(exclude);
@@ -37,16 +41,28 @@ public record Mapping(
     /** What the configuration says about archiving any table that has these columns. */
     public record Defaults(List<String> exclude, Map<String, SqlType> types) {}
 
-    /** The source, then the table of each of the dimension's joins. */
+    /** Its dimension or fact table; empty to archive only. */
+    public Optional<TableSettings> derived() {
+        return dimension != null
+                ? Optional.of(dimension.table())
+                : Optional.ofNullable(fact).map(FactSettings::table);
+    }
+
+    /** The source, then the table of each join. */
     public List<TableName> tables() {
-        Stream<TableName> joined = dimension == null
-                ? Stream.empty()
-                : dimension.query().joins().stream().map(join -> join.table());
+        Stream<TableName> joined = derived().stream()
+                .flatMap(table -> table.query().joins().stream())
+                .map(join -> join.table());
         return Stream.concat(Stream.of(source), joined).toList();
     }
 
-    Mapping with(@Nullable DimensionSettings settings) {
-        return new Mapping(file, places, source, implied, key, exclude, types, defaults, settings);
+    Mapping with(@Nullable DimensionSettings newDimension, @Nullable FactSettings newFact) {
+        return new Mapping(
+                file, places, source, implied, key, exclude, types, defaults, newDimension, newFact, takesInferred);
+    }
+
+    Mapping takingInferred() {
+        return new Mapping(file, places, source, implied, key, exclude, types, defaults, dimension, fact, true);
     }
 
     /** Every source column that some of a table's mappings name, the keys first. */
@@ -54,22 +70,26 @@ public record Mapping(
         Set<String> seen = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
         return mappings.stream()
                 .flatMap(mapping -> Stream.of(
-                        mapping.key,
-                        mapping.dimension == null ? List.<String>of() : shownBy(mapping.dimension),
-                        new TreeSet<>(mapping.types.keySet()),
-                        mapping.exclude))
+                        mapping.key, mapping.shownColumns(), new TreeSet<>(mapping.types.keySet()), mapping.exclude))
                 .flatMap(Collection::stream)
                 .filter(seen::add)
                 .toList();
     }
 
-    /** The source's columns that a dimension's own entries name. */
-    public static List<String> shownBy(DimensionSettings dimension) {
-        return dimension.columns().stream()
-                .filter(column -> !column.optional())
-                .flatMap(column -> column.formula() instanceof MappedColumn.From from
-                        ? Stream.of(dimension.query().columnName(from.column()))
-                        : Stream.empty())
+    /** The source's columns that its own entries under {@code columns} and {@code lookups} name. */
+    private List<String> shownColumns() {
+        Stream<String> inLookups = Stream.ofNullable(fact)
+                .flatMap(settings -> settings.lookups().stream())
+                .flatMap(lookup -> lookup.inputs().stream());
+        return derived().stream()
+                .flatMap(table -> Stream.concat(
+                                table.columns().stream()
+                                        .filter(column -> !column.optional())
+                                        .flatMap(column -> column.formula() instanceof MappedColumn.From from
+                                                ? Stream.of(from.column())
+                                                : Stream.empty()),
+                                inLookups)
+                        .map(table.query()::columnName))
                 .filter(name -> name.join() == null)
                 .map(name -> name.column())
                 .toList();

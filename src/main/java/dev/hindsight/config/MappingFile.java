@@ -5,6 +5,7 @@ import dev.hindsight.cdc.TableName;
 import dev.hindsight.report.Failure;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -16,27 +17,27 @@ import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.apache.commons.text.similarity.LevenshteinDistance;
 
-/** Reads one mapping in two parts, since a fault in its dimension need not stop its tables' archives. */
+/** Reads one mapping in two parts, since a fault in its dimension or fact need not stop its tables' archives. */
 final class MappingFile {
-    private static final List<String> OF_DIMENSION = List.of(
-            "dimension",
-            "join",
-            "where",
-            "match",
-            "columns",
-            "other_columns",
-            "names",
-            "rename",
-            "open_end",
-            "unknown_member",
-            "first_key");
+    private static final List<String> OF_BOTH =
+            List.of("join", "where", "match", "columns", "other_columns", "names", "rename");
+    private static final List<String> OF_DIMENSION = List.of("open_end", "unknown_member", "first_key");
+    private static final List<String> OF_FACT = List.of("deletes", "lookups", "initial_at");
+
+    /** Those in which a fault does not stop the archive. */
+    private static final List<String> OF_DERIVED = Stream.of(
+                    List.of("dimension"), OF_BOTH, OF_DIMENSION, List.of("fact"), OF_FACT)
+            .flatMap(List::stream)
+            .toList();
+
     private static final List<String> SETTINGS = Stream.concat(
-                    Stream.of("source", "key", "exclude", "types"), OF_DIMENSION.stream())
+                    Stream.of("source", "key", "exclude", "types"), OF_DERIVED.stream())
             .toList();
 
     /** The settings that the configuration may give to all mappings. */
     static final List<String> DEFAULTS = SETTINGS.stream()
-            .filter(name -> !List.of("source", "key", "dimension", "join").contains(name))
+            .filter(name -> !List.of("source", "key", "dimension", "join", "fact", "lookups", "initial_at")
+                    .contains(name))
             .toList();
 
     private static final int TYPO_DISTANCE = 2;
@@ -55,7 +56,7 @@ final class MappingFile {
     /** What the archive needs. It fails if anything in the file might have been meant as {@code exclude}. */
     Mapping archiveOnly() {
         root.entries().forEach((name, setting) -> {
-            if (!SETTINGS.contains(name) && OF_DIMENSION.stream().noneMatch(known -> isNear(name, known))) {
+            if (!SETTINGS.contains(name) && OF_DERIVED.stream().noneMatch(known -> isNear(name, known))) {
                 root.allowing(SETTINGS);
             }
         });
@@ -72,11 +73,13 @@ final class MappingFile {
                 places(),
                 root.get("source").as(TableName::parse),
                 false,
-                names(root.get("key"), String.CASE_INSENSITIVE_ORDER),
+                key(root.get("key")),
                 names(root.get("exclude"), Comparator.naturalOrder()),
                 types,
                 new Mapping.Defaults(names(defaults.get("exclude"), Comparator.naturalOrder()), types(defaults)),
-                null);
+                null,
+                null,
+                false);
     }
 
     private static void refuseMisplacedExclude(Setting section) {
@@ -112,21 +115,32 @@ final class MappingFile {
     }
 
     /** The whole mapping. */
-    Mapping withDimension(Mapping table) {
+    Mapping whole(Mapping table) {
         root.allowing(SETTINGS);
-        if (root.get("dimension").isNull()) {
-            for (String name : OF_DIMENSION.subList(1, OF_DIMENSION.size())) {
-                if (root.get(name).isGiven()) {
-                    throw root.get(name)
-                            .fault("it needs a dimension. Add dimension: NAME, or remove it to archive only.");
-                }
-            }
-            return table;
+        TableReader reader = new TableReader(root, defaults);
+        if (!root.get("fact").isNull()) {
+            refuse(List.of("dimension"), "a mapping has a dimension or a fact. Give the other a file of its own.");
+            refuse(OF_DIMENSION, "it is for a dimension, and this mapping has a fact. Remove it.");
+            return table.with(null, new FactReader(reader).read(table.key()));
         }
-        return table.with(new DimensionReader(root, defaults).read(table.key()));
+        if (!root.get("dimension").isNull()) {
+            refuse(OF_FACT, "it is for a fact, and this mapping has a dimension. Remove it.");
+            return table.with(new DimensionReader(reader).read(table.key()), null);
+        }
+        refuse(OF_FACT, "it needs a fact. Add fact: NAME, or remove it to archive only.");
+        refuse(OF_DERIVED, "it needs a dimension. Add dimension: NAME or fact: NAME, or remove it to archive only.");
+        return table;
     }
 
-    /** A mapping that archives each joined table whose name can be read. {@link #withDimension} reports the others. */
+    private void refuse(List<String> settings, String causeAndRemedy) {
+        for (String name : settings) {
+            if (!root.get(name).isNull()) {
+                throw root.get(name).fault(causeAndRemedy);
+            }
+        }
+    }
+
+    /** A mapping that archives each joined table whose name can be read. {@link #whole} reports the others. */
     List<Mapping> impliedBy(Mapping table) {
         List<Mapping> implied = new ArrayList<>();
         for (Setting join : readable(root.get("join")).values()) {
@@ -141,7 +155,9 @@ final class MappingFile {
                         List.of(),
                         Map.of(),
                         table.defaults(),
-                        null));
+                        null,
+                        null,
+                        false));
             } catch (Failure reportedWithTheDimension) {
                 continue;
             }
@@ -159,7 +175,7 @@ final class MappingFile {
         readable(section).forEach((name, setting) -> {
             List<String> own = Stream.concat(path.stream(), Stream.of(name)).toList();
             lines.put(own, setting.place());
-            if (own.size() < DEEPEST_PLACE && OF_DIMENSION.contains(own.get(0))) {
+            if (own.size() < DEEPEST_PLACE && OF_DERIVED.contains(own.get(0))) {
                 addPlaces(setting, own, lines);
             }
         });
@@ -174,10 +190,19 @@ final class MappingFile {
         }
     }
 
+    /** A list of source columns, or a section that has each under its name in the warehouse. */
+    private static List<String> key(Setting key) {
+        return names(key, key.isSection() ? key.entries().values() : key.items(), String.CASE_INSENSITIVE_ORDER);
+    }
+
     private static List<String> names(Setting list, Comparator<String> sameness) {
+        return names(list, list.items(), sameness);
+    }
+
+    private static List<String> names(Setting list, Collection<Setting> items, Comparator<String> sameness) {
         Set<String> seen = new TreeSet<>(sameness);
         List<String> names = new ArrayList<>();
-        for (Setting item : list.items()) {
+        for (Setting item : items) {
             String name = item.text();
             if (!list.isList() && name.contains(",")) {
                 throw list.fault("write several names as a list, in brackets: [" + name + "].");

@@ -42,6 +42,7 @@ final class MappingsFolder {
         MappingsFolder reader = new MappingsFolder(defaults);
         files(folder).forEach(reader::add);
         reader.refuseSharedNames();
+        new LookupTargets(reader.usable, reader.faults).resolve();
         reader.addJoinedTables();
         reader.holdBackDoubtedTables();
         return new Mappings(reader.usable, reader.faults);
@@ -80,7 +81,7 @@ final class MappingsFolder {
             return;
         }
         try {
-            table = mapping.withDimension(table);
+            table = mapping.whole(table);
         } catch (Failure fault) {
             faults.add(fault);
         }
@@ -139,21 +140,20 @@ final class MappingsFolder {
             if (rival.isEmpty()) {
                 return mapping;
             }
-            faults.add(Failure.badInput(
-                    mapping.file() + ", dimension: " + warehouseNames(mapping).get(0)
-                            + ", or its view, has the same name as the dimension or view of "
-                            + rival.get().file().getFileName()
-                            + ". Give each dimension a name of its own."));
-            return mapping.with(null);
+            faults.add(Failure.badInput(mapping.file()
+                    + (mapping.fact() == null ? ", dimension: " : ", fact: ")
+                    + warehouseNames(mapping).get(0)
+                    + ", or its view, has the same name as the table or view of "
+                    + rival.get().file().getFileName()
+                    + ". Give each dimension and fact a name of its own."));
+            return mapping.with(null, null);
         });
     }
 
     private static List<String> warehouseNames(Mapping mapping) {
-        DimensionSettings dimension = mapping.dimension();
-        return dimension == null
-                ? List.of()
-                : Stream.of("", "_current")
-                        .map(suffix -> dimension.name().toLowerCase(Locale.ROOT) + suffix)
-                        .toList();
+        List<String> suffixes = mapping.dimension() == null ? List.of("") : List.of("", "_current");
+        return mapping.derived().stream()
+                .flatMap(table -> suffixes.stream().map(suffix -> table.name().toLowerCase(Locale.ROOT) + suffix))
+                .toList();
     }
 }

@@ -7,19 +7,26 @@ import dev.hindsight.query.Output;
 import dev.hindsight.warehouse.Column;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A column of a dimension that shows a column of its query. Beside it may lie hidden ones, which hold what the next load
+ * A column of a dimension or fact table that shows a column of its query. Beside it may lie hidden ones, which hold what the next load
  * must know and the shown value does not tell.
  *
  * @param index its place among the attributes
  * @param scd null for a column of the business key that has one spelling
+ * @param lacksOldValues whether the dimension has adopted versions from a table without it
  */
-record Attribute(int index, String name, Output source, @Nullable Scd scd) {
-    SqlType type() {
+public record Attribute(int index, String name, Output source, @Nullable Scd scd, boolean lacksOldValues) {
+    /** What it shows, so that it may be renamed, while another formula is another thing. */
+    String reading() {
+        return source.label().toLowerCase(Locale.ROOT);
+    }
+
+    public SqlType type() {
         return source.type();
     }
 
@@ -44,7 +51,7 @@ record Attribute(int index, String name, Output source, @Nullable Scd scd) {
 
     /** Whether every state of an existing key has a value for it. */
     boolean isAlwaysKnown() {
-        return source.alwaysRecorded() && (carriesOver() || !source.isLargeObject());
+        return !lacksOldValues && source.alwaysRecorded() && (carriesOver() || !source.isLargeObject());
     }
 
     /** The columns that keep the value which the next load compares its states with, and that value's exact parts. */

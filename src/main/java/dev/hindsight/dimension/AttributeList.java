@@ -2,11 +2,12 @@ package dev.hindsight.dimension;
 
 import dev.hindsight.archive.layout.HistoryColumn;
 import dev.hindsight.archive.layout.Key;
-import dev.hindsight.config.DimensionSettings;
+import dev.hindsight.config.FactSettings;
 import dev.hindsight.config.MappedColumn;
 import dev.hindsight.config.Match;
 import dev.hindsight.config.Places;
 import dev.hindsight.config.Scd;
+import dev.hindsight.config.TableSettings;
 import dev.hindsight.naming.Spelling;
 import dev.hindsight.naming.WarehouseNames;
 import dev.hindsight.query.Output;
@@ -22,9 +23,10 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
-/** Works out a dimension's attributes: the key's columns, those that the mapping lists, then the source's others. */
-final class AttributeList {
-    private final DimensionSettings settings;
+/** Works out a dimension's or fact table's attributes: the key's columns, those that the mapping lists, then the source's others. */
+public final class AttributeList {
+    private final TableSettings settings;
+    private final List<String> housekeeping;
     private final Scope scope;
     private final Places places;
     private final Key key;
@@ -33,12 +35,17 @@ final class AttributeList {
     /** By the names that are taken, what a message calls the holder. */
     private final Map<String, String> holders = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 
-    /** Fails, naming the place, over a wrong name or type, or two columns of one name. */
-    AttributeList(DimensionSettings settings, Scope scope, Places places) {
+    /**
+     * Fails, naming the place, over a wrong name or type, or two columns of one name.
+     *
+     * @param housekeeping the usual names of the table's own columns
+     */
+    public AttributeList(TableSettings settings, List<String> housekeeping, Scope scope, Places places) {
+        this.housekeeping = housekeeping;
         this.settings = settings;
         this.scope = scope;
         this.places = places;
-        for (String usual : DimensionSettings.HOUSEKEEPING) {
+        for (String usual : housekeeping) {
             String other = holders.put(settings.housekeeping(usual), usual);
             if (other != null) {
                 throw places.fault(
@@ -55,11 +62,11 @@ final class AttributeList {
         addOthers(addListed());
     }
 
-    Key key() {
+    public Key key() {
         return key;
     }
 
-    List<Attribute> attributes() {
+    public List<Attribute> attributes() {
         return List.copyOf(attributes);
     }
 
@@ -80,15 +87,15 @@ final class AttributeList {
 
     /** @param respelled whether the column may change its spelling, so that each version shows its last */
     private void addKey(HistoryColumn column, boolean respelled) {
-        // No mapping can rename a column of the key, so it gives way by itself.
+        // Unless the mapping names it, a column of the key gives way by itself.
         String usual = settings.spelling().column(column.name());
-        boolean taken = DimensionSettings.HOUSEKEEPING.stream()
-                .map(settings::housekeeping)
-                .anyMatch(usual::equalsIgnoreCase);
+        boolean taken = housekeeping.stream().map(settings::housekeeping).anyMatch(usual::equalsIgnoreCase);
         add(
-                taken
-                        ? WarehouseNames.besideOwn(column.name())
-                        : Spelling.isUsable(usual) ? usual : WarehouseNames.column(usual),
+                settings.keyName(column.name())
+                        .orElse(
+                                taken
+                                        ? WarehouseNames.besideOwn(column.name())
+                                        : Spelling.isUsable(usual) ? usual : WarehouseNames.column(usual)),
                 new Output.Shown(column.name(), new Read(0, column)),
                 respelled ? Scd.CURRENT : null,
                 "key");
@@ -147,15 +154,16 @@ final class AttributeList {
         if (holder != null) {
             throw collision(name, source, holder, path);
         }
-        attributes.add(new Attribute(attributes.size(), name, source, scd));
+        attributes.add(new Attribute(attributes.size(), name, source, scd, false));
     }
 
     private Failure collision(String name, Output source, String holder, String... path) {
-        boolean own = DimensionSettings.HOUSEKEEPING.contains(holder)
-                && settings.housekeeping(holder).equalsIgnoreCase(name);
+        boolean own =
+                housekeeping.contains(holder) && settings.housekeeping(holder).equalsIgnoreCase(name);
         return places.fault(
                 own
-                        ? "the source's " + source.label() + " and the dimension's own " + holder
+                        ? "the source's " + source.label() + " and the " + (isFact() ? "fact" : "dimension") + "'s own "
+                                + holder
                                 + " would both be named "
                                 + name + "." + renaming(source, WarehouseNames.besideOwn(name))
                                 + " Or, if no query relies on " + name + ", use rename: { " + holder + ": NAME }."
@@ -173,7 +181,13 @@ final class AttributeList {
                 .toList();
         return " Rename " + source.label() + " under columns, as in "
                 + WarehouseNames.freeColumn(wanted, name -> holders.containsKey(name) || others.contains(name))
-                + ": { from: " + source.label() + ", scd: 2 }"
-                + (settings.columns().isEmpty() ? ", and add other_columns: 2 to keep the rest." : ".");
+                + ": { from: " + source.label() + (isFact() ? " }" : ", scd: 2 }")
+                + (settings.columns().isEmpty()
+                        ? ", and add other_columns: " + (isFact() ? "keep" : "2") + " to keep the rest."
+                        : ".");
+    }
+
+    private boolean isFact() {
+        return housekeeping.contains(FactSettings.INSERTED_AT);
     }
 }

@@ -2,86 +2,51 @@ package dev.hindsight.dimension;
 
 import dev.hindsight.archive.Archive;
 import dev.hindsight.archive.layout.ArchivedTable;
-import dev.hindsight.config.DimensionSettings;
-import dev.hindsight.config.QuerySettings;
+import dev.hindsight.archive.seal.Seal;
+import dev.hindsight.config.TableSettings;
 import dev.hindsight.query.LogOrder;
+import dev.hindsight.warehouse.Alias;
 import dev.hindsight.warehouse.Column;
+import dev.hindsight.warehouse.Dialect;
 import dev.hindsight.warehouse.FixedTables;
+import dev.hindsight.warehouse.Warehouse;
 import dev.hindsight.warehouse.codec.RecordTable;
+import java.util.HexFormat;
 import java.util.List;
-import java.util.Map;
-import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jooq.Field;
+import org.jooq.Select;
+import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A dimension as it was last built.
  *
- * @param marks for the source, then for each join
  * @param viewEdition the {@link DimensionViews#EDITION} that its views were defined in
  * @param numbering null if it has no key map
+ * @param adopted for the table of its adopted rows, if it has any
  */
 public record Dimension(
         DimensionDefinition definition,
         List<Mark> marks,
         List<Column> columns,
         int viewEdition,
-        @Nullable Numbering numbering) {
+        @Nullable Numbering numbering,
+        @Nullable Mark adopted)
+        implements DerivedTable {
     public static final RecordTable<Dimension> TABLE =
             new RecordTable<>(FixedTables.DIMENSIONS, DimensionCodec::encode, DimensionCodec::decode);
 
-    /**
-     * How much of a table's archive it shows.
-     *
-     * @param erasureCount how many of that table's erasures
-     */
-    public record Mark(int tableId, long lastRow, int erasureCount) {}
+    private static final int STAMP_BYTES = 8;
 
-    public String name() {
-        return definition.name();
+    @Override
+    public TableSettings table() {
+        return definition.settings().table();
     }
 
-    /** Of the source. */
-    public int tableId() {
-        return marks.get(0).tableId();
-    }
-
-    /** Of the source. */
-    public long lastRow() {
-        return marks.get(0).lastRow();
-    }
-
-    List<Long> lastRows() {
-        return marks.stream().map(Mark::lastRow).toList();
-    }
-
-    /** Whether these are its source and the table of each join. */
-    boolean hasTables(List<ArchivedTable> tables) {
-        return marks.stream()
-                .map(Mark::tableId)
-                .toList()
-                .equals(tables.stream().map(ArchivedTable::id).toList());
-    }
-
-    /** Whether a table is its source, or is joined. */
-    public boolean restsOn(ArchivedTable table) {
-        return marks.stream().anyMatch(mark -> mark.tableId() == table.id());
-    }
-
-    /** The source and the joined tables, each once, as far as the archive has them. */
-    public List<ArchivedTable> tables(Archive archive) {
-        return marks.stream()
-                .map(Mark::tableId)
-                .distinct()
-                .flatMap(id -> archive.find(id).stream())
-                .toList();
-    }
-
-    /** How many archived rows of its tables it has yet to take in. */
-    public long rowsBehind(Archive archive) {
-        Map<Integer, Long> taken = marks.stream().collect(Collectors.toMap(Mark::tableId, Mark::lastRow, Math::min));
-        return tables(archive).stream()
-                .mapToLong(table -> table.position().lastRow() - taken.getOrDefault(table.id(), 0L))
-                .sum();
+    @Override
+    public List<Mark> allMarks() {
+        return Stream.concat(marks.stream(), Stream.ofNullable(adopted)).toList();
     }
 
     /** The tables that have come less far than its others, and so hold it back. */
@@ -90,44 +55,29 @@ public record Dimension(
         return tables.isEmpty() ? tables : new LogOrder(tables).laggards();
     }
 
-    /** Whether one of its tables has an erasure that it does not show yet. */
-    public boolean lacksAnErasure(Archive archive) {
-        return marks.stream().anyMatch(mark -> archive.find(mark.tableId())
-                .filter(table -> table.erasures().size() != mark.erasureCount())
-                .isPresent());
-    }
-
-    /** The settings, as in {@code join.city.on}, in which a table's column decides which rows there are. */
-    public List<String> conditionsReading(ArchivedTable table, String column) {
-        QuerySettings query = definition.settings().query();
-        return query.conditions().entrySet().stream()
-                .filter(condition -> condition.getValue().columns().stream()
-                        .filter(name -> name.column().equalsIgnoreCase(column))
-                        .flatMapToInt(name -> query.input(name.join()).stream())
-                        .anyMatch(input -> marks.get(input).tableId() == table.id()))
-                .map(condition -> String.join(".", condition.getKey()))
-                .toList();
-    }
-
     /** Whether an erasure could hide from it a change that it has yet to take in. */
     public boolean isExposedToErasure(Archive archive) {
         return !definition.isPlain() && rowsBehind(archive) > 0;
     }
 
-    /** Its columns without the hidden ones. */
-    public List<Column> shownColumns() {
-        return columns.stream()
-                .filter(column -> !DimensionLayout.isHidden(column))
-                .toList();
+    boolean hasSurrogateKeys(Warehouse warehouse) {
+        return damage(warehouse, columns.subList(0, 1)).isEmpty();
     }
 
-    /** What this dimension calls one of {@link DimensionSettings#HOUSEKEEPING}. */
-    public String housekeeping(String usualName) {
-        return definition.settings().housekeeping(usualName);
+    /** Its stored surrogate keys that some other rows lack, as {@link Rebuild#OLD_KEY}. */
+    Select<?> keysMissingFrom(Dialect dialect, Alias others, String theirKey) {
+        Alias d = Alias.of(dialect.table(name()), "d");
+        Field<Long> key = d.number(housekeeping("surrogate_key"));
+        return DSL.select(key.as(Rebuild.OLD_KEY))
+                .from(d.table())
+                .whereNotExists(DSL.selectOne()
+                        .from(others.table())
+                        .where(others.number(theirKey).eq(key)));
     }
 
-    /** Those of its business key, which follow the surrogate key. */
-    public List<Column> keyColumns() {
-        return columns.subList(1, 1 + definition.key().size());
+    /** A digest of all that its rows are a function of, by which a fact table tells whether it has seen them. */
+    public String stamp() {
+        Dimension withoutViews = new Dimension(definition, marks, columns, 1, numbering, adopted);
+        return HexFormat.of().formatHex(Seal.digestOf(TABLE.encode(withoutViews).values()), 0, STAMP_BYTES);
     }
 }

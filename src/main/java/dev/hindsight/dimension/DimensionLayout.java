@@ -1,5 +1,7 @@
 package dev.hindsight.dimension;
 
+import dev.hindsight.archive.KeyMap;
+import dev.hindsight.archive.catalog.Adoption;
 import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.archive.layout.Key;
 import dev.hindsight.cdc.SqlType;
@@ -14,11 +16,15 @@ import dev.hindsight.warehouse.Sql;
 import dev.hindsight.warehouse.TableDefinition;
 import java.time.LocalDateTime;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jooq.Condition;
 import org.jooq.Field;
+import org.jooq.Select;
 import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A dimension's definition, resolved against the columns that its archives have now.
@@ -30,10 +36,14 @@ record DimensionLayout(
         DimensionDefinition definition,
         Query query,
         List<Attribute> attributes,
-        Map<String, Object> unknownValues) {
+        Map<String, Object> unknownValues,
+        @Nullable AdoptedRows adopted) {
     static final LocalDateTime BEGINNING = LocalDateTime.of(1900, 1, 1, 0, 0);
     static final LocalDateTime OPEN_END = LocalDateTime.of(9999, 12, 31, 0, 0);
     static final SqlType EVENT = SqlType.parse("varchar(7)");
+
+    /** With room for {@link Members#INFERRED}, which only a dimension with a key map needs. */
+    private static final SqlType LONGER_EVENT = SqlType.parse("varchar(8)");
 
     /** The shape that a version was opened in, kept only where different source columns have had a name. */
     static final String OPENING_SHAPE = "_shape";
@@ -42,29 +52,45 @@ record DimensionLayout(
     static final String CAUSE = "_cause";
 
     /** It has the readings that its scope has. */
-    static DimensionLayout of(DimensionDefinition definition, Scope scope, Places places) {
+    static DimensionLayout of(DimensionDefinition given, Scope scope, @Nullable AdoptedRows adopted, Places places) {
+        DimensionDefinition definition = adopted == null ? given : given.withKeyMap();
         DimensionSettings settings = definition.settings();
-        AttributeList list = new AttributeList(settings, scope, places);
-        List<Attribute> attributes = list.attributes();
+        AttributeList list = new AttributeList(settings.table(), DimensionSettings.HOUSEKEEPING, scope, places);
+        List<Attribute> attributes = list.attributes().stream()
+                .map(each -> adopted == null
+                                || adopted.statesOf(each, list.attributes()).isPresent()
+                        ? each
+                        : new Attribute(each.index(), each.name(), each.source(), each.scd(), true))
+                .toList();
         Query query = new Query(
                 settings.name(),
                 scope,
                 list.key(),
                 attributes.stream().map(Attribute::source).toList(),
                 places);
-        List<String> readings = definition.isPlain()
-                ? attributes.stream()
-                        .flatMap(attribute -> attribute.column().readings().stream())
-                        .distinct()
-                        .sorted()
-                        .toList()
-                : query.basis();
-        return new DimensionLayout(
+        List<String> readings = new ArrayList<>(
+                definition.isPlain()
+                        ? attributes.stream()
+                                .flatMap(attribute -> attribute.column().readings().stream())
+                                .distinct()
+                                .sorted()
+                                .toList()
+                        : query.basis());
+        if (adopted != null) {
+            readings.add("adoption " + adopted.table().id()
+                    + (query.tables().get(0).position().snapshotTaken() ? "" : " without a snapshot"));
+        }
+        DimensionLayout layout = new DimensionLayout(
                 scope.dialect(),
-                new DimensionDefinition(settings, definition.hasKeyMap(), readings),
+                new DimensionDefinition(settings, definition.hasKeyMap(), List.copyOf(readings)),
                 query,
                 attributes,
-                UnknownMember.values(scope.dialect(), settings, attributes, places));
+                UnknownMember.values(scope.dialect(), settings, attributes, places),
+                adopted);
+        if (adopted != null) {
+            adopted.requireFit(layout, places);
+        }
+        return layout;
     }
 
     static boolean isHidden(Column column) {
@@ -86,6 +112,12 @@ record DimensionLayout(
 
     List<ArchivedTable> tables() {
         return query.tables();
+    }
+
+    /** Its {@link #tables}, and that of its adopted rows. */
+    List<ArchivedTable> sealedTables() {
+        return Stream.concat(tables().stream(), Stream.ofNullable(adopted).map(AdoptedRows::table))
+                .toList();
     }
 
     Key key() {
@@ -116,17 +148,48 @@ record DimensionLayout(
                         index -> row.all(Sql.names(attributes.get(index).compared())));
     }
 
+    List<Attribute> keyAttributes() {
+        return attributes.subList(0, key().columns().size());
+    }
+
+    @Nullable
+    Adoption adoption() {
+        return adopted == null ? null : adopted.adoption();
+    }
+
+    /** Its entries that count, as a subquery. */
+    Select<?> entriesIn(KeyMap map) {
+        return map.entriesOf(name(), adoption());
+    }
+
     /** Whether some versions, among those that meet a condition, have one that is the same as this in every column. */
     Condition hasEqualIn(Alias versions, Alias version, Condition among) {
-        return DSL.exists(DSL.selectOne()
-                .from(versions.table())
-                .where(versions.number(surrogateKey()).eq(version.number(surrogateKey())), among)
-                .and(dialect.likely(DSL.and(columns().stream()
-                        .map(column -> Sql.pairwise(
-                                dialect.exact(versions.get(column.name()), column.type()),
-                                dialect.exact(version.get(column.name()), column.type()),
-                                dialect::same))
-                        .toList()))));
+        return Sql.hasEqualIn(dialect, tableDefinition(), versions, version, among);
+    }
+
+    /** The select list of a row that has no values, and has been current since the beginning. */
+    Map<String, Field<?>> loneRow(Field<?> surrogateKey, String openedBy) {
+        Map<String, Field<?>> fields = new LinkedHashMap<>();
+        columns().forEach(column -> fields.put(column.name(), dialect.literal(null, column.type())));
+        fields.put(surrogateKey(), surrogateKey);
+        fields.put(housekeeping("valid_from"), dialect.literal(BEGINNING, SqlType.TIMESTAMP));
+        fields.put(housekeeping("valid_to"), openEnd());
+        fields.put(housekeeping("is_current"), dialect.literal(true, SqlType.BIT));
+        fields.put(housekeeping("version_number"), dialect.literal(1L, SqlType.INT));
+        fields.put(housekeeping("opened_by"), dialect.literal(openedBy, openedByType()));
+        return fields;
+    }
+
+    Field<Object> openEnd() {
+        return dialect.literal(settings().nullOpenEnd() ? null : OPEN_END, SqlType.TIMESTAMP);
+    }
+
+    Field<Object> bit(Condition condition) {
+        return DSL.when(condition, dialect.literal(true, SqlType.BIT)).otherwise(dialect.literal(false, SqlType.BIT));
+    }
+
+    private SqlType openedByType() {
+        return definition.hasKeyMap() ? LONGER_EVENT : EVENT;
     }
 
     List<Column> columns() {
@@ -137,7 +200,7 @@ record DimensionLayout(
         columns.add(new Column(housekeeping("valid_to"), SqlType.TIMESTAMP));
         columns.add(new Column(housekeeping("is_current"), SqlType.BIT));
         columns.add(new Column(housekeeping("version_number"), SqlType.INT));
-        columns.add(new Column(housekeeping("opened_by"), EVENT));
+        columns.add(new Column(housekeeping("opened_by"), openedByType()));
         columns.add(new Column(housekeeping("closed_by"), EVENT));
         columns.add(new Column(housekeeping("opened_lsn"), SqlType.LSN));
         columns.add(new Column(housekeeping("closed_lsn"), SqlType.LSN));
@@ -152,9 +215,7 @@ record DimensionLayout(
     }
 
     TableDefinition tableDefinition() {
-        List<String> lookup = attributes.subList(0, key().columns().size()).stream()
-                .map(Attribute::name)
-                .toList();
+        List<String> lookup = keyAttributes().stream().map(Attribute::name).toList();
         // A version that an update closed is never read as a seed. Only types 0, 1 and 3 would ever change it again.
         TableDefinition.Settled settled =
                 !definition.isPlain() || attributes.stream().anyMatch(Attribute::isKeyWide)

@@ -7,8 +7,6 @@ import dev.hindsight.warehouse.Column;
 import dev.hindsight.warehouse.Dialect;
 import dev.hindsight.warehouse.Sql;
 import dev.hindsight.warehouse.Warehouse;
-import java.time.LocalDateTime;
-import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -16,7 +14,6 @@ import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jooq.Condition;
 import org.jooq.Field;
 import org.jooq.Select;
@@ -94,19 +91,8 @@ public record DimensionRows(Warehouse warehouse, Dimension dimension) {
                 .forEach(key ->
                         order.add(isFolded(key) ? warehouse.dialect().folded(d.get(key.name())) : d.get(key.name())));
         order.add(d.get(dimension.housekeeping("version_number")));
-        int[] times = Stream.of("valid_from", "valid_to")
-                .map(dimension::housekeeping)
-                .mapToInt(names::indexOf)
-                .toArray();
         Select<?> query =
                 DSL.select(d.all(names)).from(d.table()).where(filter.apply(d)).orderBy(order);
-        Sql.forEach(warehouse, query, columns.stream().map(Column::type).toList(), row -> {
-            for (int i : times) {
-                if (row[i] instanceof LocalDateTime time) {
-                    row[i] = time.toInstant(ZoneOffset.UTC);
-                }
-            }
-            action.accept(row);
-        });
+        dimension.forEachRow(warehouse, query, columns, List.of("valid_from", "valid_to"), action);
     }
 }

@@ -52,14 +52,24 @@ record DimensionViews(DimensionLayout layout, Warehouse warehouse, @Nullable Ope
     private Select<?> keys() {
         Alias d = Alias.of(warehouse.dialect().table(layout.name()), "d");
         Field<Long> surrogate = d.number(layout.surrogateKey());
-        Alias k = Alias.of(openings == null ? coveredRows(d) : openings.coveredBy(d, layout.surrogateKey()), "k");
+        Alias k = Alias.of(covering(d), "k");
         UnknownMemberSettings unknown = layout.settings().unknownMember();
+        Condition standsAlone = openings == null
+                ? surrogate.lt(unknown != null && unknown.key() == 0 ? Sql.ONE : Sql.ZERO)
+                : surrogate
+                        .le(Sql.ZERO)
+                        .or(d.text(layout.housekeeping("opened_by")).eq(DSL.inline(Members.INFERRED)));
         return DSL.select(k.number(OLD_KEY), k.number(NEW_KEY))
                 .from(k.table())
                 .where(k.get(NEW_KEY).isNotNull())
                 .unionAll(DSL.select(surrogate.as(OLD_KEY), surrogate.as(NEW_KEY))
                         .from(d.table())
-                        .where(surrogate.lt(unknown != null && unknown.key() == 0 ? Sql.ONE : Sql.ZERO)));
+                        .where(standsAlone));
+    }
+
+    /** Each key that a version may ever have had, with the one among some versions that covers it, or NULL. */
+    Select<?> covering(Alias versions) {
+        return openings == null ? coveredRows(versions) : openings.coveredBy(versions, layout.surrogateKey());
     }
 
     /**

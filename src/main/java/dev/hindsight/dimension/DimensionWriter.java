@@ -1,22 +1,30 @@
 package dev.hindsight.dimension;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.hindsight.archive.Archive;
 import dev.hindsight.archive.ArchiveDamage;
 import dev.hindsight.archive.KeyMap;
 import dev.hindsight.archive.Tallies;
 import dev.hindsight.archive.Tally;
 import dev.hindsight.archive.layout.ArchivedTable;
-import dev.hindsight.report.ExitStatus;
+import dev.hindsight.cdc.SqlType;
 import dev.hindsight.report.Failure;
 import dev.hindsight.report.Reporter;
+import dev.hindsight.warehouse.Alias;
+import dev.hindsight.warehouse.Sql;
 import dev.hindsight.warehouse.Stage;
 import dev.hindsight.warehouse.Stages;
 import dev.hindsight.warehouse.Warehouse;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
-import java.util.stream.IntStream;
+import java.util.function.Supplier;
+import org.jooq.Field;
+import org.jooq.Select;
+import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
 /** Brings one dimension's table, views and marks up to the archives. The marks move in the same commit as the rows. */
@@ -27,6 +35,7 @@ final class DimensionWriter {
     private final DimensionLayout layout;
     private final KeyMap map;
     private final StoredDimension stored;
+    private final Referrers referrers;
     private final Consumer<Dimension> committed;
     private @Nullable Dimension old;
 
@@ -36,7 +45,9 @@ final class DimensionWriter {
             Tallies tallies,
             DimensionLayout layout,
             @Nullable Dimension old,
+            Referrers referrers,
             Consumer<Dimension> committed) {
+        this.referrers = referrers;
         this.archive = archive;
         this.tallies = tallies;
         this.layout = layout;
@@ -65,7 +76,7 @@ final class DimensionWriter {
         List<Long> reached = old != null && old.hasTables(layout.tables())
                 ? old.lastRows()
                 : Collections.nCopies(layout.tables().size(), 0L);
-        return layout.query().order().reach(warehouse, reached);
+        return layout.query().order().reach(warehouse, reached, List.of());
     }
 
     /** Takes in the rows archived since the marks, and returns the number of versions written. */
@@ -102,44 +113,97 @@ final class DimensionWriter {
             if (damage.isPresent()) {
                 return mend(damage.get(), reporter);
             }
-            commit(marks, null, viewEdition, stored.tallyWith(rows), () -> {
-                warehouse.upsert(layout.tableDefinition(), rows);
-                if (layout.key().columns().stream()
-                        .anyMatch(column -> column.archiveColumns().size() > 1)) {
-                    new DimensionViews(layout, warehouse, null).define();
-                }
-            });
+            Tally tally = stored.tallyWith(rows);
+            referrers.aroundBatch(
+                    built,
+                    rows,
+                    () -> commit(marks, null, viewEdition, tally, () -> {
+                        warehouse.upsert(layout.tableDefinition(), rows);
+                        if (layout.key().columns().stream()
+                                .anyMatch(column -> column.archiveColumns().size() > 1)) {
+                            views(null).define();
+                        }
+                    }));
             return rows.size();
         }
     }
 
     private long takeInKeys(Dimension built, List<Long> marks, int viewEdition) {
         // A batch reads old rows too, so one that is lost would change versions that are sound.
-        ArchiveDamage damage = new ArchiveDamage(warehouse, false);
-        layout.tables()
-                .forEach(table -> damage.check(table, loss -> {
-                    throw loss;
-                }));
+        ArchiveDamage.requireNone(warehouse, layout.sealedTables());
         map.requireWhole(tallies);
         try (Stages stages = new Stages(warehouse)) {
             QueryDerivation.Batch batch = new QueryDerivation(stages, layout, map, built)
                     .batch(built.lastRows(), marks)
                     .orElse(null);
             if (batch == null) {
-                commit(marks, built.numbering(), viewEdition, stored.tallyAt(marks, 0, null), () -> {});
+                Tally tally = stored.tallyAt(marks, 0, null);
+                referrers.aroundBatch(
+                        built, null, () -> commit(marks, built.numbering(), viewEdition, tally, () -> {}));
                 return 0;
             }
-            if (!batch.removes()) {
-                commit(
+            SurrogateKeys.Given newKeys = batch.newKeys();
+            if (!batch.removes() && (newKeys == null || showsAllInferred(built, newKeys.numbering()))) {
+                upsert(
+                        built,
                         marks,
-                        batch.newKeys() == null ? null : batch.newKeys().store(),
+                        newKeys == null ? null : newKeys.store(),
                         viewEdition,
-                        stored.tallyAt(marks, batch.added(), batch.rows()),
-                        () -> warehouse.upsert(layout.tableDefinition(), batch.rows()));
+                        batch.rows(),
+                        batch.added());
                 return batch.rows().size();
             }
         }
         return build(marks);
+    }
+
+    /** It does not if a load was killed between the key map's commit and its own. */
+    private static boolean showsAllInferred(Dimension built, Numbering now) {
+        return requireNonNull(built.numbering()).inferred() == now.inferred();
+    }
+
+    private void upsert(
+            Dimension built, List<Long> marks, @Nullable Numbering numbering, int viewEdition, Stage rows, long added) {
+        Tally tally = stored.tallyAt(marks, added, rows);
+        referrers.aroundBatch(
+                built,
+                rows,
+                () -> commit(
+                        marks, numbering, viewEdition, tally, () -> warehouse.upsert(layout.tableDefinition(), rows)));
+    }
+
+    /**
+     * Gives an inferred row to each of some business keys.
+     *
+     * @param missing gives the keys that the table lacks, as {@link Dimensions#infer} describes them
+     */
+    void infer(Stages stages, Supplier<Stage> missing, boolean loose) {
+        Dimension built = requireNonNull(old);
+        Stage keys = missing.get();
+        if (keys.size() == 0) {
+            return;
+        }
+        map.requireWhole(tallies);
+        SurrogateKeys numbers = new SurrogateKeys(stages, layout, map, built);
+        Numbering before = numbers.numbering();
+        if (!showsAllInferred(built, before)) {
+            build(built.lastRows());
+            infer(stages, missing, loose);
+            return;
+        }
+        Alias k = Alias.of(keys.table(), "k");
+        Map<String, Field<?>> fields = layout.loneRow(
+                layout.dialect().literal(numbers.last(), SqlType.BIGINT).plus(k.get(Dimensions.PLACE)),
+                Members.INFERRED);
+        layout.keyAttributes().forEach(attribute -> fields.put(attribute.name(), k.get(attribute.name())));
+        Stage rows = stages.of(Sql.select(fields).from(k.table()));
+        long entries = InferredMembers.record(stages, layout, map, rows, loose);
+        Numbering after = new Numbering(
+                before.entries() + entries,
+                before.inherited(),
+                numbers.last() + rows.size(),
+                before.inferred() + entries);
+        upsert(built, built.lastRows(), after, built.viewEdition(), rows, rows.size());
     }
 
     private long mend(String damage, Reporter reporter) {
@@ -170,79 +234,104 @@ final class DimensionWriter {
     }
 
     private DimensionViews views(@Nullable Numbering numbering) {
-        return new DimensionViews(
-                layout,
-                warehouse,
-                numbering == null ? null : new Openings(layout.dialect(), layout, numbering.inherited(), map, null));
+        return new DimensionViews(layout, warehouse, numbering == null ? null : Openings.of(layout, numbering, map));
     }
 
     /** Returns the number of versions. */
     long build(List<Long> marks) {
         try (Stages stages = new Stages(warehouse)) {
-            return replace(marks, allRows(stages, marks));
+            return replace(stages, marks, allRows(stages, marks));
         }
     }
 
     /** The rows that the table should have at some marks. From an archive that lacks rows, sound versions would go and false ones come. */
     Derived allRows(Stages stages, List<Long> marks) {
         refuseShorterArchive();
-        for (ArchivedTable table : layout.tables()) {
+        for (ArchivedTable table : layout.sealedTables()) {
             ArchiveDamage.requireColumns(warehouse, table);
             ArchiveDamage.requireWhole(warehouse, table);
         }
         if (!layout.definition().isPlain()) {
             map.requireWhole(Tallies.counting(warehouse));
         }
-        return derive(stages, marks);
+        return derive(stages, marks, Long.MAX_VALUE);
     }
 
-    /** The same, from archives that are known to be whole. */
-    Derived derive(Stages stages, List<Long> marks) {
+    /** The same, from archives that are known to be whole, and without the members inferred after an entry of the key map. */
+    Derived derive(Stages stages, List<Long> marks, long lastEntry) {
         Derived versions = layout.definition().isPlain()
                 ? new Derived(new TableDerivation(stages, layout).versions(marks.get(0)), null)
-                : new QueryDerivation(stages, layout, map, old).versions(marks);
+                : new QueryDerivation(stages, layout, map, old).versions(marks, lastEntry);
         return new Derived(UnknownMember.addedTo(versions.rows(), stages, layout), versions.newKeys());
     }
 
     private void refuseShorterArchive() {
-        for (Dimension.Mark mark : old == null ? List.<Dimension.Mark>of() : old.marks()) {
-            ArchivedTable table = archive.find(mark.tableId()).orElse(null);
-            if (table != null && mark.lastRow() > table.position().lastRow() && warehouse.exists(layout.name())) {
-                throw new Failure(
-                        ExitStatus.FAULT_FOUND,
-                        layout.name() + " was built from more rows than the archive of " + table.name()
-                                + " now has, so it is left as it is. Restore the archive from a later backup, or load"
-                                + " those changes again. To give up the later versions, drop " + layout.name() + ".",
-                        null);
-            }
+        if (old != null) {
+            old.refuseShorterArchive(archive);
         }
     }
 
     /** Returns the number of versions. */
-    long replace(List<Long> marks, Derived derived) {
+    long replace(Stages stages, List<Long> marks, Derived derived) {
+        Members next = referrers.referTo(layout.name()) ? staged(stages, marks, derived) : null;
         Numbering numbering =
                 derived.newKeys() == null ? null : derived.newKeys().store();
+        Alias n = Alias.of(next == null ? derived.rows() : next.rows(), "n");
+        Select<?> rows = next == null
+                ? derived.rows()
+                : DSL.select(n.all(Sql.names(layout.columns()))).from(n.table());
         // A transaction does not read what it wrote, so the rows are counted after it.
-        commit(marks, numbering, DimensionViews.EDITION, Tally.none(layout.name()), () -> {
-            warehouse.replace(layout.tableDefinition(), derived.rows());
+        Runnable commit = () -> commit(marks, numbering, DimensionViews.EDITION, Tally.none(layout.name()), () -> {
+            warehouse.replace(layout.tableDefinition(), rows);
             views(numbering).define();
         });
+        if (next == null) {
+            commit.run();
+        } else {
+            referrers.aroundReplacement(next, losesKeys(n), commit);
+        }
         return stored.takeTally(marks);
     }
 
-    private void commit(List<Long> marks, @Nullable Numbering numbering, int viewEdition, Tally tally, Runnable write) {
-        List<ArchivedTable> tables = layout.tables();
-        Dimension next = new Dimension(
+    /** The dimension as it would be, with its rows in a stage. */
+    Members staged(Stages stages, List<Long> marks, Derived derived) {
+        SurrogateKeys.Given newKeys = derived.newKeys();
+        return new Members(
+                dimension(marks, newKeys == null ? null : newKeys.numbering(), DimensionViews.EDITION),
+                layout,
+                stages.of(derived.rows()).table(),
+                newKeys == null ? Openings.of(layout, null, map) : newKeys.openings());
+    }
+
+    private boolean losesKeys(Alias next) {
+        if (old == null
+                || !old.hasSurrogateKeys(warehouse)
+                || (layout.adopted() != null && !old.restsOn(layout.adopted().table()))) {
+            return true;
+        }
+        return Sql.count(warehouse, Alias.of(old.keysMissingFrom(layout.dialect(), next, layout.surrogateKey()), "g"))
+                > 0;
+    }
+
+    private Dimension dimension(List<Long> marks, @Nullable Numbering numbering, int viewEdition) {
+        ArchivedTable adopted =
+                layout.adopted() == null ? null : layout.adopted().table();
+        return new Dimension(
                 layout.definition(),
-                IntStream.range(0, tables.size())
-                        .mapToObj(i -> new Dimension.Mark(
-                                tables.get(i).id(),
-                                marks.get(i),
-                                tables.get(i).erasures().size()))
-                        .toList(),
+                Dimension.Mark.of(layout.tables(), marks),
                 layout.columns(),
                 viewEdition,
-                numbering);
+                numbering,
+                adopted == null
+                        ? null
+                        : Dimension.Mark.of(
+                                        List.of(adopted),
+                                        List.of(adopted.position().lastRow()))
+                                .get(0));
+    }
+
+    private void commit(List<Long> marks, @Nullable Numbering numbering, int viewEdition, Tally tally, Runnable write) {
+        Dimension next = dimension(marks, numbering, viewEdition);
         tallies.commit(tally, () -> {
             write.run();
             Dimension.TABLE.put(warehouse, List.of(next));

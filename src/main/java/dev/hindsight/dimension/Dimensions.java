@@ -8,26 +8,25 @@ import dev.hindsight.archive.Tallies;
 import dev.hindsight.archive.catalog.Gap;
 import dev.hindsight.archive.catalog.OpenGap;
 import dev.hindsight.archive.layout.ArchivedTable;
+import dev.hindsight.cdc.SqlType;
 import dev.hindsight.config.Mapping;
 import dev.hindsight.report.ExitStatus;
 import dev.hindsight.report.Failure;
 import dev.hindsight.report.Reporter;
-import dev.hindsight.report.Suggestions;
 import dev.hindsight.warehouse.Alias;
-import dev.hindsight.warehouse.Column;
 import dev.hindsight.warehouse.Sql;
+import dev.hindsight.warehouse.Stage;
 import dev.hindsight.warehouse.Stages;
 import dev.hindsight.warehouse.TableDefinition;
 import dev.hindsight.warehouse.Warehouse;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
-import java.util.TreeSet;
 import java.util.function.Function;
-import java.util.stream.Collectors;
+import java.util.function.Supplier;
 import org.jooq.Condition;
+import org.jooq.Field;
 import org.jooq.Select;
 import org.jooq.TableLike;
 import org.jooq.impl.DSL;
@@ -35,48 +34,90 @@ import org.jspecify.annotations.Nullable;
 
 /** The dimensions of one warehouse. Each is a function of the archives, its definition and its key map, up to its own marks. */
 public final class Dimensions {
+    /** The column that numbers the keys given to {@link #infer}. */
+    public static final String PLACE = "_place";
+
     private final Warehouse warehouse;
     private final Archive archive;
     private final Layouts layouts;
-    private final Tallies tallies;
-    private final Map<String, Dimension> built = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    private final Referrers referrers;
+    private Tallies tallies;
+    private @Nullable Map<String, Dimension> built;
     private @Nullable Archive asStored;
 
-    private Dimensions(Archive archive, List<Dimension> stored) {
+    /** Whoever writes a dimension must give the tables that refer to it. */
+    public Dimensions(Archive archive, Referrers referrers) {
         this.archive = archive;
+        this.referrers = referrers;
         warehouse = archive.warehouse();
         layouts = new Layouts(archive);
         tallies = new Tallies(warehouse, false);
-        stored.forEach(dimension -> built.put(dimension.name(), dimension));
     }
 
-    /** Reads the definitions and marks of those in an archive's warehouse. */
+    /** For reading, and for the key maps. */
     public static Dimensions open(Archive archive) {
-        return new Dimensions(archive, Dimension.TABLE.read(archive.warehouse()));
+        return new Dimensions(archive, Referrers.NONE);
+    }
+
+    private Map<String, Dimension> built() {
+        if (built == null) {
+            Map<String, Dimension> stored = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+            Dimension.TABLE.read(warehouse).forEach(dimension -> stored.put(dimension.name(), dimension));
+            built = stored;
+        }
+        return built;
+    }
+
+    /** Forgets what it has read and written, after commits that may have been undone. */
+    public void forget() {
+        built = null;
+        tallies = new Tallies(warehouse, false);
     }
 
     public List<Dimension> all() {
-        return List.copyOf(built.values());
+        return List.copyOf(built().values());
     }
 
     public Optional<Dimension> find(String name) {
-        return Optional.ofNullable(built.get(name));
+        return Optional.ofNullable(built().get(name));
     }
 
-    /** The dimension that a person named. */
-    public Dimension named(String name) {
-        return find(name)
-                .orElseThrow(() -> Failure.badInput("The warehouse has no dimension " + name + "."
-                        + (built.isEmpty() ? " Run load first." : Suggestions.didYouMean(name, built.keySet()))));
+    /** The stored rows of a dimension that is built. */
+    public Members members(String name) {
+        Dimension dimension = find(name).orElseThrow();
+        DimensionLayout layout = layouts.of(dimension);
+        return new Members(
+                dimension,
+                layout,
+                warehouse.dialect().table(dimension.name()),
+                Openings.of(layout, dimension.numbering(), new KeyMap(archive, dimension.tableId())));
+    }
+
+    /** Lets a dimension take inferred members. Every key that it has given stays. */
+    public void requireKeyMap(String name) {
+        Dimension dimension = find(name).orElseThrow();
+        if (dimension.numbering() == null) {
+            writer(layouts.withKeyMap(dimension)).build(dimension.lastRows());
+        }
+    }
+
+    /**
+     * Gives an inferred row to each business key that a dimension with a key map lacks.
+     *
+     * @param missing gives those keys under the dimension's names, each once, with {@link #PLACE} from 1 with no hole
+     * @param loose whether a version of any spelling may replace such a row
+     */
+    public void infer(Stages stages, String name, Supplier<Stage> missing, boolean loose) {
+        writer(layouts.of(find(name).orElseThrow())).infer(stages, missing, loose);
     }
 
     private @Nullable Dimension builtFrom(Mapping mapping) {
-        return built.get(requireNonNull(mapping.dimension()).name());
+        return built().get(requireNonNull(mapping.dimension()).name());
     }
 
     private DimensionWriter writer(DimensionLayout layout) {
-        return new DimensionWriter(
-                archive, tallies, layout, built.get(layout.name()), next -> built.put(next.name(), next));
+        return new DimensionWriter(archive, tallies, layout, built().get(layout.name()), referrers, next -> built().put(
+                        next.name(), next));
     }
 
     /** Fails and warns as {@link #catchUp} would over the mapping and the stored table, and writes nothing. */
@@ -86,7 +127,13 @@ public final class Dimensions {
         if (old != null && !writer(layout).isOutdated(old)) {
             // The archive of a dry run also shows what was not stored.
             asStored = asStored == null ? Archive.open(warehouse) : asStored;
-            new DimensionWriter(asStored, new Tallies(warehouse, true), new Layouts(asStored).of(old), old, never -> {})
+            new DimensionWriter(
+                            asStored,
+                            new Tallies(warehouse, true),
+                            new Layouts(asStored).of(old),
+                            old,
+                            referrers,
+                            never -> {})
                     .stored()
                     .damageAt(old.lastRows())
                     .ifPresent(damage -> reporter.warn(damage + " A load builds it anew from the archive."));
@@ -142,54 +189,83 @@ public final class Dimensions {
         writer(layouts.of(dimension)).build(dimension.lastRows());
     }
 
-    /** Builds a dimension anew from the archives, under its mapping as that is now, and swaps it in unless this is a dry run. */
-    public RebuildCounts rebuild(Mapping mapping, boolean dryRun, Reporter reporter) {
+    /**
+     * Builds a dimension anew from the archives, under its mapping as that is now, and swaps it in unless this is a dry run.
+     *
+     * @param stages hold what the result refers to
+     */
+    public Rebuild rebuild(Stages stages, Mapping mapping, boolean dryRun, Reporter reporter) {
         Dimension old = builtFrom(mapping);
-        DimensionLayout layout = layouts.of(mapping, tablesOf(mapping), old);
+        DimensionLayout layout = layouts.of(mapping, TableRules.tablesOf(mapping, archive), old);
         layout.query().warningsOfErasures(mapping.places()).forEach(reporter::warn);
         if (old == null) {
             layout.tables().forEach(table -> refuseAnotherDatabase(layout, table));
-        } else if (warehouse.exists(old.name())) {
-            refuseToBreakViews(old, layout);
+        } else {
+            old.refuseToBreakViews(warehouse, DimensionViews.names(old.name()), layout.columns());
         }
-        Dimension existing = old != null && hasSurrogateKeys(old) ? old : null;
+        Dimension existing = old != null && old.hasSurrogateKeys(warehouse) ? old : null;
         DimensionWriter writer = writer(layout);
         List<Long> marks = writer.nextMarks();
-        try (Stages stages = new Stages(warehouse)) {
-            Derived derived = writer.allRows(stages, marks);
-            TableLike<?> before = null;
-            if (existing != null) {
-                refuseToGoBack(existing, layout, marks);
-                before = stages.of(surrogateKeys(
-                                warehouse.dialect().table(existing.name()), existing.housekeeping("surrogate_key")))
-                        .table();
-            }
-            if (!dryRun) {
-                writer.replace(marks, derived);
-            }
-            TableLike<?> after = dryRun
-                    ? stages.of(surrogateKeys(derived.rows(), layout.surrogateKey()))
-                            .table()
-                    : surrogateKeys(warehouse.dialect().table(layout.name()), layout.surrogateKey());
-            return RebuildCounts.of(
-                    stages,
-                    layout,
-                    derived.newKeys() == null ? null : derived.newKeys().openings(),
-                    before,
-                    existing == null ? 0 : existing.lastRow(),
-                    after);
+        Derived derived = writer.allRows(stages, marks);
+        TableLike<?> before = null;
+        if (existing != null) {
+            existing.refuseToGoBack(layout.query(), marks);
+            before = stages.of(surrogateKeys(
+                            warehouse.dialect().table(existing.name()), existing.housekeeping("surrogate_key")))
+                    .table();
         }
+        if (!dryRun) {
+            writer.replace(stages, marks, derived);
+        }
+        Members after = dryRun ? writer.staged(stages, marks, derived) : members(layout.name());
+        Openings openings = derived.newKeys() == null ? null : derived.newKeys().openings();
+        RebuildCounts counts = RebuildCounts.of(
+                stages,
+                layout,
+                openings,
+                before,
+                existing == null ? 0 : existing.lastRow(),
+                surrogateKeys(after.rows(), layout.surrogateKey()));
+        return new Rebuild(
+                counts, after, dryRun && existing != null ? movedKeys(existing, after, layout, openings) : null);
     }
 
-    private List<ArchivedTable> tablesOf(Mapping mapping) {
-        return mapping.tables().stream()
-                .map(name -> name.equals(mapping.source())
-                        ? archive.table(name)
-                        : archive.find(name)
-                                .orElseThrow(() -> Failure.badInput(mapping.file() + " joins " + name
-                                        + ", which is not archived yet. Run load first: it archives the table, and leaves"
-                                        + " the dimension for the rebuild.")))
-                .toList();
+    private Select<?> movedKeys(Dimension old, Members after, DimensionLayout layout, @Nullable Openings openings) {
+        Alias next = Alias.of(after.rows(), "n");
+        Alias g = Alias.of(old.keysMissingFrom(warehouse.dialect(), next, layout.surrogateKey()), "g");
+        Alias c = Alias.of(new DimensionViews(layout, warehouse, openings).covering(next), "c");
+        Field<Long> oldKey = g.number(Rebuild.OLD_KEY);
+        Field<Long> unknown = DSL.when(
+                oldKey.eq(DSL.inline(members(old.name()).unknownKey().orElse(null), Long.class)),
+                warehouse
+                        .dialect()
+                        .literal(after.unknownKey().orElse(null), SqlType.BIGINT)
+                        .coerce(Long.class));
+        return DSL.select(
+                        oldKey, DSL.coalesce(c.number(Rebuild.NEW_KEY), unknown).as(Rebuild.NEW_KEY))
+                .from(g.table())
+                .leftJoin(c.table())
+                .on(c.number(Rebuild.OLD_KEY).eq(oldKey));
+    }
+
+    /** Fails as a build of the mapping would, before any row is read. */
+    public Adoptable adoptable(Mapping mapping) {
+        return Adoptable.of(layouts.of(mapping, TableRules.tablesOf(mapping, archive), builtFrom(mapping), null));
+    }
+
+    /**
+     * The rows that a dimension would have after an adoption. It writes nothing.
+     *
+     * @param adopted a table that is not stored yet, whose position counts the rows
+     */
+    public Stage previewAdoption(Stages stages, Mapping mapping, ArchivedTable adopted, TableLike<?> rows) {
+        DimensionWriter writer = writer(layouts.of(
+                mapping,
+                TableRules.tablesOf(mapping, archive),
+                builtFrom(mapping),
+                new AdoptedRows(warehouse.dialect(), adopted, rows)));
+        return stages.of(
+                writer.derive(stages, writer.nextMarks(), Long.MAX_VALUE).rows());
     }
 
     private static void refuseAnotherDatabase(DimensionLayout layout, ArchivedTable table) {
@@ -199,41 +275,6 @@ public final class Dimensions {
                     + " database than the archive's. The last load of " + table.name() + " found that "
                     + gap.description() + " Load from the archive's database first.");
         }
-    }
-
-    /** A newly joined table that lags would take away versions that facts may refer to. */
-    private static void refuseToGoBack(Dimension old, DimensionLayout layout, List<Long> marks) {
-        for (int i = 0; i < marks.size(); i++) {
-            int tableId = layout.tables().get(i).id();
-            long next = marks.get(i);
-            if (old.marks().stream().anyMatch(mark -> mark.tableId() == tableId && mark.lastRow() > next)) {
-                throw Failure.badInput(old.name() + " has come further than "
-                        + layout.query().order().laggards().stream()
-                                .map(table -> table.name().toString())
-                                .distinct()
-                                .collect(Collectors.joining(" and "))
-                        + ", so a rebuild would take its latest versions away. Run load first.");
-            }
-        }
-    }
-
-    private boolean hasSurrogateKeys(Dimension dimension) {
-        // The surrogate key is the first column.
-        return damageTo(dimension, dimension.columns().subList(0, 1)).isEmpty();
-    }
-
-    /** Fails if someone has dropped a dimension's table, or a column that people see. */
-    public void requireReadable(Dimension dimension) {
-        damageTo(dimension, dimension.shownColumns()).ifPresent(damage -> {
-            throw Failure.badInput(damage + " Run rebuild " + dimension.name() + ".");
-        });
-    }
-
-    private Optional<String> damageTo(Dimension dimension, List<Column> columns) {
-        return warehouse
-                .alterations(new TableDefinition(
-                        dimension.name(), TableDefinition.Role.DIMENSION, columns, List.of(), List.of()))
-                .fault();
     }
 
     private static Select<?> surrogateKeys(TableLike<?> versions, String column) {
@@ -255,25 +296,18 @@ public final class Dimensions {
                                         .readings()
                                         .equals(dimension.definition().readings()))
                         && !dimension.lacksAnErasure(archive)
-                ? Optional.of(
-                        writer(layout).derive(stages, dimension.lastRows()).rows())
+                ? Optional.of(writer(layout)
+                        .derive(
+                                stages,
+                                dimension.lastRows(),
+                                dimension.numbering() == null
+                                        ? 0
+                                        : dimension.numbering().entries())
+                        .rows())
                 : Optional.empty();
     }
 
     public TableDefinition tableDefinition(Dimension dimension) {
         return layouts.of(dimension).tableDefinition();
-    }
-
-    private void refuseToBreakViews(Dimension old, DimensionLayout layout) {
-        Set<String> going = new TreeSet<>(Sql.names(old.shownColumns()));
-        Sql.names(layout.columns()).forEach(going::remove);
-        List<String> views = going.isEmpty()
-                ? List.of()
-                : warehouse.viewsNeeding(old.name(), DimensionViews.names(old.name()), going);
-        if (!views.isEmpty()) {
-            throw Failure.badInput("Rebuilding " + old.name() + " would remove " + String.join(", ", going)
-                    + ", and these views need that: " + String.join(", ", views)
-                    + ". Change or drop them first, or keep the column in the mapping.");
-        }
     }
 }

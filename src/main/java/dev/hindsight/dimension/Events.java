@@ -11,7 +11,7 @@ import org.jooq.impl.DSL;
 
 /** What the rules read: each key's states in order, with the columns that {@link States} names and those named here. */
 sealed interface Events permits TableEvents, QueryEvents {
-    /** A {@link States#KIND}: a stored version that stands for all that came before a batch. */
+    /** A {@link States#KIND}: a stored version that stands for all that came before a batch, or an adopted one. */
     Field<Long> SEED = DSL.inline(0L);
 
     String SEED_VERSION = "seed_version";

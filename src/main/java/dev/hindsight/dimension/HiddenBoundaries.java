@@ -6,7 +6,6 @@ import dev.hindsight.archive.layout.ArchiveLayout;
 import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.cdc.SqlType;
 import dev.hindsight.query.LogOrder;
-import dev.hindsight.query.Output;
 import dev.hindsight.query.OutputFields;
 import dev.hindsight.query.QueryStates;
 import dev.hindsight.query.Reach;
@@ -18,7 +17,6 @@ import dev.hindsight.warehouse.Sql;
 import dev.hindsight.warehouse.Stages;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -49,8 +47,7 @@ record HiddenBoundaries(DimensionLayout layout, KeyMap map) {
             .toList();
 
     /** The states, in which each boundary on record counts as a hidden change. */
-    Select<?> appliedTo(Stages stages, QueryStates states) {
-        Select<?> all = states.select();
+    Select<?> appliedTo(Stages stages, QueryStates states, Select<?> all) {
         List<Attribute> erasable = layout.attributes().stream()
                 .filter(attribute -> states.output(attribute.index()).hidesChanges())
                 .toList();
@@ -64,7 +61,7 @@ record HiddenBoundaries(DimensionLayout layout, KeyMap map) {
         List<Field<?>> point = List.copyOf(flags.values());
         erasable.forEach(attribute -> flags.put(
                 states.output(attribute.index()).hidden(),
-                DSL.max(Sql.flag(m.get(KeyMap.READING).eq(reading(attribute.source()))))));
+                DSL.max(Sql.flag(m.get(KeyMap.READING).eq(reading(attribute))))));
         Alias b = Alias.of(
                 stages.of(Sql.select(flags).from(m.table()).groupBy(point)).table(), "b");
         Alias s = Alias.of(all, "s");
@@ -96,9 +93,14 @@ record HiddenBoundaries(DimensionLayout layout, KeyMap map) {
             reach.keysRestingOn(table.id(), rows).ifPresent(keys -> {
                 map.requireWhole(Tallies.counting(stages.warehouse()));
                 Alias a = Alias.of(table.rows(stages.dialect(), rows), "a");
+                QueryStates states = new QueryStates(stages, layout.query(), reach.of(keys), 0);
                 record(
                         stages,
-                        new QueryStates(stages, layout.query(), reach.of(keys), 0),
+                        states,
+                        Alias.of(
+                                stages.of(Cutover.appliedTo(stages, layout, states, keys))
+                                        .table(),
+                                "s"),
                         erased,
                         stages.of(DSL.select(a.get(ArchiveLayout.ROW)).from(a.table()))
                                 .table());
@@ -106,8 +108,7 @@ record HiddenBoundaries(DimensionLayout layout, KeyMap map) {
         }
     }
 
-    private void record(Stages stages, QueryStates states, Predicate<Read> erased, TableLike<?> rows) {
-        Alias s = Alias.of(stages.of(states.select()).table(), "s");
+    private void record(Stages stages, QueryStates states, Alias s, Predicate<Read> erased, TableLike<?> rows) {
         Alias b = Alias.of(
                 layout.attributes().stream()
                         .filter(attribute -> attribute.source().reads().stream().anyMatch(erased))
@@ -149,13 +150,14 @@ record HiddenBoundaries(DimensionLayout layout, KeyMap map) {
         Alias h = Alias.of(Sql.select(fields).from(from).where(s.has(States.LIVE)), "h");
         Map<String, Field<?>> entry = Sql.fields(h, List.of());
         entry.put(KeyMap.SOURCE_ROW, h.get(States.ROW));
-        entry.put(KeyMap.READING, reading(attribute.source()));
+        entry.put(KeyMap.READING, reading(attribute));
         Sql.putAll(entry, MapEntries.POINT, h.all(LogOrder.POINT));
-        return Sql.select(entry).from(h.table()).where(h.has("hidden"));
+        return Sql.select(entry)
+                .from(h.table())
+                .where(h.has("hidden"), h.get(LogOrder.LSN).isNotNull());
     }
 
-    /** By what a column shows, so that it may be renamed, while another formula has other boundaries. */
-    private Field<Object> reading(Output output) {
-        return layout.dialect().literal(output.label().toLowerCase(Locale.ROOT), SqlType.TEXT);
+    private Field<Object> reading(Attribute attribute) {
+        return layout.dialect().literal(attribute.reading(), SqlType.TEXT);
     }
 }

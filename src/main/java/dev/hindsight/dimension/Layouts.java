@@ -4,12 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import dev.hindsight.archive.Archive;
 import dev.hindsight.archive.layout.ArchivedTable;
-import dev.hindsight.config.MappedColumn;
 import dev.hindsight.config.Mapping;
 import dev.hindsight.config.Places;
 import dev.hindsight.query.Query;
 import dev.hindsight.query.Scope;
-import dev.hindsight.report.ExitStatus;
 import dev.hindsight.report.Failure;
 import java.util.List;
 import java.util.stream.Stream;
@@ -19,6 +17,15 @@ import org.jspecify.annotations.Nullable;
 record Layouts(Archive archive) {
     /** By the readings that it was built with. */
     DimensionLayout of(Dimension dimension) {
+        return of(dimension, dimension.definition());
+    }
+
+    /** The same, as it is once it has gained a key map. */
+    DimensionLayout withKeyMap(Dimension dimension) {
+        return of(dimension, dimension.definition().withKeyMap());
+    }
+
+    private DimensionLayout of(Dimension dimension, DimensionDefinition wanted) {
         DimensionDefinition definition = dimension.definition();
         Scope now = scopeOf(dimension);
         Scope asBuilt = new Scope(
@@ -28,7 +35,10 @@ record Layouts(Archive archive) {
                 column -> definition.isPlain()
                         ? column.readBy(definition.readings())
                         : Query.readBy(column, definition.readings()));
-        return DimensionLayout.of(definition, asBuilt, Places.within(definition.name()));
+        AdoptedRows adopted = dimension.adopted() == null
+                ? null
+                : AdoptedRows.stored(now.dialect(), dimension.tableOf(dimension.adopted(), archive));
+        return DimensionLayout.of(wanted, asBuilt, adopted, Places.within(definition.name()));
     }
 
     /**
@@ -38,8 +48,20 @@ record Layouts(Archive archive) {
      * @param old the dimension of that name, if it has been built
      */
     DimensionLayout of(Mapping mapping, List<ArchivedTable> tables, @Nullable Dimension old) {
+        return of(
+                mapping,
+                tables,
+                old,
+                archive.adopted(requireNonNull(mapping.dimension()).name())
+                        .map(table -> AdoptedRows.stored(archive.warehouse().dialect(), table))
+                        .orElse(null));
+    }
+
+    /** The same with other adopted rows, or none. */
+    DimensionLayout of(
+            Mapping mapping, List<ArchivedTable> tables, @Nullable Dimension old, @Nullable AdoptedRows adopted) {
         DimensionDefinition definition = DimensionDefinition.of(mapping, tables.get(0), old);
-        DimensionLayout layout = DimensionLayout.of(definition, scopeOf(mapping, tables), mapping.places());
+        DimensionLayout layout = DimensionLayout.of(definition, scopeOf(mapping, tables), adopted, mapping.places());
         layout.query().requireConditionsRecorded(mapping.places());
         if (old == null) {
             Stream.concat(Stream.of(definition.name()), DimensionViews.names(definition.name()).stream())
@@ -75,16 +97,9 @@ record Layouts(Archive archive) {
         }
         Scope scope = scopeOf(old);
         if (!old.hasTables(tables) || !old.definition().givesTheRowsOf(layout.definition(), scope)) {
-            throw Failure.badInput(mapping.file()
-                    + (mapping.dimension() != null
-                                    && mapping.dimension().columns().stream().anyMatch(MappedColumn::optional)
-                            ? ", or a default for its columns,"
-                            : "")
-                    + " has changed since " + old.name()
-                    + " was built, so that dimension is left as it is. Its changes are archived. Run rebuild "
-                    + old.name() + ", with --dry-run to see first what it would do.");
+            throw TableRules.changed(mapping);
         }
-        return DimensionLayout.of(old.definition(), scope, Places.within(old.name()));
+        return DimensionLayout.of(old.definition(), scope, layout.adopted(), Places.within(old.name()));
     }
 
     private Scope scopeOf(Mapping mapping, List<ArchivedTable> tables) {
@@ -96,15 +111,6 @@ record Layouts(Archive archive) {
 
     private Scope scopeOf(Dimension dimension) {
         return new Scope(
-                archive.warehouse().dialect(),
-                dimension.definition().settings().query(),
-                dimension.marks().stream()
-                        .map(mark -> archive.find(mark.tableId())
-                                .orElseThrow(() -> new Failure(
-                                        ExitStatus.FAULT_FOUND,
-                                        dimension.name() + " rests on table " + mark.tableId() + ", which is missing"
-                                                + " from hindsight_tables. Restore that from a backup.",
-                                        null)))
-                        .toList());
+                archive.warehouse().dialect(), dimension.definition().settings().query(), dimension.inputs(archive));
     }
 }

@@ -21,7 +21,7 @@ record MapEntries(Dialect dialect, DimensionLayout layout, KeyMap map) {
 
     /** Those of a kind that name one of some archived rows, each with that row's business key. */
     Select<?> under(TableLike<?> sourceRows, KeyMap.Kind kind) {
-        Select<?> entries = map.entriesOf(layout.name());
+        Select<?> entries = layout.entriesIn(map);
         Alias m = Alias.of(entries, "m");
         Alias a = Alias.of(sourceRows, "a");
         Map<String, Field<?>> fields = layout.key().fields(dialect, a);

@@ -5,8 +5,9 @@ package dev.hindsight.dimension;
  *
  * @param entries how many of the map's entries this covers
  * @param inherited the keys up to this one are archive rows' numbers, from before the dimension had a map
- * @param highest the highest number that is given or inherited
+ * @param highest the highest number that is given, inherited or adopted
+ * @param inferred how many of those entries are of inferred members
  */
-public record Numbering(long entries, long inherited, long highest) {
-    static final Numbering NONE = new Numbering(0, 0, 0);
+public record Numbering(long entries, long inherited, long highest, long inferred) {
+    static final Numbering NONE = new Numbering(0, 0, 0, 0);
 }

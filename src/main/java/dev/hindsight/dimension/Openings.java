@@ -4,6 +4,8 @@ import dev.hindsight.archive.KeyMap;
 import dev.hindsight.archive.layout.ArchiveLayout;
 import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.archive.layout.Origin;
+import dev.hindsight.cdc.Lsn;
+import dev.hindsight.cdc.SqlType;
 import dev.hindsight.query.LogOrder;
 import dev.hindsight.warehouse.Alias;
 import dev.hindsight.warehouse.Dialect;
@@ -31,11 +33,18 @@ record Openings(
         long inherited,
         @Nullable KeyMap map,
         @Nullable TableLike<?> unstored) {
-    static final String OLD_KEY = "old_key";
-    static final String NEW_KEY = "new_key";
+    static final String OLD_KEY = Rebuild.OLD_KEY;
+    static final String NEW_KEY = Rebuild.NEW_KEY;
 
     private static final String REMOVES = "removes";
     private static final String RUN = "run";
+
+    /** Without a key map, every archive row's number may have been a key. */
+    static Openings of(DimensionLayout layout, @Nullable Numbering numbering, KeyMap map) {
+        return numbering == null
+                ? new Openings(layout.dialect(), layout, Long.MAX_VALUE, null, null)
+                : new Openings(layout.dialect(), layout, numbering.inherited(), map, null);
+    }
 
     /**
      * Each of them as {@link #OLD_KEY}, with its {@link KeyMap#SOURCE_ROW}, and as {@link #NEW_KEY} the last of some versions
@@ -69,7 +78,7 @@ record Openings(
                 .from(r.table());
     }
 
-    private Select<?> all() {
+    Select<?> all() {
         ArchivedTable table = layout.table();
         Alias a = Alias.of(dialect.table(table.registration().archiveTable()), "a");
         Field<Long> row = a.number(ArchiveLayout.ROW);
@@ -83,10 +92,22 @@ record Openings(
                 .from(a.table())
                 .where(row.le(DSL.inline(inherited)));
         if (map != null) {
-            Alias m = Alias.of(map.entriesOf(layout.name()), "m");
+            Alias m = Alias.of(layout.entriesIn(map), "m");
             all = all.unionAll(given(m, a, KeyMap.Kind.KEY.isOf(m)));
         }
+        if (layout.adopted() != null) {
+            all = all.unionAll(adopted(layout.adopted()));
+        }
         return unstored == null ? all : all.unionAll(given(Alias.of(unstored, "m"), a, DSL.noCondition()));
+    }
+
+    /** They come before every point of the log, in their own order. */
+    private Select<org.jooq.Record> adopted(AdoptedRows adopted) {
+        Alias old = Alias.of(adopted.rows(), "old");
+        List<Field<?>> point = List.of(Sql.ZERO, dialect.literal(Lsn.ZERO.bytes(), SqlType.LSN), adopted.place(old));
+        return Sql.select(opening(adopted.key(old, layout), Sql.ZERO, adopted.surrogateKey(old), point, Sql.ZERO))
+                .from(old.table())
+                .where(adopted.surrogateKey(old).gt(Sql.ZERO));
     }
 
     private Select<org.jooq.Record> given(Alias entry, Alias row, Condition isAKey) {
@@ -99,9 +120,13 @@ record Openings(
     }
 
     private Map<String, Field<?>> opening(Alias row, Field<?> key, List<Field<?>> point, Field<?> removes) {
-        Map<String, Field<?>> fields = layout.key().fields(dialect, row);
+        return opening(layout.key().fields(dialect, row), row.get(ArchiveLayout.ROW), key, point, removes);
+    }
+
+    private static Map<String, Field<?>> opening(
+            Map<String, Field<?>> fields, Field<?> sourceRow, Field<?> key, List<Field<?>> point, Field<?> removes) {
         fields.put(OLD_KEY, key);
-        fields.put(KeyMap.SOURCE_ROW, row.get(ArchiveLayout.ROW));
+        fields.put(KeyMap.SOURCE_ROW, sourceRow);
         Sql.putAll(fields, LogOrder.POINT, point);
         fields.put(REMOVES, removes);
         return fields;

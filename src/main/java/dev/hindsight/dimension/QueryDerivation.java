@@ -12,9 +12,11 @@ import dev.hindsight.warehouse.Stages;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.jooq.Condition;
 import org.jooq.Field;
 import org.jooq.Select;
 import org.jooq.Table;
+import org.jooq.TableLike;
 import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
@@ -34,9 +36,21 @@ record QueryDerivation(Stages stages, DimensionLayout layout, KeyMap map, @Nulla
      */
     record Batch(Stage rows, long added, boolean removes, SurrogateKeys.@Nullable Given newKeys) {}
 
-    /** The versions of every key, as the archives give them up to their marks. */
-    Derived versions(List<Long> marks) {
-        return versions(new Reach(stages, layout.query(), marks).all());
+    /** Versions, before they are set beside the inferred members. */
+    private record Numbered(Derived versions, TableLike<?> unnumbered, @Nullable InferredMembers inferred) {}
+
+    /**
+     * The versions of every key, as the archives give them up to their marks, and the inferred members.
+     *
+     * @param lastEntry members that the key map has inferred after this entry are left out
+     */
+    Derived versions(List<Long> marks, long lastEntry) {
+        Numbered all = versions(new Reach(stages, layout.query(), marks).all(), null, lastEntry);
+        return all.inferred() == null
+                ? all.versions()
+                : new Derived(
+                        all.versions().rows().unionAll(all.inferred().rowsBeside(all.unnumbered())),
+                        all.versions().newKeys());
     }
 
     /** Empty if the rows between the marks touch no key. */
@@ -51,11 +65,14 @@ record QueryDerivation(Stages stages, DimensionLayout layout, KeyMap map, @Nulla
                                     .exact(stages.dialect(), index -> layout.attributes().get(index).compared().stream()
                                             .<Field<?>>map(column -> DSL.field(DSL.name(column.name())))
                                             .toList()));
+            if (layout.adopted() != null) {
+                layout.adopted().expectSearches(stages.warehouse(), layout);
+            }
         }
         return reach.keysTouchedAfter(earlier).map(keys -> {
-            Derived derived = versions(reach.of(keys));
-            Stage now = stages.of(derived.rows());
-            Stage stored = stages.of(storedVersions(keys));
+            Numbered touched = versions(reach.of(keys), keys, Long.MAX_VALUE);
+            Stage now = stages.of(touched.versions().rows());
+            Stage stored = stages.of(storedRows(keys, touched));
             Alias n = Alias.of(now.table(), "n");
             Alias s = Alias.of(stored.table(), "s");
             long kept = Sql.numbers(
@@ -67,28 +84,46 @@ record QueryDerivation(Stages stages, DimensionLayout layout, KeyMap map, @Nulla
             Stage rows = stages.of(DSL.select(n.all(Sql.names(layout.columns())))
                     .from(n.table())
                     .where(layout.hasEqualIn(s, n, DSL.noCondition()).not()));
-            return new Batch(rows, now.size() - kept, kept != stored.size(), derived.newKeys());
+            return new Batch(
+                    rows,
+                    now.size() - kept,
+                    kept != stored.size(),
+                    touched.versions().newKeys());
         });
     }
 
-    private Select<?> storedVersions(Stage keys) {
+    /** The versions of some keys, and the inferred rows that their new versions replace. */
+    private Select<?> storedRows(Stage keys, Numbered touched) {
         Dialect dialect = stages.dialect();
         Alias k = Alias.of(keys.table(), "k");
         Alias d = Alias.of(dialect.table(layout.name()), "d");
-        return DSL.select(d.all(Sql.names(layout.columns())))
+        List<Field<?>> columns = d.all(Sql.names(layout.columns()));
+        var versions = DSL.select(columns)
                 .from(k.table())
                 .join(d.table())
                 .on(Sql.pairwise(layout.keyOf(d), k.all(layout.key().names(dialect)), dialect::sameInJoin))
                 .where(d.number(layout.surrogateKey()).gt(Sql.ZERO));
+        if (touched.inferred() == null) {
+            return versions;
+        }
+        Condition inferred = d.text(layout.housekeeping("opened_by")).eq(DSL.inline(Members.INFERRED));
+        Alias i = Alias.of(touched.inferred().numbersOf(touched.unnumbered()), "replaced");
+        return versions.and(inferred.not())
+                .unionAll(DSL.select(columns)
+                        .from(i.table())
+                        .join(d.table())
+                        .on(d.get(layout.surrogateKey()).eq(i.get(InferredMembers.NUMBER)))
+                        .where(inferred));
     }
 
-    private Derived versions(Reach.Rows rows) {
+    /** @param touched the business keys that the rows are of; null for all */
+    private Numbered versions(Reach.Rows rows, @Nullable Stage touched, long lastEntry) {
         SurrogateKeys keys = layout.definition().hasKeyMap() ? new SurrogateKeys(stages, layout, map, old) : null;
-        // An inherited key must stay with its commit, even if the mapping no longer reads what that changed in the
-        // source.
+        // An inherited key must stay with its commit, even if the mapping no longer reads what that changed.
         QueryStates states = new QueryStates(stages, layout.query(), rows, keys == null ? 0 : keys.inherited());
         QueryEvents events = new QueryEvents(layout, states, stages.dialect());
-        Table<?> staged = stages.of(events.of(new HiddenBoundaries(layout, map).appliedTo(stages, states)))
+        Select<?> history = Cutover.appliedTo(stages, layout, states, touched);
+        Table<?> staged = stages.of(events.of(new HiddenBoundaries(layout, map).appliedTo(stages, states, history)))
                 .table();
         Select<?> edges = new Versions(layout, events, staged, stages.dialect()).edges();
         Alias i = Alias.of(edges, "edge");
@@ -105,10 +140,12 @@ record QueryDerivation(Stages stages, DimensionLayout layout, KeyMap map, @Nulla
         Select<org.jooq.Record> opened =
                 Sql.select(fields).from(from).where(stages.dialect().likely(i.has(Versions.OPENS)));
         if (keys == null) {
-            return new Derived(opened, null);
+            return new Numbered(new Derived(opened, null), opened, null);
         }
         Table<?> versions = stages.of(opened).table();
-        SurrogateKeys.Given given = keys.give(versions, staged, states);
-        return new Derived(given.applyTo(Alias.of(versions, "v")), given);
+        InferredMembers inferred =
+                keys.numbering().inferred() == 0 ? null : new InferredMembers(stages, layout, map, lastEntry);
+        SurrogateKeys.Given given = keys.give(versions, staged, states, inferred);
+        return new Numbered(new Derived(given.applyTo(Alias.of(versions, "v")), given), versions, inferred);
     }
 }

@@ -16,7 +16,7 @@ import org.jooq.Select;
 import org.jooq.WindowSpecification;
 import org.jooq.impl.DSL;
 
-/** The events of a mapping that is more than one table as it is: the whole history of some keys, with no seeds. */
+/** The events of a mapping that is more than one table as it is: the whole history of some keys. */
 record QueryEvents(DimensionLayout layout, QueryStates states, Dialect dialect) implements Events {
     @Override
     public List<String> keyNames() {
@@ -42,12 +42,15 @@ record QueryEvents(DimensionLayout layout, QueryStates states, Dialect dialect) 
                 DSL.coalesce(s.get(States.TIME), dialect.literal(DimensionLayout.BEGINNING, SqlType.TIMESTAMP)));
         fields.put(States.SHAPE, dialect.literal(null, SqlType.INT));
         fields.put(SEED_VERSION, dialect.literal(null, SqlType.INT));
-        fields.put(SEED_OPENED_BY, dialect.literal(null, DimensionLayout.EVENT));
+        fields.put(SEED_OPENED_BY, dialect.literal(Members.ADOPTED, DimensionLayout.EVENT));
         for (Attribute attribute : layout.attributes()) {
             Condition known = states.output(attribute.index()).isKnown(s, !attribute.carriesOver());
+            if (attribute.lacksOldValues()) {
+                known = known.and(s.has(Cutover.PARTIAL).not());
+            }
             fields.put(Events.known(attribute), Sql.flag(s.has(States.LIVE).and(known)));
             if (attribute.is(Scd.PREVIOUS)) {
-                fields.put(Events.shown(attribute), dialect.literal(null, attribute.type()));
+                fields.putIfAbsent(Events.shown(attribute), dialect.literal(null, attribute.type()));
             }
         }
         return Sql.select(fields).from(s.table());

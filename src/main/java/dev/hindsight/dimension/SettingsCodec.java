@@ -11,6 +11,7 @@ import dev.hindsight.config.Match;
 import dev.hindsight.config.QuerySettings;
 import dev.hindsight.config.QuerySettings.JoinSettings;
 import dev.hindsight.config.Scd;
+import dev.hindsight.config.TableSettings;
 import dev.hindsight.expression.Expression;
 import dev.hindsight.naming.Spelling;
 import dev.hindsight.warehouse.codec.StoredJson;
@@ -20,20 +21,14 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** A dimension's settings as JSON. One that format 1 did not have is written only where it is used. */
-final class SettingsCodec {
+/** The settings of a dimension, and those that a fact table shares, as JSON. One that format 1 did not have is written only where it is used. */
+public final class SettingsCodec {
     private static final String SKIP = "SKIP";
 
     private SettingsCodec() {}
 
     static ObjectNode encode(DimensionSettings settings, List<String> readings) {
-        ObjectNode json = StoredJson.object().put("name", settings.name());
-        json.set("key", StoredJson.textArray(settings.key()));
-        json.set("columns", StoredJson.array(settings.columns(), SettingsCodec::encodeColumn));
-        new TreeMap<>(settings.renames()).forEach(json.putObject("renames")::put);
-        if (!readings.isEmpty()) {
-            json.set("readings", StoredJson.textArray(readings));
-        }
+        ObjectNode json = encodeTable(settings.table(), readings);
         UnknownMemberSettings unknown = settings.unknownMember();
         json.put("nullOpenEnd", settings.nullOpenEnd()).put("unknownMember", unknown != null);
         if (unknown != null && !unknown.equals(UnknownMemberSettings.USUAL)) {
@@ -41,21 +36,31 @@ final class SettingsCodec {
                     json.putObject("ownUnknownMember").put("key", unknown.key()).put("optional", unknown.optional());
             new TreeMap<>(unknown.values()).forEach(own.putObject("values")::put);
         }
+        if (settings.firstKey() != null) {
+            json.put("firstKey", settings.firstKey());
+        }
+        return json;
+    }
+
+    public static ObjectNode encodeTable(TableSettings settings, List<String> readings) {
+        ObjectNode json = StoredJson.object().put("name", settings.name());
+        json.set("key", StoredJson.textArray(settings.key()));
+        json.set("columns", StoredJson.array(settings.columns(), SettingsCodec::encodeColumn));
+        new TreeMap<>(settings.renames()).forEach(json.putObject("renames")::put);
+        if (!readings.isEmpty()) {
+            json.set("readings", StoredJson.textArray(readings));
+        }
         if (settings.otherColumns() != usualOthers(settings.columns())) {
             json.put("otherColumns", storedName(settings.otherColumns()));
         }
         if (settings.spelling() == Spelling.EXACT) {
             json.put("exactNames", true);
         }
-        if (settings.firstKey() != null) {
-            json.put("firstKey", settings.firstKey());
-        }
         encodeQuery(settings.query(), json);
         return json;
     }
 
     static DimensionSettings decode(JsonNode json) {
-        List<MappedColumn> columns = StoredJson.list(json.required("columns"), SettingsCodec::decodeColumn);
         JsonNode own = json.path("ownUnknownMember");
         UnknownMemberSettings unknown = own.isObject()
                 ? new UnknownMemberSettings(
@@ -64,23 +69,33 @@ final class SettingsCodec {
                         own.path("optional").asBoolean())
                 : UnknownMemberSettings.USUAL;
         return new DimensionSettings(
+                decodeTable(json),
+                json.path("nullOpenEnd").asBoolean(),
+                json.path("unknownMember").asBoolean() ? unknown : null,
+                json.has("firstKey") ? json.get("firstKey").asLong() : null);
+    }
+
+    public static TableSettings decodeTable(JsonNode json) {
+        List<MappedColumn> columns = StoredJson.list(json.required("columns"), SettingsCodec::decodeColumn);
+        return new TableSettings(
                 json.required("name").asText(),
                 StoredJson.texts(json.required("key")),
                 decodeQuery(json),
                 columns,
                 json.has("otherColumns") ? scd(json.get("otherColumns")) : usualOthers(columns),
                 json.path("exactNames").asBoolean() ? Spelling.EXACT : Spelling.SNAKE_CASE,
-                texts(json.required("renames")),
-                json.path("nullOpenEnd").asBoolean(),
-                json.path("unknownMember").asBoolean() ? unknown : null,
-                json.has("firstKey") ? json.get("firstKey").asLong() : null);
+                texts(json.required("renames")));
+    }
+
+    public static List<String> readings(JsonNode json) {
+        return json.has("readings") ? StoredJson.texts(json.get("readings")) : List.of();
     }
 
     private static @Nullable Scd usualOthers(List<MappedColumn> columns) {
         return columns.isEmpty() ? Scd.VERSIONED : null;
     }
 
-    private static Map<String, String> texts(JsonNode object) {
+    public static Map<String, String> texts(JsonNode object) {
         return object.propertyStream().collect(Collectors.toUnmodifiableMap(Map.Entry::getKey, entry -> entry.getValue()
                 .asText()));
     }

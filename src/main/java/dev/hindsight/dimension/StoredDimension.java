@@ -9,9 +9,7 @@ import dev.hindsight.archive.seal.Seal;
 import dev.hindsight.cdc.Operation;
 import dev.hindsight.config.DimensionSettings.UnknownMemberSettings;
 import dev.hindsight.output.Text;
-import dev.hindsight.report.Failure;
 import dev.hindsight.warehouse.Alias;
-import dev.hindsight.warehouse.Alterations;
 import dev.hindsight.warehouse.Dialect;
 import dev.hindsight.warehouse.Sql;
 import dev.hindsight.warehouse.Stage;
@@ -87,13 +85,7 @@ final class StoredDimension {
     }
 
     private String unlessColumnsWereAdded(String damage) {
-        Alterations columns = warehouse.alterations(layout.tableDefinition());
-        if (!columns.added().isEmpty()) {
-            throw Failure.badInput(damage + " It is left as it is, since building it anew would remove "
-                    + String.join(", ", columns.added())
-                    + ". Its changes are archived. Undo what was done to it, or run"
-                    + " rebuild " + name + ".");
-        }
+        DerivedTable.refuseToLoseColumns(name, warehouse.alterations(layout.tableDefinition()), damage);
         return damage;
     }
 
@@ -110,7 +102,7 @@ final class StoredDimension {
             Alias e = Alias.of(rows.table(), "e");
             long missing =
                     countOf(e, layout.hasEqualIn(stored, e, DSL.noCondition()).not());
-            long surplus = count() - rows.size();
+            long surplus = count() - count(e);
             if (missing == 0 && surplus == 0) {
                 takeTally(marks);
                 return Optional.empty();
@@ -221,10 +213,13 @@ final class StoredDimension {
 
     /** Without special members that a user has added under negative keys, which no load reads. */
     private long count() {
+        return count(stored);
+    }
+
+    private long count(Alias rows) {
         UnknownMemberSettings unknown = layout.settings().unknownMember();
-        Condition versions = key(stored).gt(Sql.ZERO);
-        return countOf(
-                stored, unknown == null ? versions : versions.or(key(stored).eq(DSL.inline(unknown.key()))));
+        Condition versions = key(rows).gt(Sql.ZERO);
+        return countOf(rows, unknown == null ? versions : versions.or(key(rows).eq(DSL.inline(unknown.key()))));
     }
 
     private long countOf(Alias versions, Condition condition) {

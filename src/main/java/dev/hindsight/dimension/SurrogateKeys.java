@@ -6,6 +6,7 @@ import static dev.hindsight.archive.KeyMap.SOURCE_ROW;
 import static dev.hindsight.archive.KeyMap.SURROGATE_KEY;
 
 import dev.hindsight.archive.KeyMap;
+import dev.hindsight.archive.catalog.Adoption;
 import dev.hindsight.cdc.SqlType;
 import dev.hindsight.query.LogOrder;
 import dev.hindsight.query.QueryStates;
@@ -16,10 +17,14 @@ import dev.hindsight.warehouse.Dialect;
 import dev.hindsight.warehouse.Sql;
 import dev.hindsight.warehouse.Stage;
 import dev.hindsight.warehouse.Stages;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.jooq.Condition;
 import org.jooq.Field;
 import org.jooq.Select;
 import org.jooq.Table;
@@ -56,25 +61,34 @@ final class SurrogateKeys {
     /** Whether the map has yet to record what the dimension inherits. */
     private final boolean gainsMap;
 
-    /** @param old the dimension as it was last built */
-    SurrogateKeys(Stages stages, DimensionLayout layout, KeyMap map, @Nullable Dimension old) {
+    /** @param built the dimension as it was last built */
+    SurrogateKeys(Stages stages, DimensionLayout layout, KeyMap map, @Nullable Dimension built) {
         this.stages = stages;
         this.layout = layout;
         this.map = map;
         dialect = stages.dialect();
+        Adoption adoption = layout.adoption();
+        Dimension old = built == null
+                        || layout.adopted() == null
+                        || built.restsOn(layout.adopted().table())
+                ? built
+                : null;
         Numbering known = old == null || old.numbering() == null ? Numbering.NONE : old.numbering();
         long length = map.length();
-        long[] later = length == known.entries() ? new long[3] : laterThan(known.entries());
+        long[] later = length == known.entries() ? new long[4] : laterThan(known.entries());
         long recorded = Math.max(known.inherited(), later[1]);
         // After a rebuild that was killed, the dimension may have gone on without the map.
         long inherited = old != null && old.numbering() == null ? Math.max(recorded, old.lastRow()) : recorded;
         gainsMap = inherited > recorded || (known.entries() == 0 && later[0] == 0);
-        numbering = new Numbering(length, inherited, Math.max(Math.max(known.highest(), later[2]), inherited));
+        long highest = LongStream.of(known.highest(), later[2], inherited, adoption == null ? 0 : adoption.highestKey())
+                .max()
+                .orElseThrow();
+        numbering = new Numbering(length, inherited, highest, known.inferred() + later[3]);
     }
 
-    /** The number of entries that have a key, what is inherited, and the highest key. */
+    /** The number of entries that have a key, what is inherited, the highest key, and the number of inferred entries. */
     private long[] laterThan(long entry) {
-        Alias m = Alias.of(map.entriesOf(layout.name()), "m");
+        Alias m = Alias.of(layout.entriesIn(map), "m");
         Field<Long> key = m.number(SURROGATE_KEY);
         return Sql.numbers(
                 stages.warehouse(),
@@ -82,9 +96,21 @@ final class SurrogateKeys {
                                 DSL.count(key).as("found"),
                                 DSL.max(DSL.when(KeyMap.Kind.INHERITED.isOf(m), key))
                                         .as("inherited"),
-                                DSL.max(key).as("highest"))
+                                DSL.max(key).as("highest"),
+                                DSL.sum(Sql.flag(InferredMembers.isEntry(m))).as("inferred"))
                         .from(m.table())
                         .where(m.number(ENTRY).gt(DSL.inline(entry))));
+    }
+
+    /** With all that the map has by now. */
+    Numbering numbering() {
+        return numbering;
+    }
+
+    /** The number below the next one to give. */
+    long last() {
+        Long firstKey = layout.settings().firstKey();
+        return Math.max(numbering.highest(), firstKey == null ? 0 : firstKey - 1);
     }
 
     long inherited() {
@@ -94,15 +120,19 @@ final class SurrogateKeys {
     /**
      * Finds or gives the key of each version.
      *
-     * @param steps the {@link Versions#STEP} of each version
+     * @param versions rows of the dimension, each with its {@link Versions#STEP}
      * @param events those that the versions were cut from
      */
-    Given give(TableLike<?> steps, TableLike<?> events, QueryStates states) {
-        Alias o = Alias.of(openings(Alias.of(steps, "v"), Alias.of(events, "e"), states.keyNames()), "o");
+    Given give(TableLike<?> versions, TableLike<?> events, QueryStates states, @Nullable InferredMembers inferred) {
+        Alias v = Alias.of(versions, "v");
+        Alias o = Alias.of(openings(v, Alias.of(events, "e"), states.keyNames()), "o");
         Map<String, Field<?>> fields = Sql.fields(o, List.of(STEP, SOURCE_ROW, OCCURRENCE, QueryStates.TICK));
         Sql.putAll(fields, MapEntries.POINT, o.all(LogOrder.POINT));
         Field<Long> row = o.number(SOURCE_ROW);
         Field<Long> key = DSL.when(o.has(QueryStates.SOURCE_CHANGED).and(row.le(DSL.inline(inherited()))), row);
+        if (layout.adopted() != null) {
+            key = o.number(Cutover.ADOPTED_KEY);
+        }
         Table<?> from = o.table();
         if (numbering.entries() > 0) {
             Alias k = Alias.of(stages.of(given(states)).table(), "k");
@@ -113,29 +143,50 @@ final class SurrogateKeys {
         }
         fields.put(SURROGATE_KEY, key);
         Alias n = Alias.of(stages.of(Sql.select(fields).from(from)).table(), "n");
-        Long firstKey = layout.settings().firstKey();
-        long last = Math.max(numbering.highest(), firstKey == null ? 0 : firstKey - 1);
-        Field<?> place = DSL.rowNumber().over(DSL.orderBy(n.get(QueryStates.TICK), n.get(STEP)));
+        Condition isNew = n.get(SURROGATE_KEY).isNull();
+        Optional<Table<?>> takenOver = Optional.ofNullable(inferred)
+                .flatMap(members -> members.takenOverBy(
+                        DSL.select(v.all(Stream.concat(Sql.names(layout.columns()).stream(), Stream.of(Versions.STEP))
+                                        .toList()))
+                                .from(v.table())
+                                .join(n.table())
+                                .on(n.get(STEP).eq(v.get(Versions.STEP)))
+                                .where(isNew)));
+        List<Field<?>> order = new ArrayList<>(List.of(n.get(QueryStates.TICK), n.get(STEP)));
+        Table<?> fresh = n.table();
+        Field<Long> takenKey = dialect.literal(null, SqlType.BIGINT).coerce(Long.class);
+        if (takenOver.isPresent()) {
+            Alias t = Alias.of(takenOver.get(), "t");
+            fresh = fresh.leftJoin(t.table()).on(t.get(InferredMembers.TAKER).eq(n.get(STEP)));
+            takenKey = t.number(InferredMembers.NUMBER);
+            // They come last, so that the new numbers have no holes.
+            order.add(0, Sql.flag(takenKey.isNotNull()));
+        }
+        Field<?> place = DSL.rowNumber().over(DSL.orderBy(order));
         Map<String, Field<?>> added = Sql.fields(n, OF_A_KEY);
         added.put(STEP, n.get(STEP));
         added.put(ENTRY, place);
-        added.put(SURROGATE_KEY, dialect.literal(last, SqlType.BIGINT).plus(place));
-        return new Given(
-                n,
-                stages.of(Sql.select(added)
-                        .from(n.table())
-                        .where(n.get(SURROGATE_KEY).isNull())),
-                last);
+        added.put(
+                SURROGATE_KEY,
+                DSL.coalesce(takenKey, dialect.literal(last(), SqlType.BIGINT).plus(place)));
+        Stage entries = stages.of(Sql.select(added).from(fresh).where(isNew));
+        long taken = takenOver
+                .map(table -> Sql.count(stages.warehouse(), Alias.of(table, "t")))
+                .orElse(0L);
+        return new Given(n, entries, entries.size() == taken ? numbering.highest() : last() + entries.size() - taken);
     }
 
     /** Where each version opens. */
-    private static Select<?> openings(Alias version, Alias event, List<String> keyNames) {
+    private Select<?> openings(Alias version, Alias event, List<String> keyNames) {
         Map<String, Field<?>> fields = Sql.fields(event, keyNames);
         fields.putAll(Sql.fields(event, LogOrder.POINT));
         fields.put(
                 OCCURRENCE,
                 DSL.rowNumber().over(DSL.partitionBy(fields.values()).orderBy(event.get(States.STEP))));
         fields.putAll(Sql.fields(event, List.of(QueryStates.TICK, QueryStates.SOURCE_CHANGED)));
+        if (layout.adopted() != null) {
+            fields.put(Cutover.ADOPTED_KEY, event.get(Cutover.ADOPTED_KEY));
+        }
         fields.put(STEP, event.get(States.STEP));
         fields.put(SOURCE_ROW, event.get(States.ROW));
         return Sql.select(fields)
@@ -162,13 +213,13 @@ final class SurrogateKeys {
     final class Given {
         private final Alias all;
         private final Stage added;
-        private final long lastBefore;
+        private final long highest;
         private boolean stored;
 
-        private Given(Alias all, Stage added, long lastBefore) {
+        private Given(Alias all, Stage added, long highest) {
             this.all = all;
             this.added = added;
-            this.lastBefore = lastBefore;
+            this.highest = highest;
         }
 
         /** The versions' rows, under their keys. */
@@ -191,6 +242,15 @@ final class SurrogateKeys {
                     : new Openings(dialect, layout, inherited(), numbering.entries() > 0 ? map : null, added.table());
         }
 
+        /** What the dimension's numbering is once they are stored. */
+        Numbering numbering() {
+            return new Numbering(
+                    numbering.entries() + (gainsMap ? 1 : 0) + added.size(),
+                    inherited(),
+                    highest,
+                    numbering.inferred());
+        }
+
         Numbering store() {
             if (gainsMap) {
                 Stage entry = stages.of(
@@ -202,10 +262,7 @@ final class SurrogateKeys {
                 map.append(stages, layout.name(), KeyMap.Kind.KEY, added.table(), OF_A_KEY);
             }
             stored = true;
-            return new Numbering(
-                    numbering.entries() + (gainsMap ? 1 : 0) + added.size(),
-                    inherited(),
-                    added.size() == 0 ? numbering.highest() : lastBefore + added.size());
+            return numbering();
         }
     }
 }

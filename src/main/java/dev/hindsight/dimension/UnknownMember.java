@@ -15,7 +15,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import org.jooq.Condition;
 import org.jooq.Select;
+import org.jooq.impl.DSL;
 
 /** The row that stands for a fact's missing or unknown key. */
 final class UnknownMember {
@@ -57,12 +59,22 @@ final class UnknownMember {
         return ValueText.parse(text, type);
     }
 
-    /** A dimension's rows, given its versions. The values come from a stage, since not every engine selects from nothing alike. */
+    /** A dimension's rows, given its versions. An adopted row that has its key is the unknown member. */
     static Select<org.jooq.Record> addedTo(Select<org.jooq.Record> versions, Stages stages, DimensionLayout layout) {
+        AdoptedRows adopted = layout.adopted();
+        Select<org.jooq.Record> rows = adopted == null ? versions : versions.unionAll(adopted.special(layout));
         UnknownMemberSettings member = layout.settings().unknownMember();
         if (member == null) {
-            return versions;
+            return rows;
         }
+        Condition isFree = DSL.noCondition();
+        if (adopted != null) {
+            Alias old = Alias.of(adopted.rows(), "old");
+            isFree = DSL.notExists(DSL.selectOne()
+                    .from(old.table())
+                    .where(adopted.surrogateKey(old).eq(DSL.inline(member.key()))));
+        }
+        // The values come from a stage, since not every engine selects from nothing alike.
         List<String> columns = Sql.names(layout.columns());
         Map<String, Object> values = new HashMap<>(layout.unknownValues());
         values.put(layout.surrogateKey(), member.key());
@@ -76,10 +88,10 @@ final class UnknownMember {
         Alias u = Alias.of(
                 stages.of(
                                 layout.columns(),
-                                rows -> rows.accept(
+                                row -> row.accept(
                                         columns.stream().map(values::get).toArray()))
                         .table(),
                 "u");
-        return versions.unionAll(Sql.select(Sql.fields(u, columns)).from(u.table()));
+        return rows.unionAll(Sql.select(Sql.fields(u, columns)).from(u.table()).where(isFree));
     }
 }

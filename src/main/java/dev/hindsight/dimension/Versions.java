@@ -214,16 +214,10 @@ final class Versions {
         fields.put(layout.housekeeping("valid_from"), from);
         fields.put(
                 layout.housekeeping("valid_to"),
-                DSL.when(
-                                open,
-                                dialect.literal(
-                                        layout.settings().nullOpenEnd() ? null : DimensionLayout.OPEN_END,
-                                        SqlType.TIMESTAMP))
+                DSL.when(open, layout.openEnd())
                         .when(i.get("next_time").lt(from), from)
                         .otherwise(i.get("next_time")));
-        fields.put(
-                layout.housekeeping("is_current"),
-                DSL.when(open, dialect.literal(true, SqlType.BIT)).otherwise(dialect.literal(false, SqlType.BIT)));
+        fields.put(layout.housekeeping("is_current"), layout.bit(open));
         fields.put(
                 layout.housekeeping("version_number"), dialect.convert(i.get("version"), SqlType.BIGINT, SqlType.INT));
         fields.put(

@@ -6,9 +6,10 @@ import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.archive.seal.Head;
 import dev.hindsight.audit.ArchiveViews;
 import dev.hindsight.cdc.TableName;
+import dev.hindsight.config.Mapping;
 import dev.hindsight.config.Mappings;
 import dev.hindsight.config.SourceSettings;
-import dev.hindsight.dimension.Dimensions;
+import dev.hindsight.fact.Star;
 import dev.hindsight.report.Failure;
 import dev.hindsight.report.Reporter;
 import dev.hindsight.source.DatabaseFacts;
@@ -30,7 +31,7 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One load: archives every mapped table from every feed, and only then brings the dimensions up to date. */
+/** One load: archives every mapped table from every feed, and only then brings the dimensions and facts up to date. */
 public final class Load {
     /** A scan is made again if cleanup or DDL spoils it while capture is awaited. */
     private static final int MOST_SCANS = 4;
@@ -98,8 +99,16 @@ public final class Load {
         if (!options.dryRun()) {
             tables.forEach(table -> table.archived().ifPresent(archived -> attempt(() -> check.run(archived), faults)));
         }
+        StarLoad star = new StarLoad(archive, new Star(archive), tables, options.dryRun(), reporter, faults);
+        List<Mapping> derived = options.archiveOnly()
+                ? List.of()
+                : MappedTable.of(mappings, List.of()).stream()
+                        .flatMap(table -> table.mappings().stream())
+                        .toList();
         List<LoadSummary.DimensionOutcome> dimensions =
-                options.archiveOnly() ? List.of() : derive(archive, mappings, tables, options.dryRun(), faults);
+                attempt(() -> star.dimensions(derived), faults).orElse(List.of());
+        List<LoadSummary.FactOutcome> facts =
+                attempt(() -> star.facts(derived, dimensions), faults).orElse(List.of());
         if (head.isPresent() && !head.map(Head::hex).equals(archive.head().map(Head::hex))) {
             // A key map has grown.
             head = attempt(archive::recordHead, faults).flatMap(Function.identity());
@@ -114,6 +123,7 @@ public final class Load {
         return new LoadSummary(
                 tables.stream().map(TableLoad::outcome).toList(),
                 dimensions,
+                facts,
                 faults.stream()
                         .filter(fault -> messages.add(fault.getMessage()))
                         .toList(),
@@ -146,16 +156,6 @@ public final class Load {
 
     private static List<TableLoad> unfinished(List<TableLoad> tables, TableNames names, List<Feed> feeds) {
         return tables.stream().filter(table -> !table.advance(names, feeds)).toList();
-    }
-
-    private List<LoadSummary.DimensionOutcome> derive(
-            Archive archive, Mappings mappings, List<TableLoad> tables, boolean dryRun, List<Failure> faults) {
-        return attempt(() -> Dimensions.open(archive), faults).stream()
-                .map(dimensions -> new DimensionLoad(archive, dimensions, tables, dryRun, reporter, faults))
-                .flatMap(step -> MappedTable.of(mappings, List.of()).stream()
-                        .flatMap(table -> table.mappings().stream())
-                        .flatMap(mapping -> step.run(mapping).stream()))
-                .toList();
     }
 
     static <T> Optional<T> attempt(Supplier<T> work, List<Failure> faults) {

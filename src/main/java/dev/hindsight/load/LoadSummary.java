@@ -3,6 +3,7 @@ package dev.hindsight.load;
 import dev.hindsight.cdc.Lsn;
 import dev.hindsight.cdc.Operation;
 import dev.hindsight.cdc.TableName;
+import dev.hindsight.fact.FactCounts;
 import dev.hindsight.report.ExitStatus;
 import dev.hindsight.report.Failure;
 import java.time.Duration;
@@ -14,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a load did, or in a dry run would do.
  *
- * @param faults every failure of a mapping, table or dimension, none of which has been reported yet
+ * @param faults every failure of a mapping, table, dimension or fact, none of which has been reported yet
  * @param head the head of the seals, in hex; null while nothing is sealed
  * @param sourceTime the UTC commit time of the source's highest LSN
  * @param retention how long the source keeps changes, if it can say
@@ -22,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 public record LoadSummary(
         List<TableOutcome> tables,
         List<DimensionOutcome> dimensions,
+        List<FactOutcome> facts,
         List<Failure> faults,
         @Nullable String head,
         @Nullable Instant sourceTime,
@@ -54,12 +56,29 @@ public record LoadSummary(
     public record DimensionOutcome(
             String name, TableName table, ExitStatus status, long versionsWritten, Duration elapsed) {}
 
+    /**
+     * One fact table's part.
+     *
+     * @param rowsWritten those added, changed or removed for changes in its own tables
+     * @param rekeyed how often a stored row got another key from a dimension
+     * @param counts of the table afterwards; null if it is not built, or cannot be read
+     */
+    public record FactOutcome(
+            String name,
+            TableName table,
+            ExitStatus status,
+            long rowsWritten,
+            long rekeyed,
+            @Nullable FactCounts counts,
+            Duration elapsed) {}
+
     public ExitStatus status() {
         return faults.stream().map(Failure::status).reduce(ExitStatus.DONE, ExitStatus::orWorse);
     }
 
     public boolean changedSomething() {
         return tables.stream().anyMatch(table -> table.rowsArchived() + table.ddlStatements() > 0)
-                || dimensions.stream().anyMatch(dimension -> dimension.versionsWritten() > 0);
+                || dimensions.stream().anyMatch(dimension -> dimension.versionsWritten() > 0)
+                || facts.stream().anyMatch(fact -> fact.rowsWritten() + fact.rekeyed() > 0);
     }
 }

@@ -37,7 +37,7 @@ record MappedColumnCheck(MappedTable mapped, List<Feed> feeds, List<CaptureInsta
                     "types",
                     new TreeSet<>(mapping.types().keySet()),
                     "key",
-                    mapping.dimension() == null ? mapping.key() : List.<String>of()));
+                    mapping.derived().isEmpty() ? mapping.key() : List.<String>of()));
             for (var setting : settings.entrySet()) {
                 for (String column : setting.getValue()) {
                     if (known.stream().noneMatch(column::equalsIgnoreCase) && !isKnownElsewhere(table, column)) {

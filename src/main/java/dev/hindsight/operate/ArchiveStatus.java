@@ -2,21 +2,24 @@ package dev.hindsight.operate;
 
 import dev.hindsight.archive.Archive;
 import dev.hindsight.archive.layout.ArchivedTable;
-import dev.hindsight.dimension.Dimension;
-import dev.hindsight.operate.Status.DimensionStatus;
+import dev.hindsight.dimension.DerivedTable;
+import dev.hindsight.fact.Star;
+import dev.hindsight.operate.Status.FactStatus;
+import dev.hindsight.operate.Status.Progress;
 import dev.hindsight.operate.Status.TableStatus;
 import dev.hindsight.warehouse.Warehouse;
 import java.util.Comparator;
 import java.util.List;
+import java.util.stream.Stream;
 
-/** What the archive's records and the dimensions' marks say of each table. */
+/** What the archive's records and the marks of dimensions and facts say of each table. */
 final class ArchiveStatus {
     private ArchiveStatus() {}
 
     /** In name order. */
     static List<TableStatus> tables(Warehouse warehouse) {
-        List<Dimension> marks = Dimension.TABLE.read(warehouse);
         Archive archive = Archive.open(warehouse);
+        Star star = new Star(archive);
         return archive.tables().stream()
                 .map(table -> new TableStatus(
                         table.name(),
@@ -26,16 +29,20 @@ final class ArchiveStatus {
                         table.position().lastRow(),
                         table.gaps(),
                         table.openGap(),
-                        dimensions(archive, table, marks)))
+                        ofSource(table, star.dimensions().all())
+                                .map(dimension -> Progress.of(dimension, archive, star))
+                                .toList(),
+                        ofSource(table, star.facts())
+                                .map(fact -> new FactStatus(
+                                        Progress.of(fact, archive, star), fact.dimensions(), fact.counts()))
+                                .toList()))
                 .sorted(Comparator.comparing(table -> table.name().toString(), String.CASE_INSENSITIVE_ORDER))
                 .toList();
     }
 
-    private static List<DimensionStatus> dimensions(Archive archive, ArchivedTable table, List<Dimension> marks) {
-        return marks.stream()
-                .filter(mark -> mark.tableId() == table.id())
-                .map(mark -> DimensionStatus.of(mark, archive))
-                .sorted(Comparator.comparing(DimensionStatus::name))
-                .toList();
+    private static <T extends DerivedTable> Stream<T> ofSource(ArchivedTable source, List<T> all) {
+        return all.stream()
+                .filter(each -> each.tableId() == source.id())
+                .sorted(Comparator.comparing(DerivedTable::name));
     }
 }

@@ -22,6 +22,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,7 +31,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class LoadJob {
 
-    private static final LoadSummary NOTHING = new LoadSummary(List.of(), List.of(), List.of(), null, null, null);
+    private static final LoadSummary NOTHING =
+            new LoadSummary(List.of(), List.of(), List.of(), List.of(), null, null, null);
 
     private final Config config;
     private final LoadOptions options;
@@ -182,8 +184,10 @@ public final class LoadJob {
                     .filter(table -> table.archivedRows() > 0)
                     .map(table -> List.<Object>of(
                             table.archivedRows(),
-                            table.dimensions().stream()
-                                    .map(dimension -> dimension.name() + " " + dimension.rowsBehind())
+                            Stream.concat(
+                                            table.dimensions().stream(),
+                                            table.facts().stream().map(Status.FactStatus::progress))
+                                    .map(derived -> derived.name() + " " + derived.rowsBehind())
                                     .toList()))
                     .toList();
         }

@@ -1,9 +1,11 @@
 package dev.hindsight.operate;
 
 import dev.hindsight.cdc.Operation;
+import dev.hindsight.fact.FactCounts;
 import dev.hindsight.load.LoadOptions;
 import dev.hindsight.load.LoadSummary;
 import dev.hindsight.load.LoadSummary.DimensionOutcome;
+import dev.hindsight.load.LoadSummary.FactOutcome;
 import dev.hindsight.load.LoadSummary.TableOutcome;
 import dev.hindsight.output.Json;
 import dev.hindsight.report.ExitStatus;
@@ -50,6 +52,10 @@ public record LoadReport(
                 .sum();
     }
 
+    public long factsWritten() {
+        return summary.facts().stream().mapToLong(FactOutcome::rowsWritten).sum();
+    }
+
     /** Whether it failed before it reached any table. */
     public boolean neverBegan() {
         return summary.tables().isEmpty() && !summary.faults().isEmpty();
@@ -66,6 +72,7 @@ public record LoadReport(
         return new LoadSummary(
                 summary.tables(),
                 summary.dimensions(),
+                summary.facts(),
                 faults,
                 summary.head(),
                 summary.sourceTime(),
@@ -110,6 +117,14 @@ public record LoadReport(
                                 all || dimension.status() != ExitStatus.DONE || dimension.versionsWritten() > 0)
                         .map(LoadReport::fields)
                         .toList());
+        fields.put("facts_written", factsWritten());
+        fields.put(
+                "facts",
+                summary.facts().stream()
+                        .filter(fact ->
+                                all || fact.status() != ExitStatus.DONE || fact.rowsWritten() + fact.rekeyed() > 0)
+                        .map(LoadReport::fields)
+                        .toList());
         fields.put("warnings", warnings);
         fields.put("errors", summary.faults().stream().map(Failure::getMessage).toList());
         return fields;
@@ -134,6 +149,26 @@ public record LoadReport(
         fields.put("exit_status", dimension.status().code());
         fields.put("versions_written", dimension.versionsWritten());
         fields.put("seconds", seconds(dimension.elapsed()));
+        return fields;
+    }
+
+    public static Map<String, @Nullable Object> fields(FactOutcome fact) {
+        Map<String, @Nullable Object> fields = new LinkedHashMap<>();
+        fields.put("fact", fact.name());
+        fields.put("table", fact.table().toString());
+        fields.put("exit_status", fact.status().code());
+        fields.put("facts_written", fact.rowsWritten());
+        fields.put("rekeyed", fact.rekeyed());
+        fields.putAll(fields(fact.counts()));
+        fields.put("seconds", seconds(fact.elapsed()));
+        return fields;
+    }
+
+    public static Map<String, @Nullable Object> fields(@Nullable FactCounts counts) {
+        Map<String, @Nullable Object> fields = new LinkedHashMap<>();
+        fields.put("rows", counts == null ? null : counts.rows());
+        fields.put("unknown", counts == null ? null : counts.unknown());
+        fields.put("inferred", counts == null ? null : counts.inferred());
         return fields;
     }
 

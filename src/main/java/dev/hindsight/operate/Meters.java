@@ -15,6 +15,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 
 /** The metrics of this process's loads. A value that a load could not learn stays as the load before left it. */
@@ -44,6 +45,12 @@ final class Meters {
                     Tags.of("dimension", dimension.name()),
                     dimension.versionsWritten());
             step("dimension", dimension.name(), dimension.elapsed());
+        }
+        for (LoadSummary.FactOutcome fact : summary.facts()) {
+            Tags name = Tags.of("fact", fact.name());
+            counter("facts", "Facts written or removed by this process", name, fact.rowsWritten());
+            counter("facts.rekeyed", "Facts that this process gave another key", name, fact.rekeyed());
+            step("fact", fact.name(), fact.elapsed());
         }
         if (report.afterLoadTime() != null) {
             step("after_load", "", report.afterLoadTime());
@@ -110,6 +117,13 @@ final class Meters {
                         .flatMap(table -> table.dimensions().stream())
                         .map(dimension ->
                                 MultiGauge.Row.of(Tags.of("dimension", dimension.name()), dimension.rowsBehind())));
+        byFact(status, "rows", "Rows in a fact table", fact -> fact.counts().rows());
+        byFact(status, "unknown.rows", "Facts that have an unknown member", fact -> fact.counts()
+                .unknown());
+        byFact(status, "inferred.rows", "Facts that have an inferred member", fact -> fact.counts()
+                .inferred());
+        byFact(status, "rows.behind", "Archived rows that a fact table has yet to take in", fact -> fact.progress()
+                .rowsBehind());
         if (status.retention() != null) {
             single(
                     "retention.seconds",
@@ -153,6 +167,16 @@ final class Meters {
                                 .map(number -> MultiGauge.Row.of(
                                         Tags.of("table", table.name().toString()), number))
                                 .stream()));
+    }
+
+    private void byFact(Status status, String name, String help, ToLongFunction<Status.FactStatus> value) {
+        gauge(
+                "fact." + name,
+                help,
+                status.tables().stream()
+                        .flatMap(table -> table.facts().stream())
+                        .map(fact -> MultiGauge.Row.of(
+                                Tags.of("fact", fact.progress().name()), value.applyAsLong(fact))));
     }
 
     private void gauge(String name, String help, Stream<MultiGauge.Row<Number>> rows) {

@@ -7,7 +7,9 @@ import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.cdc.Lsn;
 import dev.hindsight.cdc.TableName;
 import dev.hindsight.config.Config;
-import dev.hindsight.dimension.Dimension;
+import dev.hindsight.dimension.DerivedTable;
+import dev.hindsight.fact.FactCounts;
+import dev.hindsight.fact.Star;
 import dev.hindsight.report.ExitStatus;
 import dev.hindsight.warehouse.Warehouse;
 import java.time.Duration;
@@ -47,28 +49,31 @@ public record Status(
             long archivedRows,
             List<Gap> gaps,
             @Nullable OpenGap openGap,
-            List<DimensionStatus> dimensions) {}
+            List<Progress> dimensions,
+            List<FactStatus> facts) {}
 
     /**
-     * A dimension that has the table as its source.
+     * How far a dimension or a fact table has come.
      *
      * @param rowsBehind the archived rows of all its tables that it has yet to take in
-     * @param waitsFor those of its tables that have come less far than the others
+     * @param waitsFor the tables that have come less far than the others, and a fact's dimensions that are behind
      */
-    public record DimensionStatus(String name, long rowsBehind, List<TableName> joins, List<TableName> waitsFor) {
-        public static DimensionStatus of(Dimension dimension, Archive archive) {
-            return new DimensionStatus(
-                    dimension.name(),
-                    dimension.rowsBehind(archive),
-                    dimension.tables(archive).stream()
+    public record Progress(String name, long rowsBehind, List<TableName> joins, List<String> waitsFor) {
+
+        public static Progress of(DerivedTable table, Archive archive, Star star) {
+            return new Progress(
+                    table.name(),
+                    table.rowsBehind(archive),
+                    table.tables(archive).stream()
                             .skip(1)
                             .map(ArchivedTable::name)
                             .toList(),
-                    dimension.waitsFor(archive).stream()
-                            .map(ArchivedTable::name)
-                            .toList());
+                    star.waitsFor(table));
         }
     }
+
+    /** @param dimensions those that it looks up */
+    public record FactStatus(Progress progress, List<String> dimensions, FactCounts counts) {}
 
     public static Status read(Warehouse warehouse, Config config, int runs) {
         RunLog log = new RunLog(warehouse);

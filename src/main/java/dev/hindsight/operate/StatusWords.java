@@ -1,8 +1,9 @@
 package dev.hindsight.operate;
 
 import dev.hindsight.archive.catalog.GapText;
-import dev.hindsight.cdc.TableName;
-import dev.hindsight.operate.Status.DimensionStatus;
+import dev.hindsight.fact.FactCounts;
+import dev.hindsight.operate.Status.FactStatus;
+import dev.hindsight.operate.Status.Progress;
 import dev.hindsight.operate.Status.TableStatus;
 import dev.hindsight.output.Text;
 import dev.hindsight.report.ExitStatus;
@@ -10,8 +11,8 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
-import java.util.stream.Collectors;
 
 /** A status in words, so that the terminal and the explorer say the same. */
 public record StatusWords(Status status) {
@@ -40,19 +41,32 @@ public record StatusWords(Status status) {
                         + GapText.of(gap));
     }
 
-    /** Empty if the dimension is up to date, and waits for no table. */
-    public static Optional<String> behind(DimensionStatus dimension) {
-        List<String> facts = new ArrayList<>();
-        if (dimension.rowsBehind() > 0) {
-            facts.add("is " + Text.count(dimension.rowsBehind(), "row") + " behind the archive");
+    /** Empty if the dimension or fact is up to date, and waits for no table. */
+    public static Optional<String> behind(Progress table) {
+        List<String> clauses = new ArrayList<>();
+        if (table.rowsBehind() > 0) {
+            clauses.add("is " + Text.count(table.rowsBehind(), "row") + " behind the archive");
         }
-        if (!dimension.waitsFor().isEmpty()) {
-            facts.add("waits for "
-                    + dimension.waitsFor().stream().map(TableName::toString).collect(Collectors.joining(" and ")));
+        if (!table.waitsFor().isEmpty()) {
+            clauses.add("waits for " + String.join(" and ", table.waitsFor()));
         }
-        return facts.isEmpty()
+        return clauses.isEmpty()
                 ? Optional.empty()
-                : Optional.of(Text.neutralised(dimension.name() + " " + String.join(", and ", facts) + "."));
+                : Optional.of(Text.neutralised(table.name() + " " + String.join(", and ", clauses) + "."));
+    }
+
+    /** Its counts, and what holds it back. */
+    public static String of(FactStatus fact) {
+        FactCounts counts = fact.counts();
+        String members = fact.dimensions().isEmpty()
+                ? ""
+                : String.format(
+                        Locale.ROOT,
+                        ": %,d with an unknown member, %,d with an inferred one",
+                        counts.unknown(),
+                        counts.inferred());
+        return Text.neutralised(fact.progress().name()) + " has " + Text.count(counts.rows(), "row") + members + "."
+                + behind(fact.progress()).map(" "::concat).orElse("");
     }
 
     public static String took(Run run) {

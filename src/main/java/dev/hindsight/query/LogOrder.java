@@ -1,5 +1,7 @@
 package dev.hindsight.query;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.hindsight.archive.catalog.Gap;
 import dev.hindsight.archive.catalog.Shape;
 import dev.hindsight.archive.layout.ArchiveLayout;
@@ -18,6 +20,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jooq.Condition;
@@ -38,8 +41,8 @@ public final class LogOrder {
     public static final List<String> POINT = List.of(ERA, LSN, PHASE);
 
     public static final Field<Long> INITIAL = Sql.ZERO;
-    static final Field<Long> COMMIT = DSL.inline(2L);
-    private static final Field<Long> REPAIR_BEFORE = Sql.ONE;
+    public static final Field<Long> COMMIT = DSL.inline(2L);
+    public static final Field<Long> REPAIR_BEFORE = Sql.ONE;
     private static final Field<Long> REPAIR_AFTER = DSL.inline(3L);
 
     private final List<ArchivedTable> tables;
@@ -79,15 +82,6 @@ public final class LogOrder {
             era = era.plus(Sql.flag(initial.not().and(restart.precedes(dialect, table, row))));
         }
         Field<Object> lsn = row.get(ArchiveLayout.LSN);
-        // Any other repair lies at the end of what the source had, and bears the LSN of the commit that it follows.
-        List<Field<Object>> precededByRepairs = Stream.of(
-                        Stream.of(table.registration().startLsn()),
-                        table.gaps().stream().map(Gap::beforeLsn),
-                        table.shapes().stream().map(Shape::fromLsn).filter(Objects::nonNull))
-                .flatMap(lsns -> lsns)
-                .distinct()
-                .map(each -> literal(dialect, each))
-                .toList();
         Map<String, Field<?>> fields = new LinkedHashMap<>();
         fields.put(ERA, era);
         fields.put(LSN, DSL.when(initial, literal(dialect, Lsn.ZERO)).otherwise(lsn));
@@ -95,9 +89,43 @@ public final class LogOrder {
                 PHASE,
                 DSL.when(initial, INITIAL)
                         .when(ArchiveLayout.isOf(row, Origin.CHANGE), COMMIT)
-                        .when(lsn.in(precededByRepairs), REPAIR_BEFORE)
-                        .otherwise(REPAIR_AFTER));
+                        .otherwise(phaseOfRepair(dialect, List.of(table), lsn)));
         return fields;
+    }
+
+    /** The {@link #PHASE} of a repair of one of some tables. */
+    public static Field<Long> phaseOfRepair(Dialect dialect, List<ArchivedTable> repaired, Field<Object> lsn) {
+        // Any other repair lies at the end of what the source had, and bears the LSN of the commit that it follows.
+        List<Field<Object>> precededByRepairs = repaired.stream()
+                .flatMap(table -> Stream.of(
+                        Stream.of(table.registration().startLsn()),
+                        table.gaps().stream().map(Gap::beforeLsn),
+                        table.shapes().stream().map(Shape::fromLsn).filter(Objects::nonNull)))
+                .flatMap(lsns -> lsns)
+                .distinct()
+                .map(each -> literal(dialect, each))
+                .toList();
+        return DSL.when(lsn.in(precededByRepairs), REPAIR_BEFORE).otherwise(REPAIR_AFTER);
+    }
+
+    /** Whether there is more than one era. */
+    public boolean hasRestarts() {
+        return !restarts.isEmpty();
+    }
+
+    /** The reverse of {@link #ofTheSource}, for any of the tables. A restore that the table did not see goes by the time. */
+    public Field<Long> eraOf(Dialect dialect, ArchivedTable table, Field<Long> ownEra, Field<Object> time) {
+        List<Gap> own =
+                table.gaps().stream().filter(gap -> gap.cause().restartsLog()).toList();
+        Field<Long> era = Sql.ZERO;
+        for (Restart restart : restarts) {
+            Gap gap = restart.gaps().get(table.id());
+            era = era.plus(Sql.flag(
+                    gap == null
+                            ? restart.precedesTime(dialect, table, time)
+                            : ownEra.gt(DSL.inline((long) own.indexOf(gap)))));
+        }
+        return era;
     }
 
     /** An era as the source table alone counts it, which no other join can change. */
@@ -176,18 +204,50 @@ public final class LogOrder {
     }
 
     /**
-     * For each table, its last archive row up to the lowest position among them all.
+     * For each table that has a mark, its last archive row up to the lowest position among them all.
      *
-     * @param marks for each table, a row that is known to lie no further
+     * @param marks for each of the first tables, a row that is known to lie no further
+     * @param leaders for each of the other tables, the last row that a dimension has taken in. Its next one is not reached.
      */
-    public List<Long> reach(Warehouse warehouse, List<Long> marks) {
+    public List<Long> reach(Warehouse warehouse, List<Long> marks, List<Long> leaders) {
         if (mayHaveForked()) {
             return marks;
         }
-        Point beyond = new Point(lowestPosition().era(), lowestPosition().lsn().next());
-        return IntStream.range(0, tables.size())
+        Point beyond = Stream.concat(
+                        Stream.of(new Point(
+                                lowestPosition().era(), lowestPosition().lsn().next())),
+                        IntStream.range(0, leaders.size())
+                                .boxed()
+                                .flatMap(i ->
+                                        firstPointAfter(warehouse, tables.get(marks.size() + i), leaders.get(i))
+                                                .stream()))
+                .min(Comparator.naturalOrder())
+                .orElseThrow();
+        return IntStream.range(0, marks.size())
                 .mapToObj(i -> lastRowBefore(warehouse, tables.get(i), marks.get(i), beyond))
                 .toList();
+    }
+
+    private Optional<Point> firstPointAfter(Warehouse warehouse, ArchivedTable table, long mark) {
+        if (table.position().lastRow() <= mark) {
+            return Optional.empty();
+        }
+        Alias p = pointsAfter(warehouse.dialect(), table, mark);
+        return warehouse
+                .first(
+                        DSL.select(p.get(ERA), p.get(LSN))
+                                .from(p.table())
+                                .orderBy(p.get(ERA), p.get(LSN))
+                                .limit(DSL.inline(1)),
+                        List.of(SqlType.BIGINT, SqlType.LSN))
+                .map(row -> new Point((Long) requireNonNull(row[0]), Lsn.of((byte[]) requireNonNull(row[1]))));
+    }
+
+    private Alias pointsAfter(Dialect dialect, ArchivedTable table, long mark) {
+        Alias a = Alias.of(table.rows(dialect, mark, table.position().lastRow()), "a");
+        Map<String, Field<?>> fields = pointOf(dialect, table, a, ArchiveLayout.isOf(a, Origin.INITIAL));
+        fields.put(ArchiveLayout.ROW, a.get(ArchiveLayout.ROW));
+        return Alias.of(Sql.select(fields).from(a.table()), "p");
     }
 
     private long lastRowBefore(Warehouse warehouse, ArchivedTable table, long mark, Point beyond) {
@@ -196,10 +256,7 @@ public final class LogOrder {
             return lastRow;
         }
         Dialect dialect = warehouse.dialect();
-        Alias a = Alias.of(table.rows(dialect, mark, lastRow), "a");
-        Map<String, Field<?>> fields = pointOf(dialect, table, a, ArchiveLayout.isOf(a, Origin.INITIAL));
-        fields.put(ArchiveLayout.ROW, a.get(ArchiveLayout.ROW));
-        Alias p = Alias.of(Sql.select(fields).from(a.table()), "p");
+        Alias p = pointsAfter(dialect, table, mark);
         long first = Sql.numbers(
                 warehouse,
                 DSL.select(DSL.min(p.number(ArchiveLayout.ROW)).as("beyond"))

@@ -16,6 +16,7 @@ import org.jooq.Condition;
 import org.jooq.Field;
 import org.jooq.WindowSpecification;
 import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
 
 /** The columns that a query's states have for one output: its value, and what tells a change of it from a mere difference. */
 public final class OutputFields {
@@ -88,6 +89,34 @@ public final class OutputFields {
     /** A flag for a change that an erasure hides. The archive notes it only for a column that is shown as it is. */
     public String hidden() {
         return "hidden" + index;
+    }
+
+    /**
+     * The columns for a state that is not the archive's.
+     *
+     * @param parts its value; null if it has none
+     * @param step tells it from the state before
+     */
+    public Map<String, Field<?>> given(@Nullable List<Field<?>> parts, Field<Long> step) {
+        Map<String, Field<?>> fields = new LinkedHashMap<>();
+        List<Column> columns = output.exactParts().columns("v" + index);
+        for (int i = 0; i < columns.size(); i++) {
+            fields.put(
+                    columns.get(i).name(),
+                    parts != null && i < parts.size()
+                            ? parts.get(i)
+                            : dialect.literal(null, columns.get(i).type()));
+        }
+        if (!isConstant()) {
+            fields.put("has" + index, parts == null ? Sql.ZERO : Sql.ONE);
+        }
+        if (output.isLargeObject()) {
+            fields.put("missing" + index, Sql.ZERO);
+        }
+        for (int i = 0; InputStates.readsRetyped(output) && i < output.reads().size(); i++) {
+            fields.put(changed(i), step);
+        }
+        return fields;
     }
 
     /** The columns for a span that is joined to its inputs, and to the point at which it begins. */
@@ -180,7 +209,8 @@ public final class OutputFields {
         return inputs.states().get(read.input());
     }
 
-    private boolean isConstant() {
+    /** Whether every state of an existing key has a value. */
+    public boolean isConstant() {
         return output.reads().stream().map(Read::column).allMatch(ColumnLife::isConstant);
     }
 

@@ -110,7 +110,12 @@ public final class Query {
 
     /** Fails if a join or the filter reads a column that has been dropped, as no row could be placed from then on. */
     public void requireConditionsRecorded(Places places) {
-        conditions().forEach((path, condition) -> condition.reads().stream()
+        conditions().forEach((path, condition) -> requireRecorded(condition.reads(), places, path));
+    }
+
+    /** Fails if one of the columns that a setting reads has been dropped. */
+    public void requireRecorded(List<Read> reads, Places places, List<String> path) {
+        reads.stream()
                 .filter(read -> ColumnLife.wasDropped(read.column()))
                 .findFirst()
                 .ifPresent(read -> {
@@ -120,7 +125,7 @@ public final class Query {
                                     + " is left as it is. Its changes are archived. Write this without that column, and"
                                     + " run rebuild " + name + ".",
                             path.toArray(String[]::new));
-                }));
+                });
     }
 
     /** A sentence for each condition that reads a column which has been erased in some record. */

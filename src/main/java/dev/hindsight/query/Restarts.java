@@ -20,6 +20,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Collectors;
 import org.jooq.Condition;
+import org.jooq.Field;
 import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
@@ -41,15 +42,18 @@ final class Restarts {
         /** Whether an archived row came after it. */
         Condition precedes(Dialect dialect, ArchivedTable table, Alias row) {
             Gap own = gaps.get(table.id());
-            if (own != null) {
-                return row.number(ArchiveLayout.ROW).ge(DSL.inline(own.firstRow()));
-            }
+            return own != null
+                    ? row.number(ArchiveLayout.ROW).ge(DSL.inline(own.firstRow()))
+                    : precedesTime(dialect, table, row.get(ArchiveLayout.COMMIT_TIME));
+        }
+
+        /** Whether a commit of a table that has no gap for it came after it. */
+        Condition precedesTime(Dialect dialect, ArchivedTable table, Field<Object> time) {
             Instant last = lastCommit();
             if (isAwaitedBy(table) || last == null) {
                 return Sql.ONE.eq(isAwaitedBy(table) ? Sql.ZERO : Sql.ONE);
             }
-            return row.get(ArchiveLayout.COMMIT_TIME)
-                    .gt(dialect.literal(LocalDateTime.ofInstant(last, ZoneOffset.UTC), SqlType.TIMESTAMP));
+            return time.gt(dialect.literal(LocalDateTime.ofInstant(last, ZoneOffset.UTC), SqlType.TIMESTAMP));
         }
 
         /** A later commit is not enough: the table may have been read further than the others, on the abandoned fork. */

@@ -36,6 +36,15 @@ public record Scope(
         return shown(nameOf((MappedColumn.From) formula));
     }
 
+    /** A column whose earlier values are spelled as they are today, so that they still find what they refer to. */
+    public Output asKey(MappedColumn.From column) {
+        ColumnName name = nameOf(column);
+        Read read = read(name, tables.size() - 1);
+        return new Output.Shown(
+                shown(name).label(),
+                new Read(read.input(), reading.apply(read.column().asKey())));
+    }
+
     /** One of the source's columns, by its own name. */
     public Output ofSource(String name) {
         return shown(new ColumnName(null, name));

@@ -2,6 +2,15 @@ package dev.hindsight.report;
 
 /** Takes what goes to standard error while a command works. */
 public interface Reporter {
+
+    /** For work whose remarks have been made before. */
+    Reporter SILENT = new Reporter() {
+        @Override
+        public void note(String message) {}
+
+        @Override
+        public void warn(String message) {}
+    };
     /** Something done or awaited. */
     void note(String message);
 

@@ -5,10 +5,10 @@ import static java.util.Objects.requireNonNull;
 import dev.hindsight.cdc.CaptureInstance;
 import dev.hindsight.cdc.TableName;
 import dev.hindsight.config.Config;
-import dev.hindsight.config.DimensionSettings;
 import dev.hindsight.config.Mapping;
 import dev.hindsight.config.Mappings;
 import dev.hindsight.config.SourceSettings;
+import dev.hindsight.config.TableSettings;
 import dev.hindsight.naming.WarehouseNames;
 import dev.hindsight.operate.Sources;
 import dev.hindsight.report.ExitStatus;
@@ -33,7 +33,6 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -224,9 +223,8 @@ public final class Init {
                 .map(Mapping::source)
                 .collect(Collectors.toCollection(ArrayList::new));
         Set<String> dimensions = existing.stream()
-                .map(Mapping::dimension)
-                .filter(Objects::nonNull)
-                .map(DimensionSettings::name)
+                .flatMap(mapping -> mapping.derived().stream())
+                .map(TableSettings::name)
                 .collect(Collectors.toCollection(HashSet::new));
         Map<Path, MappingDraft> drafts = new LinkedHashMap<>();
         for (TableName table : named.isEmpty() ? captured : named) {

@@ -9,12 +9,12 @@ import dev.hindsight.cdc.CaptureInstance;
 import dev.hindsight.cdc.Lsn;
 import dev.hindsight.cdc.SqlType;
 import dev.hindsight.cdc.TableName;
-import dev.hindsight.config.DimensionSettings;
 import dev.hindsight.config.MappedColumn;
 import dev.hindsight.config.Mapping;
 import dev.hindsight.config.QuerySettings;
-import dev.hindsight.dimension.Dimensions;
+import dev.hindsight.config.TableSettings;
 import dev.hindsight.expression.Expression;
+import dev.hindsight.fact.Star;
 import dev.hindsight.load.MappedTable;
 import dev.hindsight.query.Scope;
 import dev.hindsight.report.Failure;
@@ -43,18 +43,19 @@ record QueryChecks(
         List<ArchivedTable> archived,
         Predicate<TableName> lacksKey,
         Reporter reporter) {
-    /** Whether a dimension's columns are checked here, rather than by {@link TableChecks}. */
-    static boolean covers(@Nullable DimensionSettings dimension) {
-        return dimension != null
-                && (!dimension.query().joins().isEmpty()
-                        || dimension.query().where() != null
-                        || dimension.columns().stream()
-                                .anyMatch(column -> column.formula() instanceof MappedColumn.Computed));
+    /** Whether a mapping's columns are checked here, rather than by {@link TableChecks}. */
+    static boolean covers(Mapping mapping) {
+        return mapping.fact() != null
+                || mapping.derived()
+                        .filter(table -> !table.query().joins().isEmpty()
+                                || table.query().where() != null
+                                || table.columns().stream()
+                                        .anyMatch(column -> column.formula() instanceof MappedColumn.Computed))
+                        .isPresent();
     }
 
     List<Finding> of(List<Mapping> mappings) {
-        List<Mapping> covered =
-                mappings.stream().filter(mapping -> covers(mapping.dimension())).toList();
+        List<Mapping> covered = mappings.stream().filter(QueryChecks::covers).toList();
         List<Finding> findings = new ArrayList<>();
         if (!covered.isEmpty()) {
             Warehouses.withScratch(reporter, scratch -> {
@@ -67,7 +68,7 @@ record QueryChecks(
     }
 
     private List<Finding> of(Mapping mapping, Archive archive) {
-        String name = requireNonNull(mapping.dimension()).name();
+        String name = mapping.derived().orElseThrow().name();
         List<ArchivedTable> tables = new ArrayList<>();
         for (TableName table : mapping.tables()) {
             Optional<MappedTable> mapped = captured.keySet().stream()
@@ -84,7 +85,7 @@ record QueryChecks(
         if (!faults.isEmpty() || mapping.tables().stream().anyMatch(lacksKey)) {
             return faults;
         }
-        return List.of(faultIn(() -> Dimensions.open(archive).check(mapping, tables, reporter))
+        return List.of(faultIn(() -> new Star(archive).check(mapping, tables, reporter))
                 .orElse(Check.COLUMNS.ok("The names and types in " + name + " fit its tables.")));
     }
 
@@ -110,15 +111,15 @@ record QueryChecks(
     }
 
     private static List<Finding> faultsOfParts(Mapping mapping, Archive archive, List<ArchivedTable> tables) {
-        DimensionSettings dimension = requireNonNull(mapping.dimension());
-        Scope scope = new Scope(archive.warehouse().dialect(), dimension.query(), tables);
+        TableSettings table = mapping.derived().orElseThrow();
+        Scope scope = new Scope(archive.warehouse().dialect(), table.query(), tables);
         List<Part> parts = new ArrayList<>();
-        for (QuerySettings.JoinSettings join : dimension.query().joins()) {
+        for (QuerySettings.JoinSettings join : table.query().joins()) {
             parts.addAll(unknownNames(scope, join.on(), "join", join.name(), "on"));
             parts.addAll(unknownNames(scope, join.prefer(), "join", join.name(), "prefer"));
         }
-        parts.addAll(unknownNames(scope, dimension.query().where(), "where"));
-        for (MappedColumn column : dimension.columns()) {
+        parts.addAll(unknownNames(scope, table.query().where(), "where"));
+        for (MappedColumn column : table.columns()) {
             if (!column.optional() || scope.has(column.formula())) {
                 parts.add(new Part(
                         column.formula(),

@@ -79,13 +79,13 @@ record TableChecks(MappedTable table, boolean isJoined, KnownColumns known, @Nul
                             : "Add one, as in key: [id]."));
         }
         if (key.isEmpty()) {
-            return mapping.dimension() == null
+            return mapping.derived().isEmpty()
                     ? Check.KEY.warning(
                             "No key is known, so only its changes are archived: no first snapshot, and no repair after a gap. Name one under key in "
                                     + mapping.file() + ".")
-                    : Check.KEY.fault(
-                            mapping.file()
-                                    + ": the dimension needs a key, and the source names none. Add one, as in key: [id], or leave dimension out.");
+                    : Check.KEY.fault(mapping.file()
+                            + ": the %1$s needs a key, and the source names none. Add one, as in key: [id], or leave %1$s out."
+                                    .formatted(mapping.fact() == null ? "dimension" : "fact"));
         }
         List<String> recorded = known.recorded().stream()
                 .map(SourceColumn::name)
@@ -118,7 +118,7 @@ record TableChecks(MappedTable table, boolean isJoined, KnownColumns known, @Nul
         List<String> captured = known.captured();
         boolean archived = status != null
                 && status.tables().stream().anyMatch(loaded -> loaded.name().matches(table.name()));
-        if (dimension == null || QueryChecks.covers(dimension)) {
+        if (dimension == null || QueryChecks.covers(mapping)) {
             return findings;
         }
         for (MappedColumn column : dimension.columns()) {

@@ -1,6 +1,5 @@
 package dev.hindsight.setup;
 
-import dev.hindsight.config.DimensionSettings;
 import dev.hindsight.config.MappedColumn;
 import dev.hindsight.config.Mapping;
 import dev.hindsight.expression.ColumnName;
@@ -46,8 +45,7 @@ final class UnusedDefaults {
     }
 
     private static Stream<Use> uses(Mapping mapping) {
-        DimensionSettings dimension = mapping.dimension();
-        Stream<String> inColumns = Stream.ofNullable(dimension)
+        Stream<String> inColumns = mapping.derived().stream()
                 .flatMap(settings -> settings.columns().stream())
                 .filter(MappedColumn::optional)
                 .flatMap(column -> column.formula() instanceof MappedColumn.Computed computed

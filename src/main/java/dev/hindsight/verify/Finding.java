@@ -21,6 +21,7 @@ public record Finding(
         SEALS,
         BEFORE_IMAGES,
         DIMENSION,
+        FACT,
         HEAD,
         SOURCE
     }

@@ -4,8 +4,9 @@ import dev.hindsight.archive.Archive;
 import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.archive.seal.Head;
 import dev.hindsight.cdc.SqlType;
-import dev.hindsight.dimension.Dimension;
-import dev.hindsight.dimension.Dimensions;
+import dev.hindsight.dimension.DerivedTable;
+import dev.hindsight.fact.Fact;
+import dev.hindsight.fact.Star;
 import dev.hindsight.report.Reporter;
 import dev.hindsight.warehouse.FixedTables;
 import dev.hindsight.warehouse.Sql;
@@ -16,6 +17,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.ToLongFunction;
 import org.jooq.Condition;
 import org.jooq.Field;
 import org.jooq.impl.DSL;
@@ -41,7 +43,7 @@ public final class Verification {
      * @param head in lower-case hex; it covers every table, so all must be given
      */
     public List<ArchivedTable> run(List<ArchivedTable> tables, @Nullable String head) {
-        Dimensions dimensions = Dimensions.open(archive);
+        Star star = new Star(archive);
         RecordDigests records = RecordDigests.read(warehouse);
         List<ArchivedTable> sound = new ArrayList<>();
         List<ArchivedTable> checked = new ArrayList<>();
@@ -50,18 +52,13 @@ public final class Verification {
             if (check(table, records)) {
                 sound.add(table);
             }
-            // Each dimension as soon as the last of its tables has been checked.
-            for (Dimension dimension : dimensions.all()) {
-                if (dimension.restsOn(table)
-                        && tables.stream().filter(dimension::restsOn).count()
-                                == checked.stream().filter(dimension::restsOn).count()) {
-                    check(
-                            dimension,
-                            dimensions,
-                            sound.stream().filter(dimension::restsOn).count()
-                                    == checked.stream()
-                                            .filter(dimension::restsOn)
-                                            .count());
+            // Each dimension and fact as soon as the last of its tables has been checked.
+            for (DerivedTable derived : star.all()) {
+                ToLongFunction<List<ArchivedTable>> its = among -> among.stream()
+                        .filter(each -> star.withDimensions(derived).stream().anyMatch(part -> part.restsOn(each)))
+                        .count();
+                if (its.applyAsLong(List.of(table)) > 0 && its.applyAsLong(tables) == its.applyAsLong(checked)) {
+                    check(derived, star, its.applyAsLong(sound) == its.applyAsLong(checked));
                 }
             }
         }
@@ -99,17 +96,17 @@ public final class Verification {
         return true;
     }
 
-    private void check(Dimension dimension, Dimensions dimensions, boolean archivesAreSound) {
+    private void check(DerivedTable derived, Star star, boolean archivesAreSound) {
         Findings findings = new Findings(
-                Finding.Check.DIMENSION,
-                archive.find(dimension.tableId()).map(ArchivedTable::name).orElse(null),
+                derived instanceof Fact ? Finding.Check.FACT : Finding.Check.DIMENSION,
+                archive.find(derived.tableId()).map(ArchivedTable::name).orElse(null),
                 out);
         if (archivesAreSound) {
             try (Stages stages = new Stages(warehouse)) {
-                new DimensionCheck(stages, dimension, findings).run(dimensions, archive);
+                new DerivedCheck(stages, derived, findings).run(star, archive);
             }
-        } else if (dimension.marks().size() > 1) {
-            findings.skipped(dimension.name() + " is not compared, as it rests on a damaged archive.");
+        } else if (derived instanceof Fact || derived.allMarks().size() > 1) {
+            findings.skipped(derived.name() + " is not compared, as it rests on a damaged archive.");
         }
     }
 

@@ -61,6 +61,24 @@ public final class Sql {
                 .toList());
     }
 
+    /** Whether some rows, among those that meet a condition, have one that is the same as this in each of a table's columns. */
+    public static Condition hasEqualIn(Dialect dialect, TableDefinition table, Alias rows, Alias row, Condition among) {
+        return DSL.exists(DSL.selectOne()
+                .from(rows.table())
+                .where(pairwise(rows.all(table.key()), row.all(table.key()), Sql::equal), among)
+                .and(dialect.likely(DSL.and(table.columns().stream()
+                        .map(column -> same(dialect, column, rows, row))
+                        .toList()))));
+    }
+
+    /** Whether two rows have exactly the same value in a column, or both NULL. */
+    public static Condition same(Dialect dialect, Column column, Alias one, Alias other) {
+        return pairwise(
+                dialect.exact(one.get(column.name()), column.type()),
+                dialect.exact(other.get(column.name()), column.type()),
+                dialect::same);
+    }
+
     /** Written out, since T-SQL has no MOD. */
     public static Field<Long> remainder(Field<Long> number, Field<Long> divisor) {
         return DSL.field("(({0}) % ({1}))", Long.class, number, divisor);

@@ -8,6 +8,7 @@ import dev.hindsight.operate.Status;
 import dev.hindsight.operate.Status.TableStatus;
 import dev.hindsight.operate.StatusWords;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** How things stand: what {@code status} says, and the changes per day. */
 final class OverviewPage implements Page {
@@ -87,8 +88,10 @@ final class OverviewPage implements Page {
                 urgent,
                 Words.number(table.archivedRows()),
                 Frame.flags(archived),
-                table.dimensions().stream()
-                        .map(dimension -> StatusWords.behind(dimension).orElse(dimension.name()))
+                Stream.concat(
+                                table.dimensions().stream().map(dimension -> StatusWords.behind(dimension)
+                                        .orElse(dimension.name())),
+                                table.facts().stream().map(StatusWords::of))
                         .toList());
     }
 

@@ -5,7 +5,8 @@ import dev.hindsight.cdc.Lsn;
 import dev.hindsight.cdc.ValueText;
 import dev.hindsight.dimension.Dimension;
 import dev.hindsight.dimension.DimensionRows;
-import dev.hindsight.operate.Status.DimensionStatus;
+import dev.hindsight.fact.Star;
+import dev.hindsight.operate.Status.Progress;
 import dev.hindsight.operate.StatusWords;
 import dev.hindsight.output.Text;
 import java.time.Instant;
@@ -71,7 +72,7 @@ record VersionsView(Grid grid, List<String> remarks) {
             remarks.add("These are the last " + MOST + " of " + Text.count(found.size(), "version")
                     + ". hindsight export prints them all.");
         }
-        StatusWords.behind(DimensionStatus.of(dimension, archive)).ifPresent(remarks::add);
+        StatusWords.behind(Progress.of(dimension, archive, new Star(archive))).ifPresent(remarks::add);
         dimension.tables(archive).stream()
                 .skip(1)
                 .filter(joined -> !joined.gaps().isEmpty() || joined.openGap() != null)

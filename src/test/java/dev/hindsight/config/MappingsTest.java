@@ -72,22 +72,25 @@ class MappingsTest {
                         Map.of("ItemID", SqlType.INT, "price", SqlType.of("decimal", 10, 2)),
                         new Mapping.Defaults(List.of(), Map.of()),
                         new DimensionSettings(
-                                "dim_item",
-                                List.of("ItemID"),
-                                QuerySettings.PLAIN,
-                                List.of(
-                                        shown("no", "no", Scd.ORIGINAL),
-                                        shown("on", "on", Scd.LATEST),
-                                        shown("007", "007", Scd.CURRENT),
-                                        shown("null", "null", Scd.VERSIONED),
-                                        shown("was", "null", Scd.PREVIOUS),
-                                        shown("1.50", "1.50", Scd.VERSIONED)),
-                                null,
-                                Spelling.SNAKE_CASE,
-                                Map.of("valid_from", "start_date"),
+                                new TableSettings(
+                                        "dim_item",
+                                        List.of("ItemID"),
+                                        QuerySettings.PLAIN,
+                                        List.of(
+                                                shown("no", "no", Scd.ORIGINAL),
+                                                shown("on", "on", Scd.LATEST),
+                                                shown("007", "007", Scd.CURRENT),
+                                                shown("null", "null", Scd.VERSIONED),
+                                                shown("was", "null", Scd.PREVIOUS),
+                                                shown("1.50", "1.50", Scd.VERSIONED)),
+                                        null,
+                                        Spelling.SNAKE_CASE,
+                                        Map.of("valid_from", "start_date")),
                                 true,
                                 DimensionSettings.UnknownMemberSettings.USUAL,
-                                null)));
+                                null),
+                        null,
+                        false));
     }
 
     @Test

@@ -270,7 +270,7 @@ class RetypedKeyTest {
             public void warn(String message) {}
         })) {
             Dimensions dimensions = Dimensions.open(Archive.open(warehouse));
-            dimensions.applyErasures(dimensions.named("dim_customer"));
+            dimensions.applyErasures(dimensions.find("dim_customer").orElseThrow());
         }
     }
 }

@@ -23,6 +23,7 @@ import dev.hindsight.config.Match;
 import dev.hindsight.config.QuerySettings;
 import dev.hindsight.config.QuerySettings.JoinSettings;
 import dev.hindsight.config.Scd;
+import dev.hindsight.config.TableSettings;
 import dev.hindsight.dimension.Dimension;
 import dev.hindsight.dimension.DimensionDefinition;
 import dev.hindsight.dimension.LiveProject;
@@ -91,16 +92,17 @@ class CodecsTest {
         MappedColumn.Formula band = new MappedColumn.Computed(
                 Expression.value("CASE WHEN credit >= 5000.50 THEN 'high' END"), SqlType.parse("varchar(4)"));
         DimensionSettings settings = new DimensionSettings(
-                "Dim Customer",
-                List.of("code"),
-                new QuerySettings(List.of(join), Expression.condition("is_deleted = 0"), Match.LOOSE),
-                List.of(
-                        new MappedColumn("Town", new MappedColumn.From("home.town"), Scd.VERSIONED, false),
-                        new MappedColumn("band", band, Scd.PREVIOUS, false),
-                        new MappedColumn("modified", new MappedColumn.From("modified"), null, true)),
-                Scd.LATEST,
-                Spelling.EXACT,
-                Map.of("surrogate_key", "Customer Key"),
+                new TableSettings(
+                        "Dim Customer",
+                        List.of("code"),
+                        new QuerySettings(List.of(join), Expression.condition("is_deleted = 0"), Match.LOOSE),
+                        List.of(
+                                new MappedColumn("Town", new MappedColumn.From("home.town"), Scd.VERSIONED, false),
+                                new MappedColumn("band", band, Scd.PREVIOUS, false),
+                                new MappedColumn("modified", new MappedColumn.From("modified"), null, true)),
+                        Scd.LATEST,
+                        Spelling.EXACT,
+                        Map.of("surrogate_key", "Customer Key")),
                 true,
                 new UnknownMemberSettings(0, Map.of("Town", "Unknown"), true),
                 5_000_000_000L);
@@ -109,7 +111,8 @@ class CodecsTest {
                 List.of(new Dimension.Mark(1, 40, 2), new Dimension.Mark(3, 6_000_000_000L, 1)),
                 List.of(new Column("Customer Key", SqlType.BIGINT)),
                 2,
-                new Numbering(12, 40, 5_000_000_010L));
+                new Numbering(12, 40, 5_000_000_010L, 3),
+                new Dimension.Mark(4, 900, 1));
 
         StoredRow stored = Dimension.TABLE.encode(dimension);
         Dimension read = Dimension.TABLE.decode(stored);

@@ -52,6 +52,10 @@ public record Key(List<HistoryColumn> columns, boolean loose) {
         return loose && columns.get(column).type().family() == SqlType.Family.TEXT;
     }
 
+    public boolean foldsAny() {
+        return IntStream.range(0, columns.size()).anyMatch(this::folds);
+    }
+
     /** What those expressions are called in a stage or subquery. */
     public List<String> names(Dialect dialect) {
         return IntStream.range(

@@ -249,7 +249,7 @@ public record Retypes(List<Retype> all) {
     }
 
     /** A value that a person gave for today's type, as archived ones are respelled. */
-    Field<?> respellGiven(Dialect dialect, Field<?> value, SqlType holder) {
+    public Field<?> respellGiven(Dialect dialect, Field<?> value, SqlType holder) {
         return respell(dialect, value, holder, OPEN - 1);
     }
 

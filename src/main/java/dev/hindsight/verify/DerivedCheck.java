@@ -2,9 +2,11 @@ package dev.hindsight.verify;
 
 import dev.hindsight.archive.Archive;
 import dev.hindsight.archive.layout.ArchivedTable;
+import dev.hindsight.dimension.DerivedTable;
 import dev.hindsight.dimension.Dimension;
-import dev.hindsight.dimension.Dimensions;
 import dev.hindsight.dimension.SplitRecords;
+import dev.hindsight.fact.Fact;
+import dev.hindsight.fact.Star;
 import dev.hindsight.output.Text;
 import dev.hindsight.report.ExitStatus;
 import dev.hindsight.report.Failure;
@@ -25,89 +27,91 @@ import org.jooq.Select;
 import org.jooq.SelectJoinStep;
 import org.jooq.impl.DSL;
 
-/** Derives a dimension anew, and compares it with the stored one, version by version. */
-final class DimensionCheck {
+/** Derives a dimension or fact table anew, and compares it with the stored one, row by row. */
+final class DerivedCheck {
     private final Stages stages;
     private final Dialect dialect;
-    private final Dimension dimension;
+    private final DerivedTable derived;
     private final Findings findings;
-    private final String surrogateKey;
+    /** The column that numbers its rows. */
+    private final String number;
+
     private final String rebuild;
 
-    DimensionCheck(Stages stages, Dimension dimension, Findings findings) {
+    DerivedCheck(Stages stages, DerivedTable derived, Findings findings) {
         this.stages = stages;
-        this.dimension = dimension;
+        this.derived = derived;
         this.findings = findings;
         dialect = stages.dialect();
-        surrogateKey = dimension.housekeeping("surrogate_key");
-        rebuild = "Run rebuild " + dimension.name() + ". It keeps the surrogate keys.";
+        number = derived.columns().get(0).name();
+        rebuild = "Run rebuild " + derived.name() + (derived instanceof Fact ? "." : ". It keeps the surrogate keys.");
     }
 
-    void run(Dimensions dimensions, Archive archive) {
-        for (Dimension.Mark mark : dimension.marks()) {
+    void run(Star star, Archive archive) {
+        for (DerivedTable.Mark mark : derived.allMarks()) {
             ArchivedTable input = archive.find(mark.tableId()).orElse(null);
             if (input == null
                     || mark.lastRow() > input.position().lastRow()
                     || mark.erasureCount() > input.erasures().size()) {
                 findings.fault(
-                        dimension.name()
-                                + " was built from more than the archive now has, so the archive was cut short.",
+                        derived.name() + " was built from more than the archive now has, so the archive was cut short.",
                         Findings.RESTORE_A_BACKUP);
                 return;
             }
             if (mark.erasureCount() < input.erasures().size()) {
                 findings.fault(
-                        dimension.name() + " may still hold the values of erasure "
+                        derived.name() + " may still hold the values of erasure "
                                 + input.erasures().size() + " of " + input.name() + ", which did not finish.",
                         "Run the same erase command again.");
                 return;
             }
         }
-        long behind = dimension.rowsBehind(archive);
-        ArchivedTable table = dimension.tables(archive).get(0);
-        Optional<String> split = SplitRecords.describe(stages, table, dimension);
+        long behind = derived.rowsBehind(archive);
+        ArchivedTable table = derived.tables(archive).get(0);
+        Optional<String> split = derived instanceof Dimension dimension
+                ? SplitRecords.describe(stages, table, dimension)
+                : Optional.empty();
         if (split.isPresent()) {
-            findings.fault(split.get(), "Run rebuild " + dimension.name() + ", or load, which joins them.");
+            findings.fault(split.get(), "Run rebuild " + derived.name() + ", or load, which joins them.");
             return;
         }
-        expectedRows(dimensions).ifPresent(rows -> {
-            Stage expected = stages.of(rows);
-            compare(Alias.of(expected.table(), "e"), Alias.of(dialect.table(dimension.name()), "d"));
-            findings.finish(dimension.name() + " has exactly the " + Text.count(expected.size(), "row")
+        expectedRows(star).ifPresent(expected -> {
+            compare(Alias.of(expected.table(), "e"), Alias.of(dialect.table(derived.name()), "d"));
+            findings.finish(derived.name() + " has exactly the " + Text.count(expected.size(), "row")
                     + " that the archive gives."
                     + (behind == 0 ? "" : " Its next load takes in " + Text.count(behind, "more archived row") + "."));
         });
     }
 
-    private Optional<Select<?>> expectedRows(Dimensions dimensions) {
-        Optional<Select<?>> rows;
+    private Optional<Stage> expectedRows(Star star) {
+        Optional<Stage> rows;
         try {
-            rows = dimensions.expectedRows(stages, dimension);
+            rows = star.expectedRows(stages, derived);
         } catch (Failure failure) {
             if (failure.status() != ExitStatus.BAD_INPUT) {
                 throw failure;
             }
             findings.fault(
-                    dimension.name() + " cannot be derived as hindsight_dimensions describes it. "
+                    derived.name() + " cannot be derived as "
+                            + (derived instanceof Fact ? Fact.TABLE : Dimension.TABLE).name() + " describes it. "
                             + failure.getMessage(),
                     rebuild);
             return Optional.empty();
         }
         if (rows.isEmpty()) {
-            findings.skipped(
-                    dimension.name()
-                            + " was built before a table's columns changed, or the source was restored. The next load builds it anew; verify after that.");
+            findings.skipped(derived.name() + " was built before a table's columns changed, "
+                    + (derived instanceof Fact ? "a dimension went on without it, " : "")
+                    + "or the source was restored. The next load builds it anew; verify after that.");
             return rows;
         }
-        Optional<String> unreadable = stages.warehouse()
-                .alterations(dimensions.tableDefinition(dimension))
-                .fault();
+        Optional<String> unreadable =
+                stages.warehouse().alterations(star.tableDefinition(derived)).fault();
         unreadable.ifPresent(why -> findings.fault(why, rebuild));
         return unreadable.isPresent() ? Optional.empty() : rows;
     }
 
     private void compare(Alias expected, Alias stored) {
-        Condition paired = expected.get(surrogateKey).eq(stored.get(surrogateKey));
+        Condition paired = expected.get(number).eq(stored.get(number));
         report(
                 "missing",
                 summary(expected)
@@ -117,14 +121,14 @@ final class DimensionCheck {
                 summary(stored)
                         .whereNotExists(DSL.selectOne().from(expected.table()).where(paired)));
         Alias repeated = Alias.of(
-                DSL.select(stored.get(surrogateKey))
+                DSL.select(stored.get(number))
                         .from(stored.table())
-                        .groupBy(stored.get(surrogateKey))
+                        .groupBy(stored.get(number))
                         .having(DSL.count().gt(DSL.inline(1))),
                 "r");
         report("doubled", summary(repeated));
 
-        List<Column> columns = dimension.columns();
+        List<Column> columns = derived.columns();
         List<Condition> differences = columns.stream()
                 .map(column -> Sql.pairwise(exact(expected, column), exact(stored, column), dialect::same)
                         .not())
@@ -154,7 +158,7 @@ final class DimensionCheck {
     }
 
     private List<Field<?>> totals(Alias rows) {
-        Field<Long> key = rows.number(surrogateKey);
+        Field<Long> key = rows.number(number);
         return List.of(
                 DSL.count().as("found"), DSL.min(key).as("lowest"), DSL.max(key).as("highest"));
     }
@@ -169,10 +173,11 @@ final class DimensionCheck {
 
     private void report(String what, long[] totals) {
         if (totals[0] > 0) {
-            String keys = surrogateKey + " " + totals[1] + (totals[1] == totals[2] ? "" : " to " + totals[2]);
+            String keys = number + " " + totals[1] + (totals[1] == totals[2] ? "" : " to " + totals[2]);
             findings.fault(
                     new Finding.Range(totals[1], totals[2]),
-                    dimension.name() + " has " + Text.count(totals[0], "version") + " " + what + " (" + keys + ").",
+                    derived.name() + " has " + Text.count(totals[0], derived instanceof Fact ? "row" : "version") + " "
+                            + what + " (" + keys + ").",
                     rebuild);
         }
     }
