@@ -29,10 +29,6 @@ final class LoadPrinter {
     private static final List<String> FACT_COLUMNS =
             List.of("fact", "table", "facts_written", "rekeyed", "rows", "unknown", "inferred", "result");
 
-    /** They follow the others, and only where a mapping has a fact, so that every other script reads what it did. */
-    private static final List<String> CSV_COLUMNS_OF_FACTS =
-            List.of("fact", "facts_written", "rekeyed", "rows", "unknown", "inferred");
-
     private static final List<String> CSV_COLUMNS = List.of(
             "run_id",
             "table",
@@ -47,11 +43,11 @@ final class LoadPrinter {
             "versions_written",
             "position",
             "position_time",
-            "seconds");
+            "seconds", "fact", "facts_written", "rekeyed", "rows", "unknown", "inferred");
 
     private final Context context;
     private final Format format;
-    private @Nullable List<String> header;
+    private boolean headerPrinted;
     private @Nullable LoadReport lastPoll;
 
     LoadPrinter(Context context, Format format) {
@@ -100,20 +96,14 @@ final class LoadPrinter {
         report.summary().dimensions().forEach(dimension -> rows.add(LoadReport.fields(dimension)));
         report.summary().facts().forEach(fact -> rows.add(LoadReport.fields(fact)));
         rows.forEach(row -> row.put("run_id", report.runId()));
-        boolean headerPrinted = header != null;
-        if (header == null) {
-            header = report.summary().facts().isEmpty()
-                    ? CSV_COLUMNS
-                    : Stream.concat(CSV_COLUMNS.stream(), CSV_COLUMNS_OF_FACTS.stream())
-                            .toList();
-        }
         ByteArrayOutputStream csv = new ByteArrayOutputStream();
-        try (RowPrinter printer = format.printer(csv, header, 0)) {
-            values(rows, header).forEach(printer::print);
+        try (RowPrinter printer = format.printer(csv, CSV_COLUMNS, 0)) {
+            values(rows, CSV_COLUMNS).forEach(printer::print);
         }
         // Later polls go on under the first one's header.
         String text = csv.toString(StandardCharsets.UTF_8);
         String wanted = headerPrinted ? text.substring(text.indexOf('\n') + 1) : text;
+        headerPrinted = true;
         if (!wanted.isEmpty()) {
             context.printLine(wanted.substring(0, wanted.length() - 1));
         }

@@ -27,6 +27,7 @@ public final class Benchmark implements Callable<Integer> {
         growth,
         idle,
         joins,
+        facts,
         memory,
         audit
     }
@@ -80,6 +81,12 @@ public final class Benchmark implements Callable<Integer> {
                         new Joins(this, null).run();
                         if (postgresql != null) {
                             new Joins(this, postgresql).run();
+                        }
+                    }
+                    case facts -> {
+                        new Facts(this, null).run();
+                        if (postgresql != null) {
+                            new Facts(this, postgresql).run();
                         }
                     }
                     case memory -> new Extremes(this).run();

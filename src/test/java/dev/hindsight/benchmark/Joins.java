@@ -56,19 +56,13 @@ record Joins(Benchmark benchmark, @Nullable String server) {
         Shop(int customers) throws IOException {
             this.customers = customers;
             load(
-                    inserts(2, this::category),
-                    inserts(FEW + customers, id -> List.of("" + id, id <= FEW ? "2" : "1", "Customer " + id)),
+                    Workload.inserts(1, 2, this::category),
+                    Workload.inserts(1, FEW + customers, id -> List.of("" + id, id <= FEW ? "2" : "1", "Customer " + id)),
                     FEW + customers);
         }
 
         private List<String> category(int id) {
             return List.of("" + id, "0", "Name " + renames[id]);
-        }
-
-        private static Iterable<Workload.Change> inserts(int rows, IntFunction<List<String>> row) {
-            return () -> IntStream.rangeClosed(1, rows)
-                    .mapToObj(id -> new Workload.Change(null, row.apply(id)))
-                    .iterator();
         }
 
         Usage rename(int id) throws IOException {

@@ -1,5 +1,6 @@
 package dev.hindsight.benchmark;
 
+import java.util.function.IntFunction;
 import java.math.BigDecimal;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
@@ -96,5 +97,12 @@ final class Workload {
                 fast % 20 == 0 ? "0" : "1",
                 LocalDate.ofEpochDay(key % 12_000).toString(),
                 ExportFiles.time(START.plusNanos(fast % 86_400_000L * 1_000_000)));
+    }
+
+    /** Both ids are included. */
+    static Iterable<Change> inserts(int firstId, int lastId, IntFunction<List<String>> row) {
+        return () -> IntStream.rangeClosed(firstId, lastId)
+                .mapToObj(id -> new Change(null, row.apply(id)))
+                .iterator();
     }
 }
