@@ -31,7 +31,7 @@ class ArchitectureTest {
             List.of("fact"),
             List.of("audit", "verify"),
             List.of("erase"),
-            List.of("load"),
+            List.of("load", "adopt"),
             List.of("operate"),
             List.of("setup", "web"),
             List.of("cli"));

@@ -3,6 +3,7 @@ package dev.hindsight.archive;
 import dev.hindsight.archive.catalog.Adoption;
 import dev.hindsight.archive.catalog.Position;
 import dev.hindsight.archive.catalog.Registration;
+import dev.hindsight.archive.layout.ArchiveLayout;
 import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.archive.seal.Head;
 import dev.hindsight.archive.seal.Seal;
@@ -16,6 +17,8 @@ import dev.hindsight.report.Failure;
 import dev.hindsight.report.Suggestions;
 import dev.hindsight.warehouse.Column;
 import dev.hindsight.warehouse.Sql;
+import dev.hindsight.warehouse.Stage;
+import dev.hindsight.warehouse.Stages;
 import dev.hindsight.warehouse.Warehouse;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -175,6 +178,21 @@ public final class Archive {
             }
         });
     }
+
+    /** Stages the rows that {@link #append} would store, and gives the table as it would then be. */
+    public Staged stage(Stages stages, ArchivedTable draft, Consumer<RowSink> source) {
+        ArchiveLayout layout = draft.layout();
+        Draft next = new Draft(draft);
+        Stage rows = stages.of(layout.definition().columns(), out -> new ErasedValues(draft)
+                .follow(draft.position().lastRow(), source, row -> {
+                    out.accept(layout.stored(row));
+                    next.appended(row);
+                }));
+        return new Staged(next.table(), rows);
+    }
+
+    /** A table that is not stored, and its rows. */
+    public record Staged(ArchivedTable table, Stage rows) {}
 
     /** Commits a draft's records, with no rows. */
     public ArchivedTable save(Draft draft) {

@@ -2,6 +2,7 @@ package dev.hindsight.archive;
 
 import dev.hindsight.archive.RecordTrail.Life;
 import dev.hindsight.archive.RecordTrail.Passage;
+import dev.hindsight.archive.catalog.ErasedKey;
 import dev.hindsight.archive.catalog.Erasure;
 import dev.hindsight.archive.catalog.LoadedExport;
 import dev.hindsight.archive.layout.ArchiveLayout;
@@ -21,6 +22,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -69,6 +71,24 @@ public final class ErasureWriter implements AutoCloseable {
      * @param lives the erased records, among those in the passages
      */
     public void commit(KeyText key, List<String> columns, String reason, List<Passage> passages, Set<Life> lives) {
+        commit(
+                key,
+                columns,
+                reason,
+                keys -> passages.forEach(passage -> keys.record(
+                        passage,
+                        number -> number == erasureNumber,
+                        life -> lives.contains(life) ? Set.of(erasureNumber) : Set.of())));
+    }
+
+    /** The same, for all the rows under some keys. */
+    public void commit(List<KeyText> all, List<String> columns, String reason) {
+        commit(all.get(0), columns, reason, keys -> all.stream()
+                .skip(1)
+                .forEach(key -> keys.add(erasureNumber, ErasedKey.Event.TAKEN, 1, key, null)));
+    }
+
+    private void commit(KeyText key, List<String> columns, String reason, Consumer<ErasedKeys> trail) {
         Warehouse warehouse = archive.warehouse();
         erasedRows.sort(Comparator.comparingLong(ErasedRow::number));
         MessageDigest digest = Seal.sha256();
@@ -87,12 +107,7 @@ public final class ErasureWriter implements AutoCloseable {
                 List.of());
         ErasedKeys keys = new ErasedKeys(table);
         keys.add(erasure);
-        for (Passage passage : passages) {
-            keys.record(
-                    passage,
-                    number -> number == erasureNumber,
-                    life -> lives.contains(life) ? Set.of(erasureNumber) : Set.of());
-        }
+        trail.accept(keys);
         // The archive gives all the rest of an export's file, so the file's fingerprint would confirm a guess.
         List<LoadedExport> exports = LoadedExport.TABLE.read(warehouse).stream()
                 .filter(export -> export.tableId() == table.id())

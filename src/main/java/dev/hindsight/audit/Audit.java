@@ -8,6 +8,7 @@ import dev.hindsight.cdc.Lsn;
 import dev.hindsight.cdc.TableName;
 import dev.hindsight.report.Failure;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
@@ -39,7 +40,21 @@ public final class Audit {
         return table;
     }
 
-    /** Every change of one key, oldest first. */
+    /** What a reader must know of a table's state just after a moment. */
+    public static List<Notice> noticesAt(Archive archive, ArchivedTable table, Moment moment) {
+        List<Notice> given = new ArrayList<>();
+        Notices notices = new Notices(given::add);
+        notices.ifNoSnapshot(
+                table, new Timeline(archive, table, notices).at(moment).row());
+        return given;
+    }
+
+    /** Whether a table's histories may have adopted versions. */
+    public boolean hasAdopted(TableName name) {
+        return !archive.adoptedFor(archive.table(name)).isEmpty();
+    }
+
+    /** Every change of one key, oldest first, after its adopted versions. */
     public Answer<Event> history(TableName name, List<String> key, Period period, List<String> columns) {
         ArchivedTable table = checked(name);
         Notices notices = new Notices(reader);

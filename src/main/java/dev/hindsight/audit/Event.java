@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.archive.layout.Stamp;
 import dev.hindsight.cdc.ColumnNames;
+import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -24,9 +25,29 @@ public record Event(
         Kind kind,
         @Nullable Row before,
         @Nullable Row after,
-        List<String> changed) {
+        List<String> changed,
+        @Nullable Adopted adopted) {
+
+    /** One that the archive shows. */
+    public Event(
+            ArchivedTable table,
+            @Nullable Stamp stamp,
+            Kind kind,
+            @Nullable Row before,
+            @Nullable Row after,
+            List<String> changed) {
+        this(table, stamp, kind, before, after, changed, null);
+    }
+
+    /**
+     * A version that a dimension took over from an older loader.
+     *
+     * @param validTo null if it was open then
+     */
+    public record Adopted(String dimension, long surrogateKey, Instant validFrom, @Nullable Instant validTo) {}
     /** What happened. */
     public enum Kind {
+        ADOPTED,
         INITIAL,
         INSERT,
         UPDATE,

@@ -26,6 +26,18 @@ public final class Fields<T> {
                 format);
     }
 
+    /** Further fields, for a history that may have adopted versions. */
+    public static Fields<Event> withAdopted(Fields<Event> history) {
+        return history.add("dimension", ofAdopted(Event.Adopted::dimension))
+                .add("surrogate_key", ofAdopted(Event.Adopted::surrogateKey))
+                .add("valid_from", ofAdopted(Event.Adopted::validFrom))
+                .add("valid_to", ofAdopted(Event.Adopted::validTo));
+    }
+
+    private static Function<Event, @Nullable Object> ofAdopted(Function<Event.Adopted, @Nullable Object> part) {
+        return event -> event.adopted() == null ? null : part.apply(event.adopted());
+    }
+
     /** Its rows are of several tables, so in CSV too each is an object. */
     public static Fields<Event> transaction() {
         Fields<Event> fields = new Fields<Event>()

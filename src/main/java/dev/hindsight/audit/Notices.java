@@ -28,6 +28,10 @@ final class Notices {
         give(kind, table.name() + ": " + text);
     }
 
+    void erased(ArchivedTable table, String column) {
+        give(Notice.Kind.ERASURE, table, "values of " + column + " in this answer were erased.");
+    }
+
     void gap(ArchivedTable table, Gap gap) {
         String repair = gap.cause() == Gap.Cause.DISAGREED
                 ? " They stay as they were archived, and a repair at the gap's end sets the table right."

@@ -122,7 +122,7 @@ final class Projection {
 
     private Row.@Nullable Blank blank(ArchiveRow row, Shape.Slot slot) {
         if (!table.erasures().isEmpty() && erased.columnsOf(row).contains(slot.name())) {
-            notices.give(Notice.Kind.ERASURE, table, "values of " + slot.name() + " in this answer were erased.");
+            notices.erased(table, slot.name());
             return Row.Blank.ERASED;
         }
         return row.image().unrecorded().contains(slot.number()) ? Row.Blank.NOT_RECORDED : null;
@@ -135,7 +135,8 @@ final class Projection {
         Row after = added == null ? null : row(added);
         Event.Kind kind =
                 switch (last.stamp().origin()) {
-                    case INITIAL, ADOPTED -> Event.Kind.INITIAL;
+                    case ADOPTED -> Event.Kind.ADOPTED;
+                    case INITIAL -> Event.Kind.INITIAL;
                     case REPAIR -> Event.Kind.REPAIR;
                     case CHANGE -> Event.Kind.of(before != null, after != null);
                 };

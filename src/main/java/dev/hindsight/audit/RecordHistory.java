@@ -28,6 +28,7 @@ final class RecordHistory {
     private final Projection projection;
     private final Notices notices;
     private final Timeline.Span span;
+    private final AdoptedHistory adopted;
 
     RecordHistory(
             Archive archive,
@@ -42,6 +43,7 @@ final class RecordHistory {
         this.notices = notices;
         warehouse = archive.warehouse();
         span = new Timeline(archive, table, this::hasKey, notices).of(period);
+        adopted = new AdoptedHistory(AdoptedHistory.tablesOf(archive, table), key, period, projection, notices);
     }
 
     private Condition hasKey(Alias row) {
@@ -63,6 +65,7 @@ final class RecordHistory {
                             .from(older.table()))[0];
             ImageReader reader = ImageReader.prepare(stages, table, this::hasKey);
             Life life = new Life(action);
+            life.seen = adopted.forEach(stages, action);
             if (oldest > 0) {
                 // With no snapshot, a before image is what shows that the key is older than the archive.
                 reader.forEach(

@@ -16,6 +16,8 @@ public final class ValueText {
     private static final Pattern BRACES = Pattern.compile("^\\{(.*)}$");
     private static final int GUID_LENGTH = 36;
     private static final String DEFAULT_DAY = "1900-01-01 ";
+    private static final SqlType ANY_TIME = SqlType.parse("datetime2");
+    private static final SqlType ANY_OFFSET_TIME = SqlType.parse("datetimeoffset");
 
     private ValueText() {}
 
@@ -56,6 +58,15 @@ public final class ValueText {
             case TIME -> parse(value.startsWith(DEFAULT_DAY) ? value.substring(DEFAULT_DAY.length()) : value, type);
             default -> parse(text, type);
         };
+    }
+
+    /** A day or a time as a {@link LocalDateTime}, or one that has an offset as an {@link OffsetDateTime}. */
+    public static Object parseAnyTime(String text) {
+        String time = text.strip();
+        int clock = time.indexOf(':');
+        boolean offset =
+                clock >= 0 && (time.endsWith("Z") || time.indexOf('+', clock) >= 0 || time.indexOf('-', clock) >= 0);
+        return parse(time, offset ? ANY_OFFSET_TIME : ANY_TIME);
     }
 
     /** Writes a column value, or an LSN or mask, so that {@link #parse} gives it back. */

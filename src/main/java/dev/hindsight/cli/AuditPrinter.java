@@ -13,8 +13,9 @@ import java.util.function.Consumer;
 
 /** Prints audit answers in the chosen format. */
 record AuditPrinter(Context context, Format format) {
-    void history(Answer<Event> events) {
-        print(events, Fields.history(events.columns(), format), EventText.Heading.COMMIT);
+    void history(Answer<Event> events, boolean adopted) {
+        Fields<Event> fields = Fields.history(events.columns(), format);
+        print(events, adopted ? Fields.withAdopted(fields) : fields, EventText.Heading.COMMIT);
     }
 
     void transaction(Answer<Event> events) {

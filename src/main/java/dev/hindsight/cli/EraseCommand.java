@@ -36,14 +36,26 @@ import picocli.CommandLine.Parameters;
         })
 final class EraseCommand implements Subcommand {
     private static final List<String> FIELDS = List.of(
-            "table", "key", "columns", "erased", "archive_rows", "dimensions", "other_keys", "head", "not_reached");
+            "table",
+            "key",
+            "columns",
+            "erased",
+            "archive_rows",
+            "dimensions",
+            "other_keys",
+            "head",
+            "not_reached",
+            "adopted_rows");
     private static final List<String> NOT_REACHED = List.of(
             "backups, replicas and copies of the warehouse, and whatever was exported or built from it",
             "extract files",
             "the source table, and the source's change tables until CDC cleanup takes them",
             "free space in the engine's files, its logs, and blocks that the disk has not reused");
 
-    @Parameters(index = "0", paramLabel = "TABLE", description = "The source table.")
+    @Parameters(
+            index = "0",
+            paramLabel = "TABLE",
+            description = "The source table, or adopted.DIMENSION for its adopted rows alone.")
     private TableName table;
 
     @Parameters(index = "1..*", arity = "1..*", paramLabel = "KEY", description = "A value for each column of its key.")
@@ -79,7 +91,7 @@ final class EraseCommand implements Subcommand {
         try (Warehouse warehouse = yes ? context.openWarehouseForWriting() : context.openWarehouseForReading()) {
             Archive archive = Archive.open(warehouse);
             request = ErasureRequest.of(archive, table, key, columns, reason);
-            preview = ErasurePreview.of(warehouse, request);
+            preview = ErasurePreview.of(archive, request);
             request.dimensions().stream()
                     .filter(dimension -> dimension.isExposedToErasure(archive))
                     .forEach(
@@ -108,12 +120,14 @@ final class EraseCommand implements Subcommand {
                 dimensions,
                 preview.record().otherKeys().stream().map(KeyText::toString).toList(),
                 head == null ? null : head.hex(),
-                NOT_REACHED
+                NOT_REACHED,
+                preview.adopted().rows()
             }));
         }
         preview.record().otherKeys().forEach(other -> context.reporter()
                 .note("This record has also had the key " + other + ". The erasure covers its rows there too."));
         preview.record().warnings().forEach(context.reporter()::warn);
+        preview.adopted().warnings().forEach(context.reporter()::warn);
         return ExitStatus.DONE;
     }
 
@@ -123,10 +137,11 @@ final class EraseCommand implements Subcommand {
         Supplier<Head> work = () -> {
             Eraser eraser = new Eraser(archive, request);
             Head head = eraser.run(preview);
-            List<ArchivedTable> erased = archive.tables().stream()
+            List<ArchivedTable> erased = archive.allTables().stream()
                     .filter(each -> earlierWasCutOff
                             ? !each.erasures().isEmpty()
-                            : each.id() == request.table().id())
+                            : each.id() == request.table().id()
+                                    || preview.adopted().reaches(each))
                     .toList();
             RunMessages.forget(
                     warehouse,
@@ -145,9 +160,12 @@ final class EraseCommand implements Subcommand {
         String what = Text.neutralised(String.join(", ", request.columnNames()) + " of "
                 + request.table().name() + " " + preview.record().key());
         String reach = Text.count(preview.rows(), "archived row")
+                + (preview.adopted().rows() == 0
+                        ? ""
+                        : ", " + Text.count(preview.adopted().rows(), "adopted row"))
                 + (dimensions.isEmpty() ? "" : ", and every version in " + String.join(", ", dimensions));
         StringBuilder text = new StringBuilder();
-        if (preview.recorded()) {
+        if (preview.isRepeated()) {
             text.append("The erasure of " + what + " is already on record"
                     + (yes ? ", and is complete.\n" : ". With --yes, this would finish it if it was cut off.\n"));
         } else if (yes) {

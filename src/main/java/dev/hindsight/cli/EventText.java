@@ -70,6 +70,12 @@ final class EventText implements AutoCloseable {
         if (event.kind() == Event.Kind.REPAIR && (event.before() == null || event.after() == null)) {
             kind += event.before() == null ? " (row found)" : " (row gone)";
         }
+        Event.Adopted version = event.adopted();
+        if (version != null) {
+            return kind + "  " + Text.of(version.validFrom())
+                    + (version.validTo() == null ? " onwards" : " to " + Text.of(version.validTo())) + "  "
+                    + Text.neutralised(version.dimension()) + " key " + version.surrogateKey();
+        }
         Stamp stamp = event.stamp();
         return switch (heading) {
             case COMMIT ->

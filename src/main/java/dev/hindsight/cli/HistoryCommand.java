@@ -31,6 +31,6 @@ final class HistoryCommand extends AuditCommand {
 
     @Override
     void answer(Audit audit, AuditPrinter printer) {
-        printer.history(audit.history(table, key, period.get(), columns.get()));
+        printer.history(audit.history(table, key, period.get(), columns.get()), audit.hasAdopted(table));
     }
 }

@@ -1,5 +1,6 @@
 package dev.hindsight.cli;
 
+import dev.hindsight.adopt.Cutover;
 import dev.hindsight.audit.ChangeMode;
 import dev.hindsight.audit.Moment;
 import dev.hindsight.cdc.Lsn;
@@ -15,6 +16,7 @@ import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.ZoneId;
 import java.util.Arrays;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -44,6 +46,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
             StatusCommand.class,
             ExportCommand.class,
             RebuildCommand.class,
+            AdoptCommand.class,
             HistoryCommand.class,
             TransactionCommand.class,
             AsOfCommand.class,
@@ -144,6 +147,8 @@ public final class Main {
                 .registerConverter(TableName.class, text -> converted(text, TableName::parse))
                 .registerConverter(Lsn.class, text -> converted(text, Lsn::parse))
                 .registerConverter(Moment.class, text -> converted(text, Moment::parse))
+                .registerConverter(Cutover.class, text -> converted(text, Cutover::parse))
+                .registerConverter(ZoneId.class, text -> converted(text, SettingValues::zone))
                 .registerConverter(ChangeMode.class, text -> converted(text, ChangeMode::parse))
                 .registerConverter(Format.class, text -> converted(text, Format::parse))
                 .registerConverter(Duration.class, text -> converted(text, SettingValues::duration));

@@ -71,7 +71,7 @@ final class RebuildCommand implements Subcommand {
 
     @Override
     public ExitStatus run(Context context) {
-        Mapping mapping = mapping(context);
+        Mapping mapping = mapping(context, name);
         if (keys && (!dryRun || mapping.fact() != null)) {
             throw Failure.badInput("--keys is for a dry run of a dimension. Add --dry-run, or leave --keys out.");
         }
@@ -163,7 +163,7 @@ final class RebuildCommand implements Subcommand {
         }
     }
 
-    private Mapping mapping(Context context) {
+    static Mapping mapping(Context context, String name) {
         Mappings mappings = context.config().mappings();
         List<Mapping> derived = mappings.usable().stream()
                 .filter(mapping -> mapping.derived().isPresent())

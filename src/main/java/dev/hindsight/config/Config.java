@@ -4,7 +4,6 @@ import dev.hindsight.report.Failure;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -30,8 +29,7 @@ public final class Config {
     private static final Duration DEFAULT_AFTER_LOAD_TIMEOUT = Duration.ofHours(6);
     private static final List<String> SERVER_ONLY =
             List.of("user", "password", "password_file", "query_timeout", "capture_timeout");
-    private static final List<String> EXTRACTS_ONLY =
-            List.of("encoding", "null_text", "quote", "escape", "decimal_mark");
+    private static final List<String> OF_FILES = List.of("encoding", "null_text", "quote", "escape", "decimal_mark");
 
     private final Path file;
     private final Setting root;
@@ -57,12 +55,10 @@ public final class Config {
                 List.of("source", "warehouse", "mappings", "after_load", "after_load_timeout", "metrics", "defaults"));
         root.get("defaults").allowing(MappingFile.DEFAULTS);
         root.get("source")
-                .allowing(Stream.of(
-                                List.of("url", "extracts", "time_zone", "on_gap", "retention"),
-                                SERVER_ONLY,
-                                EXTRACTS_ONLY)
-                        .flatMap(List::stream)
-                        .toList());
+                .allowing(
+                        Stream.of(List.of("url", "extracts", "time_zone", "on_gap", "retention"), SERVER_ONLY, OF_FILES)
+                                .flatMap(List::stream)
+                                .toList());
         root.get("warehouse")
                 .allowing(List.of("url", "user", "password", "password_file", "memory_limit", "properties"));
         root.get("metrics").allowing(List.of("textfile", "pushgateway", "job", "port"));
@@ -85,21 +81,20 @@ public final class Config {
             throw source.fault("give either url, for a live SQL Server, or extracts, for a folder of exports"
                     + (live ? ", and not both." : "."));
         }
-        for (String name : live ? EXTRACTS_ONLY : SERVER_ONLY) {
-            if (source.get(name).isWritten()) {
-                throw source.get(name).fault("it applies only with " + (live ? "extracts" : "url") + ". Remove it.");
+        for (String name : SERVER_ONLY) {
+            if (!live && source.get(name).isWritten()) {
+                throw source.get(name).fault("it applies only with url. Remove it.");
             }
         }
-        ZoneId zone = source.get("time_zone").ifGiven(SettingValues::zone).orElse(null);
+        ZoneId zone = timeZone().orElse(null);
+        FileSettings files = files();
         boolean repairGaps = source.get("on_gap").ifGiven(Config::repairsGaps).orElse(false);
         if (!live) {
             return new SourceSettings.Extracts(
                     source.get("extracts").as(this::path),
-                    source.get("encoding").ifGiven(SettingValues::charset).orElse(StandardCharsets.UTF_8),
-                    source.get("null_text").isWritten()
-                            ? source.get("null_text").anyText()
-                            : null,
-                    CsvSigns.read(source),
+                    files.encoding(),
+                    files.nullText(),
+                    files.signs(),
                     zone,
                     repairGaps);
         }
@@ -111,6 +106,16 @@ public final class Config {
                 repairGaps,
                 source.get("query_timeout").ifGiven(SettingValues::duration).orElse(DEFAULT_QUERY_TIMEOUT),
                 source.get("capture_timeout").ifGiven(SettingValues::duration).orElse(DEFAULT_CAPTURE_TIMEOUT));
+    }
+
+    /** Of the source's clock. Like {@link #files}, this needs none of the source's variables. */
+    public Optional<ZoneId> timeZone() {
+        return root.get("source").get("time_zone").ifGiven(SettingValues::zone);
+    }
+
+    /** For exports, and with any source for the file of an adoption. */
+    public FileSettings files() {
+        return FileSettings.read(root.get("source"));
     }
 
     /** Whether the source is live. Unlike {@link #source}, this needs none of its variables. */

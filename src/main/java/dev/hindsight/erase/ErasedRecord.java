@@ -34,6 +34,7 @@ import java.util.stream.Stream;
 import org.jooq.Condition;
 import org.jooq.Field;
 import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The archived rows of the record that a person named by a key, under every key that the log shows it had.
@@ -49,9 +50,11 @@ import org.jooq.impl.DSL;
 public record ErasedRecord(KeyText key, List<Passage> passages, Set<Life> lives, List<String> warnings) {
     private static final String NUMBER = "number";
 
-    /** Fails if there is no such key. */
     static ErasedRecord find(Warehouse warehouse, ErasureRequest request) {
         ArchivedTable table = request.table();
+        if (table.adoption() != null) {
+            return unarchived(request);
+        }
         // A row for each key, in the order of their last rows.
         Map<KeyText, Long> examples = new LinkedHashMap<>();
         RecordTrail spelling = trail(table, Set.of());
@@ -60,8 +63,7 @@ public record ErasedRecord(KeyText key, List<Passage> passages, Set<Life> lives,
             examples.put(spelling.key(row.image()), row.number());
         });
         if (examples.isEmpty()) {
-            throw Failure.badInput("The archive of " + table.name() + " has no row with " + request.key()
-                    + ", so nothing was erased. Letter case and trailing spaces count. If the row is new, load first.");
+            return unarchived(request);
         }
         List<String> warnings = obstacles(warehouse, request);
         List<KeyText> named = List.copyOf(examples.keySet());
@@ -74,6 +76,20 @@ public record ErasedRecord(KeyText key, List<Passage> passages, Set<Life> lives,
                 return among(passages, named, warnings);
             }
         }
+    }
+
+    /** One that only adopted rows may know. */
+    private static ErasedRecord unarchived(ErasureRequest request) {
+        KeyText key = new KeyText(
+                request.table().registration().key(),
+                request.key().values().stream()
+                        .<@Nullable String>map(KeyText::ofValue)
+                        .toList());
+        return new ErasedRecord(key, List.of(), Set.of(), List.of());
+    }
+
+    boolean isArchived() {
+        return !lives.isEmpty();
     }
 
     /** Fails where a change of type has given the key to two records, since the other one's values would go too. */
@@ -190,7 +206,7 @@ public record ErasedRecord(KeyText key, List<Passage> passages, Set<Life> lives,
         return numbered(stages, rowsOf(passages, lives).map(Sighting::row).toList());
     }
 
-    private static Function<Alias, Condition> numbered(Stages stages, Collection<Long> numbers) {
+    static Function<Alias, Condition> numbered(Stages stages, Collection<Long> numbers) {
         Alias n = Alias.of(
                 stages.of(
                                 List.of(new Column(NUMBER, SqlType.BIGINT)),

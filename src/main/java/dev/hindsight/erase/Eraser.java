@@ -38,6 +38,10 @@ public final class Eraser {
     public Head run(ErasurePreview preview) {
         if (!preview.recorded()) {
             keepBoundaries(preview.record());
+        }
+        // First, since it is by the archive's values that a second run finds them again.
+        preview.adopted().rewrite();
+        if (!preview.recorded()) {
             rewriteArchive(preview.record());
         }
         return archive.recordHead().orElseThrow();

@@ -2,6 +2,7 @@ package dev.hindsight.erase;
 
 import dev.hindsight.archive.Archive;
 import dev.hindsight.archive.ArchiveDamage;
+import dev.hindsight.archive.catalog.Adoption;
 import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.archive.layout.HistoryColumn;
 import dev.hindsight.audit.RecordKey;
@@ -10,11 +11,13 @@ import dev.hindsight.dimension.Dimension;
 import dev.hindsight.dimension.Dimensions;
 import dev.hindsight.report.Failure;
 import dev.hindsight.report.Suggestions;
+import dev.hindsight.warehouse.Sql;
 import java.util.List;
 
 /**
  * What is to be erased, checked against the archive.
  *
+ * @param table a source table, or the rows that a dimension adopted
  * @param dimensions those that have the table as their source, or join it
  */
 public record ErasureRequest(
@@ -22,7 +25,10 @@ public record ErasureRequest(
     /** From what a person typed. */
     public static ErasureRequest of(
             Archive archive, TableName source, List<String> key, List<String> columns, String reason) {
-        ArchivedTable table = archive.table(source);
+        ArchivedTable table = archive.find(source)
+                .or(() -> archive.adopted(source.table())
+                        .filter(adopted -> adopted.name().matches(source)))
+                .orElseGet(() -> archive.table(source));
         ArchiveDamage.requireColumns(archive.warehouse(), table);
         List<Dimension> dimensions = Dimensions.open(archive).all().stream()
                 .filter(dimension -> dimension.restsOn(table))
@@ -66,6 +72,8 @@ public record ErasureRequest(
 
     private static HistoryColumn column(ArchivedTable table, String name) {
         return table.column(name)
+                .filter(column ->
+                        table.adoption() == null || !Sql.names(Adoption.OWN).contains(column.name()))
                 .orElseThrow(() -> Failure.badInput("--columns: the archive of " + table.name() + " has no column "
                         + name + "." + Suggestions.didYouMean(name, table.columnNames())));
     }

@@ -8,6 +8,7 @@ import dev.hindsight.output.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,7 +43,7 @@ record EventView(
             Cell value = Cell.of(row.shown(i));
             if (!event.changed().contains(row.columns().get(i))) {
                 unchanged.add(new Value(column, null, null, value));
-            } else if (event.kind() == Event.Kind.INITIAL) {
+            } else if (event.kind() == Event.Kind.INITIAL || event.kind() == Event.Kind.ADOPTED) {
                 changed.add(new Value(column, null, null, value));
             } else {
                 changed.add(new Value(
@@ -67,6 +68,7 @@ record EventView(
 
     private static String remark(Event event) {
         return switch (event.kind()) {
+            case ADOPTED -> adopted(Objects.requireNonNull(event.adopted()));
             case INITIAL -> "As it was when the archive began.";
             case REPAIR ->
                 "Found by comparing the source with the archive: the row "
@@ -75,6 +77,13 @@ record EventView(
             case UPDATE -> event.changed().isEmpty() ? "No captured value changed." : "";
             case INSERT, DELETE -> "";
         };
+    }
+
+    private static String adopted(Event.Adopted version) {
+        return "Not captured by CDC: " + Text.neutralised(version.dimension())
+                + " took this version over from an older loader, with the key "
+                + version.surrogateKey() + ". It held from " + Words.time(version.validFrom())
+                + (version.validTo() == null ? ", and was still open." : " to " + Words.time(version.validTo()) + ".");
     }
 
     @Nullable

@@ -13,7 +13,9 @@ public enum SealedTable {
     GAPS("table_id gap_number cause after_lsn after_time before_lsn before_time first_row after_snapshot repaired_at"),
     ERASURES("table_id erasure_number erased_at key_columns key_values column_names reason row_count rows_digest"),
     ERASED_ROWS("table_id erasure_number archive_row original_digest new_digest"),
-    ERASED_KEYS("table_id entry_number erasure_number event from_row key_values lsn");
+    ERASED_KEYS("table_id entry_number erasure_number event from_row key_values lsn"),
+    ADOPTIONS("table_id adoption_number dimension source_table_id restores cutover_lsn cutover_time key_map_entries"
+            + " highest_key sole_special_key loose_key columns taken_from time_zone adopted_at");
 
     private final List<String> columns;
 
@@ -40,7 +42,7 @@ public enum SealedTable {
 
     /** One archived table's records, in the order of their numbers. */
     List<Row> records(Tables tables, long tableId) {
-        if (this == ERASED_KEYS
+        if ((this == ERASED_KEYS || this == ADOPTIONS)
                 && tables.rows("hindsight_format").stream().allMatch(row -> row.number("version") < 2)) {
             return List.of();
         }

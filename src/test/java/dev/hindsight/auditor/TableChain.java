@@ -19,7 +19,9 @@ final class TableChain {
             "erasure",
             SealedTable.ERASURES,
             "erased_key",
-            SealedTable.ERASED_KEYS);
+            SealedTable.ERASED_KEYS,
+            "adoption",
+            SealedTable.ADOPTIONS);
 
     private final Tables tables;
     private final Row table;

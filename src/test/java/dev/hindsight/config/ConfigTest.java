@@ -176,7 +176,7 @@ class ConfigTest {
                 mistake("sorce:\n  url: x", "line 1, sorce", "Did you mean source?"),
                 mistake(SERVER + "  pasword: hunter2", "line 3, source.pasword", "Did you mean password?"),
                 mistake(SERVER + "  extracts: in", "not both"),
-                mistake(SERVER + "  encoding: UTF-8", "only with extracts"),
+                mistake(SERVER + "  encoding: ANSI", "windows-1252"),
                 mistake(SERVER + "  password: hunter2\n  password: hunter2", "line 4", "already set on line 3"),
                 mistake(SERVER + "\tpassword: hunter2", "line 3", "tab"),
                 mistake(SERVER + "  password:hunter2\n  user: x", "line 3", "space after the colon"),

@@ -75,17 +75,50 @@ public record Adoption(
      * @param name in the warehouse, which is also its source name in the adopted table
      * @param reading what it shows
      * @param previous whether it shows a type 3 column's earlier value
+     * @param reads by which an erasure finds it, whatever becomes of the mapping
      */
-    public record Column(String name, String reading, boolean previous) {
+    public record Column(String name, String reading, boolean previous, boolean computed, List<Read> reads) {
+        /** Whether it has the values of one of the source's columns, just as they are. */
+        public boolean shows(String sourceColumn) {
+            return !computed
+                    && !previous
+                    && reads.stream()
+                            .anyMatch(read -> !read.joined() && read.column().equalsIgnoreCase(sourceColumn));
+        }
+
         private JsonNode encode() {
-            return StoredJson.object().put("name", name).put("reading", reading).put("previous", previous);
+            return StoredJson.object()
+                    .put("name", name)
+                    .put("reading", reading)
+                    .put("previous", previous)
+                    .put("computed", computed)
+                    .set("reads", StoredJson.array(reads, Read::encode));
         }
 
         private static Column decode(JsonNode json) {
             return new Column(
                     json.path("name").asText(),
                     json.path("reading").asText(),
-                    json.path("previous").asBoolean());
+                    json.path("previous").asBoolean(),
+                    json.path("computed").asBoolean(),
+                    StoredJson.list(json.path("reads"), Read::decode));
+        }
+    }
+
+    /** A column of the dimension's source, or of a table that it joins. */
+    public record Read(int tableId, boolean joined, String column) {
+        private JsonNode encode() {
+            return StoredJson.object()
+                    .put("tableId", tableId)
+                    .put("joined", joined)
+                    .put("column", column);
+        }
+
+        private static Read decode(JsonNode json) {
+            return new Read(
+                    json.path("tableId").asInt(),
+                    json.path("joined").asBoolean(),
+                    json.path("column").asText());
         }
     }
 

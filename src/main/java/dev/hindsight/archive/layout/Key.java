@@ -2,12 +2,16 @@ package dev.hindsight.archive.layout;
 
 import dev.hindsight.cdc.SqlType;
 import dev.hindsight.warehouse.Alias;
+import dev.hindsight.warehouse.Column;
 import dev.hindsight.warehouse.Dialect;
 import dev.hindsight.warehouse.Sql;
+import dev.hindsight.warehouse.Stage;
+import dev.hindsight.warehouse.Stages;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.jooq.Condition;
@@ -75,6 +79,45 @@ public record Key(List<HistoryColumn> columns, boolean loose) {
     public Select<?> distinctIn(Dialect dialect, Alias rows, Condition condition) {
         Alias k = Alias.of(Sql.select(fields(dialect, rows)).from(rows.table()).where(condition), "k");
         return DSL.selectDistinct(k.all(names(dialect))).from(k.table());
+    }
+
+    /** Whether an archived row has one of the keys in a stage, whose columns are the {@link #names}. */
+    public Function<Alias, Condition> among(Dialect dialect, Stage keys) {
+        Alias k = Alias.of(keys.table(), "among");
+        return row -> DSL.exists(DSL.selectOne()
+                .from(k.table())
+                .where(Sql.pairwise(of(dialect, row), k.all(names(dialect)), dialect::sameInJoin)));
+    }
+
+    /** Whether an archived row has one of some keys, whose values are of the columns' types. */
+    public Function<Alias, Condition> among(Stages stages, List<List<@Nullable Object>> keys) {
+        Dialect dialect = stages.dialect();
+        IntFunction<List<Column>> parts = i -> columns.get(i).exactParts().columns("part" + i);
+        List<Column> all = IntStream.range(0, columns.size())
+                .mapToObj(parts)
+                .flatMap(List::stream)
+                .toList();
+        Alias given = Alias.of(
+                stages.of(all, out -> keys.forEach(key -> out.accept(split(key, all.size()))))
+                        .table(),
+                "given");
+        Map<String, Field<?>> fields = new LinkedHashMap<>();
+        Sql.putAll(fields, names(dialect), exact(dialect, i -> {
+            List<Field<?>> value = new ArrayList<>(given.all(Sql.names(parts.apply(i))));
+            value.set(0, dialect.toMicroseconds(value.get(0), columns.get(i).type()));
+            return value;
+        }));
+        return among(dialect, stages.of(Sql.select(fields).from(given.table())));
+    }
+
+    private @Nullable Object[] split(List<@Nullable Object> key, int width) {
+        @Nullable Object[] row = new Object[width];
+        int at = 0;
+        for (int i = 0; i < columns.size(); i++) {
+            columns.get(i).exactParts().split(key.get(i), row, at);
+            at += columns.get(i).exactParts().width();
+        }
+        return row;
     }
 
     /** Whether an archived row has these values, which are of the columns' types. */

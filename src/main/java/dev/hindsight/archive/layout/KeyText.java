@@ -2,11 +2,13 @@ package dev.hindsight.archive.layout;
 
 import dev.hindsight.archive.catalog.ErasedKey;
 import dev.hindsight.archive.catalog.Erasure;
+import dev.hindsight.cdc.TypeChanges;
 import dev.hindsight.cdc.ValueText;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -45,6 +47,23 @@ public record KeyText(List<String> columns, List<@Nullable String> values) {
         return value == null
                 ? null
                 : ValueText.format(value instanceof BigDecimal number ? number.stripTrailingZeros() : value);
+    }
+
+    /** As values of a key's types; empty if one of those cannot hold its value. */
+    public Optional<List<@Nullable Object>> typed(Key key) {
+        List<@Nullable Object> typed = new ArrayList<>();
+        for (int i = 0; i < values.size(); i++) {
+            String text = values.get(i);
+            typed.add(
+                    text == null
+                            ? null
+                            : TypeChanges.parsed(text, key.columns().get(i).type())
+                                    .orElse(null));
+            if (text != null && typed.get(i) == null) {
+                return Optional.empty();
+            }
+        }
+        return Optional.of(typed);
     }
 
     /** For a message. */

@@ -1,0 +1,53 @@
+package dev.hindsight.adopt;
+
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.OffsetDateTime;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns the old table's starts and ends into UTC.
+ *
+ * @param now in UTC
+ */
+record OldTimes(ZoneId zone, LocalDateTime now) {
+    private static final LocalDateTime BEGINNING = LocalDateTime.of(1900, 1, 1, 0, 0);
+    private static final LocalDateTime END = LocalDateTime.of(9999, 12, 31, 0, 0);
+
+    LocalDateTime start(@Nullable Object time) {
+        return time == null ? BEGINNING : inUtc(time);
+    }
+
+    /** Null for an open one. */
+    @Nullable
+    LocalDateTime end(@Nullable Object time) {
+        LocalDateTime end = time == null ? null : inUtc(time);
+        return end == null || end.isAfter(now) ? null : end;
+    }
+
+    /** A time up to 1900 says "always" and is no moment, so no zone moves it. Nor does one take a time out of range. */
+    private LocalDateTime inUtc(Object time) {
+        LocalDateTime local = time instanceof OffsetDateTime given ? given.toLocalDateTime() : (LocalDateTime) time;
+        if (!local.isAfter(BEGINNING)) {
+            return local.truncatedTo(ChronoUnit.MICROS);
+        }
+        OffsetDateTime placed = time instanceof OffsetDateTime given
+                ? given
+                : local.atZone(zone).toOffsetDateTime();
+        LocalDateTime utc =
+                placed.withOffsetSameInstant(ZoneOffset.UTC).toLocalDateTime().truncatedTo(ChronoUnit.MICROS);
+        return utc.isBefore(BEGINNING) ? BEGINNING : utc.isAfter(END) ? END : utc;
+    }
+
+    /** How many local calendar days lie from one time in UTC to another. */
+    long daysBetween(LocalDateTime from, LocalDateTime to) {
+        return ChronoUnit.DAYS.between(day(from), day(to));
+    }
+
+    private LocalDate day(LocalDateTime utc) {
+        return utc.isAfter(BEGINNING) ? LocalDate.ofInstant(utc.toInstant(ZoneOffset.UTC), zone) : utc.toLocalDate();
+    }
+}

@@ -1,0 +1,93 @@
+package dev.hindsight.adopt;
+
+import static dev.hindsight.dimension.Towns.CUSTOMER;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.hindsight.auditor.Auditor;
+import dev.hindsight.auditor.JdbcTables;
+import dev.hindsight.cli.Cli;
+import dev.hindsight.dimension.Towns;
+import dev.hindsight.warehouse.TestEngine;
+import java.sql.SQLException;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+class AdoptedErasureTest extends InOldTowns {
+    private static final String OLD =
+            """
+            CustomerKey,CustomerID,City,Credit,Band,StartDate,EndDate
+            1,1,Lima,10,low,2018-01-01,2019-01-01
+            2,1,OSLO,100,low,2019-01-01,NULL
+            3,2,Oslo,7000,high,2019-01-01,NULL
+            4,3,Oslo,9000,high,2018-01-01,2019-01-01
+            5,3,Lima,9000,high,2019-01-01,NULL
+            6,4,Kyiv,4444,low,2019-01-01,2020-01-01
+            """;
+
+    private Cli.Result erase(String what) {
+        return towns.run("erase " + what + " --reason request --yes");
+    }
+
+    private List<String> rowsOf(String table) {
+        return column(
+                "select concat_ws(' ', surrogate_key, coalesce(city, '-'), coalesce(credit, 0), coalesce(band, '-'))"
+                        + " from " + table + " where surrogate_key <= 6 order by surrogate_key");
+    }
+
+    @ParameterizedTest
+    @EnumSource(TestEngine.class)
+    void anErasureReachesAdoptedRowsAndNoAdoptionBringsItBack(TestEngine engine) throws SQLException {
+        start(engine, COLUMNS + Towns.BAND);
+        // Customer 1 is known to have lived in Lima too.
+        towns.set(CUSTOMER, 1, "city_id", 2);
+        towns.set(CUSTOMER, 1, "city_id", 1);
+        towns.run("load --archive-only").expect(0);
+        adopt(OLD, "--cutover position --yes").expect(0);
+        List<String> keys = towns.versions("surrogate_key id version_number");
+
+        assertThat(erase("dbo.customer 2 --columns credit").expect(0).out()).contains("1 adopted row");
+        assertThat(erase("dbo.customer 4 --columns credit").expect(0).out()).contains("0 archived rows, 1 adopted row");
+        assertThat(erase("geo.city 1 --columns name").expect(0).err())
+                .contains("adopted 1 value equal to an erased one", "erase adopted.dim_customer");
+        assertThat(rowsOf("dim_customer").get(3)).isEqualTo("4 Oslo 9000 high");
+        assertThat(towns.versions("surrogate_key id version_number")).isEqualTo(keys);
+        assertThat(towns.run("history dbo.customer 4").expect(0).out()).contains("credit: (erased)");
+        erase("adopted.dim_customer 4 --columns city").expect(0);
+        List<String> erased =
+                List.of("1 Lima 10 low", "2 - 100 low", "3 - 0 -", "4 Oslo 9000 high", "5 Lima 9000 high", "6 - 0 -");
+        assertThat(rowsOf("hindsight_adopted_3")).isEqualTo(erased);
+        assertThat(rowsOf("dim_customer")).isEqualTo(erased);
+
+        assertThat(adopt(OLD, "--cutover position --yes --replace").expect(0).out())
+                .contains("are left out: 3");
+        assertThat(rowsOf("hindsight_adopted_4")).isEqualTo(erased);
+        erase("dbo.customer 3 --columns credit").expect(0);
+        assertThat(rowsOf("hindsight_adopted_3"))
+                .contains("4 Oslo 0 -", "5 Lima 0 -")
+                .isEqualTo(rowsOf("hindsight_adopted_4"))
+                .isEqualTo(rowsOf("dim_customer"));
+        towns.run("verify").expect(0);
+        Auditor.check(JdbcTables.read(url)::get);
+    }
+
+    @Test
+    void whatCannotBeErasedIsRefusedAndARepeatRecordsNothing() {
+        start(TestEngine.DUCKDB, COLUMNS);
+        adopt(OLD, "--cutover position --yes").expect(0);
+        assertThat(erase("dbo.customer 5 --columns credit").expect(2).err()).contains("has no row with id = 5");
+        assertThat(erase("adopted.dim_customer 4 --columns _valid_from")
+                        .expect(2)
+                        .err())
+                .contains("has no column");
+        assertThat(erase("adopted.dim_customer 4 --columns id").expect(2).err()).contains("part of the key");
+        assertThat(towns.run("erase adopted.dim_customer 4 --columns city --reason Kyiv")
+                        .expect(2)
+                        .err())
+                .contains("repeats a value");
+        erase("dbo.customer 4 --columns credit").expect(0);
+        assertThat(erase("dbo.customer 4 --columns credit").expect(0).out()).contains("already on record");
+        assertThat(column("select count(*) from hindsight_erasures")).containsExactly("2");
+    }
+}

@@ -1,0 +1,41 @@
+package dev.hindsight.web;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.hindsight.config.Config;
+import dev.hindsight.dimension.LiveProject;
+import dev.hindsight.dimension.Towns;
+import dev.hindsight.standin.StandIn;
+import dev.hindsight.warehouse.TestEngine;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Map;
+import org.jsoup.nodes.Document;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class AdoptedRecordTest {
+    @Test
+    void adoptedVersionsAreMarkedAlsoForAKeyThatTheArchiveLacks(@TempDir Path folder) throws IOException {
+        StandIn server = Towns.startServer();
+        try (Towns towns = new Towns(server, new LiveProject(folder, server, TestEngine.DUCKDB).cli())) {
+            towns.map("").run("load --archive-only").expect(0);
+            towns.cli().write("old.csv", "k,id,credit,f,t\n7,1,100,2019-01-01,NULL\n8,4,1,2019-01-01,2020-01-01\n");
+            towns.run(
+                            "adopt dim_customer --file old.csv --surrogate-key k --valid-from f --valid-to t --cutover position --yes")
+                    .expect(0);
+            Config config = Config.read(folder.resolve("hindsight.yaml"), Map.of());
+            try (Explorer explorer = Explorer.start(config, "127.0.0.1", 0, null, Visitor.SILENT)) {
+                Visitor visitor = new Visitor(explorer.address());
+                Document page = visitor.page("/record?table=customer&key=1");
+                assertThat(page.select(".timeline .tag").eachText()).containsExactly("adopted", "initial");
+                assertThat(page.select(".timeline .adopted").text()).contains("Not captured by CDC", "the key 7");
+                assertThat(visitor.page("/record?table=customer&key=4")
+                                .select(".grid td")
+                                .eachText())
+                        .contains("8", "adopted");
+                assertThat(visitor.page("/").text()).doesNotContain("adopted.");
+            }
+        }
+    }
+}
