@@ -88,7 +88,7 @@ public final class Adopter implements AutoCloseable {
                             rows.highestKey(),
                             rows.soleSpecialKey(),
                             target.looseKey(),
-                            columns.stream().map(this::recorded).toList(),
+                            columns.stream().map(target::recorded).toList(),
                             old.description(),
                             times.zone().getId(),
                             now))
@@ -127,20 +127,6 @@ public final class Adopter implements AutoCloseable {
                     + " --time-zone Europe/Berlin, or set source.time_zone.");
         }
         return ZoneId.of(provenance.timeZone());
-    }
-
-    private Adoption.Column recorded(Adoptable.Column column) {
-        return new Adoption.Column(
-                column.name(),
-                column.reading(),
-                column.previous(),
-                column.computed(),
-                column.reads().stream()
-                        .map(read -> new Adoption.Read(
-                                target.tables().get(read.input()).id(),
-                                read.input() > 0,
-                                read.column().name()))
-                        .toList());
     }
 
     private RowSpool tidy(OldRows rows, Tidier tidier) {

@@ -27,7 +27,7 @@ import picocli.CommandLine.Parameters;
 
 @Command(
         name = "erase",
-        description = "Set columns of one record to NULL for good, in the archive and in every dimension.",
+        description = "Set columns of one record to NULL for good, in the archive and in every dimension and fact.",
         footer = {
             "%nWithout --yes it only says what it would do. If it is cut off, run it again.",
             "%nExample:",
@@ -45,7 +45,8 @@ final class EraseCommand implements Subcommand {
             "other_keys",
             "head",
             "not_reached",
-            "adopted_rows");
+            "adopted_rows",
+            "facts");
     private static final List<String> NOT_REACHED = List.of(
             "backups, replicas and copies of the warehouse, and whatever was exported or built from it",
             "extract files",
@@ -121,7 +122,8 @@ final class EraseCommand implements Subcommand {
                 preview.record().otherKeys().stream().map(KeyText::toString).toList(),
                 head == null ? null : head.hex(),
                 NOT_REACHED,
-                preview.adopted().rows()
+                preview.adopted().rows(),
+                request.factNames()
             }));
         }
         preview.record().otherKeys().forEach(other -> context.reporter()
@@ -163,7 +165,8 @@ final class EraseCommand implements Subcommand {
                 + (preview.adopted().rows() == 0
                         ? ""
                         : ", " + Text.count(preview.adopted().rows(), "adopted row"))
-                + (dimensions.isEmpty() ? "" : ", and every version in " + String.join(", ", dimensions));
+                + (dimensions.isEmpty() ? "" : ", and every version in " + String.join(", ", dimensions))
+                + (request.factNames().isEmpty() ? "" : ", and every row in " + String.join(", ", request.factNames()));
         StringBuilder text = new StringBuilder();
         if (preview.isRepeated()) {
             text.append("The erasure of " + what + " is already on record"

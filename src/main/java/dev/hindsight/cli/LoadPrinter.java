@@ -43,7 +43,13 @@ final class LoadPrinter {
             "versions_written",
             "position",
             "position_time",
-            "seconds", "fact", "facts_written", "rekeyed", "rows", "unknown", "inferred");
+            "seconds",
+            "fact",
+            "facts_written",
+            "rekeyed",
+            "rows",
+            "unknown",
+            "inferred");
 
     private final Context context;
     private final Format format;

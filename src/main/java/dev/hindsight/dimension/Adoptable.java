@@ -1,5 +1,6 @@
 package dev.hindsight.dimension;
 
+import dev.hindsight.archive.catalog.Adoption;
 import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.cdc.SqlType;
 import dev.hindsight.config.Scd;
@@ -22,6 +23,21 @@ public record Adoptable(
      */
     public record Column(
             String name, SqlType type, String reading, boolean previous, List<Read> reads, boolean computed) {}
+
+    /** As an adoption records it. */
+    public Adoption.Column recorded(Column column) {
+        return new Adoption.Column(
+                column.name(),
+                column.reading(),
+                column.previous(),
+                column.computed(),
+                column.reads().stream()
+                        .map(read -> new Adoption.Read(
+                                tables.get(read.input()).id(),
+                                read.input() > 0,
+                                read.column().name()))
+                        .toList());
+    }
 
     static Adoptable of(DimensionLayout layout) {
         return new Adoptable(

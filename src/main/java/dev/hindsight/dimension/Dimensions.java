@@ -253,6 +253,11 @@ public final class Dimensions {
         return Adoptable.of(layouts.of(mapping, TableRules.tablesOf(mapping, archive), builtFrom(mapping), null));
     }
 
+    /** Of a dimension as it was built. */
+    public Adoptable adoptable(Dimension dimension) {
+        return Adoptable.of(layouts.of(dimension));
+    }
+
     /**
      * The rows that a dimension would have after an adoption. It writes nothing.
      *

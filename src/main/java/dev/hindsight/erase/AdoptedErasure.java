@@ -8,7 +8,11 @@ import dev.hindsight.archive.layout.ArchiveRow;
 import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.archive.layout.KeyText;
 import dev.hindsight.config.QuerySettings;
+import dev.hindsight.dimension.Adoptable;
+import dev.hindsight.dimension.Dimension;
+import dev.hindsight.dimension.Dimensions;
 import dev.hindsight.output.Text;
+import dev.hindsight.report.Failure;
 import dev.hindsight.warehouse.Alias;
 import dev.hindsight.warehouse.Sql;
 import dev.hindsight.warehouse.Stages;
@@ -64,7 +68,7 @@ public final class AdoptedErasure {
         AdoptedValues values =
                 new AdoptedValues(stages, adopted, table.rows(stages.dialect(), row -> DSL.noCondition()));
         if (request.table().adoption() == null) {
-            values.add(records(stages, record), joins(adopted));
+            values.add(records(stages, record), today(adopted));
         } else if (table.name().matches(request.table().name())) {
             values.add(
                     row -> table.key().is(stages.dialect(), row, request.key().values()),
@@ -98,15 +102,25 @@ public final class AdoptedErasure {
                 table, table.registration().key(), keys, record.matcher(stages), request.columnNames(), false);
     }
 
-    /** None if the dimension no longer rests on the erased table. */
-    private AdoptedValues.Joins joins(AdoptedTable adopted) {
+    /** It has no joins if the dimension no longer rests on the erased table. */
+    private AdoptedValues.Today today(AdoptedTable adopted) {
         return request.dimensions().stream()
                 .filter(dimension ->
                         dimension.name().equalsIgnoreCase(adopted.adoption().dimension()))
-                .map(dimension -> new AdoptedValues.Joins(
-                        dimension.definition().settings().query(), dimension.inputs(archive)))
+                .map(dimension -> new AdoptedValues.Today(
+                        dimension.table().query(), dimension.inputs(archive), columnsOf(dimension)))
                 .findFirst()
-                .orElseGet(() -> new AdoptedValues.Joins(QuerySettings.PLAIN, List.of(adopted.source())));
+                .orElseGet(() -> new AdoptedValues.Today(QuerySettings.PLAIN, List.of(adopted.source()), List.of()));
+    }
+
+    private List<Adoption.Column> columnsOf(Dimension dimension) {
+        try {
+            Adoptable built = Dimensions.open(archive).adoptable(dimension);
+            return built.columns().stream().map(built::recorded).toList();
+        } catch (Failure reportedWhenItIsDerived) {
+            Eraser.requireBadInput(reportedWhenItIsDerived);
+            return List.of();
+        }
     }
 
     /** A loose key finds adopted rows by a spelling that misses the archive's, which would keep their values. */

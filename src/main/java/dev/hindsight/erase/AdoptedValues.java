@@ -7,6 +7,7 @@ import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.archive.layout.HistoryColumn;
 import dev.hindsight.archive.layout.Key;
 import dev.hindsight.cdc.SqlType;
+import dev.hindsight.cdc.TypeChanges;
 import dev.hindsight.config.Places;
 import dev.hindsight.config.QuerySettings;
 import dev.hindsight.query.Query;
@@ -26,6 +27,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jooq.Condition;
 import org.jooq.Field;
 import org.jooq.TableLike;
@@ -51,8 +53,13 @@ final class AdoptedValues {
     private long versionsOfTheKeys;
     private long equalElsewhere;
 
-    /** A dimension's joins, and the source and then the table of each. */
-    record Joins(QuerySettings settings, List<ArchivedTable> tables) {}
+    /**
+     * The dimension as it is today.
+     *
+     * @param tables the source, then the table of each join
+     * @param columns which may read other columns than those of their names did at the adoption
+     */
+    record Today(QuerySettings settings, List<ArchivedTable> tables, List<Adoption.Column> columns) {}
 
     /** @param rows in the adopted table's layout */
     AdoptedValues(Stages stages, AdoptedTable adopted, TableLike<?> rows) {
@@ -77,20 +84,23 @@ final class AdoptedValues {
         return equalElsewhere;
     }
 
-    void add(ErasedRecords erased, Joins joins) {
+    void add(ErasedRecords erased, Today today) {
         if (erased.table().id() == adopted.source().id()) {
-            List<String> columns =
-                    reading(erased, false).stream().map(Adoption.Column::name).toList();
+            List<String> columns = reading(erased, today, false).stream()
+                    .map(Adoption.Column::name)
+                    .toList();
             add(adopted.sharingKeyWith(stages, erased.rows()), columns);
             adopted.having(stages, erased.keyColumns(), erased.keys()).ifPresent(among -> add(among, columns));
         }
-        if (!reading(erased, true).isEmpty()) {
-            addJoined(erased, reach(joins));
+        if (!reading(erased, today, true).isEmpty()) {
+            addJoined(erased, today);
         }
     }
 
-    private List<Adoption.Column> reading(ErasedRecords erased, boolean joined) {
-        return adopted.adoption().columns().stream()
+    private List<Adoption.Column> reading(ErasedRecords erased, Today today, boolean joined) {
+        return Stream.concat(adopted.adoption().columns().stream(), today.columns().stream())
+                .filter(column -> adopted.table().column(column.name()).isPresent())
+                .distinct()
                 .filter(column -> column.reads().stream()
                         .anyMatch(read -> read.joined() == joined
                                 && read.tableId() == erased.table().id()
@@ -98,8 +108,8 @@ final class AdoptedValues {
                 .toList();
     }
 
-    private Reach reach(Joins joins) {
-        Scope scope = new Scope(dialect, joins.settings(), joins.tables());
+    private Reach reach(Today today) {
+        Scope scope = new Scope(dialect, today.settings(), today.tables());
         String name = adopted.adoption().dimension();
         List<String> key = adopted.businessKey();
         return new Reach(
@@ -110,15 +120,16 @@ final class AdoptedValues {
                         adopted.inSource(key),
                         key.stream().map(scope::ofSource).toList(),
                         Places.within(name)),
-                joins.tables().stream().map(table -> table.position().lastRow()).toList());
+                today.tables().stream().map(table -> table.position().lastRow()).toList());
     }
 
-    private void addJoined(ErasedRecords erased, Reach reach) {
+    private void addJoined(ErasedRecords erased, Today today) {
+        Reach reach = reach(today);
         Optional<Stage> keys = reach.keysRestingOn(erased.table().id(), erased.rows());
         Function<Alias, Condition> resting = keys.map(stage ->
                         adopted.inAdopted(adopted.businessKey()).orElseThrow().among(dialect, stage))
                 .orElse(row -> Sql.ONE.eq(Sql.ZERO));
-        for (Adoption.Column column : reading(erased, true)) {
+        for (Adoption.Column column : reading(erased, today, true)) {
             List<String> name = List.of(column.name());
             if (column.computed()) {
                 add(resting, name);
@@ -147,11 +158,13 @@ final class AdoptedValues {
     /** Letter case and trailing spaces do not count, since the old loader may have changed them. */
     private Function<Alias, Condition> showsAValueOf(
             Adoption.Column column, ArchivedTable joined, TableLike<?> records) {
+        HistoryColumn ours = adopted.table().column(column.name()).orElseThrow();
         HistoryColumn theirs = joined.column(column.reads().get(0).column()).orElseThrow();
+        SqlType common = TypeChanges.common(ours.type(), theirs.type());
         Alias r = Alias.of(records, "r");
-        Stage values = stages.of(new Key(List.of(theirs), true)
+        Stage values = stages.of(new Key(List.of(theirs.as(common)), true)
                 .distinctIn(dialect, r, theirs.parts(dialect, r).get(0).isNotNull()));
-        return new Key(List.of(adopted.readLike(column.name(), theirs)), true).among(dialect, values);
+        return new Key(List.of(ours.as(common)), true).among(dialect, values);
     }
 
     /** Adds columns of the rows that meet a condition. */

@@ -46,7 +46,7 @@ public final class EarlierErasures {
         tables.stream()
                 .distinct()
                 .flatMap(table -> records(stages, table).stream())
-                .forEach(erased -> values.add(erased, new AdoptedValues.Joins(query, tables)));
+                .forEach(erased -> values.add(erased, new AdoptedValues.Today(query, tables, List.of())));
         for (ArchivedTable table : archive.adoptedFor(adopted.source())) {
             AdoptedTable earlier = new AdoptedTable(table, adopted.source());
             if (earlier.adoption()

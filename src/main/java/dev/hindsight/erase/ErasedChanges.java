@@ -52,16 +52,15 @@ final class ErasedChanges {
         table = request.table();
     }
 
-    /** Searches under each dimension's key too, since other rows follow one another there than under the table's. */
+    /** Searches under each dimension's and fact's key too, since other rows follow one another there than under the table's. */
     static ErasedChanges find(Stages stages, ErasureRequest request, Function<Alias, Condition> erased) {
         ArchivedTable table = request.table();
         ErasedChanges changes = new ErasedChanges(stages, request, erased);
         Stream.concat(
                         Stream.of(table.key()),
-                        request.dimensions().stream()
-                                .filter(dimension -> dimension.tableId() == table.id())
-                                .map(dimension ->
-                                        table.key(dimension.definition().key())))
+                        request.derived().stream()
+                                .filter(each -> each.tableId() == table.id())
+                                .map(each -> table.key(each.table().key())))
                 .map(Key::sourceNames)
                 .distinct()
                 .forEach(names -> changes.findUnder(table.key(names)));

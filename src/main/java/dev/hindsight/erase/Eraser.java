@@ -5,8 +5,10 @@ import dev.hindsight.archive.ErasureWriter;
 import dev.hindsight.archive.layout.ArchiveLayout;
 import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.archive.seal.Head;
+import dev.hindsight.dimension.DerivedTable;
 import dev.hindsight.dimension.Dimension;
 import dev.hindsight.dimension.Dimensions;
+import dev.hindsight.fact.Star;
 import dev.hindsight.report.ExitStatus;
 import dev.hindsight.report.Failure;
 import dev.hindsight.warehouse.Alias;
@@ -39,33 +41,37 @@ public final class Eraser {
         if (!preview.recorded()) {
             keepBoundaries(preview.record());
         }
-        // First, since it is by the archive's values that a second run finds them again.
-        preview.adopted().rewrite();
-        if (!preview.recorded()) {
-            rewriteArchive(preview.record());
-        }
+        warehouse.atomically(() -> {
+            // First, since it is by the archive's values that a second run would find them again.
+            preview.adopted().rewrite();
+            if (!preview.recorded()) {
+                rewriteArchive(preview.record());
+            }
+        });
         return archive.recordHead().orElseThrow();
     }
 
-    /** Carries these tables' erasures into their dimensions, and then out of the engine's files. */
+    /** Carries these tables' erasures into their dimensions and facts, and then out of the engine's files. */
     public void finish(List<ArchivedTable> erased) {
-        Dimensions dimensions = Dimensions.open(archive);
+        Star star = new Star(archive);
         List<TableDefinition> rewritten = new ArrayList<>();
         erased.forEach(each -> rewritten.add(each.layout().definition()));
         List<String> stuck = new ArrayList<>();
-        for (Dimension dimension : dimensions.all()) {
+        // By name, since deriving a dimension may give its facts other keys, and so another record.
+        for (String name : star.all().stream().map(DerivedTable::name).toList()) {
+            DerivedTable derived = star.named(name);
             try {
-                if (erased.stream().anyMatch(dimension::restsOn)) {
-                    if (dimension.lacksAnErasure(archive)) {
-                        dimensions.applyErasures(dimension);
+                if (erased.stream().anyMatch(derived::restsOn)) {
+                    if (derived.lacksAnErasure(archive)) {
+                        star.applyErasures(derived);
                     }
-                    rewritten.add(dimensions.tableDefinition(dimension));
+                    rewritten.add(star.tableDefinition(derived));
                 }
             } catch (Failure failure) {
                 requireBadInput(failure);
-                stuck.add("The erasure is on record, but " + dimension.name()
+                stuck.add("The erasure is on record, but " + name
                         + " may still show the values, as it cannot be derived. " + failure.getMessage()
-                        + " Mend its mapping, run rebuild " + dimension.name() + ", and then the same erase again.");
+                        + " Mend its mapping, run rebuild " + name + ", and then the same erase again.");
             }
         }
         rewritten.addAll(List.of(FixedTables.EXPORTS, FixedTables.RUNS, FixedTables.TALLIES));
@@ -84,7 +90,7 @@ public final class Eraser {
     }
 
     /** One dimension's fault must not keep the values in the archive, or in the others. */
-    private static void requireBadInput(Failure failure) {
+    static void requireBadInput(Failure failure) {
         if (failure.status() != ExitStatus.BAD_INPUT) {
             throw failure;
         }

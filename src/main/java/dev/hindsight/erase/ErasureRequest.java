@@ -7,8 +7,10 @@ import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.archive.layout.HistoryColumn;
 import dev.hindsight.audit.RecordKey;
 import dev.hindsight.cdc.TableName;
+import dev.hindsight.dimension.DerivedTable;
 import dev.hindsight.dimension.Dimension;
-import dev.hindsight.dimension.Dimensions;
+import dev.hindsight.fact.Fact;
+import dev.hindsight.fact.Star;
 import dev.hindsight.report.Failure;
 import dev.hindsight.report.Suggestions;
 import dev.hindsight.warehouse.Sql;
@@ -18,10 +20,10 @@ import java.util.List;
  * What is to be erased, checked against the archive.
  *
  * @param table a source table, or the rows that a dimension adopted
- * @param dimensions those that have the table as their source, or join it
+ * @param derived the dimensions and facts that rest on it
  */
 public record ErasureRequest(
-        ArchivedTable table, List<Dimension> dimensions, RecordKey key, List<HistoryColumn> columns, String reason) {
+        ArchivedTable table, List<DerivedTable> derived, RecordKey key, List<HistoryColumn> columns, String reason) {
     /** From what a person typed. */
     public static ErasureRequest of(
             Archive archive, TableName source, List<String> key, List<String> columns, String reason) {
@@ -30,9 +32,8 @@ public record ErasureRequest(
                         .filter(adopted -> adopted.name().matches(source)))
                 .orElseGet(() -> archive.table(source));
         ArchiveDamage.requireColumns(archive.warehouse(), table);
-        List<Dimension> dimensions = Dimensions.open(archive).all().stream()
-                .filter(dimension -> dimension.restsOn(table))
-                .toList();
+        List<DerivedTable> derived = new Star(archive)
+                .all().stream().filter(each -> each.restsOn(table)).toList();
         if (reason.isBlank()) {
             throw Failure.badInput(
                     "--reason is empty. Say why, as with the number of the request: it is recorded for good.");
@@ -57,17 +58,20 @@ public record ErasureRequest(
                 }
             }
             refuseKey(column, table.registration().key(), "the key of " + table.name());
-            for (Dimension dimension : dimensions) {
-                if (dimension.tableId() == table.id()) {
-                    refuseKey(column, dimension.definition().key(), "the business key of " + dimension.name());
+            for (DerivedTable each : derived) {
+                if (each.tableId() == table.id()) {
+                    refuseKey(
+                            column,
+                            each.table().key(),
+                            (each instanceof Dimension ? "the business key of " : "the key of ") + each.name());
                 }
-                refuseCondition(column, dimension.conditionsReading(table, column.name()), dimension);
+                refuseCondition(column, each.conditionsReading(table, column.name()), each);
             }
             table.erasures()
                     .forEach(earlier ->
                             refuseKey(column, earlier.keyColumns(), "the key of erasure " + earlier.number()));
         }
-        return new ErasureRequest(table, dimensions, RecordKey.whole(table, key), erased, reason);
+        return new ErasureRequest(table, derived, RecordKey.whole(table, key), erased, reason);
     }
 
     private static HistoryColumn column(ArchivedTable table, String name) {
@@ -85,13 +89,28 @@ public record ErasureRequest(
         }
     }
 
-    private static void refuseCondition(HistoryColumn column, List<String> settings, Dimension dimension) {
+    private static void refuseCondition(HistoryColumn column, List<String> settings, DerivedTable table) {
         if (!settings.isEmpty()) {
             throw Failure.badInput("--columns: " + column.name() + " is used in " + String.join(" and ", settings)
-                    + " of "
-                    + dimension.name() + ". Like a key, it decides which versions there are, so it cannot be erased."
-                    + " Leave it out, or first change that mapping and run rebuild " + dimension.name() + ".");
+                    + " of " + table.name() + ". Like a key, it decides which "
+                    + (table instanceof Dimension ? "versions" : "rows and keys")
+                    + " there are, so it cannot be erased."
+                    + " Leave it out, or first change that mapping and run rebuild " + table.name() + ".");
         }
+    }
+
+    public List<Dimension> dimensions() {
+        return derived.stream()
+                .filter(Dimension.class::isInstance)
+                .map(Dimension.class::cast)
+                .toList();
+    }
+
+    public List<String> factNames() {
+        return derived.stream()
+                .filter(Fact.class::isInstance)
+                .map(DerivedTable::name)
+                .toList();
     }
 
     public List<String> columnNames() {

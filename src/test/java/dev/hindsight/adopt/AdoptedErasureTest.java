@@ -73,6 +73,38 @@ class AdoptedErasureTest extends InOldTowns {
     }
 
     @Test
+    void anErasureReachesFactsAndAColumnThatHasComeToReadIt() {
+        start(TestEngine.DUCKDB, "");
+        towns.cli()
+                .write(
+                        "mappings/credit.yaml",
+                        """
+                source: dbo.customer
+                fact: fact_credit
+                deletes: remove
+                columns: { credit: }
+                lookups:
+                  customer_key: { dimension: dim_customer, key: [id], at: current }
+                  lender_key: { dimension: dim_customer, key: [city_id], at: current }
+                """);
+        towns.map("unknown_member: true\ncolumns:\n  credit: { from: city_id, scd: 1 }\n")
+                .load();
+        adopt(OLD, "--cutover position --replace --yes").expect(0);
+        assertThat(column("select customer_key from fact_credit order by id")).containsExactly("2", "3", "5");
+
+        towns.map("unknown_member: true\ncolumns:\n  credit: 2\n")
+                .run("rebuild dim_customer")
+                .expect(0);
+        assertThat(erase("dbo.customer 1 --columns city_id").expect(2).err())
+                .contains("lookups.lender_key of fact_credit");
+        assertThat(erase("dbo.customer 1 --columns credit").expect(0).out())
+                .contains("2 adopted rows", "every row in fact_credit");
+        assertThat(column("select credit from fact_credit order by id")).containsExactly(null, "200", "9000");
+        assertThat(column("select credit from dim_customer where id = 1")).containsExactly(null, null);
+        towns.run("verify").expect(0);
+    }
+
+    @Test
     void whatCannotBeErasedIsRefusedAndARepeatRecordsNothing() {
         start(TestEngine.DUCKDB, COLUMNS);
         adopt(OLD, "--cutover position --yes").expect(0);

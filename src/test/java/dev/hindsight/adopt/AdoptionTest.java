@@ -211,6 +211,42 @@ class AdoptionTest extends InOldTowns {
         assertThat(column("select restores from hindsight_adoptions")).containsExactly("1");
     }
 
+    @Test
+    void aHandOverStartsAtItsCutoverAndALooseKeyIsOneInAllItsSpellings() {
+        start(TestEngine.DUCKDB, "");
+        StandIn server = towns.server();
+        server.createTable("dbo.agent", "code varchar(5) primary key, phone varchar(9)");
+        server.enable("dbo.agent");
+        String handOver = server.commit(tx -> tx.insert("dbo.agent", "ab", "2"));
+        server.commit(tx -> tx.update("dbo.agent", "ab", "phone", "3"));
+        towns.cli()
+                .write("mappings/agent.yaml", "source: dbo.agent\ndimension: dim_agent\nmatch: loose\n")
+                .write("agents.csv", "k,code,phone,f,t\n1,AB,1,2018-01-01,NULL\n2,Ab ,2,2019-01-01,NULL\n");
+        towns.run("load dbo.agent --archive-only --start-at " + handOver).expect(0);
+        String adopt = "adopt dim_agent --file agents.csv --surrogate-key k --valid-from f --valid-to t --cutover ";
+        assertThat(towns.run(adopt + Lsn.parse(handOver).previous()).expect(2).err())
+                .contains("before the archive");
+        towns.run(adopt + "TFEND/CS/" + handOver + "/TS/2026-03-02T09:00:00/ --yes")
+                .expect(0);
+        assertThat(
+                        column(
+                                "select concat_ws(' ', surrogate_key, code, phone, opened_by) from dim_agent order by version_number"))
+                .containsExactly("1 AB 1 adopted", "2 ab 2 adopted", "3 ab 3 update");
+        assertThat(towns.run("erase dbo.agent AB --columns phone --reason request --yes")
+                        .expect(2)
+                        .err())
+                .contains("Letter case");
+        assertThat(towns.run("erase dbo.agent ab --columns phone --reason request --yes")
+                        .expect(0)
+                        .out())
+                .contains("2 adopted rows");
+
+        String lost = server.commit(tx -> tx.update("dbo.agent", "ab", "phone", "4"));
+        server.cleanup(server.heartbeat());
+        towns.run("load --archive-only --repair").expect(0);
+        assertThat(towns.run(adopt + lost + " --replace").expect(0).err()).contains("in doubt", "CDC cleanup took");
+    }
+
     private JsonNode cutoverOf(String typed) {
         return adopt(TIDY, "--format jsonl --cutover " + typed).expect(0).rows().get(0);
     }

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.commons.io.file.PathUtils;
 import org.jspecify.annotations.Nullable;
+
 /** Sales that look up their customer by commit and by now. Every customer has ten, and a night touches a fixed number of both. */
 record Facts(Benchmark benchmark, @Nullable String server) {
     private static final int SALES_PER_CUSTOMER = 10;
@@ -72,7 +73,9 @@ record Facts(Benchmark benchmark, @Nullable String server) {
             Iterator<Iterable<Workload.Change>> transactions = List.of(
                             ofCustomers,
                             Workload.inserts(
-                                    sales + 1, sales + newSales, id -> List.of("" + id, "" + (1 + id % customers), "Sale")))
+                                    sales + 1,
+                                    sales + newSales,
+                                    id -> List.of("" + id, "" + (1 + id % customers), "Sale")))
                     .iterator();
             files.write(export, 1, transactions::next);
             Usage usage = site.reading(export).hindsight("load");

@@ -4,8 +4,6 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Iterator;
 import java.util.List;
-import java.util.function.IntFunction;
-import java.util.stream.IntStream;
 import org.apache.commons.io.file.PathUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -57,7 +55,8 @@ record Joins(Benchmark benchmark, @Nullable String server) {
             this.customers = customers;
             load(
                     Workload.inserts(1, 2, this::category),
-                    Workload.inserts(1, FEW + customers, id -> List.of("" + id, id <= FEW ? "2" : "1", "Customer " + id)),
+                    Workload.inserts(
+                            1, FEW + customers, id -> List.of("" + id, id <= FEW ? "2" : "1", "Customer " + id)),
                     FEW + customers);
         }
 

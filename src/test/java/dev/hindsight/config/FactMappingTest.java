@@ -1,5 +1,8 @@
 package dev.hindsight.config;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.hindsight.config.LookupSettings.At;
 import dev.hindsight.naming.Spelling;
 import dev.hindsight.report.Failure;
 import java.io.IOException;
@@ -12,8 +15,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import dev.hindsight.config.LookupSettings.At;
 
 class FactMappingTest {
     private static final String START = "source: dbo.sale\nfact: FactSale\n";
@@ -57,9 +58,23 @@ class FactMappingTest {
                         true,
                         List.of(
                                 new LookupSettings(
-                                        "buyer", "dim_customer", List.of("customer_id"), At.COMMIT, "sold_on", null, Match.LOOSE, true),
+                                        "buyer",
+                                        "dim_customer",
+                                        List.of("customer_id"),
+                                        At.COMMIT,
+                                        "sold_on",
+                                        null,
+                                        Match.LOOSE,
+                                        true),
                                 new LookupSettings(
-                                        "payer", "dim_customer", List.of("payer_id"), At.TIME, "paid_at", ZoneId.of("UTC"), Match.EXACT, false))));
+                                        "payer",
+                                        "dim_customer",
+                                        List.of("payer_id"),
+                                        At.TIME,
+                                        "paid_at",
+                                        ZoneId.of("UTC"),
+                                        Match.EXACT,
+                                        false))));
     }
 
     @ParameterizedTest
@@ -84,7 +99,11 @@ class FactMappingTest {
     void aFaultInAFactIsNamedAndItsTableIsStillArchived(String lines, String message) throws IOException {
         Mappings mappings = read("", lines.replace(';', '\n'));
 
-        assertThat(mappings.faults()).singleElement().extracting(Failure::getMessage).asString().contains(message);
+        assertThat(mappings.faults())
+                .singleElement()
+                .extracting(Failure::getMessage)
+                .asString()
+                .contains(message);
         assertThat(mappings.usable().get(1).derived()).isEmpty();
     }
 }

@@ -1,5 +1,10 @@
 package dev.hindsight.fact;
 
+import static dev.hindsight.fact.Sales.BY_COMMIT;
+import static dev.hindsight.fact.Sales.CUSTOMER;
+import static dev.hindsight.fact.Sales.SALE;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.hindsight.cli.Cli;
 import dev.hindsight.warehouse.TestEngine;
@@ -15,10 +20,6 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import static org.assertj.core.api.Assertions.assertThat;
-import static dev.hindsight.fact.Sales.BY_COMMIT;
-import static dev.hindsight.fact.Sales.CUSTOMER;
-import static dev.hindsight.fact.Sales.SALE;
 
 /** What a load says and does around fact tables. {@code JoinPropertyTest} has the rules of their rows. */
 class FactLoadTest {
@@ -65,7 +66,8 @@ class FactLoadTest {
                 .containsPattern("hindsight_fact_inferred_rows\\{.*} 1")
                 .containsPattern("hindsight_facts_total\\{.*} 3");
 
-        sales.server.commit(tx -> tx.insert(CUSTOMER, 7, "Goa", null).delete(SALE, 3).update(SALE, 1, "amount", 11));
+        sales.server.commit(
+                tx -> tx.insert(CUSTOMER, 7, "Goa", null).delete(SALE, 3).update(SALE, 1, "amount", 11));
         Cli.Result second = sales.run("load --format jsonl").expect(0);
 
         assertThat(second.err()).doesNotContain("older than the archive");
@@ -105,7 +107,8 @@ class FactLoadTest {
         sales.change(1, "city", "Bergen");
         sales.sell(3, 1);
 
-        assertThat(sales.run("load").expect(2).err()).contains("rebuild dim_customer", "fact_sale waits for dim_customer");
+        assertThat(sales.run("load").expect(2).err())
+                .contains("rebuild dim_customer", "fact_sale waits for dim_customer");
 
         assertThat(sales.project.column("select count(*) from sale_copy")).containsExactly("3");
         assertThat(sales.found("customer_key", "city")).containsExactly("1 Oslo", "2 Oslo");

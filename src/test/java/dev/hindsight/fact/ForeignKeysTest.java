@@ -1,11 +1,13 @@
 package dev.hindsight.fact;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.hindsight.cli.Cli;
 import dev.hindsight.warehouse.TestEngine;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import static org.assertj.core.api.Assertions.assertThat;
+
 class ForeignKeysTest {
 
     @Test

@@ -6,6 +6,7 @@ import dev.hindsight.standin.StandIn;
 import dev.hindsight.warehouse.TestEngine;
 import java.nio.file.Path;
 import java.util.List;
+
 /**
  * Customers and their sales on a stand-in in Berlin, and a project that maps them to {@code dim_customer} and {@code fact_sale}.
  *

@@ -52,7 +52,7 @@ public record AdoptedTable(ArchivedTable table, ArchivedTable source) {
     }
 
     /** An adopted column in the type and spelling that the column which it shows has by now. */
-    public HistoryColumn readLike(String name, HistoryColumn shown) {
+    private HistoryColumn readLike(String name, HistoryColumn shown) {
         return new HistoryColumn(
                 name,
                 shown.type(),

@@ -106,6 +106,11 @@ public record HistoryColumn(
         return new HistoryColumn(name, type, existing, earlier, followed, computed);
     }
 
+    /** This column in a type that holds all of its values. */
+    public HistoryColumn as(SqlType wider) {
+        return new HistoryColumn(name, wider, archiveColumns, table, followed, computed);
+    }
+
     public ExactParts exactParts() {
         return new ExactParts(type);
     }
