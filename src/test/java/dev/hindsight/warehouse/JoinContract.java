@@ -45,7 +45,8 @@ abstract class JoinContract {
     void isExactAtEachCommitThroughLoadsAndAnErasure(@TempDir Path folder) {
         WarehouseSettings settings = engine.fresh(folder);
         StandIn server = Towns.startServer();
-        try (Towns towns = new Towns(server, project(folder, server, settings))) {
+        try (Towns towns =
+                new Towns(server, project(folder, server, settings).write("mappings/customer.yaml", MAPPING))) {
             towns.set(CUSTOMER, 1, "credit", 6000);
             towns.load();
             server.commit(tx -> tx.update(CITY, 1, "name", "Christiania").update(CUSTOMER, 2, "credit", 7000));
@@ -84,12 +85,11 @@ abstract class JoinContract {
         }
     }
 
-    private static Cli project(Path folder, StandIn server, WarehouseSettings warehouse) {
+    static Cli project(Path folder, StandIn server, WarehouseSettings warehouse) {
         String properties = warehouse.properties().entrySet().stream()
                 .map(property -> property.getKey() + ": '" + property.getValue() + "'")
                 .collect(Collectors.joining(", "));
         return new Cli(folder)
-                .write("mappings/customer.yaml", MAPPING)
                 .write(
                         "hindsight.yaml",
                         "source: { url: '%s', user: %s, password: %s }\nwarehouse: { url: '%s', properties: { %s } }\n"

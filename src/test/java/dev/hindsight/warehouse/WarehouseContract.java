@@ -145,6 +145,13 @@ public abstract class WarehouseContract {
     }
 
     @Nested
+    final class Facts extends FactContract {
+        Facts() {
+            super(WarehouseContract.this);
+        }
+    }
+
+    @Nested
     final class Joins extends JoinContract {
         Joins() {
             super(WarehouseContract.this);

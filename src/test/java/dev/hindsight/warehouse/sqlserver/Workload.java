@@ -43,6 +43,18 @@ final class Workload {
               mark: { sql: "LEFT(twin.note, 2)", type: varchar(2), scd: 0 }
             """;
 
+    private static final String FACT =
+            """
+            source: dbo.item
+            fact: fact_item
+            deletes: keep
+            columns: [price, spare]
+            lookups:
+              by_code: { dimension: dim_code, key: code, initial_at: seen, time_zone: Asia/Tokyo }
+              by_id: { dimension: dim_item, key: id, at: stamp }
+              by_now: { dimension: dim_code, key: id, at: current, missing: infer }
+            """;
+
     private final StandIn source;
     private final Cli cli;
     private final List<String> printed = new ArrayList<>();
@@ -69,7 +81,11 @@ final class Workload {
                                 .formatted(StandIn.USER, StandIn.PASSWORD))
                 .write("mappings/by-id.yaml", BY_ID)
                 .write("mappings/joined.yaml", JOINED)
-                .write("mappings/by-code.yaml", "source: dbo.item\nkey: [code]\ndimension: dim_code\n");
+                .write(
+                        "mappings/by-code.yaml",
+                        "source: dbo.item\nkey: [code]\ndimension: dim_code\nunknown_member: true\n")
+                .write("mappings/fact.yaml", FACT)
+                .write("old.csv", "sk,code,since,until\n9,a,2020-01-01,NULL\n");
     }
 
     /**
@@ -153,7 +169,12 @@ final class Workload {
         cli.run("rebuild", "dim_item").expect(0);
         cli.write("mappings/joined.yaml", JOINED.replace("twin.size, scd: 3", "twin.size, scd: 2"));
         cli.run("rebuild", "dim_joined").expect(0);
-        cli.run("erase", TABLE, "1", "--columns", "note,seen", "--reason", "asked", "--yes")
+        cli.run(
+                        ("adopt dim_code --file old.csv --surrogate-key sk --valid-from since --valid-to until --cutover position"
+                                        + " --replace --yes")
+                                .split(" "))
+                .expect(0);
+        cli.run("erase", TABLE, "1", "--columns", "note,price", "--reason", "asked", "--yes")
                 .expect(0);
         source.commit(tx -> tx.update(TABLE, 1, "note", "back"));
         load();
@@ -177,6 +198,7 @@ final class Workload {
         print("export", "dim_item");
         print("export", "dim_code");
         print("export", "dim_joined");
+        print("export", "fact_item");
     }
 
     private void print(String... command) {
