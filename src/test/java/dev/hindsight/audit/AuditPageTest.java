@@ -3,18 +3,13 @@ package dev.hindsight.audit;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.hindsight.cli.Cli;
+import dev.hindsight.cli.PageQuery;
 import dev.hindsight.warehouse.TestEngine;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.sql.Connection;
-import java.sql.DriverManager;
-import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.io.TempDir;
@@ -24,7 +19,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 /** Runs the commands and queries of docs/audit.md and docs/joins.md on the example shop. */
 class AuditPageTest {
     private static final Pattern COMMAND = Pattern.compile("(?ms)^\\$ hindsight ([^\n]+)\n(.*?)(?=^\\$ |^```)");
-    private static final Pattern QUERY = Pattern.compile("(?s)```sql\n(.*?)```\n\n```text\n[^\n]+\n[-+]+\n(.*?)```");
+    private static final Pattern QUERY = Pattern.compile("(?s)```sql\n(.*?)```\n\n```text\n(.*?)```");
 
     @ParameterizedTest
     @EnumSource(TestEngine.class)
@@ -65,30 +60,7 @@ class AuditPageTest {
         List<MatchResult> queries = QUERY.matcher(page).results().toList();
         assertThat(queries).hasSize(queryCount);
         for (MatchResult query : queries) {
-            assertThat(rows(url, query.group(1)))
-                    .as(query.group(1))
-                    .isNotEmpty()
-                    .isEqualTo(query.group(2)
-                            .lines()
-                            .map(line -> line.strip().replaceAll(" *\\| *", "|"))
-                            .toList());
-        }
-    }
-
-    private static List<String> rows(String url, String query) throws SQLException {
-        try (Connection connection = DriverManager.getConnection(url);
-                Statement statement = connection.createStatement();
-                ResultSet result = statement.executeQuery(query)) {
-            List<String> rows = new ArrayList<>();
-            while (result.next()) {
-                List<String> values = new ArrayList<>();
-                for (int i = 1; i <= result.getMetaData().getColumnCount(); i++) {
-                    // Drivers differ in whether a whole second has a fraction.
-                    values.add(Objects.toString(result.getString(i), "NULL").replaceFirst("(:\\d\\d)\\.0$", "$1"));
-                }
-                rows.add(String.join("|", values));
-            }
-            return rows;
+            PageQuery.assertGives(url, query.group(1), query.group(2));
         }
     }
 }

@@ -5,10 +5,14 @@ import static java.util.stream.Collectors.joining;
 
 import dev.hindsight.example.Server.Commit;
 import dev.hindsight.example.Table.Column;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.LocalDateTime;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -25,7 +29,7 @@ final class Export {
         Map<String, String> files = new TreeMap<>();
         for (Table table : server.tables) {
             files.put(
-                    "dbo." + table.name() + ".csv",
+                    table.fullName() + ".csv",
                     csv(String.join(",", table.columnNames()), table.rows().values().stream()));
         }
         return files;
@@ -51,7 +55,7 @@ final class Export {
                 "captured_columns.csv",
                 csv(
                         INSTANCE + "column_name,column_id,column_ordinal,data_type,character_maximum_length,"
-                                + "numeric_precision,numeric_precision_radix,numeric_scale,datetime_precision",
+                                + "numeric_precision,numeric_precision_radix,numeric_scale,datetime_precision,is_computed",
                         server.tables.stream()
                                 .flatMap(table -> table.columns().stream().map(c -> column(table, c)))));
         files.put(
@@ -68,7 +72,16 @@ final class Export {
         return files;
     }
 
+    static void write(Path folder, Map<String, String> files) throws IOException {
+        for (Map.Entry<String, String> file : files.entrySet()) {
+            Path path = folder.resolve(file.getKey());
+            Files.createDirectories(path.getParent());
+            Files.writeString(path, file.getValue());
+        }
+    }
+
     private static String changes(Server server, Table table) {
+        int maskDigits = 2 * ((table.columns().size() + 7) / 8);
         return csv(
                 "__$start_lsn,__$end_lsn,__$seqval,__$operation,__$update_mask," + String.join(",", table.columnNames())
                         + ",__$command_id",
@@ -79,7 +92,7 @@ final class Export {
                                 null,
                                 c.seqval(),
                                 c.operation(),
-                                "0x%02X".formatted(c.mask()),
+                                "0x" + HexFormat.of().withUpperCase().toHexDigits(c.mask(), maskDigits),
                                 c.row(),
                                 c.commandId())));
     }
@@ -89,7 +102,7 @@ final class Export {
                 table.columnNames().stream().map(name -> "[" + name + "]").collect(joining(", "));
         List<Object> identity = row(names(table), table.objectId() + 1000, table.objectId());
         List<Object> settings = row(1, null, null, "PK_" + table.name(), null);
-        return row(identity, enabled.lsn(), null, settings, enabled.ended(), "[id]", columns);
+        return row(identity, enabled.lsn(), null, settings, enabled.ended(), "[" + table.key() + "]", columns);
     }
 
     private static List<Object> column(Table table, Column column) {
@@ -103,15 +116,16 @@ final class Export {
                 column.type(),
                 column.length(),
                 number,
-                column.timeDigits());
+                column.timeDigits(),
+ column.isComputed() ? 1 : 0);
     }
 
     private static List<Object> names(Table table) {
-        return row("dbo", table.name(), table.instance());
+        return row(table.schema(), table.name(), table.instance());
     }
 
     /** The values in order, with any list among them spread out. */
-    private static List<Object> row(Object... values) {
+    static List<Object> row(Object... values) {
         List<Object> row = new ArrayList<>();
         for (Object value : values) {
             row.addAll(value instanceof Collection<?> several ? several : Arrays.asList(value));
@@ -119,7 +133,7 @@ final class Export {
         return row;
     }
 
-    private static String csv(String header, Stream<List<Object>> rows) {
+    static String csv(String header, Stream<List<Object>> rows) {
         return rows.map(row ->
                         CSVFormat.DEFAULT.format(row.stream().map(Export::text).toArray()) + "\n")
                 .collect(joining("", header + "\n", ""));

@@ -9,12 +9,14 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
+import java.util.StringJoiner;
 
-/** Applies statements to the shop's tables, noting both their T-SQL and what CDC would capture. */
+/** Applies statements to an example's tables, noting both their T-SQL and what CDC would capture. */
 final class Server {
     static final DateTimeFormatter TIME = DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss.SSS", Locale.ROOT);
 
-    record Change(Table table, String lsn, String seqval, int operation, int mask, List<Object> row, int commandId) {}
+    record Change(Table table, String lsn, String seqval, int operation, long mask, List<Object> row, int commandId) {}
 
     record Commit(String lsn, LocalDateTime began, LocalDateTime ended, String id, String beginLsn) {}
 
@@ -35,7 +37,7 @@ final class Server {
         for (Table table : tables) {
             String columns = table.columns().stream().map(Column::declaration).collect(joining(", "));
             script.add(
-                    "CREATE TABLE dbo.%s (%s, CONSTRAINT PK_%1$s PRIMARY KEY (id));".formatted(table.name(), columns));
+                    "CREATE TABLE %s (%s, CONSTRAINT PK_%s PRIMARY KEY (%s));".formatted(table.fullName(), columns, table.name(), table.key()));
         }
         script.add("GO");
     }
@@ -45,8 +47,8 @@ final class Server {
         changes.clear();
         script.add("EXEC sys.sp_cdc_enable_db;");
         for (Table table : tables) {
-            script.add("EXEC sys.sp_cdc_enable_table @source_schema = N'dbo', @source_name = N'%s', @role_name = NULL;"
-                    .formatted(table.name()));
+            script.add("EXEC sys.sp_cdc_enable_table @source_schema = N'%s', @source_name = N'%s', @role_name = NULL;"
+                    .formatted(table.schema(), table.name()));
         }
         script.add("GO");
         heartbeat(time);
@@ -72,42 +74,61 @@ final class Server {
     void insert(Table table, Object... values) {
         List<Object> row = Arrays.asList(values);
         table.rows().put((Integer) values[0], row);
-        script.add("INSERT dbo.%s VALUES (%s);"
-                .formatted(table.name(), row.stream().map(Server::literal).collect(joining(", "))));
+        script.add("INSERT %s VALUES (%s);"
+                .formatted(table.fullName(), row.stream().map(Server::literal).collect(joining(", "))));
         command++;
         capture(table, 2, everyColumn(table), row);
     }
 
-    /** The value must differ from the present one: CDC does not capture an update that changes nothing. */
-    void update(Table table, int id, String column, Object value) {
-        int index = table.columnNames().indexOf(column);
+    /** Each value must differ from the present one: CDC does not capture an update that changes nothing. */
+    void update(Table table, int id, Object... columnsAndValues) {
         List<Object> after = new ArrayList<>(table.rows().get(id));
-        if (value.equals(after.set(index, value))) {
-            throw new IllegalArgumentException(table.name() + " " + id + " already has " + column + " " + value);
+        StringJoiner assignments = new StringJoiner(", ");
+        long mask = 0;
+        for (int i = 0; i < columnsAndValues.length; i += 2) {
+            int index = table.columnNames().indexOf((String) columnsAndValues[i]);
+            Object value = columnsAndValues[i + 1];
+            String assignment = columnsAndValues[i] + " = " + literal(value);
+            if (Objects.equals(value, after.set(index, value))) {
+                throw new IllegalArgumentException(table.name() + " " + id + " already has " + assignment);
+            }
+            assignments.add(assignment);
+            mask |= 1L << index;
         }
-        script.add(
-                "UPDATE dbo." + table.name() + " SET " + column + " = " + literal(value) + " WHERE id = " + id + ";");
+        script.add("UPDATE " + table.fullName() + " SET " + assignments + " WHERE " + table.key() + " = " + id + ";");
         command++;
-        capture(table, 3, 1 << index, table.rows().put(id, after));
-        capture(table, 4, 1 << index, after);
+        capture(table, 3, mask, table.rows().put(id, after));
+        capture(table, 4, mask, after);
     }
 
     void delete(Table table, int id) {
-        script.add("DELETE dbo." + table.name() + " WHERE id = " + id + ";");
+        script.add("DELETE " + table.fullName() + " WHERE " + table.key() + " = " + id + ";");
         command++;
         capture(table, 1, everyColumn(table), table.rows().remove(id));
     }
 
     void alterColumn(LocalDateTime time, Table table, Column column) {
-        String statement = "ALTER TABLE dbo." + table.name() + " ALTER COLUMN " + column.declaration();
+        String statement = "ALTER TABLE " + table.fullName() + " ALTER COLUMN " + column.declaration();
         table.columns().set(table.columnNames().indexOf(column.name()), column);
         transaction(time, () -> script.add(statement + ";"));
         script.add("GO");
-        ddl.add(new Ddl(table, statement, commits.get(commits.size() - 1)));
+        ddl.add(new Ddl(table, statement, lastCommit()));
     }
 
-    private void capture(Table table, int operation, int mask, List<Object> row) {
-        changes.add(new Change(table, lsn(COMMIT_SLOT), lsn(1 + command), operation, mask, row, command));
+    Commit lastCommit() {
+        return commits.get(commits.size() - 1);
+    }
+
+    private void capture(Table table, int operation, long mask, List<Object> row) {
+        List<Object> recorded = new ArrayList<>(row);
+        for (int i = 0; i < row.size(); i++) {
+            Column column = table.columns().get(i);
+            boolean unchanged = (mask & 1L << i) == 0;
+            if (column.isComputed() || (operation == 3 && unchanged && column.isLargeObject())) {
+                recorded.set(i, null);
+            }
+        }
+        changes.add(new Change(table, lsn(COMMIT_SLOT), lsn(1 + command), operation, mask, recorded, command));
     }
 
     private void nextBlock() {
@@ -119,11 +140,11 @@ final class Server {
         return "0x0000002A%08X%04X".formatted(block, slot);
     }
 
-    private static int everyColumn(Table table) {
-        return (1 << table.columns().size()) - 1;
+    private static long everyColumn(Table table) {
+        return (1L << table.columns().size()) - 1;
     }
 
-    private static String literal(Object value) {
+    static String literal(Object value) {
         if (value instanceof LocalDateTime time) {
             return "'" + TIME.format(time) + "'";
         }

@@ -1,13 +1,8 @@
 package dev.hindsight.example;
 
-import static dev.hindsight.example.Table.Column.amount;
-import static dev.hindsight.example.Table.Column.integer;
-import static dev.hindsight.example.Table.Column.text;
-import static dev.hindsight.example.Table.Column.time;
-
+import dev.hindsight.example.Table.Column;
 import java.io.IOException;
 import java.math.BigDecimal;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
@@ -62,33 +57,14 @@ public final class Shop {
             GO
             """;
 
-    private final Table customer = new Table(
-            "customer",
-            581577110,
-            integer("id"),
-            text("name", 40),
-            text("city", 30),
-            text("email", 60),
-            amount("credit_limit"));
-    private final Table product = new Table(
-            "product",
-            613577224,
-            integer("id"),
-            text("name", 20),
-            text("category", 20),
-            amount("price"),
-            integer("stock"));
-    private final Table orders = new Table(
-            "orders",
-            645577338,
-            integer("id"),
-            integer("customer_id"),
-            integer("product_id"),
-            integer("quantity"),
-            amount("amount"),
-            text("status", 10),
-            time("ordered_at"));
-    private final Table city = new Table("city", 677577452, integer("id"), text("name", 30), text("region", 30));
+    private final Table customer = Table.of("dbo", "customer", 581577110,
+            "id int; name nvarchar(40); city nvarchar(30); email nvarchar(60); credit_limit decimal(12, 2)");
+    private final Table product = Table.of("dbo", "product", 613577224,
+            "id int; name nvarchar(20); category nvarchar(20); price decimal(12, 2); stock int");
+    private final Table orders = Table.of("dbo", "orders", 645577338,
+            "id int; customer_id int; product_id int; quantity int; amount decimal(12, 2); status nvarchar(10);"
+                    + " ordered_at datetime2(3)");
+    private final Table city = Table.of("dbo", "city", 677577452, "id int; name nvarchar(30); region nvarchar(30)");
     private final Server server = new Server(customer, product, orders, city);
     private final Random random = new Random(SEED);
     private final Map<String, String> files = new TreeMap<>();
@@ -99,11 +75,7 @@ public final class Shop {
 
     /** Rewrites the example's generated files; run it in the project's top folder. */
     public static void main(String[] args) throws IOException {
-        for (Map.Entry<String, String> file : generate().entrySet()) {
-            Path path = Path.of("example", file.getKey());
-            Files.createDirectories(path.getParent());
-            Files.writeString(path, file.getValue());
-        }
+        Export.write(Path.of("example"), generate());
     }
 
     /** The text of each generated file, by its path under {@code example/}. */
@@ -161,7 +133,7 @@ public final class Shop {
         commit(() -> server.delete(customer, 7));
         commit(() -> welcome(12));
         tick();
-        server.alterColumn(now, product, text("name", 60));
+        server.alterColumn(now, product, new Column("name nvarchar(60)"));
         commit(() -> server.update(product, 2, "name", "Filter blend, medium roast"));
         trade(15);
         commit(() -> {
