@@ -1,4 +1,5 @@
 source: Sales.Customers
+key: { WWI Customer ID: CustomerID }
 dimension: Dimension.Customer
 names: exact
 rename: { surrogate_key: Customer Key, valid_from: Valid From, valid_to: Valid To }
@@ -9,7 +10,6 @@ join:
   buyers: { table: Sales.BuyingGroups, on: buyers.BuyingGroupID = BuyingGroupID }
   contact: { table: Application.People, on: contact.PersonID = PrimaryContactPersonID }
 columns:
-  WWI Customer ID: { from: CustomerID, scd: 0 }
   Customer: { from: CustomerName, scd: 2 }
   Bill To Customer: { from: payer.CustomerName, scd: 2 }
   Category: { from: category.CustomerCategoryName, scd: 2 }

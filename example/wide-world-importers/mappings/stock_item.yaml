@@ -1,4 +1,5 @@
 source: Warehouse.StockItems
+key: { WWI Stock Item ID: StockItemID }
 dimension: Dimension.Stock Item
 names: exact
 rename: { surrogate_key: Stock Item Key, valid_from: Valid From, valid_to: Valid To }
@@ -8,7 +9,6 @@ join:
   selling: { table: Warehouse.PackageTypes, on: selling.PackageTypeID = UnitPackageID }
   buying: { table: Warehouse.PackageTypes, on: buying.PackageTypeID = OuterPackageID }
 columns:
-  WWI Stock Item ID: { from: StockItemID, scd: 0 }
   Stock Item: { from: StockItemName, scd: 2 }
   Color: { sql: "COALESCE(color.ColorName, 'N/A')", type: nvarchar(20), scd: 2 }
   Selling Package: { from: selling.PackageTypeName, scd: 2 }

@@ -16,7 +16,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** Runs the commands and queries of docs/audit.md and docs/joins.md on the example shop. */
+/** Runs the commands and queries of the manual's pages about the example shop. */
 class AuditPageTest {
     private static final Pattern COMMAND = Pattern.compile("(?ms)^\\$ hindsight ([^\n]+)\n(.*?)(?=^\\$ |^```)");
     private static final Pattern QUERY = Pattern.compile("(?s)```sql\n(.*?)```\n\n```text\n(.*?)```");
@@ -44,6 +44,7 @@ class AuditPageTest {
         cli.run("load").expect(0);
         assertRealOutput(cli, url, "docs/audit.md", 7, 3);
         assertRealOutput(cli, url, "docs/joins.md", 2, 2);
+        assertRealOutput(cli, url, "docs/installing.md", 0, 1);
     }
 
     private static void assertRealOutput(Cli cli, String url, String file, int commandCount, int queryCount)

@@ -56,7 +56,7 @@ class WwiTest {
     void theOldRowsUntidyEndsAreMended() {
         for (int i = 1; i < customers.size(); i++) {
             CSVRecord before = customers.get(i - 1);
-            if (before.get("CustomerID").equals(customers.get(i).get("CustomerID"))) {
+            if (before.get("WWI Customer ID").equals(customers.get(i).get("WWI Customer ID"))) {
                 assertThat(time(before, "Valid To")).as("%s", before).isEqualTo(time(customers.get(i), "Valid From"));
             }
         }

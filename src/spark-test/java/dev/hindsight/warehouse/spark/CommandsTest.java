@@ -40,6 +40,7 @@ class CommandsTest {
         for (String command : List.of(
                 "export dim_customer",
                 "export dim_product",
+                "export fact_order",
                 "history dbo.customer 1",
                 "as-of dbo.product 2026-03-03T12:00",
                 "changes dbo.orders --mode net",
