@@ -54,8 +54,9 @@ class FaultTest {
         folder = Files.createDirectories(root.resolve("project" + ++projects));
         url = warehouse.apply(folder);
         cli = new Cli(folder);
-        // KeyMapFaultTest has the example's joined dimension.
-        for (String mapping : List.of("customer.yaml", "orders.yaml", "product.yaml")) {
+        // Joined dimensions and facts have fault tests of their own.
+        cli.write("mappings/orders.yaml", "source: dbo.orders\n");
+        for (String mapping : List.of("customer.yaml", "product.yaml")) {
             cli.write("mappings/" + mapping, Files.readString(Path.of("mappings", mapping)));
         }
         configure(url);
