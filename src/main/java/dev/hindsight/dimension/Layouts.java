@@ -71,7 +71,8 @@ record Layouts(Archive archive) {
                         throw mapping.places()
                                 .fault(
                                         "the warehouse already has a table or view named " + taken
-                                                + ", which is not this dimension's. Choose another name, or drop it.",
+                                                + ", which is not this dimension's. Choose another name, or rename that"
+                                                + " one. If it has an older loader's history, adopt can then take that over.",
                                         "dimension");
                     });
         } else if (old.tableId() != layout.table().id() || !old.definition().hasKeyOf(definition)) {

@@ -133,7 +133,7 @@ public final class Star {
                     .fault(
                             old == null
                                     ? "the warehouse already has a table, view or dimension named " + name
-                                            + ", which is not this fact's. Choose another name, or drop it."
+                                            + ", which is not this fact's. Choose another name, or rename that one."
                                     : "the warehouse has this fact as " + old.name()
                                             + ". Write it so, or choose a name that differs in more than letter case.",
                             "fact");

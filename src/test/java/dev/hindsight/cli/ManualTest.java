@@ -21,7 +21,8 @@ class ManualTest {
 
     static List<Path> pages() throws IOException {
         try (Stream<Path> docs = Files.list(Path.of("docs"))) {
-            return Stream.concat(Stream.of(Path.of("README.md"), Path.of("example/wide-world-importers/README.md")), docs)
+            return Stream.concat(
+                            Stream.of(Path.of("README.md"), Path.of("example/wide-world-importers/README.md")), docs)
                     .filter(file -> file.toString().endsWith(".md"))
                     .toList();
         }

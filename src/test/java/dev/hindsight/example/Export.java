@@ -117,7 +117,7 @@ final class Export {
                 column.length(),
                 number,
                 column.timeDigits(),
- column.isComputed() ? 1 : 0);
+                column.isComputed() ? 1 : 0);
     }
 
     private static List<Object> names(Table table) {

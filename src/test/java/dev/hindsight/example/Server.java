@@ -36,8 +36,8 @@ final class Server {
         this.tables = List.of(tables);
         for (Table table : tables) {
             String columns = table.columns().stream().map(Column::declaration).collect(joining(", "));
-            script.add(
-                    "CREATE TABLE %s (%s, CONSTRAINT PK_%s PRIMARY KEY (%s));".formatted(table.fullName(), columns, table.name(), table.key()));
+            script.add("CREATE TABLE %s (%s, CONSTRAINT PK_%s PRIMARY KEY (%s));"
+                    .formatted(table.fullName(), columns, table.name(), table.key()));
         }
         script.add("GO");
     }

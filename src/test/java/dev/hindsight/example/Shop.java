@@ -57,11 +57,20 @@ public final class Shop {
             GO
             """;
 
-    private final Table customer = Table.of("dbo", "customer", 581577110,
+    private final Table customer = Table.of(
+            "dbo",
+            "customer",
+            581577110,
             "id int; name nvarchar(40); city nvarchar(30); email nvarchar(60); credit_limit decimal(12, 2)");
-    private final Table product = Table.of("dbo", "product", 613577224,
+    private final Table product = Table.of(
+            "dbo",
+            "product",
+            613577224,
             "id int; name nvarchar(20); category nvarchar(20); price decimal(12, 2); stock int");
-    private final Table orders = Table.of("dbo", "orders", 645577338,
+    private final Table orders = Table.of(
+            "dbo",
+            "orders",
+            645577338,
             "id int; customer_id int; product_id int; quantity int; amount decimal(12, 2); status nvarchar(10);"
                     + " ordered_at datetime2(3)");
     private final Table city = Table.of("dbo", "city", 677577452, "id int; name nvarchar(30); region nvarchar(30)");

@@ -16,8 +16,10 @@ class ShopTest {
                 .filter(block -> block.language().equals("yaml"))
                 .map(Terminal.Block::text)
                 .toList();
-        assertThat(settings(Files.readString(Path.of("mappings/customer.yaml")))).containsSubsequence(settings(quoted.get(0)));
-        assertThat(settings(Files.readString(Path.of("mappings/orders.yaml")))).containsSubsequence(settings(quoted.get(1)));
+        assertThat(settings(Files.readString(Path.of("mappings/customer.yaml"))))
+                .containsSubsequence(settings(quoted.get(0)));
+        assertThat(settings(Files.readString(Path.of("mappings/orders.yaml"))))
+                .containsSubsequence(settings(quoted.get(1)));
     }
 
     private static List<String> settings(String yaml) {

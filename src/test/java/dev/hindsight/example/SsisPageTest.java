@@ -41,7 +41,10 @@ class SsisPageTest {
 
         // Under the foreign keys, and without the old dimensions.
         terminal.type("hindsight rebuild Dimension.Customer");
-        assertThat(TestEngine.column(url, """
+        assertThat(
+                        TestEngine.column(
+                                url,
+                                """
                 select distinct "WWI Order ID" from "Fact"."All Orders"
                 join "Dimension"."Customer" using ("Customer Key") join "Dimension"."Stock Item" using ("Stock Item Key")
                 where "Customer Key" > 0 and "Stock Item Key" > 0 order by 1
@@ -55,7 +58,8 @@ class SsisPageTest {
             Files.writeString(folder.resolve(yaml.substring(2, yaml.indexOf('\n'))), yaml);
         } else {
             String mapping = yaml.contains("\nfact:") ? "mappings/order.yaml" : "mappings/customer.yaml";
-            assertThat(Files.readAllLines(folder.resolve(mapping))).containsSubsequence(yaml.lines().toList());
+            assertThat(Files.readAllLines(folder.resolve(mapping)))
+                    .containsSubsequence(yaml.lines().toList());
         }
     }
 }

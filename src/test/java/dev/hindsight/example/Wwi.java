@@ -70,7 +70,8 @@ public final class Wwi {
 
     private void opening() {
         commit("2025-01-06T09:00", () -> {
-            List.of("Ines Varga", "Tomás Reyes", "Mei Okafor", "Liam O'Dell", "Zoë Brandt").forEach(this::addPerson);
+            List.of("Ines Varga", "Tomás Reyes", "Mei Okafor", "Liam O'Dell", "Zoë Brandt")
+                    .forEach(this::addPerson);
             addNames(source.groups, "Kite Stores", "Marble Run");
             addNames(source.categories, "Toy Shop", "Kiosk", "Museum");
             addNames(source.colors, "Red", "Blue");
@@ -158,44 +159,100 @@ public final class Wwi {
         List<Object> logon = Export.row(1, email, 0, "0x5EC2E7%02X".formatted(id), 0, staff, staff, null);
         List<Object> contact = Export.row(phone(id), null, email, null);
         String languages = "[\"Dutch\"]";
-        add(source.people, id, name, first, first + " " + name, logon, contact, "{\"OtherLanguages\": " + languages + "}", languages);
+        add(
+                source.people,
+                id,
+                name,
+                first,
+                first + " " + name,
+                logon,
+                contact,
+                "{\"OtherLanguages\": " + languages + "}",
+                languages);
     }
 
     private void addCustomer(int id, String name, int billTo, int category, Integer group, int contact) {
         String code = "9020" + id;
-        List<Object> terms = Export.row(new BigDecimal("2500.00"), now.toLocalDate().toString(), new BigDecimal("0.000"), 0, 0, 7);
+        List<Object> terms =
+                Export.row(new BigDecimal("2500.00"), now.toLocalDate().toString(), new BigDecimal("0.000"), 0, 0, 7);
         List<Object> reach = Export.row(phone(20 + id), phone(40 + id), null, null, "https://example.com/" + id);
-        List<Object> addresses = Export.row(id + " Quay Road", null, code, point(40 + id, -75), "PO Box " + id, null, code);
-        add(source.customers, id, name, billTo, category, group, contact, null, 3, 100 + id, 100 + id, terms, reach, addresses);
+        List<Object> addresses =
+                Export.row(id + " Quay Road", null, code, point(40 + id, -75), "PO Box " + id, null, code);
+        add(
+                source.customers,
+                id,
+                name,
+                billTo,
+                category,
+                group,
+                contact,
+                null,
+                3,
+                100 + id,
+                100 + id,
+                terms,
+                reach,
+                addresses);
     }
 
     private void addItem(int id, String name, Integer color, int unit, String price, String photo) {
         boolean food = name.contains("Chocolate");
-        List<Object> make = Export.row(food ? "Northcocoa" : null, food ? "250g" : null, 7 * id, 12, food ? 1 : 0, null);
+        List<Object> make =
+                Export.row(food ? "Northcocoa" : null, food ? "250g" : null, 7 * id, 12, food ? 1 : 0, null);
         BigDecimal amount = new BigDecimal(price);
-        List<Object> prices = Export.row(new BigDecimal(food ? "10.000" : "15.000"), amount, amount.add(amount), new BigDecimal("0.250"));
+        List<Object> prices = Export.row(
+                new BigDecimal(food ? "10.000" : "15.000"), amount, amount.add(amount), new BigDecimal("0.250"));
         String tags = "[\"Gift\"]";
-        List<Object> texts = Export.row("A classic", null, photo, "{\"Tags\": " + tags + "}", tags, name + " A classic");
+        List<Object> texts =
+                Export.row("A classic", null, photo, "{\"Tags\": " + tags + "}", tags, name + " A classic");
         add(source.items, id, name, 1, color, unit, CARTON, make, prices, texts);
     }
 
     private void order(int id, int customer, int... items) {
         Object contact = source.customers.value(customer, "PrimaryContactPersonID");
-        List<Object> dates = Export.row(now.toLocalDate().toString(), now.toLocalDate().plusDays(1).toString());
+        List<Object> dates = Export.row(
+                now.toLocalDate().toString(), now.toLocalDate().plusDays(1).toString());
         List<Object> unpicked = Export.row(null, CLERK, stamp);
-        server.insert(source.orders, Export.row(id, customer, CLERK, null, contact, null, dates, "PO" + id, 1, null, "Side door", null, unpicked).toArray());
+        server.insert(
+                source.orders,
+                Export.row(
+                                id,
+                                customer,
+                                CLERK,
+                                null,
+                                contact,
+                                null,
+                                dates,
+                                "PO" + id,
+                                1,
+                                null,
+                                "Side door",
+                                null,
+                                unpicked)
+                        .toArray());
         for (int item : items) {
             int line = ++lastLine;
-            List<Object> goods = Export.row(item, source.items.value(item, "StockItemName"), source.items.value(item, "UnitPackageID"));
-            List<Object> prices = Export.row(source.items.value(item, "UnitPrice"), source.items.value(item, "TaxRate"));
-            server.insert(source.lines, Export.row(line, id, goods, 1 + line * 5 % 12, prices, 0, unpicked).toArray());
+            List<Object> goods = Export.row(
+                    item, source.items.value(item, "StockItemName"), source.items.value(item, "UnitPackageID"));
+            List<Object> prices =
+                    Export.row(source.items.value(item, "UnitPrice"), source.items.value(item, "TaxRate"));
+            server.insert(
+                    source.lines,
+                    Export.row(line, id, goods, 1 + line * 5 % 12, prices, 0, unpicked)
+                            .toArray());
         }
     }
 
     private void pick(int order) {
         editOrder(source.orders, order, "PickedByPersonID", CLERK, "PickingCompletedWhen", stamp);
         for (int line : source.linesOf(order)) {
-            editOrder(source.lines, line, "PickedQuantity", source.lines.value(line, "Quantity"), "PickingCompletedWhen", stamp);
+            editOrder(
+                    source.lines,
+                    line,
+                    "PickedQuantity",
+                    source.lines.value(line, "Quantity"),
+                    "PickingCompletedWhen",
+                    stamp);
         }
     }
 
@@ -205,7 +262,10 @@ public final class Wwi {
     }
 
     private void add(Table temporal, Object... values) {
-        server.insert(temporal, Export.row(Export.row(values), CLERK, stamp, WwiSource.END_OF_TIME).toArray());
+        server.insert(
+                temporal,
+                Export.row(Export.row(values), CLERK, stamp, WwiSource.END_OF_TIME)
+                        .toArray());
     }
 
     private void edit(Table temporal, int id, String column, Object value) {
@@ -213,7 +273,11 @@ public final class Wwi {
     }
 
     private void editOrder(Table table, int id, Object... columnsAndValues) {
-        server.update(table, id, Export.row(Arrays.asList(columnsAndValues), "LastEditedWhen", stamp).toArray());
+        server.update(
+                table,
+                id,
+                Export.row(Arrays.asList(columnsAndValues), "LastEditedWhen", stamp)
+                        .toArray());
     }
 
     /** Rows are stamped as their transaction begins, a little before it commits. */
@@ -227,7 +291,10 @@ public final class Wwi {
             int customer = (Integer) source.orders.value(source.lines.value(id, "OrderID"), "CustomerID");
             boolean edited = stamp.equals(source.lines.value(id, "LastEditedWhen"));
             int item = (Integer) source.lines.value(id, "StockItemID");
-            lines.put(id, new Line(values, customer, item, edited ? now : lines.get(id).edited()));
+            lines.put(
+                    id,
+                    new Line(
+                            values, customer, item, edited ? now : lines.get(id).edited()));
         });
     }
 
@@ -235,7 +302,9 @@ public final class Wwi {
         lastRun = LocalDateTime.parse(time);
         server.heartbeat(lastRun);
         oldCustomers = new ArrayList<>(old.customers);
-        files.put("old/" + lastRun.toLocalDate() + ".sql", old.run(server.lastCommit().lsn(), lastRun));
+        files.put(
+                "old/" + lastRun.toLocalDate() + ".sql",
+                old.run(server.lastCommit().lsn(), lastRun));
     }
 
     private void closeDay() {

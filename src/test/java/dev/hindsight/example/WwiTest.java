@@ -82,7 +82,8 @@ class WwiTest {
         WWI.lines.forEach((id, line) -> {
             CSVRecord fact = find(facts, "OrderLineID", id);
             assertThat(values(fact, OldWarehouse.LINE_COLUMNS)).isEqualTo(texts(line.values()));
-            assertThat(fact.get("deleted_at").isEmpty()).isEqualTo(!fact.get("WWI Order ID").equals("103"));
+            assertThat(fact.get("deleted_at").isEmpty())
+                    .isEqualTo(!fact.get("WWI Order ID").equals("103"));
 
             CSVRecord customer = find(customers, "Customer Key", fact.get("Customer Key"));
             assertThat(values(customer, OldWarehouse.CUSTOMER_COLUMNS))
@@ -108,8 +109,11 @@ class WwiTest {
         for (LocalDateTime moment : moments) {
             assertThat(dimension.stream()
                             .filter(row -> !row.get(name + " Key").equals("0"))
-                            .filter(row -> !time(row, "Valid From").isAfter(moment) && time(row, "Valid To").isAfter(moment))
-                            .collect(toMap(row -> Integer.valueOf(row.get("WWI " + name + " ID")), row -> values(row, columns))))
+                            .filter(row -> !time(row, "Valid From").isAfter(moment)
+                                    && time(row, "Valid To").isAfter(moment))
+                            .collect(toMap(
+                                    row -> Integer.valueOf(row.get("WWI " + name + " ID")),
+                                    row -> values(row, columns))))
                     .as("%s at %s", name, moment)
                     .isEqualTo(rows.apply(truthAt(moment)).entrySet().stream()
                             .collect(toMap(Map.Entry::getKey, row -> texts(row.getValue()))));
@@ -121,12 +125,22 @@ class WwiTest {
     }
 
     private static List<CSVRecord> export(Path folder, String table) throws IOException {
-        String csv = new Cli(folder).run("export", table, "--format", "csv").expect(0).out();
-        return CSVFormat.DEFAULT.builder().setHeader().get().parse(new StringReader(csv)).getRecords();
+        String csv = new Cli(folder)
+                .run("export", table, "--format", "csv")
+                .expect(0)
+                .out();
+        return CSVFormat.DEFAULT
+                .builder()
+                .setHeader()
+                .get()
+                .parse(new StringReader(csv))
+                .getRecords();
     }
 
     private static CSVRecord find(List<CSVRecord> table, String column, Object value) {
-        List<CSVRecord> found = table.stream().filter(row -> row.get(column).equals(value.toString())).toList();
+        List<CSVRecord> found = table.stream()
+                .filter(row -> row.get(column).equals(value.toString()))
+                .toList();
         assertThat(found).as("%s %s", column, value).hasSize(1);
         return found.get(0);
     }
