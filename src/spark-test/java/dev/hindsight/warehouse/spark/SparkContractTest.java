@@ -2,17 +2,15 @@ package dev.hindsight.warehouse.spark;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.time.OffsetDateTime;
-import java.time.LocalDateTime;
-import java.time.LocalDate;
-import java.math.BigDecimal;
-import dev.hindsight.warehouse.UsersColumn;
 import dev.hindsight.config.WarehouseSettings;
 import dev.hindsight.report.Failure;
 import dev.hindsight.warehouse.Formats;
 import dev.hindsight.warehouse.TestEngine;
+import dev.hindsight.warehouse.UsersColumn;
 import dev.hindsight.warehouse.WarehouseContract;
 import java.nio.file.Path;
+import java.time.LocalDateTime;
+import java.time.OffsetDateTime;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -88,12 +86,14 @@ class SparkContractTest extends WarehouseContract {
     @Override
     protected List<UsersColumn> ownTypes() {
         return List.of(
-new UsersColumn("boolean", "true", true),
-new UsersColumn("timestamp_ntz", "timestamp_ntz'2020-01-01 02:00:00'", LocalDateTime.parse("2020-01-01T02:00")),
-new UsersColumn("timestamp", "timestamp'2020-01-01 02:00:00+02:00'", OffsetDateTime.parse("2020-01-01T00:00Z")),
-new UsersColumn("binary", "X'61'", new byte[] {97}),
-new UsersColumn("string", "'\uFFFF0041'", "\uFFFF0041"),
-new UsersColumn("array<int>", "array(1)", "[1]"));
+                new UsersColumn("boolean", "true", true),
+                new UsersColumn(
+                        "timestamp_ntz", "timestamp_ntz'2020-01-01 02:00:00'", LocalDateTime.parse("2020-01-01T02:00")),
+                new UsersColumn(
+                        "timestamp", "timestamp'2020-01-01 02:00:00+02:00'", OffsetDateTime.parse("2020-01-01T00:00Z")),
+                new UsersColumn("binary", "X'61'", new byte[] {97}),
+                new UsersColumn("string", "'\uFFFF0041'", "\uFFFF0041"),
+                new UsersColumn("array<int>", "array(1)", "[1]"));
     }
 
     @Override

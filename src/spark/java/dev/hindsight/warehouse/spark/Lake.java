@@ -1,6 +1,5 @@
 package dev.hindsight.warehouse.spark;
 
-import java.util.Arrays;
 import dev.hindsight.report.Failure;
 import dev.hindsight.warehouse.NameLimit;
 import dev.hindsight.warehouse.NameLimit.Part;
@@ -9,6 +8,7 @@ import dev.hindsight.warehouse.TableDefinition;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

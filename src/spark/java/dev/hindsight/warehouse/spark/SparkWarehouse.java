@@ -2,15 +2,14 @@ package dev.hindsight.warehouse.spark;
 
 import static dev.hindsight.warehouse.spark.SparkDialect.SQL;
 
-import java.util.Optional;
-import dev.hindsight.warehouse.Reference;
-import dev.hindsight.warehouse.ForeignTable;
 import dev.hindsight.cdc.SqlType;
 import dev.hindsight.warehouse.Alterations;
 import dev.hindsight.warehouse.Column;
 import dev.hindsight.warehouse.Dialect;
 import dev.hindsight.warehouse.Distributed;
+import dev.hindsight.warehouse.ForeignTable;
 import dev.hindsight.warehouse.Formats;
+import dev.hindsight.warehouse.Reference;
 import dev.hindsight.warehouse.RowWriter;
 import dev.hindsight.warehouse.Rows;
 import dev.hindsight.warehouse.Stage;
@@ -19,6 +18,7 @@ import dev.hindsight.warehouse.Warehouse;
 import java.io.Serializable;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Supplier;

@@ -2,7 +2,6 @@ package dev.hindsight.warehouse.spark;
 
 import static dev.hindsight.warehouse.spark.SparkDialect.SQL;
 
-import dev.hindsight.warehouse.Warehouse;
 import dev.hindsight.cdc.SqlType;
 import dev.hindsight.report.Failure;
 import dev.hindsight.warehouse.Alias;
@@ -11,6 +10,7 @@ import dev.hindsight.warehouse.Column;
 import dev.hindsight.warehouse.Sql;
 import dev.hindsight.warehouse.Stage;
 import dev.hindsight.warehouse.TableDefinition;
+import dev.hindsight.warehouse.Warehouse;
 import dev.hindsight.warehouse.jdbc.Widening;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -172,7 +172,8 @@ final class TableChanges {
                 + (removes ? " when matched and not " + stays + " then delete" : "")
                 + " when matched then update set "
                 + names.stream().map(name -> "t." + name + " = s." + name).collect(Collectors.joining(", "))
-                + " when not matched" + (removes ? " and " + stays : "") + " then insert (" + String.join(", ", names) + ") values ("
+                + " when not matched" + (removes ? " and " + stays : "") + " then insert (" + String.join(", ", names)
+                + ") values ("
                 + names.stream().map(name -> "s." + name).collect(Collectors.joining(", ")) + ")");
     }
 

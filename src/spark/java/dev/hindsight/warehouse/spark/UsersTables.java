@@ -54,13 +54,18 @@ record UsersTables(Lake lake) {
         if (!columns.stream().allMatch(UsersTables::isReadable)) {
             BufferedTable copy = new BufferedTable(name, table);
             UpdateSchema update = copy.table().updateSchema();
-            columns.stream().filter(column -> !isReadable(column)).forEach(column -> update.deleteColumn(column.name()));
+            columns.stream()
+                    .filter(column -> !isReadable(column))
+                    .forEach(column -> update.deleteColumn(column.name()));
             update.commit();
             lake.showInstead(new BufferedTable(name, copy));
         }
         return new ForeignTable(
                 name,
-                columns.stream().filter(UsersTables::isReadable).map(UsersTables::reading).toList());
+                columns.stream()
+                        .filter(UsersTables::isReadable)
+                        .map(UsersTables::reading)
+                        .toList());
     }
 
     private static boolean isReadable(Types.NestedField column) {
