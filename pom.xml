@@ -19,6 +19,8 @@
     <!-- Tests are too short for the optimising compiler to pay off, and it would take a core from the other fork. -->
     <test.jit>-XX:TieredStopAtLevel=1</test.jit>
     <forkCount>2</forkCount>
+    <!-- DuckDB's threads in each fork. On small tables a second one only costs time. -->
+    <test.threads>1</test.threads>
     <!-- A zone whose clocks change at midnight shows up any code that leans on the JVM's own zone. -->
     <argLine>-Xmx1g -XX:+UseSerialGC ${test.jit} -Duser.timezone=America/Havana</argLine>
   </properties>
@@ -288,6 +290,12 @@
         <configuration>
           <!-- The tests' PostgreSQL deletes hundreds of databases as the JVM ends. -->
           <forkedProcessExitTimeoutInSeconds>180</forkedProcessExitTimeoutInSeconds>
+          <environmentVariables>
+            <!-- The one way to tell DuckDB its cores that reaches every connection and child process. -->
+            <SLURM_CPUS_ON_NODE>${test.threads}</SLURM_CPUS_ON_NODE>
+            <!-- Its planner makes and frees countless small objects, which glibc then keeps at hand. -->
+            <GLIBC_TUNABLES>glibc.malloc.tcache_count=2000:glibc.malloc.trim_threshold=268435456:glibc.malloc.mmap_threshold=33554432</GLIBC_TUNABLES>
+          </environmentVariables>
           <!-- The fault tests start a JVM for each kill, so .ci/run names them in a step of their own. -->
           <excludes>
             <exclude>**/*$*</exclude>

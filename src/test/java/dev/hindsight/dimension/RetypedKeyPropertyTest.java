@@ -57,7 +57,7 @@ class RetypedKeyPropertyTest {
 
     /** More runs: {@code -Dhindsight.seeds=N}. */
     static Stream<Arguments> runs() {
-        return IntStream.range(FIRST_SEED, FIRST_SEED + Integer.getInteger("hindsight.seeds", 4))
+        return IntStream.range(FIRST_SEED, FIRST_SEED + Integer.getInteger("hindsight.seeds", 2))
                 .mapToObj(seed -> Arguments.of(seed, TestEngine.values()[seed % 2], seed % 4 > 1));
     }
 

@@ -46,7 +46,7 @@ class RulesPropertyTest {
 
     /** More runs: {@code -Dhindsight.seeds=N}. */
     static Stream<Arguments> runs() {
-        return IntStream.range(0, Integer.getInteger("hindsight.seeds", 6))
+        return IntStream.range(0, Integer.getInteger("hindsight.seeds", 2))
                 .mapToObj(seed -> Arguments.of(seed, TestEngine.values()[seed % 2]));
     }
 

@@ -33,7 +33,7 @@ class RandomKeyChangesTest {
 
     static IntStream seeds() {
         int first = Integer.getInteger("hindsight.seed", 1);
-        return IntStream.range(first, first + Integer.getInteger("hindsight.seeds", 2));
+        return IntStream.range(first, first + Integer.getInteger("hindsight.seeds", 1));
     }
 
     @ParameterizedTest

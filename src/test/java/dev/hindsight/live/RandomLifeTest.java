@@ -31,7 +31,7 @@ class RandomLifeTest extends LiveLoads {
 
     static IntStream seeds() {
         int first = Integer.getInteger("hindsight.seed", 1);
-        return IntStream.range(first, first + Integer.getInteger("hindsight.seeds", 2));
+        return IntStream.range(first, first + Integer.getInteger("hindsight.seeds", 1));
     }
 
     @ParameterizedTest

@@ -135,6 +135,8 @@ public enum TestEngine {
         private static EmbeddedPostgres start() {
             try {
                 return EmbeddedPostgres.builder()
+                        // Otherwise a worker visits each of the hundreds of spent databases every minute.
+                        .setServerConfig("autovacuum_naptime", "1d")
                         .setPGStartupWait(Duration.ofMinutes(1))
                         .start();
             } catch (IOException e) {

@@ -1,7 +1,16 @@
 package dev.hindsight.warehouse.spark;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.hindsight.warehouse.Warehouse;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.Test;
+import org.apache.iceberg.types.Types;
+import dev.hindsight.cdc.SqlType;
+import dev.hindsight.warehouse.Sql;
+import dev.hindsight.warehouse.Column;
+import dev.hindsight.warehouse.ForeignTable;
 import dev.hindsight.config.WarehouseSettings;
 import dev.hindsight.report.Failure;
 import dev.hindsight.warehouse.Formats;
@@ -81,6 +90,27 @@ class SparkContractTest extends WarehouseContract {
         settings.catalog().forEach((name, value) -> session.conf().set("spark.sql.catalog.lake." + name, value));
         session.sql("use lake.hindsight");
         return session.sql(sql).collectAsList().stream().map(Row::mkString).toList();
+    }
+
+    @Test
+    void aColumnThatSparkCannotReadIsLeftOutAndAViewIsRefused(@TempDir Path folder) {
+        WarehouseSettings given = fresh(folder);
+        open(given, true, Formats.KNOWN).close();
+        asUser(given, "create table old_city as select 7 as id");
+        asUser(given, "create view old_view as select 7 as id");
+        SparkSettings settings = SparkSettings.of(given);
+        try (Lake lake = new Lake(settings, true, new ErrorTranslator(settings))) {
+            BufferedTable table = lake.get("old_city");
+            table.table().updateSchema().addColumn("opens", Types.TimeType.get()).commit();
+            table.publish();
+        }
+        try (Warehouse writer = open(given, true, Formats.KNOWN)) {
+            ForeignTable table = writer.columnsOf("old_city").orElseThrow();
+            assertThat(table.columns()).containsExactly(new Column("id", SqlType.INT));
+            assertThat(Sql.numbers(writer, table.select(writer.dialect(), List.of("id"))))
+                    .containsExactly(7);
+            assertThatThrownBy(() -> writer.columnsOf("old_view")).hasMessageContaining("is a view");
+        }
     }
 
     @Override
