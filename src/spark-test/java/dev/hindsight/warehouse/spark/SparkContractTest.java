@@ -3,19 +3,16 @@ package dev.hindsight.warehouse.spark;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.hindsight.warehouse.Warehouse;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import org.apache.iceberg.types.Types;
 import dev.hindsight.cdc.SqlType;
-import dev.hindsight.warehouse.Sql;
-import dev.hindsight.warehouse.Column;
-import dev.hindsight.warehouse.ForeignTable;
 import dev.hindsight.config.WarehouseSettings;
 import dev.hindsight.report.Failure;
+import dev.hindsight.warehouse.Column;
+import dev.hindsight.warehouse.ForeignTable;
 import dev.hindsight.warehouse.Formats;
+import dev.hindsight.warehouse.Sql;
 import dev.hindsight.warehouse.TestEngine;
 import dev.hindsight.warehouse.UsersColumn;
+import dev.hindsight.warehouse.Warehouse;
 import dev.hindsight.warehouse.WarehouseContract;
 import java.nio.file.Path;
 import java.time.LocalDateTime;
@@ -25,8 +22,11 @@ import java.util.Map;
 import java.util.UUID;
 import org.apache.iceberg.spark.SparkCatalog;
 import org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions;
+import org.apache.iceberg.types.Types;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.classic.SparkSession;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** On a JDBC catalog, which has views. Every query is planned as for a large table. */
 class SparkContractTest extends WarehouseContract {
@@ -101,7 +101,10 @@ class SparkContractTest extends WarehouseContract {
         SparkSettings settings = SparkSettings.of(given);
         try (Lake lake = new Lake(settings, true, new ErrorTranslator(settings))) {
             BufferedTable table = lake.get("old_city");
-            table.table().updateSchema().addColumn("opens", Types.TimeType.get()).commit();
+            table.table()
+                    .updateSchema()
+                    .addColumn("opens", Types.TimeType.get())
+                    .commit();
             table.publish();
         }
         try (Warehouse writer = open(given, true, Formats.KNOWN)) {
