@@ -9,7 +9,9 @@ import dev.hindsight.warehouse.Column;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.ObjLongConsumer;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The old table, saved as CSV. */
 public final class OldFile implements OldTable {
@@ -47,7 +49,7 @@ public final class OldFile implements OldTable {
         List<SourceColumn> typed = columns.stream()
                 .map(column -> new SourceColumn(column.name(), 0, 0, column.type(), false))
                 .toList();
-        return visitor -> file.scan(typed, times, visitor);
+        return (ObjLongConsumer<@Nullable Object[]> visitor) -> file.scan(typed, times, visitor);
     }
 
     @Override

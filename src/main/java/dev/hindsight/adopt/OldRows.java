@@ -76,7 +76,7 @@ final class OldRows implements AutoCloseable {
         try (OldTable.Reading reading = old.read(columns, List.of(match.validFrom(), match.validTo()))) {
             stage = warehouse.stage(
                     layout.definition().columns(),
-                    out -> reading.forEach((values, line) -> {
+                    (Consumer<@Nullable Object[]> out) -> reading.forEach((values, line) -> {
                         add(OldRow.of(values, times), line, columns, out);
                         progress.run();
                     }));

@@ -98,7 +98,7 @@ public record Key(List<HistoryColumn> columns, boolean loose) {
                 .flatMap(List::stream)
                 .toList();
         Alias given = Alias.of(
-                stages.of(all, out -> keys.forEach(key -> out.accept(split(key, all.size()))))
+                stages.of(all, out -> keys.forEach((List<@Nullable Object> key) -> out.accept(split(key, all.size()))))
                         .table(),
                 "given");
         Map<String, Field<?>> fields = new LinkedHashMap<>();
