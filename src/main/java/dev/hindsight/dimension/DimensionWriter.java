@@ -306,6 +306,9 @@ final class DimensionWriter {
     private boolean losesKeys(Alias next) {
         if (old == null
                 || !old.hasSurrogateKeys(warehouse)
+                || !old.keyColumns()
+                        .equals(layout.columns()
+                                .subList(1, 1 + layout.keyAttributes().size()))
                 || (layout.adopted() != null && !old.restsOn(layout.adopted().table()))) {
             return true;
         }

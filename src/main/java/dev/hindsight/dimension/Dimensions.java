@@ -24,6 +24,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.function.ObjLongConsumer;
 import java.util.function.Supplier;
 import org.jooq.Condition;
 import org.jooq.Field;
@@ -155,6 +156,10 @@ public final class Dimensions {
         DimensionLayout layout = layouts.unchanged(mapping, tables, old);
         if (old == null) {
             layout.query().warningsOfErasures(mapping.places()).forEach(reporter::warn);
+        } else if (!new TableRules(old.table()).hasKeyInOrder(TableRules.keyOf(mapping, tables.get(0)))
+                && referrers.referTo(old.name())) {
+            // Lookups list their columns in the order of the key.
+            throw TableRules.changed(mapping);
         }
         return layout;
     }
@@ -182,6 +187,16 @@ public final class Dimensions {
             }
             boundaries.record(dimension.lastRows(), table, columns, rows);
         }
+    }
+
+    /** Gives the column and row of each adopted value that an erasure of some rows must leave. See {@link ConfirmedValues}. */
+    public void forEachConfirmed(
+            Stages stages,
+            Dimension dimension,
+            ArchivedTable table,
+            Function<Alias, Condition> rows,
+            ObjLongConsumer<String> action) {
+        new ConfirmedValues(stages, layouts.of(dimension), table, rows).forEach(dimension.lastRows(), action);
     }
 
     /** Derives a dimension anew without what has been erased. Its marks stay, so trouble in later rows cannot stop this. */

@@ -35,7 +35,7 @@ public interface Referrers {
     /**
      * Runs the commit that gives a dimension other rows.
      *
-     * @param losesKeys whether a business key may be left without a version
+     * @param losesKeys whether a business key may be left without a version, or the key's columns come to hold other ones
      */
     void aroundReplacement(Members next, boolean losesKeys, Runnable commit);
 }

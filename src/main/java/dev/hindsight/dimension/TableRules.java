@@ -55,6 +55,10 @@ public record TableRules(TableSettings settings) {
                 + ", with --dry-run to see first what it would do.");
     }
 
+    boolean hasKeyInOrder(List<String> key) {
+        return folded(settings.key().toString()).equals(folded(key.toString()));
+    }
+
     boolean hasKeyOf(TableSettings other) {
         return foldedKey(settings).equals(foldedKey(other));
     }

@@ -68,7 +68,9 @@ public final class AdoptedErasure {
         AdoptedValues values =
                 new AdoptedValues(stages, adopted, table.rows(stages.dialect(), row -> DSL.noCondition()));
         if (request.table().adoption() == null) {
-            values.add(records(stages, record), today(adopted));
+            ErasedRecords erased = records(stages, record);
+            values.add(erased, today(adopted));
+            spareConfirmed(stages, table, erased, values);
         } else if (table.name().matches(request.table().name())) {
             values.add(
                     row -> table.key().is(stages.dialect(), row, request.key().values()),
@@ -90,6 +92,19 @@ public final class AdoptedErasure {
                     .getOrDefault(row.number(), Set.of())
                     .forEach(column -> ErasurePreview.refuseInReason(
                             request.reason(), column, row.image().value(column))));
+        }
+    }
+
+    private void spareConfirmed(Stages stages, ArchivedTable adopted, ErasedRecords erased, AdoptedValues values) {
+        for (Dimension dimension : request.dimensions()) {
+            try {
+                if (dimension.restsOn(adopted) && !values.found().isEmpty()) {
+                    Dimensions.open(archive)
+                            .forEachConfirmed(stages, dimension, erased.table(), erased.rows(), values::spare);
+                }
+            } catch (Failure reportedWhenItIsDerived) {
+                Eraser.requireBadInput(reportedWhenItIsDerived);
+            }
         }
     }
 

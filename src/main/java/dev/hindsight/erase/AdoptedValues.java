@@ -74,6 +74,10 @@ final class AdoptedValues {
         return found;
     }
 
+    void spare(String column, long row) {
+        found.computeIfPresent(row, (any, columns) -> columns.remove(column) && columns.isEmpty() ? null : columns);
+    }
+
     /** Whether any row is of the erased records, with a value or not. */
     boolean knowsTheKeys() {
         return versionsOfTheKeys > 0;

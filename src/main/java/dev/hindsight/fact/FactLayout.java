@@ -104,12 +104,13 @@ final class FactLayout {
     private static Output requireTime(Output column) {
         return switch (column.type().family()) {
             case DATE, TIMESTAMP, OFFSET_TIMESTAMP -> column;
-            default ->
-                throw new IllegalArgumentException(column.label() + " is of type " + column.type()
-                        + ", and a lookup needs a date, or a date and time"
-                        + (column.type().equals(SqlType.UNTYPED)
-                                ? ". Export captured_columns.csv, or give it a type under types"
-                                : ""));
+            default -> {
+                if (!column.reads().get(0).isConvertible()) {
+                    throw new IllegalArgumentException(column.label() + " is of type " + column.type()
+                            + ", and a lookup needs a date, or a date and time");
+                }
+                yield column;
+            }
         };
     }
 

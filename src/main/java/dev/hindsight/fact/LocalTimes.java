@@ -9,6 +9,7 @@ import dev.hindsight.scalar.Operand;
 import dev.hindsight.warehouse.Alias;
 import dev.hindsight.warehouse.Column;
 import dev.hindsight.warehouse.Dialect;
+import dev.hindsight.warehouse.LikePattern;
 import dev.hindsight.warehouse.Scalars;
 import dev.hindsight.warehouse.Sql;
 import dev.hindsight.warehouse.Stages;
@@ -57,7 +58,8 @@ final class LocalTimes {
 
     /** A column's time on its own clock. For a date, that is the start of the next day. */
     static Field<Object> moment(Dialect dialect, Field<?> value, SqlType type) {
-        Field<Object> time = Sql.untyped(Operand.of(value, type).as(dialect, SqlType.TIMESTAMP));
+        Field<?> written = type.family() == SqlType.Family.TEXT ? withTimeOfDay(dialect, value, type) : value;
+        Field<Object> time = Sql.untyped(Operand.of(written, type).as(dialect, SqlType.TIMESTAMP));
         Field<Object> earliest = dialect.literal(EARLIEST, SqlType.TIMESTAMP);
         Field<Object> latest = dialect.literal(LATEST, SqlType.TIMESTAMP);
         Field<Object> bounded = DSL.when(time.lt(earliest), earliest)
@@ -67,6 +69,15 @@ final class LocalTimes {
                 ? Sql.untyped(dialect.scalars()
                         .plusSeconds(bounded, DSL.inline(Duration.ofDays(1).toSeconds())))
                 : bounded;
+    }
+
+    /** A date in text gets its day's last moment. Text with an offset is on no local clock, so it is NULL rather than hours off. */
+    private static Field<?> withTimeOfDay(Dialect dialect, Field<?> text, SqlType type) {
+        Scalars scalars = dialect.scalars();
+        return DSL.when(
+                        scalars.like(text, LikePattern.of("____-__-__", null)),
+                        Sql.untyped(scalars.concat(text, dialect.literal(" 23:59:59.999999", type))))
+                .when(DSL.not(scalars.like(text, LikePattern.of("%:%[-+Z]%", null))), Sql.untyped(text));
     }
 
     /** @param rows have a fact table's columns, and so does the result */

@@ -118,8 +118,11 @@ final class Rekeying implements Referrers {
         Alias s = Alias.of(dialect.table(dimension.name()), "s");
         UnaryOperator<String> own = dimension::housekeeping;
         Function<String, Condition> stays = usual -> dialect.same(c.get(own.apply(usual)), s.get(own.apply(usual)));
-        Condition opensAsBefore =
-                stays.apply("valid_from").and(stays.apply("version_number")).and(stays.apply("opened_by"));
+        Condition opensAsBefore = dimension.keyColumns().stream()
+                .map(key -> Sql.same(dialect, key, c, s))
+                .reduce(stays.apply("valid_from"), Condition::and)
+                .and(stays.apply("version_number"))
+                .and(stays.apply("opened_by"));
         Condition closes = opensAsBefore.and(s.get(own.apply("closed_by")).isNull());
         // A first version is also the answer for all earlier moments.
         Condition follows = s.get(own.apply("surrogate_key"))
@@ -151,9 +154,10 @@ final class Rekeying implements Referrers {
                 .hasRestarts();
         Select<org.jooq.Record1<Object>> numbers = null;
         for (Lookup lookup : fact.lookupsInto(members.dimension().name())) {
-            Link link = new Link(dialect, lookup, members);
+            new Link(dialect, lookup, members).expectSearchesOfMembers(warehouse);
+            // A row of the dimension may have had another spelling, which an exact lookup found.
+            Link link = new Link(dialect, lookup, members, true);
             link.expectSearchesOf(fact, warehouse);
-            link.expectSearchesOfMembers(warehouse);
             Condition byTime = f.get(lookup.time()).ge(t.get(SINCE_TIME));
             Condition since =
                     switch (lookup.settings().at()) {
@@ -170,7 +174,8 @@ final class Rekeying implements Referrers {
                     .from(t.table())
                     .join(f.table())
                     .on(Sql.pairwise(link.ofFact(f), link.ofMember(t), dialect::sameInJoin))
-                    .where(since);
+                    // To an exact lookup, a later version may be the first of its spelling.
+                    .where(link.theirsIsLoose() && !lookup.loose() ? DSL.noCondition() : since);
             numbers = numbers == null ? asking : numbers.union(asking);
         }
         Stage found = stages.of(requireNonNull(numbers));

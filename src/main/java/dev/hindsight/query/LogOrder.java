@@ -207,22 +207,23 @@ public final class LogOrder {
      * For each table that has a mark, its last archive row up to the lowest position among them all.
      *
      * @param marks for each of the first tables, a row that is known to lie no further
-     * @param leaders for each of the other tables, the last row that a dimension has taken in. Its next one is not reached.
+     * @param leaders for each of the other tables, the last row that a dimension has taken in. While one
+     *     is behind, the marks stay, and a first build ends before its next row.
      */
     public List<Long> reach(Warehouse warehouse, List<Long> marks, List<Long> leaders) {
         if (mayHaveForked()) {
             return marks;
         }
-        Point beyond = Stream.concat(
-                        Stream.of(new Point(
-                                lowestPosition().era(), lowestPosition().lsn().next())),
-                        IntStream.range(0, leaders.size())
-                                .boxed()
-                                .flatMap(i ->
-                                        firstPointAfter(warehouse, tables.get(marks.size() + i), leaders.get(i))
-                                                .stream()))
+        Point end = new Point(lowestPosition().era(), lowestPosition().lsn().next());
+        Optional<Point> untaken = IntStream.range(0, leaders.size())
+                .boxed()
+                .flatMap(i -> firstPointAfter(warehouse, tables.get(marks.size() + i), leaders.get(i)).stream())
                 .min(Comparator.naturalOrder())
-                .orElseThrow();
+                .filter(point -> point.compareTo(end) < 0);
+        if (untaken.isPresent() && marks.stream().anyMatch(mark -> mark > 0)) {
+            return marks;
+        }
+        Point beyond = untaken.orElse(end);
         return IntStream.range(0, marks.size())
                 .mapToObj(i -> lastRowBefore(warehouse, tables.get(i), marks.get(i), beyond))
                 .toList();

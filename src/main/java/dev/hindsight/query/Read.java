@@ -16,11 +16,14 @@ public record Read(int input, HistoryColumn column) {
     }
 
     /** Text that the source does not hold as text, or did not always, converts to what it meets. */
-    Operand operand(Field<?> value) {
-        boolean convertible = column.type().family() == SqlType.Family.TEXT
+    public boolean isConvertible() {
+        return column.type().family() == SqlType.Family.TEXT
                 && column.archiveColumns().stream()
                         .map(held -> held.type())
                         .anyMatch(type -> type.kind() == SqlType.Kind.UNTYPED || type.family() != SqlType.Family.TEXT);
-        return new Operand(value, column.type(), convertible);
+    }
+
+    Operand operand(Field<?> value) {
+        return new Operand(value, column.type(), isConvertible());
     }
 }

@@ -105,6 +105,20 @@ class AdoptedErasureTest extends InOldTowns {
     }
 
     @Test
+    void anOpenVersionKeepsWhatAnotherRecordGaveItAtTheCutover() {
+        start(
+                TestEngine.DUCKDB,
+                Towns.JOIN + "columns:\n  city: { sql: UPPER(city.name), type: varchar(9), scd: 2 }\n");
+        adopt(HEADER + "1,1,OSLO,0,NULL,NULL\n5,3,LIMA,0,NULL,NULL\n", "--cutover position --yes")
+                .expect(0);
+        towns.set(CUSTOMER, 3, "city_id", 1);
+        towns.load();
+        erase("geo.city 1 --columns name").expect(0);
+        assertThat(column("select concat(id, ' ', city) from dim_customer where id <> 2 order by id, version_number"))
+                .containsExactly("1 ", "3 LIMA", "3 ");
+    }
+
+    @Test
     void whatCannotBeErasedIsRefusedAndARepeatRecordsNothing() {
         start(TestEngine.DUCKDB, COLUMNS);
         adopt(OLD, "--cutover position --yes").expect(0);

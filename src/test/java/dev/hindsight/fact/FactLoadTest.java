@@ -111,9 +111,9 @@ class FactLoadTest {
                 .contains("rebuild dim_customer", "fact_sale waits for dim_customer");
 
         assertThat(sales.project.column("select count(*) from sale_copy")).containsExactly("3");
-        assertThat(sales.found("customer_key", "city")).containsExactly("1 Oslo", "2 Oslo");
+        assertThat(sales.found("customer_key", "city")).containsExactly("1 Oslo");
         assertThat(sales.run("export fact_sale").expect(0).err())
-                .contains("1 row behind the archive, and waits for dim_customer");
+                .contains("2 rows behind the archive, and waits for dim_customer");
         sales.run("rebuild dim_customer").expect(0);
         sales.load();
         assertThat(sales.found("customer_key", "city")).containsExactly("1 Oslo", "2 Oslo", "3 Bergen");
@@ -172,6 +172,13 @@ class FactLoadTest {
         assertThat(sales.found("berlin", "city")).containsExactly("1 Bergen", "2 Bodø", "3 Oslo");
         assertThat(sales.found("tokyo", "city")).containsExactly("1 Oslo", "2 Bodø", "3 Oslo");
         assertThat(sales.found("dated", "city")).containsExactly("1 Bergen", "2 Bodø", "3 Bodø");
+
+        // Held as text, like a column of an export without types.
+        sales.server.alterColumn(SALE, "sold_on varchar(40)");
+        sales.server.commit(tx -> tx.update(SALE, 2, "sold_on", "2026-03-29 23:59:59.000")
+                .update(SALE, 3, "sold_on", "2026-03-29 23:00:00 +00:00"));
+        sales.load();
+        assertThat(sales.found("berlin", "city")).containsExactly("1 Bergen", "2 Oslo", "3 ");
     }
 
     @Test
@@ -191,6 +198,42 @@ class FactLoadTest {
 
         assertThat(sales.found("customer_key", "opened_by")).containsExactly("1 initial", "2 inferred", "3 inferred");
         assertThat(sales.run("verify").expect(0).out()).contains("fact_sale has exactly the 3 rows");
+    }
+
+    @Test
+    void factsFollowTheSpellingTypeAndOrderOfABusinessKey() {
+        sales.dimension("key: [email, id]\nmatch: loose\n");
+        sales.server.createTable("dbo.mail", "id int primary key, address nvarchar(40), customer_id int");
+        sales.server.enable("dbo.mail");
+        sales.fact("");
+        sales.project
+                .cli()
+                .write(
+                        "mappings/mail.yaml",
+                        """
+                source: dbo.mail
+                fact: mail
+                deletes: keep
+                lookups:
+                  loose: { dimension: dim_customer, key: [address, customer_id], missing: infer }
+                  exact: { dimension: dim_customer, key: [address, customer_id], match: exact }
+                """);
+        sales.server.commit(tx -> tx.insert("dbo.mail", 1, "a@x", 1)
+                .insert("dbo.mail", 2, "A@X", 1)
+                .insert("dbo.mail", 3, "too.long.for.the.key@x", 1));
+        sales.load();
+        String known = "select concat(loose > 0, ' ', exact > 0) from mail order by id";
+        sales.change(1, "email", "A@X");
+        sales.load();
+        assertThat(sales.project.column(known)).containsExactly("true false", "true true", "false false");
+
+        sales.server.alterColumn(CUSTOMER, "email nvarchar(40)");
+        sales.change(2, "city", "Cusco");
+        sales.load();
+        assertThat(sales.project.column(known)).containsExactly("true false", "true true", "true true");
+
+        sales.dimension("key: [id, email]\nmatch: loose\n");
+        assertThat(sales.run("load").expect(2).err()).contains("rebuild dim_customer");
     }
 
     @Test
