@@ -36,6 +36,11 @@ public record Adoptable(
                                 tables.get(read.input()).id(),
                                 read.input() > 0,
                                 read.column().name()))
+                        .toList(),
+                columns.stream()
+                        .filter(other -> other.reading().equals(column.reading()))
+                        .map(Column::name)
+                        .filter(name -> !name.equals(column.name()))
                         .toList());
     }
 

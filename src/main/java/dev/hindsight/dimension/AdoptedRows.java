@@ -67,6 +67,8 @@ record AdoptedRows(Dialect dialect, ArchivedTable table, TableLike<?> rows) {
                         alike.stream().filter(column -> column.name().equalsIgnoreCase(attribute.name())),
                         alike.stream()
                                 .filter(column -> column.reading().equals(attribute.reading()))
+                                .filter(column ->
+                                        column.siblings().stream().noneMatch(attribute.name()::equalsIgnoreCase))
                                 .filter(column -> all.stream()
                                         .noneMatch(other -> other.name().equalsIgnoreCase(column.name()))))
                 .findFirst();

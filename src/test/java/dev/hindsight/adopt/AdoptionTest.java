@@ -148,6 +148,21 @@ class AdoptionTest extends InOldTowns {
     }
 
     @Test
+    void adoptedValuesFollowARenameButNeverPassToAColumnThatTheOldTableLacked() {
+        start(TestEngine.DUCKDB, "columns:\n  credit: 2\n  latest: { from: credit, scd: 1 }\n");
+        towns.set(CUSTOMER, 2, "credit", 250);
+        towns.run("load --archive-only").expect(0);
+        adopt(
+                        "CustomerKey,CustomerID,Latest,StartDate,EndDate\n7,9,5,2019-01-01,2020-01-01\n",
+                        "--cutover position --yes")
+                .expect(0);
+        towns.map("columns:\n  credit: 2\n  newest: { from: credit, scd: 1 }\n")
+                .run("rebuild dim_customer")
+                .expect(0);
+        assertThat(towns.versions("id credit newest")).contains("9 null 5");
+    }
+
+    @Test
     void badInputIsRefusedWithItsPlaceAndLeavesNothing() {
         start(TestEngine.DUCKDB, COLUMNS);
         String yes = "--cutover position --yes";

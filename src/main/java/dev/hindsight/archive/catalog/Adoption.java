@@ -1,6 +1,8 @@
 package dev.hindsight.archive.catalog;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.node.TextNode;
 import dev.hindsight.cdc.Lsn;
 import dev.hindsight.cdc.SqlType;
 import dev.hindsight.warehouse.FixedTables;
@@ -76,8 +78,10 @@ public record Adoption(
      * @param reading what it shows
      * @param previous whether it shows a type 3 column's earlier value
      * @param reads by which an erasure finds it, whatever becomes of the mapping
+     * @param siblings the dimension's other columns of that reading at the time, none of which is this one renamed
      */
-    public record Column(String name, String reading, boolean previous, boolean computed, List<Read> reads) {
+    public record Column(
+            String name, String reading, boolean previous, boolean computed, List<Read> reads, List<String> siblings) {
         /** Whether it has the values of one of the source's columns, just as they are. */
         public boolean shows(String sourceColumn) {
             return !computed
@@ -92,7 +96,8 @@ public record Adoption(
                     .put("reading", reading)
                     .put("previous", previous)
                     .put("computed", computed)
-                    .set("reads", StoredJson.array(reads, Read::encode));
+                    .<ObjectNode>set("reads", StoredJson.array(reads, Read::encode))
+                    .set("siblings", StoredJson.array(siblings, TextNode::valueOf));
         }
 
         private static Column decode(JsonNode json) {
@@ -101,7 +106,8 @@ public record Adoption(
                     json.path("reading").asText(),
                     json.path("previous").asBoolean(),
                     json.path("computed").asBoolean(),
-                    StoredJson.list(json.path("reads"), Read::decode));
+                    StoredJson.list(json.path("reads"), Read::decode),
+                    StoredJson.list(json.path("siblings"), JsonNode::asText));
         }
     }
 
