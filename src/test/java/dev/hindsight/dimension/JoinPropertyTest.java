@@ -1,38 +1,49 @@
 package dev.hindsight.dimension;
 
 import static dev.hindsight.dimension.ModelDimension.withoutSurrogateKeys;
+import static dev.hindsight.dimension.RandomTowns.pick;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.hindsight.config.Scd;
-import dev.hindsight.dimension.ModelDimension.Column;
+import dev.hindsight.dimension.TownDimension.Kind;
 import dev.hindsight.standin.StandIn;
 import dev.hindsight.warehouse.TestEngine;
 import java.nio.file.Path;
-import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.EnumMap;
+import java.util.EnumSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.SplittableRandom;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /**
- * Random transactions on several tables give the versions of a model that runs each mapping's query after every commit. {@code
- * -Dhindsight.seeds=N} runs more of them, from {@code -Dhindsight.seed}.
+ * Random transactions on several tables give the dimensions and facts of a model that runs each mapping's query after every commit, also
+ * where an old table is adopted on the way. {@code -Dhindsight.seeds=N} runs more of them, from {@code -Dhindsight.seed}.
  */
 class JoinPropertyTest {
-    private static final int COMMITS = 40;
+    private static final int COMMITS = 30;
+    private static final int HALFWAY = COMMITS / 2;
+
+    /** It has a restore, an adoption and both engines. A change to what is drawn at random needs another that reaches every rule. */
+    private static final int USUAL_SEED = 217;
+
+    private static final boolean USUAL =
+            System.getProperty("hindsight.seed") == null && System.getProperty("hindsight.seeds") == null;
+    private static final Set<Rule> REACHED = EnumSet.noneOf(Rule.class);
+
+    /** The commits pass midnight in Berlin, and then the change to or from summer time. */
+    private static final List<String> STARTS = List.of("2025-03-29T21:30", "2025-10-25T21:30");
 
     /** What befalls a run halfway. */
     private enum Trouble {
@@ -49,107 +60,105 @@ class JoinPropertyTest {
     @AutoClose
     private final StandIn server = StandIn.start();
 
-    /** Each version's surrogate key, as it was first seen. */
-    private final Map<String, String> given = new HashMap<>();
+    private final List<Step> steps = new ArrayList<>();
+    private final Map<Kind, GivenKeys> given = new EnumMap<>(Kind.class);
 
-    private LocalDateTime clock = LocalDateTime.parse("2026-03-03T08:00:00");
+    private Trouble trouble;
+    private LocalDateTime clock;
     private Random random;
     private RandomTowns towns;
-    private ModelDimension joined;
-    private ModelDimension filtered;
+    private ModelStar star;
     private LiveProject pieces;
     private LiveProject whole;
 
+    /** What the warehouse that is loaded in pieces last showed. */
+    private @Nullable ShownStar shown;
+
+    /** Adopts the old table in the other warehouse. */
+    private Runnable adoptInWhole = () -> {};
+
     static IntStream seeds() {
         int first = Integer.getInteger("hindsight.seed", 0);
-        return IntStream.range(first, first + Integer.getInteger("hindsight.seeds", 3));
+        return USUAL
+                ? IntStream.of(USUAL_SEED)
+                : IntStream.range(first, first + Integer.getInteger("hindsight.seeds", 1));
     }
 
-    @ParameterizedTest
+    @AfterAll
+    static void theUsualSeedReachesEveryRule() {
+        if (USUAL) {
+            assertThat(REACHED).containsExactly(Rule.values());
+        }
+    }
+
+    @ParameterizedTest(name = "seed {0}")
     @MethodSource("seeds")
     void oneLoadManyLoadsAndARebuildAllGiveTheModelsRows(int seed) {
-        Trouble trouble = Trouble.values()[seed % Trouble.values().length];
-        begin(seed, seed % 4 == 1 ? TestEngine.POSTGRESQL : TestEngine.DUCKDB);
+        begin(seed);
+        int earliest = trouble == Trouble.LATE_SNAPSHOT ? HALFWAY + 1 : 5;
+        int adoption = seed % 3 == 0 ? -1 : earliest + random.nextInt(COMMITS - earliest);
         for (int i = 0; i < COMMITS; i++) {
-            commit(trouble == Trouble.NONE);
-            if (i == COMMITS / 2) {
-                suffer(trouble);
-            } else if (random.nextInt(20) == 0) {
-                // One table alone, now and then, so that the dimension has to wait for the others.
-                String only = random.nextInt(3) == 0 ? " " + RandomTowns.NAMES.get(random.nextInt(4)) : "";
-                loadPieces(
-                        "load" + only + (trouble == Trouble.LATE_SNAPSHOT && i < COMMITS / 2 ? " --no-snapshot" : ""));
+            commit();
+            if (i == adoption) {
+                adopt(pick(random, List.of(Kind.values())));
+            }
+            if (i == HALFWAY) {
+                suffer();
+            } else if (random.nextInt(15) == 0) {
+                // One table alone, now and then, so that dimensions and facts have to wait for the others.
+                String only = random.nextInt(3) == 0 ? " " + pick(random, RandomTowns.NAMES) : "";
+                inPieces("load" + only + (trouble == Trouble.LATE_SNAPSHOT && i < HALFWAY ? " --no-snapshot" : ""));
             }
         }
-        loadPieces("load");
-        whole.cli().run("load").expect(0);
-
-        Map.of("joined", joined, "filtered", filtered).forEach((name, model) -> {
-            List<Map<String, @Nullable String>> loaded = pieces.export(name);
-            assertThat(withoutSurrogateKeys(loaded)).as("many loads").containsExactlyInAnyOrderElementsOf(model.rows());
-            assertThat(withoutSurrogateKeys(whole.export(name)))
-                    .as("one load")
-                    .containsExactlyInAnyOrderElementsOf(model.rows());
-            pieces.cli().run("rebuild", name).expect(0);
-            assertThat(pieces.export(name)).as("rebuilt").isEqualTo(loaded);
-        });
+        inPieces("load");
+        loadAtOnce();
+        rebuild();
         eraseSomething();
     }
 
-    private void begin(int seed, TestEngine engine) {
+    private void begin(int seed) {
+        trouble = Trouble.values()[seed % Trouble.values().length];
         random = new Random(new SplittableRandom(seed).nextLong());
-        towns = new RandomTowns(server, random);
-        towns.create(seed % 7 == 6 ? 0 : 40);
-        pieces = new LiveProject(folder.resolve("pieces"), server, engine);
-        whole = new LiveProject(folder.resolve("whole"), server, engine);
-        List<Column> ofJoined = randomColumns(List.copyOf(RandomTowns.FORMULAS.keySet()));
-        List<Column> ofFiltered = randomColumns(List.of("credit", "band"));
-        Stream.of(pieces, whole).forEach(project -> project.cli()
-                .write("mappings/joined.yaml", RandomTowns.JOINED + yaml(ofJoined))
-                .write("mappings/filtered.yaml", RandomTowns.FILTERED + yaml(ofFiltered)));
-        joined = new ModelDimension("id", ofJoined);
-        filtered = new ModelDimension("code", true, ofFiltered);
-        joined.commit(towns.joined(), null, Instant.EPOCH);
-        filtered.commit(towns.filtered(), null, Instant.EPOCH);
+        clock = LocalDateTime.parse(pick(random, STARTS));
+        LocalDateTime archiveStart = clock.minusDays(5);
+        server.setClock(archiveStart.toString());
+        towns = new RandomTowns(server, random, clock);
+        towns.create(seed % 7 == 6 ? 0 : 50);
+        steps.add(new Step(0, null, archiveStart.toInstant(ZoneOffset.UTC), false, towns.tables()));
+        pieces = new LiveProject(
+                folder.resolve("pieces"), server, seed % 4 == 1 ? TestEngine.POSTGRESQL : TestEngine.DUCKDB);
+        whole = new LiveProject(
+                folder.resolve("whole"), server, seed % 4 == 3 ? TestEngine.POSTGRESQL : TestEngine.DUCKDB);
+        star = new ModelStar(random, REACHED);
+        Stream.of(pieces, whole).forEach(project -> star.writeMappings(project.cli()));
+        Stream.of(Kind.values()).forEach(this::forgetKeys);
     }
 
-    private List<Column> randomColumns(List<String> formulas) {
-        List<Column> columns = new ArrayList<>();
-        for (Scd scd : Scd.values()) {
-            for (String from : formulas) {
-                if (random.nextInt(3) == 0 || (scd == Scd.VERSIONED && columns.isEmpty())) {
-                    columns.add(new Column(from + "_" + scd.name().toLowerCase(Locale.ROOT), from, scd));
-                }
-            }
-        }
-        return columns;
+    private void forgetKeys(Kind kind) {
+        given.put(kind, new GivenKeys(kind, star.infersLoosely(kind)));
     }
 
-    private static String yaml(List<Column> columns) {
-        return columns.stream()
-                .map(column -> "  %s: { %s, scd: %s }\n"
-                        .formatted(
-                                column.name(),
-                                RandomTowns.FORMULAS.get(column.from()),
-                                column.scd().label()))
-                .collect(Collectors.joining("", "columns:\n", ""));
+    private void commit() {
+        record(unseenCommit(), false, towns.tables());
     }
 
-    private String commit(boolean clockMayGoBack) {
-        String lsn = unseenCommit(clockMayGoBack);
-        joined.commit(towns.joined(), lsn, clock.toInstant(ZoneOffset.UTC));
-        filtered.commit(towns.filtered(), lsn, clock.toInstant(ZoneOffset.UTC));
-        return lsn;
+    /** On a grid of minutes, so that a fact's time is often just a boundary's. */
+    private String unseenCommit() {
+        clock = clock.plusMinutes(5L * (trouble == Trouble.NONE ? random.nextInt(8) - 2 : 1 + random.nextInt(2)));
+        return server.commit(tx -> towns.change(tx.at(clock.toString()), 1 + random.nextInt(12)));
     }
 
-    private String unseenCommit(boolean clockMayGoBack) {
-        clock = clock.plusSeconds(clockMayGoBack ? random.nextInt(8) - 3 : 5);
-        return server.commit(tx -> towns.change(tx.at(clock.toString()), 1 + random.nextInt(5)));
+    private void record(String lsn, boolean repair, Map<String, List<Map<String, @Nullable String>>> tables) {
+        steps.add(new Step(steps.size(), lsn, clock.toInstant(ZoneOffset.UTC), repair, tables));
     }
 
-    private void suffer(Trouble trouble) {
+    private void suffer() {
         switch (trouble) {
-            case NONE, LATE_SNAPSHOT -> loadPieces("load");
+            case NONE -> inPieces("load");
+            case LATE_SNAPSHOT -> {
+                inPieces("load --no-snapshot");
+                inPieces("load");
+            }
             case HAND_OVER -> RandomTowns.NAMES.forEach(table -> server.enable(table, table.substring(4) + "_v2"));
             case GAP -> {
                 loadBoth("load");
@@ -157,7 +166,7 @@ class JoinPropertyTest {
             }
             case RESTORE -> {
                 StandIn.Backup backup = server.backup();
-                IntStream.range(0, 8).forEach(unused -> commit(false));
+                IntStream.range(0, 6).forEach(unused -> commit());
                 loadBoth("load");
                 server.restore(backup);
                 loseChanges();
@@ -167,70 +176,127 @@ class JoinPropertyTest {
 
     /** Cleanup takes some commits, and a repair stands just before the next. */
     private void loseChanges() {
-        IntStream.range(0, 4).forEach(unused -> unseenCommit(false));
-        List<Map<String, @Nullable String>> joinedBefore = towns.joined();
-        List<Map<String, @Nullable String>> filteredBefore = towns.filtered();
-        String lsn = unseenCommit(false);
-        Instant time = clock.toInstant(ZoneOffset.UTC);
-        joined.repair(joinedBefore, lsn, time);
-        filtered.repair(filteredBefore, lsn, time);
-        joined.commit(towns.joined(), lsn, time);
-        filtered.commit(towns.filtered(), lsn, time);
+        IntStream.range(0, 4).forEach(unused -> unseenCommit());
+        Map<String, List<Map<String, @Nullable String>>> before = towns.tables();
+        String lsn = unseenCommit();
+        record(lsn, true, before);
+        record(lsn, false, towns.tables());
         server.cleanup(lsn);
         loadBoth("load --repair");
     }
 
     private void loadBoth(String command) {
-        whole.cli().run(command.split(" ")).expect(0);
-        loadPieces(command);
+        run(whole, command + " --archive-only");
+        inPieces(command);
     }
 
-    private void loadPieces(String command) {
-        if (pieces.cli().run(command.split(" ")).expect(0).err().contains("not archived yet")
-                || (command.contains("dbo.") && given.isEmpty())) {
+    /** From a table into the warehouse that may have built the dimension already, and later from a file into the other. */
+    private void adopt(Kind kind) {
+        // After a restore only its time names an abandoned commit. It has to be one that the dimension's table has.
+        boolean byTime = trouble == Trouble.RESTORE;
+        List<Step> commits = steps.stream()
+                .filter(step -> step.lsn() != null && !step.repair())
+                .filter(step -> (byTime ? Stream.of(kind.source) : RandomTowns.NAMES.stream())
+                        .anyMatch(table -> !step.rows(table)
+                                .equals(steps.get(step.number() - 1).rows(table))))
+                .toList();
+        if (commits.isEmpty()) {
             return;
         }
-        for (Map<String, @Nullable String> row : pieces.export("joined")) {
-            // An LSN may come again after a restore, and its time then tells the two apart.
-            String version =
-                    Stream.of("id", "opened_lsn", "valid_from").map(row::get).collect(Collectors.joining(" "))
-                            + "repair".equals(row.get("opened_by"));
-            assertThat(given.computeIfAbsent(version, unused -> row.get("surrogate_key")))
-                    .as(version)
-                    .isEqualTo(row.get("surrogate_key"));
-        }
+        OldTable old = star.adopt(kind, steps, pick(random, commits));
+        Step cutover = old.cutover();
+        String adopt = "adopt %s %s --cutover %s --yes"
+                .formatted(kind.table(), old.options(), byTime ? cutover.time() : cutover.lsn());
+        run(pieces, "load --archive-only");
+        pieces.execute(old.sql());
+        forgetKeys(kind);
+        inPieces(adopt + " --table old_rows" + (shown != null && shown.isBuilt(kind) ? " --replace" : ""));
+        pieces.execute("drop table old_rows");
+        adoptInWhole = () -> {
+            whole.cli().write("old.csv", old.csv());
+            run(whole, "load --archive-only");
+            run(whole, adopt + " --file old.csv");
+        };
     }
 
-    /** Whatever is erased, every version stays where it was. */
+    /** After any command the keys hold, and after a load of everything the rows are the model's. */
+    private ShownStar inPieces(String command) {
+        run(pieces, command);
+        ShownStar now = ShownStar.of(pieces, star);
+        if (command.equals("load") || command.equals("load --repair") || command.startsWith("rebuild")) {
+            star.assertShown(now, steps, command + " at step " + (steps.size() - 1));
+        }
+        given.forEach((kind, keys) -> keys.see(now.versions(kind), REACHED));
+        shown = now;
+        return now;
+    }
+
+    /** The model leaves ties between spellings open, but they must fall the same way however the loads were cut. */
+    private void loadAtOnce() {
+        adoptInWhole.run();
+        run(whole, "load");
+        ShownStar once = ShownStar.of(whole, star);
+        star.assertShown(once, steps, "one load");
+        for (Kind kind : Kind.values()) {
+            assertThat(withoutSurrogateKeys(once.versions(kind)))
+                    .containsExactlyInAnyOrderElementsOf(withoutSurrogateKeys(shown.versions(kind)));
+        }
+        star.facts().forEach(fact -> assertThat(once.rows(fact)).isEqualTo(shown.rows(fact)));
+    }
+
+    private void rebuild() {
+        ShownStar loaded = shown;
+        run(pieces, "rebuild " + pick(random, List.of(Kind.values())).table());
+        assertThat(inPieces("rebuild " + pick(random, star.facts()).name())).isEqualTo(loaded);
+
+        Kind kind = pick(random, List.of(Kind.values()));
+        star.remap(kind);
+        star.writeMappings(pieces.cli());
+        ShownStar remapped = inPieces("rebuild " + kind.table());
+        Rule.REBUILD_GIVES_NEW_KEYS.note(REACHED, star.facts().stream().anyMatch(fact -> !remapped.keys(fact)
+                .equals(loaded.keys(fact))));
+    }
+
+    /** Whatever is erased, every version stays where it was, and every fact with its versions. */
     private void eraseSomething() {
-        boolean city = random.nextBoolean();
-        String table = city ? "dbo.city" : "dbo.customer";
-        List<String> before = openings();
-        for (Map<String, @Nullable String> row :
-                towns.rows(table).stream().limit(1).toList()) {
-            pieces.cli()
-                    .run(
-                            "erase",
-                            table,
-                            row.get("id"),
-                            "--columns",
-                            city ? "name,note" : "credit",
-                            "--reason",
-                            "17",
-                            "--yes")
-                    .expect(0);
+        Map.Entry<String, String> target = pick(
+                random,
+                List.of(
+                        Map.entry("dbo.city", "name,note"),
+                        Map.entry("dbo.customer", "credit"),
+                        Map.entry("dbo.line", "quantity")));
+        ShownStar before = shown;
+        for (Map<String, @Nullable String> row : steps.get(steps.size() - 1).rows(target.getKey()).stream()
+                .limit(1)
+                .toList()) {
+            String id = row.get("id");
+            ShownStar erased = inPieces(
+                    "erase %s %s --columns %s --reason 17 --yes".formatted(target.getKey(), id, target.getValue()));
+            assertThat(openings(erased)).containsAll(openings(before));
+            if (openings(erased).size() == openings(before).size()) {
+                star.facts().forEach(fact -> assertThat(erased.keys(fact)).isEqualTo(before.keys(fact)));
+            }
+            if (target.getKey().equals("dbo.line")) {
+                assertThat(erased.tables().get("sales"))
+                        .filteredOn(sale -> id.equals(sale.get("id")))
+                        .allMatch(sale -> sale.get("quantity") == null && sale.get("amount") == null);
+            }
         }
-        assertThat(openings()).containsAll(before);
-        pieces.cli().run("verify").expect(0);
+        run(pieces, "verify");
     }
 
-    private List<String> openings() {
-        return Stream.of("joined", "filtered")
-                .flatMap(name -> pieces.export(name).stream()
-                        .map(row -> name
+    private static List<String> openings(ShownStar star) {
+        return Stream.of(Kind.values())
+                .flatMap(kind -> star.versions(kind).stream()
+                        .map(row -> kind
                                 + Stream.of("surrogate_key", "opened_lsn", "valid_from")
                                         .map(row::get)
-                                        .toList()))
+                                        .toList()
+                                        .toString()))
                 .toList();
+    }
+
+    private static void run(LiveProject project, String command) {
+        project.cli().run(command.split(" ")).expect(0);
     }
 }

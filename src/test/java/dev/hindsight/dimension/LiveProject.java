@@ -65,9 +65,18 @@ public final class LiveProject {
 
     /** A dimension's rows with every value as text. */
     public List<Map<String, @Nullable String>> export(String dimension) {
+        return asText(cli.run("export", dimension, "--format", "jsonl"));
+    }
+
+    /** As {@link #export}, with no rows for a table that has not been built. */
+    public List<Map<String, @Nullable String>> exportIfBuilt(String table) {
+        Cli.Result export = cli.run("export", table, "--format", "jsonl");
+        return export.status() == 2 && export.err().contains("has no dimension") ? List.of() : asText(export);
+    }
+
+    private static List<Map<String, @Nullable String>> asText(Cli.Result export) {
         List<Map<String, @Nullable String>> rows = new ArrayList<>();
-        for (JsonNode json :
-                cli.run("export", dimension, "--format", "jsonl").expect(0).rows()) {
+        for (JsonNode json : export.expect(0).rows()) {
             Map<String, @Nullable String> row = new TreeMap<>();
             json.properties()
                     .forEach(field -> row.put(

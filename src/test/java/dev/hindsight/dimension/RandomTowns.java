@@ -4,9 +4,9 @@ import static dev.hindsight.dimension.ModelDimension.folded;
 
 import dev.hindsight.standin.StandIn;
 import dev.hindsight.standin.Transaction;
+import java.time.LocalDateTime;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -17,41 +17,20 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Four tables that refer to each other, random changes to them, and the mappings' queries as plain loops over their rows. */
-record RandomTowns(StandIn server, Random random) {
-    static final String JOINED =
-            """
-            source: dbo.customer
-            dimension: joined
-            join:
-              city:    { table: dbo.city, on: city.id = city_id }
-              country: { table: dbo.country, on: country.code = city.country_code }
-              boss:    { table: dbo.customer, on: boss.id = boss_id }
-              home:    { table: dbo.address, on: "home.customer_id = id AND home.kind = 'main'", prefer: id }
-            where: is_deleted = 0 AND (country.name IS NULL OR country.name <> 'a')
-            """;
+/** Six tables that refer to each other, and random changes to them. */
+record RandomTowns(StandIn server, Random random, LocalDateTime start) {
+    static final List<@Nullable String> TEXTS = Arrays.asList(null, "a", "A", "a ", "b", "it's");
+    static final List<@Nullable String> NUMBERS = Arrays.asList(null, "1", "2", "3");
+    static final List<@Nullable String> CODES = Arrays.asList(null, "k", "K", "k ", "l", "L", "m", "n", "o");
 
-    /** Deleted customers may share a code. */
-    static final String FILTERED =
-            "source: dbo.customer\ndimension: filtered\nkey: [code]\nmatch: loose\nwhere: is_deleted = 0\n";
+    /** Customer 6 never comes. */
+    static final List<@Nullable String> CUSTOMERS = Arrays.asList(null, "1", "2", "3", "4", "5", "6");
 
-    /** What a column can show, by the name that the model's rows have it under. */
-    static final Map<String, String> FORMULAS = new LinkedHashMap<>();
+    /** Times and days are counted from the start. */
+    private static final List<@Nullable String> HALF_HOURS =
+            Arrays.asList(null, "-20000", "3", "4", "6", "7", "8", "9", "10", "11", "12", "13");
 
-    static {
-        FORMULAS.put("credit", "from: credit");
-        FORMULAS.put("band", "sql: \"CASE WHEN credit >= 2 THEN 'high' ELSE 'low' END\", type: varchar(4)");
-        FORMULAS.put("city", "from: city.name");
-        FORMULAS.put("note", "from: city.note");
-        FORMULAS.put("country", "from: country.name");
-        FORMULAS.put("boss", "from: boss.credit");
-        FORMULAS.put("street", "from: home.street");
-        FORMULAS.put("label", "sql: \"CONCAT(city.name, '/', credit)\", type: nvarchar(20)");
-    }
-
-    private static final List<@Nullable String> TEXTS = Arrays.asList(null, "a", "A", "a ", "b", "it's");
-    private static final List<@Nullable String> NUMBERS = Arrays.asList(null, "1", "2", "3");
-    private static final List<@Nullable String> CODES = Arrays.asList(null, "k", "K", "k ", "l", "L", "m", "n", "o");
+    private static final List<@Nullable String> DAYS = Arrays.asList(null, "-400", "0", "0", "0", "1");
 
     /** Each table's columns, the key first, with their types and the values that they take. */
     private static final Map<String, Map<String, List<@Nullable String>>> TABLES = Map.of(
@@ -68,6 +47,7 @@ record RandomTowns(StandIn server, Random random) {
             columns(
                     "id int primary key", List.of("1", "2", "3", "4"),
                     "customer_id int", Arrays.asList(null, "1", "1", "2"),
+                    "tag varchar(5)", CODES,
                     "kind varchar(5)", List.of("main", "main", "MAIN"),
                     "street nvarchar(10)", TEXTS),
             "dbo.customer",
@@ -78,9 +58,31 @@ record RandomTowns(StandIn server, Random random) {
                     "boss_id int", NUMBERS,
                     "credit int", NUMBERS,
                     "is_deleted int", List.of("0", "0", "0", "1"),
-                    "unread int", NUMBERS));
+                    "unread int", NUMBERS),
+            "dbo.orders",
+            columns(
+                    "id int primary key", upTo(8),
+                    "customer_id int", CUSTOMERS,
+                    "code varchar(5)", CODES,
+                    "placed_at datetime", HALF_HOURS,
+                    "due_on date", DAYS,
+                    "status int", NUMBERS,
+                    "unread int", NUMBERS),
+            "dbo.line",
+            columns(
+                    "id int primary key", upTo(14),
+                    "order_id int", upTo(8),
+                    "tag varchar(5)", CODES,
+                    "quantity int", NUMBERS,
+                    "price int", NUMBERS));
 
     static final List<String> NAMES = TABLES.keySet().stream().sorted().toList();
+
+    private static final List<String> BUSY = List.of("dbo.line", "dbo.orders");
+
+    private static List<String> upTo(int last) {
+        return IntStream.rangeClosed(1, last).mapToObj(String::valueOf).toList();
+    }
 
     @SuppressWarnings("unchecked")
     private static Map<String, List<@Nullable String>> columns(Object... declarationsAndValues) {
@@ -102,7 +104,7 @@ record RandomTowns(StandIn server, Random random) {
     }
 
     void change(Transaction tx, int statements) {
-        IntStream.range(0, statements).forEach(unused -> change(tx, pick(NAMES)));
+        IntStream.range(0, statements).forEach(unused -> change(tx, pick(random.nextInt(4) == 0 ? BUSY : NAMES)));
         // A code is unique among the customers that are not deleted, once the transaction ends.
         List<@Nullable String> taken = new ArrayList<>();
         for (Map<String, @Nullable String> row : rows("dbo.customer")) {
@@ -113,6 +115,12 @@ record RandomTowns(StandIn server, Random random) {
                 taken.add(code);
             }
         }
+        // A tag is unique only as it is spelled, so that two spellings can be live at once.
+        List<@Nullable String> free = new ArrayList<>(CODES);
+        rows("dbo.address").stream()
+                .filter(row -> !free.remove(row.get("tag")))
+                .toList()
+                .forEach(row -> tx.update("dbo.address", row.get("id"), "tag", free.remove(0)));
     }
 
     private void change(Transaction tx, String table) {
@@ -122,9 +130,11 @@ record RandomTowns(StandIn server, Random random) {
                 rows(table).stream().map(row -> row.get(names.get(0))).toList();
         String key = pick(values.get(0));
         int column = random.nextInt(names.size());
-        String value = pick(values.get(column));
+        String value = pick(names.get(column), values.get(column));
         if (!present.contains(key)) {
-            Object[] row = values.stream().map(this::pick).toArray();
+            Object[] row = IntStream.range(0, names.size())
+                    .mapToObj(i -> pick(names.get(i), values.get(i)))
+                    .toArray();
             row[0] = key;
             tx.insert(table, row);
         } else if (column == 0 && present.contains(value)) {
@@ -136,48 +146,11 @@ record RandomTowns(StandIn server, Random random) {
         }
     }
 
-    List<Map<String, @Nullable String>> joined() {
-        List<Map<String, @Nullable String>> result = new ArrayList<>();
-        for (Map<String, @Nullable String> row : filtered()) {
-            Map<String, @Nullable String> city = match("dbo.city", "id", row.get("city_id"));
-            Map<String, @Nullable String> country = match("dbo.country", "code", city.get("country_code"));
-            row.put("city", city.get("name"));
-            row.put("note", city.get("note"));
-            row.put("country", country.get("name"));
-            row.put("boss", match("dbo.customer", "id", row.get("boss_id")).get("credit"));
-            row.put(
-                    "street",
-                    rows("dbo.address").stream()
-                            .filter(home -> row.get("id").equals(home.get("customer_id")))
-                            .filter(home -> home.get("kind").equals("main"))
-                            .max(Comparator.comparing(home -> home.get("id")))
-                            .map(home -> home.get("street"))
-                            .orElse(null));
-            row.put("label", Objects.toString(city.get("name"), "") + "/" + Objects.toString(row.get("credit"), ""));
-            if (!"a".equals(country.get("name"))) {
-                result.add(row);
-            }
-        }
-        return result;
+    Map<String, List<Map<String, @Nullable String>>> tables() {
+        return NAMES.stream().collect(Collectors.toMap(table -> table, this::rows));
     }
 
-    List<Map<String, @Nullable String>> filtered() {
-        List<Map<String, @Nullable String>> result = rows("dbo.customer").stream()
-                .filter(row -> row.get("is_deleted").equals("0"))
-                .collect(Collectors.toList());
-        result.forEach(row -> row.put(
-                "band", row.get("credit") != null && Integer.parseInt(row.get("credit")) >= 2 ? "high" : "low"));
-        return result;
-    }
-
-    private Map<String, @Nullable String> match(String table, String column, @Nullable String value) {
-        return rows(table).stream()
-                .filter(row -> value != null && folded(value).equals(folded(row.get(column))))
-                .findFirst()
-                .orElseGet(HashMap::new);
-    }
-
-    List<Map<String, @Nullable String>> rows(String table) {
+    private List<Map<String, @Nullable String>> rows(String table) {
         List<String> names = names(table);
         return server.rows(table).stream()
                 .map(values -> {
@@ -195,7 +168,20 @@ record RandomTowns(StandIn server, Random random) {
                 .toList();
     }
 
+    private @Nullable String pick(String column, List<@Nullable String> values) {
+        String value = pick(values);
+        return switch (value == null ? "" : column) {
+            case "placed_at" -> start.plusMinutes(30 * Long.parseLong(value)) + ":00";
+            case "due_on" -> start.toLocalDate().plusDays(Long.parseLong(value)).toString();
+            default -> value;
+        };
+    }
+
     private <T extends @Nullable Object> T pick(List<T> values) {
+        return pick(random, values);
+    }
+
+    static <T extends @Nullable Object> T pick(Random random, List<T> values) {
         return values.get(random.nextInt(values.size()));
     }
 }
