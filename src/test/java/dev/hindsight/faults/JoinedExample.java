@@ -56,7 +56,16 @@ final class JoinedExample {
     }
 
     JoinedExample map(String mapping) {
-        cli.write("mappings/customer.yaml", mapping);
+        return write("mappings/customer.yaml", mapping);
+    }
+
+    JoinedExample write(String path, String text) {
+        cli.write(path, text);
+        return this;
+    }
+
+    JoinedExample execute(String... statements) {
+        TestEngine.execute(url, statements);
         return this;
     }
 
@@ -84,14 +93,18 @@ final class JoinedExample {
         return TestEngine.column(url, query);
     }
 
+    /** No rows before the first build. */
+    List<JsonNode> export(String table) {
+        Cli.Result export = cli.run("export", table, "--format", "jsonl");
+        return export.err().contains("has no dimension")
+                ? List.of()
+                : export.expect(0).rows();
+    }
+
     /** What a reader finds under each surrogate key, as a business key and a start. Nothing before the first build. */
     SortedMap<Long, String> versions() {
-        Cli.Result export = cli.run("export", "dim_customer", "--format", "jsonl");
-        if (export.err().contains("has no dimension")) {
-            return new TreeMap<>();
-        }
         // The collector fails on a key that two versions have.
-        return new TreeMap<>(export.expect(0).rows().stream()
+        return new TreeMap<>(export("dim_customer").stream()
                 .collect(Collectors.toMap(row -> row.get("surrogate_key").asLong(), JoinedExample::identity)));
     }
 

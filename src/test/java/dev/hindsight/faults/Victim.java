@@ -61,6 +61,7 @@ final class Victim implements AutoCloseable {
     private final VirtualMachine machine;
     private final Path output;
     private final Place place;
+    private int seen;
 
     Victim(Path folder, Place place, String... args) throws IOException, IllegalConnectorArgumentsException {
         this.place = place;
@@ -93,7 +94,7 @@ final class Victim implements AutoCloseable {
 
     /** Runs until it is at the place for the nth time, and holds it there. False if it ended first. */
     boolean reach(int nth) throws InterruptedException, AbsentInformationException {
-        for (int seen = 0; ; ) {
+        for (seen = 0; ; ) {
             EventSet events = machine.eventQueue().remove();
             for (Event event : events) {
                 if (event instanceof VMDisconnectEvent) {
@@ -110,6 +111,12 @@ final class Victim implements AutoCloseable {
                 return false;
             }
         }
+    }
+
+    /** Runs to its end, and says how often it came to the place. */
+    int count() throws InterruptedException, AbsentInformationException {
+        reach(Integer.MAX_VALUE);
+        return seen;
     }
 
     private boolean counts(BreakpointEvent stop) {
