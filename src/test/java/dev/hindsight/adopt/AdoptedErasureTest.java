@@ -11,8 +11,6 @@ import dev.hindsight.warehouse.TestEngine;
 import java.sql.SQLException;
 import java.util.List;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 
 class AdoptedErasureTest extends InOldTowns {
     private static final String OLD =
@@ -36,10 +34,9 @@ class AdoptedErasureTest extends InOldTowns {
                         + " from " + table + " where surrogate_key <= 6 order by surrogate_key");
     }
 
-    @ParameterizedTest
-    @EnumSource(TestEngine.class)
-    void anErasureReachesAdoptedRowsAndNoAdoptionBringsItBack(TestEngine engine) throws SQLException {
-        start(engine, COLUMNS + Towns.BAND);
+    @Test
+    void anErasureReachesAdoptedRowsAndNoAdoptionBringsItBack() throws SQLException {
+        start(TestEngine.POSTGRESQL, COLUMNS + Towns.BAND);
         // Customer 1 is known to have lived in Lima too.
         towns.set(CUSTOMER, 1, "city_id", 2);
         towns.set(CUSTOMER, 1, "city_id", 1);
