@@ -42,12 +42,12 @@ record OldTimes(ZoneId zone, LocalDateTime now) {
         return utc.isBefore(BEGINNING) ? BEGINNING : utc.isAfter(END) ? END : utc;
     }
 
-    /** How many local calendar days lie from one time in UTC to another. */
-    long daysBetween(LocalDateTime from, LocalDateTime to) {
-        return ChronoUnit.DAYS.between(day(from), day(to));
+    /** Whether more than a day lies between two times in UTC. It goes by the local clock, on which a day may have 25 hours. */
+    boolean overADayApart(LocalDateTime from, LocalDateTime to) {
+        return local(from).plusDays(1).isBefore(local(to));
     }
 
-    private LocalDate day(LocalDateTime utc) {
-        return utc.isAfter(BEGINNING) ? LocalDate.ofInstant(utc.toInstant(ZoneOffset.UTC), zone) : utc.toLocalDate();
+    private LocalDateTime local(LocalDateTime utc) {
+        return utc.isAfter(BEGINNING) ? LocalDateTime.ofInstant(utc.toInstant(ZoneOffset.UTC), zone) : utc;
     }
 }

@@ -43,7 +43,7 @@ record Tidier(String surrogateKey, List<String> key, OldTimes times, LocalDateTi
         } else if (end.isBefore(row.start())) {
             note(Correction.BACKWARD_END, row);
             row.close(next == null ? row.start() : next, next == null ? DELETE : UPDATE);
-        } else if (next == null || times.daysBetween(end, next) > 1) {
+        } else if (next == null || times.overADayApart(end, next)) {
             note(Correction.DELETED, row);
             row.close(end, DELETE);
         } else {

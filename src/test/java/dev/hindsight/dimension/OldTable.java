@@ -126,6 +126,7 @@ final class OldTable {
                         next,
                         next.minusSeconds(1),
                         next.minusDays(1),
+                        next.minusDays(1).minusSeconds(1),
                         next.minusDays(2),
                         next.minusDays(30),
                         next.minusYears(10),
