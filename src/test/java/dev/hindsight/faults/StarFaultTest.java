@@ -228,10 +228,11 @@ class StarFaultTest {
         return rows;
     }
 
-    /** Every table in the warehouse, with its count of rows. */
+    /** Every table with its count of rows, but for the log of runs, which rightly keeps a killed one. */
     private static List<String> sizes(JoinedExample project) {
         List<String> tables = project.column("select table_name from information_schema.tables"
-                + " where table_schema = current_schema() and table_type = 'BASE TABLE'");
+                + " where table_schema = current_schema() and table_type = 'BASE TABLE'"
+                + " and table_name <> 'hindsight_runs'");
         return project.column(tables.stream()
                 .map(table -> "select '%1$s ' || count(*) from \"%1$s\"".formatted(table))
                 .collect(Collectors.joining(" union all ", "", " order by 1")));
