@@ -1,6 +1,5 @@
 package dev.hindsight.adopt;
 
-import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
 import java.time.ZoneId;

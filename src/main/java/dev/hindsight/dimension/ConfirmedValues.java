@@ -33,8 +33,8 @@ record ConfirmedValues(Stages stages, DimensionLayout layout, ArchivedTable tabl
         Reach reach = new Reach(stages, layout.query(), marks);
         reach.keysRestingOn(table.id(), erased).ifPresent(keys -> {
             QueryStates states = new QueryStates(stages, layout.query(), reach.of(keys), 0);
-            Table<?> history =
-                    stages.of(Cutover.appliedTo(stages, layout, states, keys)).table();
+            Table<?> history = stages.of(AdoptedStates.appliedTo(stages, layout, states, keys))
+                    .table();
             layout.attributes().stream()
                     .filter(attribute -> !attribute.is(Scd.PREVIOUS))
                     .forEach(attribute -> forEach(states, Alias.of(history, "s"), attribute, action));
@@ -55,7 +55,7 @@ record ConfirmedValues(Stages stages, DimensionLayout layout, ArchivedTable tabl
         Supplier<WindowSpecification> inOrder =
                 () -> DSL.partitionBy(s.all(states.keyNames())).orderBy(s.get(States.STEP));
         Condition confirms = s.has(States.LIVE)
-                .and(s.get(Cutover.ADOPTED_KEY).isNull())
+                .and(s.get(AdoptedStates.ADOPTED_KEY).isNull())
                 .and(DSL.lag(s.number(States.LIVE)).over(inOrder.get()).eq(Sql.ONE))
                 .and(Sql.flag(states.output(attribute.index()).differs(s, inOrder, false))
                         .eq(Sql.ZERO));
@@ -68,7 +68,8 @@ record ConfirmedValues(Stages stages, DimensionLayout layout, ArchivedTable tabl
         Alias c = Alias.of(
                 DSL.select(DSL.when(
                                         confirms,
-                                        DSL.lag(s.number(Cutover.ADOPTED_KEY)).over(inOrder.get()))
+                                        DSL.lag(s.number(AdoptedStates.ADOPTED_KEY))
+                                                .over(inOrder.get()))
                                 .as("confirmed"))
                         .from(from),
                 "c");

@@ -98,7 +98,7 @@ record HiddenBoundaries(DimensionLayout layout, KeyMap map) {
                         stages,
                         states,
                         Alias.of(
-                                stages.of(Cutover.appliedTo(stages, layout, states, keys))
+                                stages.of(AdoptedStates.appliedTo(stages, layout, states, keys))
                                         .table(),
                                 "s"),
                         erased,

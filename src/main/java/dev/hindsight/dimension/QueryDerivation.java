@@ -122,7 +122,7 @@ record QueryDerivation(Stages stages, DimensionLayout layout, KeyMap map, @Nulla
         // An inherited key must stay with its commit, even if the mapping no longer reads what that changed.
         QueryStates states = new QueryStates(stages, layout.query(), rows, keys == null ? 0 : keys.inherited());
         QueryEvents events = new QueryEvents(layout, states, stages.dialect());
-        Select<?> history = Cutover.appliedTo(stages, layout, states, touched);
+        Select<?> history = AdoptedStates.appliedTo(stages, layout, states, touched);
         Table<?> staged = stages.of(events.of(new HiddenBoundaries(layout, map).appliedTo(stages, states, history)))
                 .table();
         Select<?> edges = new Versions(layout, events, staged, stages.dialect()).edges();

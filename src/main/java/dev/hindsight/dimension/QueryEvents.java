@@ -46,7 +46,7 @@ record QueryEvents(DimensionLayout layout, QueryStates states, Dialect dialect) 
         for (Attribute attribute : layout.attributes()) {
             Condition known = states.output(attribute.index()).isKnown(s, !attribute.carriesOver());
             if (attribute.lacksOldValues()) {
-                known = known.and(s.has(Cutover.PARTIAL).not());
+                known = known.and(s.has(AdoptedStates.PARTIAL).not());
             }
             fields.put(Events.known(attribute), Sql.flag(s.has(States.LIVE).and(known)));
             if (attribute.is(Scd.PREVIOUS)) {

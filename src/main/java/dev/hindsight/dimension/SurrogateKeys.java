@@ -131,7 +131,7 @@ final class SurrogateKeys {
         Field<Long> row = o.number(SOURCE_ROW);
         Field<Long> key = DSL.when(o.has(QueryStates.SOURCE_CHANGED).and(row.le(DSL.inline(inherited()))), row);
         if (layout.adopted() != null) {
-            key = o.number(Cutover.ADOPTED_KEY);
+            key = o.number(AdoptedStates.ADOPTED_KEY);
         }
         Table<?> from = o.table();
         if (numbering.entries() > 0) {
@@ -185,7 +185,7 @@ final class SurrogateKeys {
                 DSL.rowNumber().over(DSL.partitionBy(fields.values()).orderBy(event.get(States.STEP))));
         fields.putAll(Sql.fields(event, List.of(QueryStates.TICK, QueryStates.SOURCE_CHANGED)));
         if (layout.adopted() != null) {
-            fields.put(Cutover.ADOPTED_KEY, event.get(Cutover.ADOPTED_KEY));
+            fields.put(AdoptedStates.ADOPTED_KEY, event.get(AdoptedStates.ADOPTED_KEY));
         }
         fields.put(STEP, event.get(States.STEP));
         fields.put(SOURCE_ROW, event.get(States.ROW));

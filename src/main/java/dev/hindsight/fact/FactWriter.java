@@ -120,10 +120,7 @@ final class FactWriter {
         Alias k = Alias.of(derivation.numbers(), "k");
         Alias f = Alias.of(dialect.table(name), "f");
         Alias s = Alias.of(
-                stages.of(DSL.select(f.all(Sql.names(fact.columns())))
-                                .from(k.table())
-                                .join(f.table())
-                                .on(f.get(Fact.ROW).eq(k.get(Fact.ROW))))
+                stages.of(DSL.select(f.all(Sql.names(fact.columns()))).from(StoredFacts.paired(k, f)))
                         .table(),
                 "s");
         BiFunction<Alias, Alias, Condition> lacks = (rows, row) -> DSL.notExists(

@@ -111,7 +111,7 @@ record Link(Dialect dialect, Lookup lookup, Members members, boolean loose) {
                 .<Field<?>>mapToObj(i -> {
                     Column column = lookup.key().get(i);
                     SqlType type = theirKey().get(i).type();
-                    return column.type().equals(type) || (type.family() == SqlType.Family.BINARY && isOfOneFamily())
+                    return column.type().equals(type)
                             ? own.apply(column)
                             : Operand.of(own.apply(column), column.type()).as(dialect, type);
                 })

@@ -182,10 +182,7 @@ final class Rekeying implements Referrers {
         Alias n = Alias.of(found.table(), "n");
         return found.size() == 0
                 ? found
-                : stages.of(DSL.select(f.all(Sql.names(fact.columns())))
-                        .from(n.table())
-                        .join(f.table())
-                        .on(f.get(Fact.ROW).eq(n.get(Fact.ROW))));
+                : stages.of(DSL.select(f.all(Sql.names(fact.columns()))).from(StoredFacts.paired(n, f)));
     }
 
     @Override
@@ -229,7 +226,7 @@ final class Rekeying implements Referrers {
                         && dimensions.get().members(name).unknownKey().equals(Optional.of(key)))
                 .orElse(null);
         Map<String, Field<?>> fields = StoredFacts.changeOf(fact, f, false);
-        Table<?> from = c.table().join(f.table()).on(f.get(Fact.ROW).eq(c.get(Fact.ROW)));
+        Table<?> from = StoredFacts.paired(c, f);
         List<Condition> losses = new ArrayList<>();
         for (Lookup lookup : fact.lookupsInto(name)) {
             Alias d = Alias.of(next.rows(), "next" + lookup.index());
@@ -286,9 +283,7 @@ final class Rekeying implements Referrers {
         Alias n = Alias.of(VersionFinder.answered(stages, archive, fact, lookups, any -> members, rows), "n");
         Alias s = Alias.of(rows, "s");
         return stages.of(Sql.select(StoredFacts.changeOf(fact, n, false))
-                .from(n.table())
-                .join(s.table())
-                .on(s.get(Fact.ROW).eq(n.get(Fact.ROW)))
+                .from(StoredFacts.paired(n, s))
                 .where(differs(lookups, Lookup::column, n, s).or(differs(lookups, Lookup::found, n, s))));
     }
 
@@ -300,9 +295,7 @@ final class Rekeying implements Referrers {
                 : Sql.numbers(
                         warehouse,
                         DSL.select(DSL.count().as("found"))
-                                .from(c.table())
-                                .join(f.table())
-                                .on(f.get(Fact.ROW).eq(c.get(Fact.ROW)))
+                                .from(StoredFacts.paired(c, f))
                                 .where(differs(fact.lookupsInto(dimension), Lookup::column, c, f)))[0];
     }
 

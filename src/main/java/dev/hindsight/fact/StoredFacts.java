@@ -13,6 +13,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.LongSupplier;
 import org.jooq.Field;
+import org.jooq.Table;
 import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
@@ -84,12 +85,7 @@ final class StoredFacts {
         Alias f = Alias.of(warehouse.dialect().table(next.name()), "f");
         FactCounts counts = next.counts()
                 .replacing(
-                        FactCounts.of(
-                                warehouse,
-                                next.lookups(),
-                                c.table().join(f.table()).on(f.get(Fact.ROW).eq(c.get(Fact.ROW))),
-                                f,
-                                DSL.noCondition()),
+                        FactCounts.of(warehouse, next.lookups(), paired(c, f), f, DSL.noCondition()),
                         FactCounts.of(
                                 warehouse,
                                 next.lookups(),
@@ -97,6 +93,11 @@ final class StoredFacts {
                                 c,
                                 c.has(Warehouse.GONE).not()));
         commit(next.with(next.marks(), counts), () -> warehouse.upsertAndRemove(next.tableDefinition(), changes));
+    }
+
+    /** Some numbered rows, each beside the fact table's row of its number. */
+    static Table<?> paired(Alias rows, Alias stored) {
+        return rows.table().join(stored.table()).on(stored.get(Fact.ROW).eq(rows.get(Fact.ROW)));
     }
 
     /** A select list for {@link #change}. */

@@ -38,7 +38,7 @@ import org.jspecify.annotations.Nullable;
  *            at LSN 60 to Rome                      change  LSN 60   Rome
  * </pre>
  */
-final class Cutover {
+final class AdoptedStates {
     /** The surrogate key of an adopted state; otherwise NULL. */
     static final String ADOPTED_KEY = "adopted_key";
 
@@ -61,7 +61,7 @@ final class Cutover {
     private final AdoptedRows adopted;
     private final QueryStates states;
 
-    private Cutover(Stages stages, DimensionLayout layout, AdoptedRows adopted, QueryStates states) {
+    private AdoptedStates(Stages stages, DimensionLayout layout, AdoptedRows adopted, QueryStates states) {
         this.stages = stages;
         this.layout = layout;
         this.adopted = adopted;
@@ -76,7 +76,7 @@ final class Cutover {
      */
     static Select<?> appliedTo(Stages stages, DimensionLayout layout, QueryStates states, @Nullable Stage keys) {
         AdoptedRows adopted = layout.adopted();
-        return adopted == null ? states.select() : new Cutover(stages, layout, adopted, states).select(keys);
+        return adopted == null ? states.select() : new AdoptedStates(stages, layout, adopted, states).select(keys);
     }
 
     private Select<?> select(@Nullable Stage keys) {
