@@ -34,7 +34,7 @@ class MainTest {
     @MethodSource("commands")
     void everyCommandsHelpEndsWithExamplesThatCanBePasted(String command) {
         String help = new Cli(folder).run(command, "--help").expect(0).out();
-        assertThat(help.substring(help.indexOf("Example:")).lines().skip(1))
+        assertThat(help.substring(help.indexOf("Example:")).replace("\\\n", "").lines().skip(1))
                 .isNotEmpty()
                 .allSatisfy(example -> {
                     assertThat(example).as("a whole line, not wrapped").startsWith("  hindsight " + command);
@@ -62,7 +62,7 @@ class MainTest {
                 "load --interval 5s | Add --follow",
                 "load --follow --interval 5 | its unit",
                 "status --runs 0 | from 1 to",
-                "export | DIMENSION",
+                "export | NAME",
                 "export dim --format json | error: --format: the formats are table, csv and jsonl",
                 "as-of customer yesterday | error: MOMENT: not a moment",
                 "serve --port eighty | error: --port: 'eighty' is not",

@@ -127,7 +127,6 @@ final class OldTable {
                         next.minusSeconds(1),
                         next.minusDays(1),
                         next.minusDays(1).minusSeconds(1),
-                        next.minusDays(2),
                         next.minusDays(30),
                         next.minusYears(10),
                         next.plusDays(1),

@@ -176,7 +176,7 @@ class LoadJobTest {
                         .out())
                 .isEqualTo(
                         """
-                {"dimension":"dim_customer","dry_run":false,"stayed":2,"split":0,"merged":1,"versions":2}
+                {"dimension":"dim_customer","dry_run":false,"stayed":2,"split":0,"merged":1,"versions":2,"facts_rekeyed":0}
                 """);
 
         assertThat(source.cities()).containsExactly("Bergen", "Bodø");

@@ -1,5 +1,6 @@
 package dev.hindsight.released;
 
+import dev.hindsight.archive.catalog.Adoption;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -62,7 +63,7 @@ class CodecsTest {
                                     Seal.TABLE,
                                     Head.TABLE,
                                     LoadedExport.TABLE))
-                    .filter(table -> table != ErasedKey.TABLE) // The fixture's format has none.
+                    .filter(table -> table != ErasedKey.TABLE && table != Adoption.TABLE) // Its format has none.
                     .forEach(table -> assertEncodesAsStored(warehouse, table));
         }
     }
