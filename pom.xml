@@ -296,10 +296,16 @@
             <!-- Its planner makes and frees countless small objects, which glibc then keeps at hand. -->
             <GLIBC_TUNABLES>glibc.malloc.tcache_count=2000:glibc.malloc.trim_threshold=268435456:glibc.malloc.mmap_threshold=33554432</GLIBC_TUNABLES>
           </environmentVariables>
-          <!-- The fault tests start a JVM for each kill, so .ci/run names them in a step of their own. -->
+          <!-- The slowest tests, which .ci/run names in steps of their own. -->
           <excludes>
             <exclude>**/*$*</exclude>
             <exclude>dev/hindsight/faults/*FaultTest.java</exclude>
+            <exclude>**/*TsqlTest.java</exclude>
+            <exclude>**/RetypedKeyTest.java</exclude>
+            <exclude>**/HalfCopiedFileTest.java</exclude>
+            <exclude>**/ExportSequenceTest.java</exclude>
+            <exclude>**/ExportIdentityTest.java</exclude>
+            <exclude>**/KeyMapTamperingTest.java</exclude>
           </excludes>
         </configuration>
       </plugin>

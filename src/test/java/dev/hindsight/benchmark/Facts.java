@@ -24,7 +24,7 @@ record Facts(Benchmark benchmark, @Nullable String server) {
             """;
 
     void run() throws IOException {
-        int many = benchmark.scaled(2_000_000);
+        int many = benchmark.scaled(1_000_000);
         try (Shop small = new Shop(many / 10);
                 Shop large = new Shop(many)) {
             Comparison nights = new Comparison("%s: a night beside %,d facts / beside %,d"
