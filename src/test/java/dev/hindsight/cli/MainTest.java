@@ -34,7 +34,10 @@ class MainTest {
     @MethodSource("commands")
     void everyCommandsHelpEndsWithExamplesThatCanBePasted(String command) {
         String help = new Cli(folder).run(command, "--help").expect(0).out();
-        assertThat(help.substring(help.indexOf("Example:")).replace("\\\n", "").lines().skip(1))
+        assertThat(help.substring(help.indexOf("Example:"))
+                        .replace("\\\n", "")
+                        .lines()
+                        .skip(1))
                 .isNotEmpty()
                 .allSatisfy(example -> {
                     assertThat(example).as("a whole line, not wrapped").startsWith("  hindsight " + command);

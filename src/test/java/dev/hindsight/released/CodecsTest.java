@@ -1,10 +1,10 @@
 package dev.hindsight.released;
 
-import dev.hindsight.archive.catalog.Adoption;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.hindsight.archive.catalog.Adoption;
 import dev.hindsight.archive.catalog.ArchiveColumn;
 import dev.hindsight.archive.catalog.ErasedKey;
 import dev.hindsight.archive.catalog.LoadedExport;
