@@ -51,7 +51,8 @@ class PostgresFactsTest {
         }
         assertThat(TestEngine.column(url, deleted)).containsExactly("2");
         try (Warehouse warehouse = open(url)) {
-            assertThat(warehouse.removalMark("sales", 1)).isEqualTo(mark);
+            // A new database's statistics get their start time, which ends the mark, only at their first report.
+            assertThat(warehouse.removalMark("sales", 1)).startsWith(mark);
         }
     }
 
