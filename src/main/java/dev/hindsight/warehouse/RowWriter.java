@@ -13,4 +13,13 @@ public interface RowWriter extends AutoCloseable {
     /** Without {@link #finish}, the transaction is about to roll back: no row may outlive that. */
     @Override
     void close();
+
+    /** Roughly the bytes that a row takes on its way. */
+    static long sizeOf(@Nullable Object[] row) {
+        long size = 32L * row.length;
+        for (Object value : row) {
+            size += value instanceof String text ? text.length() : value instanceof byte[] bytes ? bytes.length : 0;
+        }
+        return size;
+    }
 }

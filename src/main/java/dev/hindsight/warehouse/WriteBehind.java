@@ -8,7 +8,6 @@ import org.jspecify.annotations.Nullable;
 public final class WriteBehind implements RowWriter {
     private static final int BATCH_BYTES = 1 << 20;
     private static final int BATCHES_AHEAD = 16;
-    private static final int BYTES_PER_VALUE = 32;
 
     private final RowWriter target;
     private final WriteQueue queue = new WriteQueue((long) BATCHES_AHEAD * BATCH_BYTES);
@@ -22,10 +21,7 @@ public final class WriteBehind implements RowWriter {
     @Override
     public void write(@Nullable Object[] row) {
         batch.add(row);
-        for (Object value : row) {
-            batchBytes += BYTES_PER_VALUE
-                    + (value instanceof String text ? text.length() : value instanceof byte[] bytes ? bytes.length : 0);
-        }
+        batchBytes += RowWriter.sizeOf(row);
         if (batchBytes >= BATCH_BYTES) {
             List<@Nullable Object[]> full = batch;
             queue.add(() -> full.forEach(target::write), batchBytes);

@@ -154,7 +154,7 @@ final class DuckDbFile implements AutoCloseable {
     }
 
     /** The driver unpacks the engine when it is first used, and reports a failure to do so as an {@link Error}. */
-    private static void loadEngine() {
+    static void loadEngine() {
         try {
             Class.forName("org.duckdb.DuckDBNative");
         } catch (ClassNotFoundException | LinkageError e) {
@@ -265,7 +265,7 @@ final class DuckDbFile implements AutoCloseable {
     }
 
     /** Settings under which DuckDB fetches nothing. */
-    private static Properties offline() {
+    static Properties offline() {
         Properties properties = new Properties();
         properties.setProperty("autoinstall_known_extensions", "false");
         properties.setProperty("autoload_known_extensions", "false");

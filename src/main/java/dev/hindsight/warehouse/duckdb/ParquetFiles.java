@@ -1,0 +1,162 @@
+package dev.hindsight.warehouse.duckdb;
+
+import dev.hindsight.warehouse.Column;
+import dev.hindsight.warehouse.QualifiedName;
+import dev.hindsight.warehouse.RowWriter;
+import dev.hindsight.warehouse.Rows;
+import dev.hindsight.warehouse.Sql;
+import dev.hindsight.warehouse.jdbc.BulkWrite;
+import dev.hindsight.warehouse.jdbc.Session;
+import dev.hindsight.warehouse.jdbc.StandardDialect;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Properties;
+import java.util.UUID;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.duckdb.DuckDBConnection;
+import org.duckdb.DuckDBDriver;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes and reads Parquet files through a DuckDB in memory, whatever the warehouse's engine. The files have DuckDB's types, and so
+ * text under {@link dev.hindsight.warehouse.StoredText} and times to the microsecond. The same rows give the same bytes.
+ */
+public final class ParquetFiles implements AutoCloseable {
+    private static final DuckDbDialect SQL = new DuckDbDialect();
+    private static final String ROWS = "rows";
+
+    /** DuckDB handles a column so many rows at a time, and cannot spill those. */
+    private static final int CHUNK_ROWS = 2048;
+
+    private static final long MOST_GROUP_CHUNKS = 60;
+    private static final long GROUP_BYTES = 64 << 20;
+    private static final long MEMORY_BYTES = 512 << 20;
+
+    private final Session session;
+
+    private ParquetFiles(Session session) {
+        this.session = session;
+    }
+
+    /** @param scratchParent where a folder is made, and removed again, if rows on their way to a file outgrow the memory */
+    public static ParquetFiles open(Path scratchParent) {
+        DuckDbFile.loadEngine();
+        String place = "The work on Parquet files in " + scratchParent;
+        Properties properties = DuckDbFile.offline();
+        properties.setProperty(
+                "temp_directory",
+                scratchParent
+                        .resolve(".spill-" + UUID.randomUUID())
+                        .toAbsolutePath()
+                        .toString());
+        // More would cut row groups wherever they happened to meet.
+        properties.setProperty("threads", "1");
+        try {
+            Session session = new DuckDbSession(new DuckDBDriver().connect(DuckDbFile.PREFIX, properties), place);
+            session.execute("set TimeZone = 'UTC'");
+            return new ParquetFiles(session);
+        } catch (SQLException e) {
+            throw DuckDbSession.explain(place, e);
+        }
+    }
+
+    /** {@link RowWriter#finish} makes the file. One is written at a time. */
+    public RowWriter write(Path file, List<Column> columns) {
+        // By place, since DuckDB takes names that differ only in letter case for one.
+        List<Column> numbered = IntStream.range(0, columns.size())
+                .mapToObj(i -> new Column("c" + i, columns.get(i).type()))
+                .toList();
+        session.execute("set memory_limit = '" + MEMORY_BYTES + "B'");
+        session.execute("create or replace table " + SQL.quote(ROWS) + " " + SQL.declarations(numbered));
+        BulkWrite appender = session.call(connection -> new AppenderWrite(
+                connection.unwrap(DuckDBConnection.class),
+                connection.getCatalog(),
+                QualifiedName.of(ROWS),
+                Sql.names(numbered),
+                numbered));
+        return new FileWriter(file, columns, appender);
+    }
+
+    /** Gives NULL for a column that the file lacks, and widens one that it has in a narrower type. */
+    public Rows read(Path file, List<Column> columns) {
+        // Neither a pattern nor a folder such as id=1 is to mean anything.
+        String path = file.toAbsolutePath().toString().replaceAll("[*?\\[]", "[$0]");
+        String source = "read_parquet(" + StandardDialect.text(path) + ", hive_partitioning = false)";
+        session.execute("reset memory_limit");
+        List<String> stored = session.column("describe from " + source);
+        String fields = Sql.names(columns).stream()
+                .map(name -> stored.contains(name) ? SQL.quote(name) : "null")
+                .collect(Collectors.joining(", "));
+        return ChunkRows.open(
+                session,
+                SQL,
+                "select " + fields + " from " + source,
+                columns.stream().map(Column::type).toList());
+    }
+
+    @Override
+    public void close() {
+        session.close();
+    }
+
+    /** Collects rows in a table, and copies that to the file. */
+    private final class FileWriter implements RowWriter {
+        private final Path file;
+        private final List<Column> columns;
+        private final BulkWrite appender;
+        private long rows;
+        private long chunkBytes;
+        private long largestChunk = 1;
+        private boolean released;
+
+        FileWriter(Path file, List<Column> columns, BulkWrite appender) {
+            this.file = file;
+            this.columns = columns;
+            this.appender = appender;
+        }
+
+        @Override
+        public void write(@Nullable Object[] row) {
+            chunkBytes = RowWriter.sizeOf(row) + (rows++ % CHUNK_ROWS == 0 ? 0 : chunkBytes);
+            largestChunk = Math.max(largestChunk, chunkBytes);
+            try {
+                appender.write(row);
+            } catch (SQLException e) {
+                throw session.failure(e);
+            }
+        }
+
+        @Override
+        public void finish() {
+            try {
+                appender.finish();
+            } catch (SQLException e) {
+                throw session.failure(e);
+            }
+            close();
+            // A row group is put together in memory.
+            long groupRows = CHUNK_ROWS * Math.max(1, Math.min(MOST_GROUP_CHUNKS, GROUP_BYTES / largestChunk));
+            session.execute("set memory_limit = '" + (MEMORY_BYTES + 8 * largestChunk) + "B'");
+            String fields = IntStream.range(0, columns.size())
+                    .mapToObj(i -> "c" + i + " as " + SQL.quote(columns.get(i).name()))
+                    .collect(Collectors.joining(", "));
+            session.execute("copy (select " + fields + " from " + SQL.quote(ROWS) + ") to "
+                    + StandardDialect.text(file.toAbsolutePath().toString())
+                    + " (format parquet, compression zstd, use_tmp_file false, row_group_size " + groupRows + ")");
+        }
+
+        @Override
+        public void close() {
+            if (!released) {
+                released = true;
+                try {
+                    appender.release();
+                } catch (SQLException e) {
+                    throw session.failure(e);
+                }
+            }
+        }
+    }
+}
