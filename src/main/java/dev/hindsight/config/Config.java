@@ -1,5 +1,6 @@
 package dev.hindsight.config;
 
+import dev.hindsight.naming.Spelling;
 import dev.hindsight.report.Failure;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -60,7 +61,7 @@ public final class Config {
                                 .flatMap(List::stream)
                                 .toList());
         root.get("warehouse")
-                .allowing(List.of("url", "user", "password", "password_file", "memory_limit", "properties"));
+                .allowing(List.of("url", "schema", "user", "password", "password_file", "memory_limit", "properties"));
         root.get("metrics").allowing(List.of("textfile", "pushgateway", "job", "port"));
         return new Config(absolute, root);
     }
@@ -138,7 +139,8 @@ public final class Config {
                 password(warehouse),
                 folder(),
                 warehouse.get("memory_limit").ifGiven(SettingValues::size).orElse(null),
-                properties);
+                properties,
+                warehouse.get("schema").ifGiven(Spelling::schema).orElse(null));
     }
 
     public Path mappingsFolder() {

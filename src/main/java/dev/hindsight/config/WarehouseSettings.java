@@ -46,6 +46,11 @@ public record WarehouseSettings(
         return new WarehouseSettings(url, user, password, folder, memoryLimit, properties, other);
     }
 
+    /** Adds the schema, if one is set, to words such as "The warehouse at db:5432/dw". */
+    public String place(String database) {
+        return schema == null ? database : database + " (schema " + schema + ")";
+    }
+
     @Override
     public String toString() {
         return "a warehouse";

@@ -179,6 +179,17 @@ public interface DerivedTable {
         }
     }
 
+    /**
+     * Fails, in the commit of a first build, if the name has been taken since the mapping was checked. The writers' lock
+     * does not keep out a warehouse in another schema that names the same table.
+     */
+    static void requireStillFree(Warehouse warehouse, String name) {
+        if (warehouse.exists(name)) {
+            throw Failure.badInput("A table or view named " + name + " was made while this one was being built, perhaps"
+                    + " by another source's load. It is left as it is. Give one of the two another name.");
+        }
+    }
+
     /** Fails if it was built from more rows than an archive now has, as after a restore of that table alone. */
     default void refuseShorterArchive(Archive archive) {
         for (Mark mark : marks()) {

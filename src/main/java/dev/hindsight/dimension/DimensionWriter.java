@@ -282,6 +282,9 @@ final class DimensionWriter {
                 : DSL.select(n.all(Sql.names(layout.columns()))).from(n.table());
         // A transaction does not read what it wrote, so the rows are counted after it.
         Runnable commit = () -> commit(marks, numbering, DimensionViews.EDITION, Tally.none(layout.name()), () -> {
+            if (old == null) {
+                DerivedTable.requireStillFree(warehouse, layout.name());
+            }
             warehouse.replace(layout.tableDefinition(), rows);
             views(numbering).define();
         });

@@ -2,6 +2,7 @@ package dev.hindsight.fact;
 
 import dev.hindsight.archive.Tallies;
 import dev.hindsight.archive.Tally;
+import dev.hindsight.dimension.DerivedTable;
 import dev.hindsight.output.Text;
 import dev.hindsight.warehouse.Alias;
 import dev.hindsight.warehouse.Sql;
@@ -108,7 +109,11 @@ final class StoredFacts {
     }
 
     private void commit(Fact next, Runnable write) {
+        boolean isNew = find(next.name()).isEmpty();
         warehouse.transaction(() -> {
+            if (isNew) {
+                DerivedTable.requireStillFree(warehouse, next.name());
+            }
             write.run();
             Fact.TABLE.put(warehouse, List.of(next));
             return next;

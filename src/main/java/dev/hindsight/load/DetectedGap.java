@@ -74,7 +74,8 @@ record DetectedGap(Gap.Cause cause, String description, @Nullable Edge nearSide,
                         "If the restore is meant to stay, run load --repair. It keeps the abandoned history, records the restore"
                                 + repair;
                     case NEW_DATABASE ->
-                        "Give each database a warehouse of its own. Only if this one has taken the other's place for good, run"
+                        "Give each database a warehouse of its own: another warehouse.url, or another warehouse.schema in the same one."
+                                + " Only if this one has taken the other's place for good, run"
                                 + " load --repair --new-database. It keeps the old history, records the change"
                                 + repair;
                     case DISAGREED ->

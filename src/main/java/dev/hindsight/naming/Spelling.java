@@ -29,15 +29,29 @@ public enum Spelling {
             throw new IllegalArgumentException("write NAME or SCHEMA.NAME, with no other dot");
         }
         for (int i = 0; i < parts.length; i++) {
-            parts[i] = parts[i].strip().replaceFirst("^\\[(.*)]$", "$1");
-            requirePrintable(parts[i]);
-            requireRoom(parts[i], i == parts.length - 1 ? LONGEST_VIEW_SUFFIX : "");
+            parts[i] = part(parts[i], i == parts.length - 1 ? LONGEST_VIEW_SUFFIX : "");
         }
         if (parts[parts.length - 1].matches("(?is)(hindsight|archive)_.*")) {
             throw new IllegalArgumentException(
                     "names that start with hindsight_ or archive_ are Hindsight's own. Choose another, such as dim_customer");
         }
         return String.join(".", parts);
+    }
+
+    /** The warehouse's own schema, which always keeps its spelling. */
+    public static String schema(String typed) {
+        if (typed.contains(".")) {
+            throw new IllegalArgumentException(
+                    "write the schema's name alone, with no dot. The URL names the database");
+        }
+        return part(typed, "");
+    }
+
+    private static String part(String typed, String suffix) {
+        String name = typed.strip().replaceFirst("^\\[(.*)]$", "$1");
+        requirePrintable(name);
+        requireRoom(name, suffix);
+        return name;
     }
 
     /** The name of a dimension's column, which may still be one that {@link #requireUsable} refuses. */

@@ -137,6 +137,12 @@ public final class LoadJob {
             RunLog log = new RunLog(warehouse);
             Status before = Status.read(warehouse, config, 1);
             Optional<Run> previous = before.runs().stream().findFirst();
+            String schema = config.warehouse().schema();
+            if (schema != null && previous.isEmpty() && before.tables().isEmpty()) {
+                reporter.note(
+                        "This load begins a new history in the schema " + schema
+                                + ". If this source was loaded elsewhere before, that history stays there: warehouse.schema moves nothing.");
+            }
             Run begun = Run.after(previous, commandLine(), startedAt);
             // Polls that find nothing share one record, which would otherwise grow by thousands of rows a day.
             Optional<Run> idle = previous.filter(

@@ -58,8 +58,7 @@ public record ForeignTable(String name, List<Reading> readings) {
      * @param stored each with its schema
      */
     public static Optional<QualifiedName> meant(String name, String ownSchema, Collection<QualifiedName> stored) {
-        QualifiedName given = QualifiedName.of(name);
-        QualifiedName full = new QualifiedName(given.schemaOr(ownSchema), given.table());
+        QualifiedName full = QualifiedName.of(name).in(ownSchema);
         List<QualifiedName> alike = stored.contains(full)
                 ? List.of(full)
                 : stored.stream()

@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Names that an engine cannot hold, however they are quoted.
@@ -29,18 +30,26 @@ public record NameLimit(Pattern refused, String reason, List<Part> parts) {
     /** Fails if the name of a table or view, or of one of its columns, breaks a limit. */
     public static void check(String place, List<NameLimit> limits, String table, List<String> columns) {
         QualifiedName name = QualifiedName.of(table);
+        String refusal = place + " cannot hold " + table;
         Stream.concat(Stream.of(EVERYWHERE), limits.stream()).forEach(limit -> {
             if (name.schema() != null) {
-                limit.check(place, table, Part.SCHEMA, name.schema());
+                limit.check(refusal, Part.SCHEMA, name.schema());
             }
-            limit.check(place, table, Part.TABLE, name.table());
-            columns.forEach(column -> limit.check(place, table, Part.COLUMN, column));
+            limit.check(refusal, Part.TABLE, name.table());
+            columns.forEach(column -> limit.check(refusal, Part.COLUMN, column));
         });
     }
 
-    private void check(String place, String table, Part part, String name) {
+    /** Fails if {@code warehouse.schema} is set, and breaks a limit. */
+    public static void checkOwnSchema(List<NameLimit> limits, @Nullable String schema) {
+        if (schema != null) {
+            limits.forEach(limit -> limit.check("warehouse.schema", Part.SCHEMA, schema));
+        }
+    }
+
+    private void check(String place, Part part, String name) {
         if (parts.contains(part) && refused.matcher(name).find()) {
-            throw Failure.badInput(place + " cannot hold " + table + ": no "
+            throw Failure.badInput(place + ": no "
                     + part.name().toLowerCase(Locale.ROOT) + " can be named \"" + name + "\", since " + reason
                     + ". Choose another name.");
         }

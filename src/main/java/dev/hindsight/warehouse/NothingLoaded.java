@@ -12,7 +12,7 @@ public final class NothingLoaded extends Failure {
         super(
                 ExitStatus.BAD_INPUT,
                 place
-                        + " holds no history yet. Run `hindsight load` first, or check warehouse.url in the configuration.",
+                        + " holds no history yet. Run `hindsight load` first, or check warehouse.url and warehouse.schema in the configuration.",
                 null);
     }
 }

@@ -22,6 +22,11 @@ public record QualifiedName(@Nullable String schema, String table) {
         return Objects.requireNonNullElse(schema, defaultSchema);
     }
 
+    /** With the warehouse's own schema, if it names none. */
+    public QualifiedName in(String ownSchema) {
+        return new QualifiedName(schemaOr(ownSchema), table);
+    }
+
     /** Without its schema, if that is the warehouse's own. */
     public QualifiedName within(String ownSchema) {
         return ownSchema.equals(schema) ? new QualifiedName(null, table) : this;

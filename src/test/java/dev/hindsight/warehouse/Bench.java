@@ -36,10 +36,21 @@ final class Bench implements AutoCloseable {
 
     /** Apart from {@link #writer}; the caller closes it. */
     Warehouse open(boolean writable) {
+        return engine.open(settings(), writable, Formats.KNOWN);
+    }
+
+    WarehouseSettings settings() {
         if (settings == null) {
             settings = engine.fresh(folder);
         }
-        return engine.open(settings, writable, Formats.KNOWN);
+        return settings;
+    }
+
+    /** The warehouse in another schema of the same database. */
+    Bench inSchema(String schema) {
+        Bench beside = new Bench(engine, folder);
+        beside.settings = settings().inSchema(schema);
+        return beside;
     }
 
     /** Another warehouse, empty. */

@@ -11,7 +11,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** An adopted dimension and a fact that looks it up by a text key, through a late member and a rebuild. */
+/** An adopted dimension and a fact that looks it up by a text key, through a late member and a rebuild, in a named schema. */
 abstract class FactContract {
     private static final String DIMENSION =
             """
@@ -54,7 +54,7 @@ abstract class FactContract {
             server.enable("dbo.shop");
             server.enable("dbo.sale");
             server.commit(tx -> tx.insert("dbo.sale", 3, "b", "2026-03-02").insert("dbo.sale", 4, null, null));
-            Cli cli = JoinContract.project(folder, server, engine.fresh(folder))
+            Cli cli = JoinContract.project(folder, server, engine.fresh(folder).inSchema("Shop"))
                     .write("mappings/shop.yaml", DIMENSION)
                     .write("mappings/sale.yaml", FACT)
                     .write(

@@ -10,6 +10,7 @@ import dev.hindsight.dimension.Towns;
 import dev.hindsight.standin.StandIn;
 import dev.hindsight.warehouse.jdbc.SqlDialect;
 import java.nio.file.Path;
+import java.util.Objects;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -92,7 +93,13 @@ abstract class JoinContract {
         return new Cli(folder)
                 .write(
                         "hindsight.yaml",
-                        "source: { url: '%s', user: %s, password: %s }\nwarehouse: { url: '%s', properties: { %s } }\n"
-                                .formatted(server.url(), StandIn.USER, StandIn.PASSWORD, warehouse.url(), properties));
+                        "source: { url: '%s', user: %s, password: %s }\nwarehouse: { url: '%s', schema: %s, properties: { %s } }\n"
+                                .formatted(
+                                        server.url(),
+                                        StandIn.USER,
+                                        StandIn.PASSWORD,
+                                        warehouse.url(),
+                                        Objects.toString(warehouse.schema(), ""),
+                                        properties));
     }
 }

@@ -69,6 +69,11 @@ public abstract class WarehouseContract {
         return true;
     }
 
+    /** Whether {@code warehouse.schema} may have spaces and signs. */
+    protected boolean takesAnySchemaName() {
+        return true;
+    }
+
     @BeforeAll
     final void makeBench(@TempDir Path folder) {
         bench = new Bench(this, folder);
@@ -127,6 +132,13 @@ public abstract class WarehouseContract {
     final class Names extends NameContract {
         Names() {
             super(bench);
+        }
+    }
+
+    @Nested
+    final class Schemas extends SchemaContract {
+        Schemas() {
+            super(WarehouseContract.this, bench);
         }
     }
 

@@ -6,9 +6,17 @@ import org.jspecify.annotations.Nullable;
 
 /** What Liquibase needs to know of DuckDB. */
 final class DuckDbDatabase extends AbstractJdbcDatabase {
-    DuckDbDatabase() {
+    private final DuckDbDialect sql;
+
+    DuckDbDatabase(DuckDbDialect sql) {
+        this.sql = sql;
         currentDateTimeFunction = "now()";
         unquotedObjectsAreUppercased = false;
+    }
+
+    @Override
+    public String escapeTableName(String catalog, String schema, String table) {
+        return sql.quoteTable(table);
     }
 
     @Override
@@ -53,6 +61,6 @@ final class DuckDbDatabase extends AbstractJdbcDatabase {
 
     @Override
     protected String getConnectionSchemaName() {
-        return "main";
+        return sql.ownSchema();
     }
 }

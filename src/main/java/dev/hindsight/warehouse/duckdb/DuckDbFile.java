@@ -57,7 +57,7 @@ final class DuckDbFile implements AutoCloseable {
                     "warehouse.url names the folder " + given + ". Name a file, as in " + PREFIX + "warehouse.duckdb.");
         }
         if (!writable && Files.notExists(given)) {
-            throw new NothingLoaded(place(given));
+            throw new NothingLoaded(settings.place(place(given)));
         }
         Path folder = requireNonNull(given.getParent());
         if (Files.notExists(folder)) {
@@ -187,7 +187,8 @@ final class DuckDbFile implements AutoCloseable {
     private Optional<DuckDbSession> tryToConnect() {
         DuckDbSession session;
         try {
-            session = new DuckDbSession(new DuckDBDriver().connect(PREFIX + path, properties()), place());
+            session =
+                    new DuckDbSession(new DuckDBDriver().connect(PREFIX + path, properties()), settings.place(place()));
         } catch (SQLException e) {
             String cause = DuckDbSession.cause(e);
             if (!cause.contains("Conflicting lock")

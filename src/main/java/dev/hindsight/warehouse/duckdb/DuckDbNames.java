@@ -3,10 +3,11 @@ package dev.hindsight.warehouse.duckdb;
 import dev.hindsight.warehouse.NameLimit;
 import dev.hindsight.warehouse.NameLimit.Part;
 import dev.hindsight.warehouse.QualifiedName;
+import dev.hindsight.warehouse.jdbc.Session;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.regex.Pattern;
-import org.duckdb.DuckDBConnection;
 
 /** Which names DuckDB takes for the same, and which it cannot hold. */
 final class DuckDbNames {
@@ -21,7 +22,16 @@ final class DuckDbNames {
     }
 
     static QualifiedName folded(QualifiedName name) {
-        return new QualifiedName(folded(name.schemaOr(DuckDBConnection.DEFAULT_SCHEMA)), folded(name.table()));
+        return new QualifiedName(name.schema() == null ? null : folded(name.schema()), folded(name.table()));
+    }
+
+    /** A schema's name as the file spells it. */
+    static Optional<String> storedSchema(Session session, String schema) {
+        return session
+                .column("select schema_name from duckdb_schemas() where database_name = current_database()")
+                .stream()
+                .filter(stored -> folded(stored).equals(folded(schema)))
+                .findFirst();
     }
 
     /** The first of a name's two parts may also be a database, and DuckDB refuses a name that could be either. */

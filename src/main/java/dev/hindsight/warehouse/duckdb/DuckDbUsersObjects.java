@@ -8,14 +8,12 @@ import dev.hindsight.warehouse.QualifiedName;
 import dev.hindsight.warehouse.Reference;
 import dev.hindsight.warehouse.TableDefinition;
 import dev.hindsight.warehouse.jdbc.Session;
-import dev.hindsight.warehouse.jdbc.SqlDialect;
 import dev.hindsight.warehouse.jdbc.StandardDialect;
 import dev.hindsight.warehouse.jdbc.StandardReadings;
 import dev.hindsight.warehouse.jdbc.UsersObjects;
 import java.util.List;
-import org.duckdb.DuckDBConnection;
 
-record DuckDbUsersObjects(Session session, SqlDialect sql) implements UsersObjects {
+record DuckDbUsersObjects(Session session, DuckDbDialect sql) implements UsersObjects {
     @Override
     public List<List<String>> tables() {
         return session.rows("select table_schema, table_name from information_schema.tables"
@@ -48,9 +46,9 @@ record DuckDbUsersObjects(Session session, SqlDialect sql) implements UsersObjec
                 session.rows("select constraint_name, schema_name, table_name, 0, unnest(constraint_column_names),"
                         + " unnest(referenced_column_names) from duckdb_constraints()"
                         + " where database_name = current_database() and constraint_type = 'FOREIGN KEY'"
-                        + " and lower(schema_name) = lower(" + text(name.schemaOr(DuckDBConnection.DEFAULT_SCHEMA))
+                        + " and lower(schema_name) = lower(" + text(name.schemaOr(sql.ownSchema()))
                         + ") and lower(referenced_table) = lower(" + text(name.table()) + ")"),
-                DuckDBConnection.DEFAULT_SCHEMA);
+                sql.ownSchema());
     }
 
     @Override

@@ -3,7 +3,6 @@ package dev.hindsight.warehouse.duckdb;
 import dev.hindsight.report.Failure;
 import dev.hindsight.warehouse.QualifiedName;
 import dev.hindsight.warehouse.jdbc.Session;
-import dev.hindsight.warehouse.jdbc.SqlDialect;
 import java.sql.SQLException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -22,13 +21,13 @@ import org.duckdb.DuckDBConnection;
  */
 final class DuckDbViews {
     private final Session session;
-    private final SqlDialect sql;
+    private final DuckDbDialect sql;
     /** Those that worked before the open transaction, and rest on a table that it has replaced. */
     private final Set<View> watched = new LinkedHashSet<>();
 
     private record View(String schema, String name, String statement) {
-        String shown() {
-            return schema.equals(DuckDBConnection.DEFAULT_SCHEMA) ? name : schema + "." + name;
+        String shown(String ownSchema) {
+            return new QualifiedName(schema, name).within(ownSchema).toString();
         }
 
         /** It may say yes where the name is only part of another word. */
@@ -39,7 +38,7 @@ final class DuckDbViews {
         }
     }
 
-    DuckDbViews(Session session, SqlDialect sql) {
+    DuckDbViews(Session session, DuckDbDialect sql) {
         this.session = session;
         this.sql = sql;
     }
@@ -52,7 +51,7 @@ final class DuckDbViews {
     void requireWorking() {
         for (View view : watched) {
             error(session, view).ifPresent(cause -> {
-                throw Failure.badInput(session.place() + " has the view " + view.shown()
+                throw Failure.badInput(session.place() + " has the view " + view.shown(sql.ownSchema())
                         + ", which cannot be kept through this change of columns: " + cause
                         + ". Nothing was changed. Alter or drop the view, and run again.");
             });
@@ -66,7 +65,7 @@ final class DuckDbViews {
     /** Views without the columns stand in for the table and our views. They are not in the file, so a reader can ask too. */
     List<String> needing(String table, List<String> ourViews, Set<String> columns) {
         List<QualifiedName> ours = Stream.concat(Stream.of(table), ourViews.stream())
-                .map(name -> DuckDbNames.folded(QualifiedName.of(name)))
+                .map(name -> DuckDbNames.folded(sql.fullName(name)))
                 .toList();
         List<View> theirs = workingOn(table).stream()
                 .filter(view -> !ours.contains(DuckDbNames.folded(new QualifiedName(view.schema(), view.name()))))
@@ -79,7 +78,7 @@ final class DuckDbViews {
             standIns.makeWithout(columns);
             return theirs.stream()
                     .filter(view -> error(trial, view).isPresent())
-                    .map(View::shown)
+                    .map(view -> view.shown(sql.ownSchema()))
                     .sorted()
                     .toList();
         }

@@ -12,8 +12,8 @@ import dev.hindsight.warehouse.Rows;
 import dev.hindsight.warehouse.TableDefinition;
 import dev.hindsight.warehouse.Warehouse;
 import dev.hindsight.warehouse.jdbc.BulkWrite;
-import dev.hindsight.warehouse.jdbc.Changelog;
 import dev.hindsight.warehouse.jdbc.JdbcWarehouse;
+import dev.hindsight.warehouse.jdbc.OwnSchema;
 import dev.hindsight.warehouse.jdbc.Session;
 import dev.hindsight.warehouse.jdbc.StandardDialect;
 import dev.hindsight.warehouse.jdbc.TableRows;
@@ -32,13 +32,14 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import liquibase.database.Database;
 import org.duckdb.DuckDBConnection;
 import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
 
 /** A warehouse in one DuckDB file. It has no index: the engine skips blocks by their ranges, and joins by hash. */
 final class DuckDbWarehouse extends JdbcWarehouse {
-    private static final DuckDbDialect SQL = new DuckDbDialect();
-
+    private final DuckDbDialect sql;
     private final DuckDbFile file;
     private final Session session;
     private final DuckDbViews views;
@@ -52,12 +53,13 @@ final class DuckDbWarehouse extends JdbcWarehouse {
 
     private boolean purged;
 
-    private DuckDbWarehouse(DuckDbFile file, Session session, boolean writable) {
-        super(session, SQL, writable);
+    private DuckDbWarehouse(DuckDbFile file, Session session, DuckDbDialect sql, boolean writable) {
+        super(session, sql, writable);
+        this.sql = sql;
         this.file = file;
         this.session = session;
-        views = new DuckDbViews(session, SQL);
-        tableRows = new TableRows(session, SQL);
+        views = new DuckDbViews(session, sql);
+        tableRows = new TableRows(session, sql);
     }
 
     static Warehouse open(
@@ -69,16 +71,42 @@ final class DuckDbWarehouse extends JdbcWarehouse {
                         file.place()
                                 + " was not written anew after an erasure, so its unused blocks may hold the values until an erase has finished.");
             }
-            return new DuckDbWarehouse(file, file.connect(writerTimeout, reporter), writable).checkAndUpgrade(formats);
+            Session session = file.connect(writerTimeout, reporter);
+            DuckDbDialect sql = new DuckDbDialect(enterSchema(session, settings.schema(), writable));
+            return new DuckDbWarehouse(file, session, sql, writable).checkAndUpgrade(formats);
         } catch (RuntimeException | Error e) {
             file.close();
             throw e;
         }
     }
 
+    /** Gives the schema's stored name, and closes the session if it fails. */
+    private static @Nullable String enterSchema(Session session, @Nullable String schema, boolean writable) {
+        if (schema == null) {
+            return null;
+        }
+        try {
+            NameLimit.checkOwnSchema(DuckDbNames.limits(session.call(Connection::getCatalog)), schema);
+            return OwnSchema.findOrCreate(
+                    session,
+                    new DuckDbDialect().quote(schema),
+                    writable,
+                    "the right to write the file",
+                    () -> DuckDbNames.storedSchema(session, schema));
+        } catch (RuntimeException e) {
+            session.close();
+            throw e;
+        }
+    }
+
+    @Override
+    protected Database liquibaseDatabase() {
+        return new DuckDbDatabase(sql);
+    }
+
     @Override
     protected void upgrade(Formats formats, int storedFormat) {
-        Changelog.apply(session, SQL, formats, storedFormat, DuckDbDatabase::new);
+        super.upgrade(formats, storedFormat);
         names.clear();
     }
 
@@ -90,7 +118,7 @@ final class DuckDbWarehouse extends JdbcWarehouse {
                     .tables()
                     .forEach(row -> names.add(DuckDbNames.folded(new QualifiedName(row.get(0), row.get(1)))));
         }
-        return names.contains(DuckDbNames.folded(QualifiedName.of(name)));
+        return names.contains(DuckDbNames.folded(sql.fullName(name)));
     }
 
     @Override
@@ -100,16 +128,12 @@ final class DuckDbWarehouse extends JdbcWarehouse {
 
     @Override
     protected String defaultSchema() {
-        return DuckDBConnection.DEFAULT_SCHEMA;
+        return sql.ownSchema();
     }
 
     @Override
     protected boolean hasSchema(String schema) {
-        return session
-                .column("select schema_name from duckdb_schemas() where database_name = current_database()")
-                .stream()
-                .map(DuckDbNames::folded)
-                .anyMatch(DuckDbNames.folded(schema)::equals);
+        return DuckDbNames.storedSchema(session, schema).isPresent();
     }
 
     @Override
@@ -117,7 +141,7 @@ final class DuckDbWarehouse extends JdbcWarehouse {
         Map<String, Optional<SqlType>> columns = new LinkedHashMap<>();
         if (exists(table)) {
             // pragma_table_info would lose a quote inside a name.
-            session.rows("describe " + SQL.quoteTable(table))
+            session.rows("describe " + sql.quoteTable(table))
                     .forEach(column -> columns.put(column.get(0), StandardDialect.storedType(column.get(1))));
         }
         return columns;
@@ -125,9 +149,9 @@ final class DuckDbWarehouse extends JdbcWarehouse {
 
     @Override
     protected void createTable(TableDefinition table) {
-        session.execute("create table " + SQL.quoteTable(table.name())
+        session.execute("create table " + sql.quoteTable(table.name())
                 + table.columns().stream()
-                        .map(column -> SQL.declaration(column) + compression(column.type()))
+                        .map(column -> sql.declaration(column) + compression(column.type()))
                         .collect(Collectors.joining(", ", " (", ")")));
     }
 
@@ -141,33 +165,33 @@ final class DuckDbWarehouse extends JdbcWarehouse {
     @Override
     protected BulkWrite bulkWrite(TableDefinition table, List<Column> columns) throws SQLException {
         DuckDBConnection connection = session.connection().unwrap(DuckDBConnection.class);
-        String catalog = table.role() == TableDefinition.Role.STAGE ? "temp" : connection.getCatalog();
+        boolean isStage = table.role() == TableDefinition.Role.STAGE;
         return new AppenderWrite(
                 connection,
-                catalog,
-                QualifiedName.of(table.name()),
-                session.column("describe " + SQL.quoteTable(table.name())),
+                isStage ? "temp" : connection.getCatalog(),
+                isStage ? QualifiedName.of(table.name()) : sql.fullName(table.name()),
+                session.column("describe " + sql.quoteTable(table)),
                 columns);
     }
 
     @Override
     protected Rows stream(String query, List<SqlType> types) {
-        return ChunkRows.open(session, SQL, query, types);
+        return ChunkRows.open(session, sql, query, types);
     }
 
     @Override
     protected long createStage(String name, String query) {
         super.createStage(name, query);
         return Long.parseLong(
-                session.column("select count(*) from " + SQL.quote(name)).get(0));
+                session.column("select count(*) from " + sql.quote(name)).get(0));
     }
 
     @Override
     protected void widen(String table, Column from, Column to) {
         allowAltering(table);
-        session.execute("alter table " + SQL.quoteTable(table) + " alter " + SQL.quote(to.name()) + " type "
-                + SQL.typeName(to.type()) + " using "
-                + SQL.render(SQL.convert(DSL.field(DSL.name(to.name())), from.type(), to.type())));
+        session.execute("alter table " + sql.quoteTable(table) + " alter " + sql.quote(to.name()) + " type "
+                + sql.typeName(to.type()) + " using "
+                + sql.render(sql.convert(DSL.field(DSL.name(to.name())), from.type(), to.type())));
     }
 
     @Override
@@ -187,10 +211,10 @@ final class DuckDbWarehouse extends JdbcWarehouse {
                 + StandardDialect.text(name.table()) + ")";
         List<String> statements = new ArrayList<>(session.column("select sql from duckdb_tables()" + ofTable));
         statements.addAll(session.column("select sql from duckdb_indexes()" + ofTable));
-        session.execute("create temporary table hindsight_remade as from " + SQL.quoteTable(table));
-        session.execute("drop table " + SQL.quoteTable(table));
+        session.execute("create temporary table hindsight_remade as from " + sql.quoteTable(table));
+        session.execute("drop table " + sql.quoteTable(table));
         statements.forEach(session::execute);
-        session.execute("insert into " + SQL.quoteTable(table) + " from hindsight_remade");
+        session.execute("insert into " + sql.quoteTable(table) + " from hindsight_remade");
         session.execute("drop table hindsight_remade");
     }
 
@@ -205,14 +229,14 @@ final class DuckDbWarehouse extends JdbcWarehouse {
     @Override
     protected void refill(TableDefinition table, String query) {
         views.watch(table.name());
-        session.execute("drop table if exists " + SQL.quoteTable(table.name()));
+        session.execute("drop table if exists " + sql.quoteTable(table.name()));
         createTable(table);
         session.execute(tableRows.insertion(table, "(" + query + ")"));
     }
 
     @Override
     protected void defineView(String name, String query) {
-        session.execute("create or replace view " + SQL.quoteTable(name) + " as " + query);
+        session.execute("create or replace view " + sql.quoteTable(name) + " as " + query);
     }
 
     @Override
@@ -222,7 +246,7 @@ final class DuckDbWarehouse extends JdbcWarehouse {
 
     @Override
     protected UsersObjects usersObjects() {
-        return new DuckDbUsersObjects(session, SQL);
+        return new DuckDbUsersObjects(session, sql);
     }
 
     @Override
@@ -251,7 +275,7 @@ final class DuckDbWarehouse extends JdbcWarehouse {
 
     private void closeIntoCopy() {
         try (FileCopy copy = new FileCopy(file)) {
-            copy.writeFrom(session, SQL);
+            copy.writeFrom(session, sql);
             super.close();
             copy.moveIn();
             Files.delete(file.purgeMark());

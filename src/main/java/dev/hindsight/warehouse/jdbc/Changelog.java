@@ -14,7 +14,6 @@ import liquibase.Contexts;
 import liquibase.LabelExpression;
 import liquibase.RuntimeEnvironment;
 import liquibase.Scope;
-import liquibase.changelog.ChangeLogHistoryService;
 import liquibase.changelog.ChangeLogHistoryServiceFactory;
 import liquibase.changelog.ChangeLogIterator;
 import liquibase.changelog.ChangeLogParameters;
@@ -36,7 +35,10 @@ import liquibase.ui.LoggerUIService;
  * Has Liquibase apply the formats' change sets, each in a transaction. The warehouse's own lock stands in for Liquibase's
  * lock table, whose row would outlive a killed process.
  */
-public final class Changelog {
+final class Changelog {
+    /** Not the usual name, which a changelog that users run in the same schema would share. */
+    static final String TABLE = "hindsight_changelog";
+
     /** Kept in a field, since the JVM forgets the level of a logger that nothing refers to. */
     private static final Logger LOG = Logger.getLogger("liquibase");
 
@@ -45,16 +47,22 @@ public final class Changelog {
     /**
      * One at a time, as Liquibase keeps state for the whole JVM.
      *
+     * @param hasTable whether the warehouse has {@link #TABLE}
      * @param engine makes Liquibase's class for the engine
      */
-    public static synchronized void apply(
-            Session session, SqlDialect sql, Formats formats, int storedFormat, Supplier<Database> engine) {
+    static synchronized void apply(
+            Session session,
+            SqlDialect sql,
+            Formats formats,
+            int storedFormat,
+            boolean hasTable,
+            Supplier<Database> engine) {
         LOG.setLevel(Level.OFF);
         Connection connection = session.connection();
         Map<String, Object> settings =
                 Map.of("liquibase.analytics.enabled", false, Scope.Attr.ui.name(), new LoggerUIService());
         try {
-            Scope.child(settings, () -> update(connection, sql, formats, storedFormat, engine.get()));
+            Scope.child(settings, () -> update(connection, sql, formats, storedFormat, engine.get(), hasTable));
             connection.setAutoCommit(true);
         } catch (Exception e) {
             for (Throwable cause = e; cause != null; cause = cause.getCause()) {
@@ -67,33 +75,45 @@ public final class Changelog {
     }
 
     private static void update(
-            Connection connection, SqlDialect sql, Formats formats, int storedFormat, Database database)
+            Connection connection,
+            SqlDialect sql,
+            Formats formats,
+            int storedFormat,
+            Database database,
+            boolean hasTable)
             throws Exception {
         database.setConnection(new JdbcConnection(connection));
-        // Not the usual name, which a changelog that users run in the same schema would share.
-        database.setDatabaseChangeLogTableName("hindsight_changelog");
+        database.setDatabaseChangeLogTableName(TABLE);
+        ChangelogHistory history = new ChangelogHistory(hasTable);
+        history.setDatabase(database);
         ChangeLogHistoryServiceFactory histories =
                 Scope.getCurrentScope().getSingleton(ChangeLogHistoryServiceFactory.class);
+        histories.register(history);
         try (ResourceAccessor resources = new ClassLoaderResourceAccessor(Changelog.class.getClassLoader())) {
             Scope.child(
                     Map.of(Scope.Attr.database.name(), database, Scope.Attr.resourceAccessor.name(), resources), () -> {
-                        ChangeLogHistoryService history = histories.getChangeLogService(database);
                         history.init();
                         for (WarehouseFormat format : formats.all()) {
-                            run(format, parameters(sql, storedFormat, database), database, resources);
+                            DatabaseChangeLog changelog = new YamlChangeLogParser()
+                                    .parse(format.changelog(), parameters(sql, storedFormat, database), resources);
+                            if (sql.namesSchema()) {
+                                changelog
+                                        .getChangeSets()
+                                        .forEach(set -> set.addSqlVisitor(new FixedTableNamer(sql, formats)));
+                            }
+                            run(format, changelog, database);
                         }
                     });
         } finally {
             histories.resetAll();
+            histories.unregister(history);
             Scope.getCurrentScope().getSingleton(ExecutorService.class).reset();
         }
     }
 
     /** Runs a format's change set unless Liquibase has a record of it. If it is stored without one, it is only recorded. */
-    private static void run(
-            WarehouseFormat format, ChangeLogParameters parameters, Database database, ResourceAccessor resources)
+    private static void run(WarehouseFormat format, DatabaseChangeLog changelog, Database database)
             throws LiquibaseException {
-        DatabaseChangeLog changelog = new YamlChangeLogParser().parse(format.changelog(), parameters, resources);
         ChangeSetFilter ofFormat = changeSet -> new ChangeSetFilterResult(
                 changeSet.getId().equals(format.changeSetId()), format.changeSetId(), ChangeSetFilter.class);
         new ChangeLogIterator(changelog, ofFormat, new ShouldRunChangeSetFilter(database))

@@ -31,11 +31,13 @@ final class FixedRows {
                     .toList();
             rowsByKey.put("(" + String.join(", ", key) + ")", "(" + String.join(", ", literals) + ")");
         }
-        String table = sql.quote(fixed.name());
+        String table = sql.quoteTable(fixed.name());
         String sameKey = fixed.columns().stream()
                 .filter(column -> fixed.key().contains(column.name()))
                 .map(column -> sql.equalSql(
-                        "k." + sql.quote(column.name()), table + "." + sql.quote(column.name()), column.type()))
+                        "k." + sql.quote(column.name()),
+                        sql.quote(fixed.name()) + "." + sql.quote(column.name()),
+                        column.type()))
                 .collect(Collectors.joining(" and "));
         List<String> keys = List.copyOf(rowsByKey.keySet());
         for (int from = 0; from < keys.size(); from += ROWS_A_STATEMENT) {

@@ -25,6 +25,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import liquibase.database.Database;
 import org.jooq.Select;
 import org.jspecify.annotations.Nullable;
 
@@ -55,8 +56,8 @@ public abstract class JdbcWarehouse implements Warehouse {
     /** A table's columns in their order, or nothing if there is no such table. A type that we never make is empty. */
     protected abstract Map<String, Optional<SqlType>> storedColumns(String table);
 
-    /** Runs the changelog, through {@link Changelog}. The lock is held, and no transaction is open. */
-    protected abstract void upgrade(Formats formats, int storedFormat);
+    /** Liquibase's class for the engine. It names a table as {@link SqlDialect#quoteTable(String)} does. */
+    protected abstract Database liquibaseDatabase();
 
     /** @param columns those to write, with the types that they are stored as */
     protected abstract BulkWrite bulkWrite(TableDefinition table, List<Column> columns) throws SQLException;
@@ -91,6 +92,11 @@ public abstract class JdbcWarehouse implements Warehouse {
 
     protected void createSchema(String schema) {
         session.execute("create schema " + sql.quote(schema));
+    }
+
+    /** Runs the changelog. The lock is held, and no transaction is open. */
+    protected void upgrade(Formats formats, int storedFormat) {
+        Changelog.apply(session, sql, formats, storedFormat, exists(Changelog.TABLE), this::liquibaseDatabase);
     }
 
     protected void beforeTransaction() {}
@@ -251,7 +257,7 @@ public abstract class JdbcWarehouse implements Warehouse {
             return List.of();
         }
         List<@Nullable Object[]> all = new ArrayList<>();
-        String query = "select " + sql.columnList(fixed.columns()) + " from " + sql.quote(fixed.name());
+        String query = "select " + sql.columnList(fixed.columns()) + " from " + sql.quoteTable(fixed.name());
         try (Rows rows = stream(query, fixed.types())) {
             for (@Nullable Object[] row = rows.next(); row != null; row = rows.next()) {
                 all.add(row);

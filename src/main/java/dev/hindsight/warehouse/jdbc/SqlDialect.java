@@ -4,17 +4,30 @@ import dev.hindsight.cdc.SqlType;
 import dev.hindsight.warehouse.Column;
 import dev.hindsight.warehouse.Dialect;
 import dev.hindsight.warehouse.QualifiedName;
+import dev.hindsight.warehouse.TableDefinition;
 import java.util.List;
 import java.util.stream.Collectors;
 import org.jooq.DSLContext;
 import org.jooq.Field;
 import org.jooq.QueryPart;
 import org.jooq.SQLDialect;
+import org.jooq.Table;
 import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
 /** A dialect that also writes the SQL text of types, values and queries. */
 public abstract class SqlDialect implements Dialect {
+    private final @Nullable String schema;
+
+    protected SqlDialect() {
+        this(null);
+    }
+
+    /** @param schema is written before each table that names none; null leaves that to the session */
+    protected SqlDialect(@Nullable String schema) {
+        this.schema = schema;
+    }
+
     /** The engine's type for a column. Two source types that share storage have the same text. */
     public abstract String typeName(SqlType type);
 
@@ -38,7 +51,26 @@ public abstract class SqlDialect implements Dialect {
 
     /** A {@link QualifiedName}, as opposed to a name in which a dot is only a character. */
     public final String quoteTable(String name) {
-        return QualifiedName.of(name).parts().stream().map(this::quote).collect(Collectors.joining("."));
+        return partsOf(name).stream().map(this::quote).collect(Collectors.joining("."));
+    }
+
+    /** For a table that may be a stage, which is in no schema. */
+    public final String quoteTable(TableDefinition table) {
+        return table.role() == TableDefinition.Role.STAGE ? quote(table.name()) : quoteTable(table.name());
+    }
+
+    @Override
+    public Table<?> table(String name) {
+        return DSL.table(DSL.name(partsOf(name)));
+    }
+
+    final boolean namesSchema() {
+        return schema != null;
+    }
+
+    private List<String> partsOf(String name) {
+        QualifiedName given = QualifiedName.of(name);
+        return (schema == null ? given : given.in(schema)).parts();
     }
 
     public final String quoted(List<String> names) {

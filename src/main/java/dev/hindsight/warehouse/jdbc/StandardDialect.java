@@ -19,6 +19,12 @@ import org.jspecify.annotations.Nullable;
 
 /** The types, literals and conversions that DuckDB and PostgreSQL write alike. */
 public abstract class StandardDialect extends SqlDialect {
+    protected StandardDialect() {}
+
+    protected StandardDialect(@Nullable String schema) {
+        super(schema);
+    }
+
     /** A template that gives the upper-case hex digits of the binary value {@code {0}}. */
     protected abstract String hexTemplate();
 

@@ -7,7 +7,6 @@ import dev.hindsight.report.Failure;
 import dev.hindsight.warehouse.jdbc.StandardDialect;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.List;
 import java.util.Properties;
 import java.util.logging.Level;
 import java.util.logging.Logger;
@@ -23,8 +22,7 @@ final class PostgresLogin {
             """
             set TimeZone = 'UTC';
             set standard_conforming_strings = on;
-            set extra_float_digits = 3;
-            select set_config('search_path', quote_ident(current_schema()), false)""";
+            set extra_float_digits = 3""";
 
     /** Our settings give way to a value set for the connection, the user or the database. */
     private static final String NOT_CHOSEN = "source not in ('client', 'user', 'database', 'database user')";
@@ -48,11 +46,12 @@ final class PostgresLogin {
     static PostgresSession connect(WarehouseSettings settings, boolean writable) {
         DRIVER_LOG.setLevel(Level.OFF);
         Properties properties = properties(settings, writable);
-        String place = place(settings.url(), properties);
+        String place = settings.place(place(settings.url(), properties));
         // The driver would send the schema as a parameter of the login, which a pool refuses or drops.
         String schemas =
                 requireNonNull(Driver.parseURL(settings.url(), properties)).getProperty(SCHEMA);
         properties.remove(SCHEMA);
+        PostgresSchema.check(settings.schema(), schemas);
         String url = settings.url().replaceAll("(?<=[?&])" + SCHEMA + "(=[^&]*)?(&|$)", "");
         PostgresSession session;
         try {
@@ -63,9 +62,13 @@ final class PostgresLogin {
         try {
             // Before any setting is made, which in a shared session would reach others.
             session.expectToken(SharedSessions.refuse(session, () -> connectBriefly(url, properties)));
-            if (schemas != null) {
+            String path = settings.schema() == null ? schemas : new PostgresDialect().quote(settings.schema());
+            if (path != null) {
                 session.execute("set standard_conforming_strings = on");
-                session.execute("select set_config('search_path', " + StandardDialect.text(schemas) + ", false)");
+                session.execute("select set_config('search_path', " + StandardDialect.text(path) + ", false)");
+            }
+            if (settings.schema() == null) {
+                keepToFirstSchema(session);
             }
             prepare(session);
             return session;
@@ -115,17 +118,20 @@ final class PostgresLogin {
         return "The warehouse at " + name;
     }
 
-    private static void prepare(PostgresSession session) {
-        List<String> facts = session.rows("select current_schema(), current_setting('server_encoding')")
-                .get(0);
-        if (facts.get(0).isEmpty()) {
+    private static void keepToFirstSchema(PostgresSession session) {
+        if (session.column("select current_schema()").get(0).isEmpty()) {
             throw Failure.badInput(
                     session.place() + " has no schema that this user may use. Create one and grant USAGE on"
-                            + " it; ?currentSchema=NAME in warehouse.url picks it.");
+                            + " it; warehouse.schema picks it.");
         }
-        if (!facts.get(1).equals("UTF8")) {
-            throw Failure.badInput(session.place() + " has the encoding " + facts.get(1)
-                    + ", which cannot hold all text." + " Use a database made with ENCODING 'UTF8'.");
+        session.execute("select set_config('search_path', quote_ident(current_schema()), false)");
+    }
+
+    private static void prepare(PostgresSession session) {
+        String encoding = session.column("show server_encoding").get(0);
+        if (!encoding.equals("UTF8")) {
+            throw Failure.badInput(session.place() + " has the encoding " + encoding + ", which cannot hold all text."
+                    + " Use a database made with ENCODING 'UTF8'.");
         }
         session.execute(REQUIRED);
         session.execute(PREFERRED);

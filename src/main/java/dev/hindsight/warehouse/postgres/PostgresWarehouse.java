@@ -1,7 +1,5 @@
 package dev.hindsight.warehouse.postgres;
 
-import static dev.hindsight.warehouse.jdbc.StandardDialect.text;
-
 import dev.hindsight.cdc.SqlType;
 import dev.hindsight.config.WarehouseSettings;
 import dev.hindsight.report.Failure;
@@ -14,7 +12,6 @@ import dev.hindsight.warehouse.Rows;
 import dev.hindsight.warehouse.TableDefinition;
 import dev.hindsight.warehouse.Warehouse;
 import dev.hindsight.warehouse.jdbc.BulkWrite;
-import dev.hindsight.warehouse.jdbc.Changelog;
 import dev.hindsight.warehouse.jdbc.JdbcRows;
 import dev.hindsight.warehouse.jdbc.JdbcWarehouse;
 import dev.hindsight.warehouse.jdbc.Session;
@@ -26,14 +23,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import liquibase.database.core.PostgresDatabase;
+import liquibase.database.Database;
 import org.jooq.Field;
 import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyIn;
 
-/** A warehouse in the connection's current schema. A reader is one transaction, and so sees one snapshot. */
+/** A warehouse in one schema, the only one on the session's search path. A reader is one transaction, and so sees one snapshot. */
 final class PostgresWarehouse extends JdbcWarehouse {
     private static final PostgresDialect SQL = new PostgresDialect();
     /** About how much of a result is held at once. */
@@ -44,7 +41,7 @@ final class PostgresWarehouse extends JdbcWarehouse {
     private static final int MOST_FETCHED = 10_000;
 
     private static final List<NameLimit> NAME_LIMITS = List.of(
-            NameLimit.of("^pg_|^information_schema$", "PostgreSQL keeps that name for itself", Part.SCHEMA),
+            PostgresSchema.RESERVED,
             NameLimit.of(
                     "^(xmin|xmax|cmin|cmax|ctid|tableoid)$",
                     "PostgreSQL gives every table one of that name",
@@ -77,6 +74,9 @@ final class PostgresWarehouse extends JdbcWarehouse {
     static Warehouse open(WarehouseSettings settings, boolean writable, Formats formats, Reporter reporter) {
         Session session = PostgresLogin.connect(settings, writable);
         try {
+            if (settings.schema() != null) {
+                PostgresSchema.enter(session, settings.schema(), writable);
+            }
             if (writable) {
                 AdvisoryLocks.enterAsWriter(session);
             } else {
@@ -96,8 +96,8 @@ final class PostgresWarehouse extends JdbcWarehouse {
     }
 
     @Override
-    protected void upgrade(Formats formats, int storedFormat) {
-        Changelog.apply(session, SQL, formats, storedFormat, PostgresDatabase::new);
+    protected Database liquibaseDatabase() {
+        return new PostgresChangelogDatabase();
     }
 
     @Override
@@ -118,8 +118,7 @@ final class PostgresWarehouse extends JdbcWarehouse {
 
     @Override
     protected boolean hasSchema(String schema) {
-        return !session.rows("select 1 from pg_namespace where nspname = " + text(schema))
-                .isEmpty();
+        return PostgresSchema.exists(session, schema);
     }
 
     @Override

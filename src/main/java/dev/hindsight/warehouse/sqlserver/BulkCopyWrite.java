@@ -33,6 +33,7 @@ final class BulkCopyWrite implements BulkWrite {
     private static final Set<Integer> DATETIME_ENDINGS = Set.of(0, 3, 7);
 
     private final Session session;
+    private final SqlServerDialect sql;
     private final TableDefinition table;
     private final List<Column> columns;
     private final List<@Nullable Object[]> batch = new ArrayList<>();
@@ -40,9 +41,11 @@ final class BulkCopyWrite implements BulkWrite {
     private long bytes;
 
     /** @param copyConverts whether the server's bulk copy converts text to a column's type. Babelfish stores garbage. */
-    BulkCopyWrite(Session session, TableDefinition table, List<Column> columns, boolean copyConverts) {
+    BulkCopyWrite(
+            Session session, SqlServerDialect sql, TableDefinition table, List<Column> columns, boolean copyConverts) {
         this.copyConverts = copyConverts;
         this.session = session;
+        this.sql = sql;
         this.table = table;
         this.columns = columns.stream()
                 .map(column -> new Column(column.name(), SqlServerDialect.stored(column.type())))
@@ -105,7 +108,7 @@ final class BulkCopyWrite implements BulkWrite {
             return;
         }
         if (copyConverts || columns.stream().noneMatch(BulkCopyWrite::goesAsText)) {
-            copyTo(table.name());
+            copyTo(sql.quoteTable(table));
         } else {
             copyThroughText();
         }
@@ -113,7 +116,6 @@ final class BulkCopyWrite implements BulkWrite {
     }
 
     private void copyThroughText() throws SQLException {
-        SqlServerDialect sql = new SqlServerDialect();
         String texts = "#hindsight_texts";
         List<String> declarations = new ArrayList<>();
         List<String> values = new ArrayList<>();
@@ -125,8 +127,8 @@ final class BulkCopyWrite implements BulkWrite {
         }
         session.execute("drop table if exists " + texts);
         session.execute("create table " + texts + " (" + String.join(", ", declarations) + ")");
-        copyTo(texts);
-        session.execute("insert into " + sql.quoteTable(table.name()) + " (" + sql.columnList(columns) + ") select "
+        copyTo(sql.quote(texts));
+        session.execute("insert into " + sql.quoteTable(table) + " (" + sql.columnList(columns) + ") select "
                 + String.join(", ", values) + " from " + texts);
         session.execute("drop table " + texts);
     }
@@ -135,7 +137,7 @@ final class BulkCopyWrite implements BulkWrite {
         return Batch.jdbcType(column.type()) == Types.VARCHAR;
     }
 
-    private void copyTo(String destination) throws SQLException {
+    private void copyTo(String quotedDestination) throws SQLException {
         SQLServerBulkCopyOptions options = new SQLServerBulkCopyOptions();
         options.setBulkCopyTimeout(0);
         // Otherwise a user's DEFAULT would replace NULL, and a user's constraints would become untrusted.
@@ -144,7 +146,7 @@ final class BulkCopyWrite implements BulkWrite {
         options.setTableLock(table.role() == TableDefinition.Role.STAGE);
         try (SQLServerBulkCopy copy = new SQLServerBulkCopy(session.connection())) {
             copy.setBulkCopyOptions(options);
-            copy.setDestinationTableName(new SqlServerDialect().quoteTable(destination));
+            copy.setDestinationTableName(quotedDestination);
             for (int i = 0; i < columns.size(); i++) {
                 copy.addColumnMapping(i + 1, columns.get(i).name());
             }

@@ -30,6 +30,13 @@ final class SqlServerDialect extends SqlDialect {
     private static final List<DateTimeFormatter> TIMESTAMPS = timeFormats("uuuu-MM-dd'T'", "");
     private static final List<DateTimeFormatter> OFFSET_TIMESTAMPS = timeFormats("uuuu-MM-dd'T'", "xxx");
 
+    SqlServerDialect() {}
+
+    /** No statement sets a session's default schema. */
+    SqlServerDialect(@Nullable String schema) {
+        super(schema);
+    }
+
     private static List<DateTimeFormatter> timeFormats(String before, String after) {
         return IntStream.rangeClosed(0, MOST_FRACTION_DIGITS)
                 .mapToObj(scale -> before + "HH:mm:ss" + (scale == 0 ? "" : "." + "S".repeat(scale)) + after)

@@ -44,8 +44,8 @@ final class SqlServerSession extends Session {
     private final SqlServerUrl url;
     private @Nullable Statement latest;
 
-    SqlServerSession(Connection connection, SqlServerUrl url) {
-        super(connection, place(url));
+    SqlServerSession(Connection connection, SqlServerUrl url, String place) {
+        super(connection, place);
         this.url = url;
     }
 
@@ -65,18 +65,16 @@ final class SqlServerSession extends Session {
                 .map(properties::getProperty)
                 .toList();
         SqlServerUrl url = new SqlServerUrl("warehouse.url", settings.url(), secrets);
+        String place = settings.place("The warehouse on " + url);
         try {
-            return new SqlServerSession(new SQLServerDriver().connect(url.withDefaults(DEFAULTS), properties), url);
+            return new SqlServerSession(
+                    new SQLServerDriver().connect(url.withDefaults(DEFAULTS), properties), url, place);
         } catch (SQLException e) {
             throw e.getErrorCode() == 0 && !isCut(e)
-                    ? Failure.badInput(place(url) + " cannot be opened: " + url.words(e)
-                            + " Check the properties in warehouse.url.")
-                    : explain(url, e);
+                    ? Failure.badInput(
+                            place + " cannot be opened: " + url.words(e) + " Check the properties in warehouse.url.")
+                    : explain(place, url, e);
         }
-    }
-
-    private static String place(SqlServerUrl url) {
-        return "The warehouse on " + url;
     }
 
     @Override
@@ -105,16 +103,15 @@ final class SqlServerSession extends Session {
 
     @Override
     protected Failure explain(SQLException error) {
-        return explain(url, error);
+        return explain(place(), url, error);
     }
 
     /** The driver's exception is left behind, since its text may hold secrets and values. */
-    private static Failure explain(SqlServerUrl url, SQLException thrown) {
+    private static Failure explain(String place, SqlServerUrl url, SQLException thrown) {
         // Bulk copy wraps what the server said.
         SQLException error =
                 thrown.getErrorCode() == 0 && thrown.getCause() instanceof SQLException inner ? inner : thrown;
         int number = error.getErrorCode();
-        String place = place(url);
         String cause = ": " + (number == 0 ? "" : "error " + number + ", ")
                 + (QUOTING.contains(number) ? "a value or key does not fit." : url.words(error)) + " ";
         if (isUntrusted(error)) {

@@ -23,13 +23,14 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import liquibase.database.Database;
+import liquibase.database.core.MSSQLDatabase;
 import org.jooq.Field;
 import org.jooq.Select;
+import org.jspecify.annotations.Nullable;
 
-/** A warehouse in the user's default schema, on SQL Server 2016 or later. */
+/** A warehouse in one schema, on SQL Server 2016 or later. */
 final class SqlServerWarehouse extends JdbcWarehouse {
-    private static final SqlServerDialect SQL = new SqlServerDialect();
-
     /** What counts, exact values and cancelled queries rest on, whatever the server's "user options" say. */
     private static final String OPTIONS =
             "set ansi_nulls on; set ansi_padding on; set ansi_warnings on; set ansi_null_dflt_on on;"
@@ -44,6 +45,7 @@ final class SqlServerWarehouse extends JdbcWarehouse {
     private static final Column PLACEHOLDER = new Column("__replacing", SqlType.BIT);
 
     private final SqlServerSession session;
+    private final SqlServerDialect sql;
     private final Reporter reporter;
     private final DefaultSchema schema;
     private final ApplicationLocks locks;
@@ -53,36 +55,41 @@ final class SqlServerWarehouse extends JdbcWarehouse {
 
     private SqlServerWarehouse(
             SqlServerSession session,
+            SqlServerDialect sql,
             boolean writable,
             Reporter reporter,
             DefaultSchema schema,
             ApplicationLocks locks) {
-        super(session, SQL, writable);
+        super(session, sql, writable);
         this.session = session;
+        this.sql = sql;
         this.reporter = reporter;
         this.schema = schema;
         this.locks = locks;
-        tables = new SqlServerTables(session, SQL, schema);
-        views = new SqlServerViews(session, SQL, tables);
-        tableRows = new TableRows(session, SQL);
+        tables = new SqlServerTables(session, sql, schema);
+        views = new SqlServerViews(session, sql, tables);
+        tableRows = new TableRows(session, sql);
     }
 
     static Warehouse open(WarehouseSettings settings, boolean writable, Formats formats, Reporter reporter) {
-        return enter(SqlServerSession.connect(settings), writable, reporter).checkAndUpgrade(formats);
+        NameLimit.checkOwnSchema(NAME_LIMITS, settings.schema());
+        return enter(SqlServerSession.connect(settings), settings.schema(), writable, reporter)
+                .checkAndUpgrade(formats);
     }
 
     /** Fails if this login lacks a permission that a load needs. It takes no lock and writes nothing. */
     static void checkRights(WarehouseSettings settings) {
         try (SqlServerSession session = SqlServerSession.connect(settings)) {
-            DefaultSchema.of(session).checkRights(session);
+            DefaultSchema.checkRights(session, settings.schema());
         }
     }
 
-    /** Sets the session up and takes its lock. */
-    static SqlServerWarehouse enter(SqlServerSession session, boolean writable, Reporter reporter) {
+    /** Sets the session up and takes its lock. With no schema named, the warehouse is in the user's default one. */
+    static SqlServerWarehouse enter(
+            SqlServerSession session, @Nullable String named, boolean writable, Reporter reporter) {
         try {
             session.execute(OPTIONS);
-            DefaultSchema schema = DefaultSchema.of(session);
+            DefaultSchema schema = DefaultSchema.enter(session, named, writable);
             if (writable && schema.isBabelfish()) {
                 reporter.warn(session.place() + " is Babelfish, which changes some values and refuses some changes of"
                         + " columns. Use it only for trials: see docs/sql-server-warehouse.md.");
@@ -95,7 +102,8 @@ final class SqlServerWarehouse extends JdbcWarehouse {
             } else {
                 locks.holdOffCommits();
             }
-            return new SqlServerWarehouse(session, writable, reporter, schema, locks);
+            SqlServerDialect sql = new SqlServerDialect(named == null ? null : schema.name());
+            return new SqlServerWarehouse(session, sql, writable, reporter, schema, locks);
         } catch (RuntimeException e) {
             session.close();
             throw e;
@@ -112,8 +120,13 @@ final class SqlServerWarehouse extends JdbcWarehouse {
     }
 
     @Override
-    protected void upgrade(Formats formats, int storedFormat) {
-        ChangelogHistory.upgrade(session, SQL, tables, formats, storedFormat);
+    protected Database liquibaseDatabase() {
+        return new MSSQLDatabase() {
+            @Override
+            public String escapeTableName(String catalog, String schemaName, String table) {
+                return sql.quoteTable(table);
+            }
+        };
     }
 
     @Override
@@ -149,7 +162,7 @@ final class SqlServerWarehouse extends JdbcWarehouse {
 
     @Override
     protected BulkWrite bulkWrite(TableDefinition table, List<Column> columns) {
-        return new BulkCopyWrite(session, table, columns, !schema.isBabelfish());
+        return new BulkCopyWrite(session, sql, table, columns, !schema.isBabelfish());
     }
 
     @Override
@@ -170,9 +183,9 @@ final class SqlServerWarehouse extends JdbcWarehouse {
     /** Text would otherwise take the collation of tempdb, and could not be compared with the warehouse's. */
     @Override
     protected void createStage(String name, List<Column> columns) {
-        session.execute("create table " + SQL.quote(name)
+        session.execute("create table " + sql.quote(name)
                 + columns.stream()
-                        .map(column -> SQL.declaration(column)
+                        .map(column -> sql.declaration(column)
                                 + (column.type().family() == SqlType.Family.TEXT ? " collate database_default" : "")
                                 + " null")
                         .collect(Collectors.joining(", ", " (", ")")));
@@ -180,10 +193,10 @@ final class SqlServerWarehouse extends JdbcWarehouse {
 
     @Override
     protected long createStage(String name, String query) {
-        session.execute("select * into " + SQL.quote(name) + " from (" + query + ") as s");
+        session.execute("select * into " + sql.quote(name) + " from (" + query + ") as s");
         // Not every server reports this statement's count, and a stage that seemed empty would be skipped.
         return Long.parseLong(
-                session.column("select count_big(*) from " + SQL.quote(name)).get(0));
+                session.column("select count_big(*) from " + sql.quote(name)).get(0));
     }
 
     @Override
@@ -207,11 +220,11 @@ final class SqlServerWarehouse extends JdbcWarehouse {
     /** Two plain statements, which spare us the faults of MERGE. The writers' lock keeps others from between them. */
     @Override
     protected void merge(TableDefinition table, String stage, long rows) {
-        String name = SQL.quoteTable(table.name());
-        String sameKey = SQL.matching("t", "s", table.key());
+        String name = sql.quoteTable(table.name());
+        String sameKey = sql.matching("t", "s", table.key());
         String assignments = Sql.names(table.columns()).stream()
                 .filter(column -> !table.key().contains(column))
-                .map(column -> SQL.quote(column) + " = s." + SQL.quote(column))
+                .map(column -> sql.quote(column) + " = s." + sql.quote(column))
                 .collect(Collectors.joining(", "));
         if (!assignments.isEmpty()) {
             session.execute(
@@ -223,25 +236,25 @@ final class SqlServerWarehouse extends JdbcWarehouse {
 
     @Override
     protected void remove(TableDefinition table, String keys) {
-        session.execute("delete t from " + SQL.quoteTable(table.name()) + " as t join " + keys + " as s on "
-                + SQL.matching("t", "s", table.key()));
+        session.execute("delete t from " + sql.quoteTable(table.name()) + " as t join " + keys + " as s on "
+                + sql.matching("t", "s", table.key()));
     }
 
     /** An index finds a plain column, and no expression. */
     @Override
     public void expectSearches(TableDefinition table, List<Field<?>> values) {
         requireWritable();
-        List<String> searched = values.stream().map(SQL::render).toList();
+        List<String> searched = values.stream().map(sql::render).toList();
         tables.indexSearch(
                 table,
                 Sql.names(table.columns()).stream()
-                        .filter(column -> searched.contains(SQL.quote(column)))
+                        .filter(column -> searched.contains(sql.quote(column)))
                         .toList());
     }
 
     @Override
     protected UsersObjects usersObjects() {
-        return new SqlServerUsersObjects(session, SQL, tables, schema);
+        return new SqlServerUsersObjects(session, sql, tables, schema);
     }
 
     /** In place, so that whatever is tied to the table stays tied to it. */
@@ -253,7 +266,7 @@ final class SqlServerWarehouse extends JdbcWarehouse {
             if (stored.isEmpty()) {
                 createTable(table);
             } else {
-                session.execute("truncate table " + SQL.quoteTable(table.name()));
+                session.execute("truncate table " + sql.quoteTable(table.name()));
                 if (stored.keySet().containsAll(table.key())) {
                     reshape(table, stored);
                 } else {
@@ -302,8 +315,8 @@ final class SqlServerWarehouse extends JdbcWarehouse {
                 return;
             }
             missing.remove(name);
-            if (!SQL.typeName(type.get()).equals(SQL.typeName(wanted.type()))) {
-                session.execute("update " + SQL.quoteTable(table.name()) + " set " + SQL.quote(name) + " = null");
+            if (!sql.typeName(type.get()).equals(sql.typeName(wanted.type()))) {
+                session.execute("update " + sql.quoteTable(table.name()) + " set " + sql.quote(name) + " = null");
                 tables.alter(table.name(), wanted);
                 views.changed(table.name());
             }
@@ -341,7 +354,7 @@ final class SqlServerWarehouse extends JdbcWarehouse {
     @Override
     public void purge(TableDefinition table) {
         requireWritable();
-        String name = SQL.quoteTable(table.name());
+        String name = sql.quoteTable(table.name());
         for (String statement : List.of("alter index all on " + name + " rebuild", "update statistics " + name)) {
             try {
                 session.execute(statement);

@@ -130,6 +130,11 @@ class SparkContractTest extends WarehouseContract {
     }
 
     @Override
+    protected boolean takesAnySchemaName() {
+        return false;
+    }
+
+    @Override
     protected boolean addsForeignKeys() {
         return false;
     }

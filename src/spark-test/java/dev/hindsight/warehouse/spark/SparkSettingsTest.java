@@ -32,6 +32,16 @@ class SparkSettingsTest {
     }
 
     @Test
+    void theSchemaIsTheNamespaceOrItsLastLevel() {
+        WarehouseSettings plain = WarehouseSettings.of("spark:lake", folder);
+        WarehouseSettings nested = WarehouseSettings.of("spark:lake;namespace=shop.north", folder);
+
+        assertThat(SparkSettings.of(plain.inSchema("north")).namespace().levels()).containsExactly("north");
+        assertThat(SparkSettings.of(nested.inSchema("north")).namespace().levels()).containsExactly("shop", "north");
+        assertThatThrownBy(() -> SparkSettings.of(nested.inSchema("th"))).hasMessageContaining("ends in another");
+    }
+
+    @Test
     void optionsGoToSparkOrTheCatalogAndPropertiesWin() {
         SparkSettings settings = SparkSettings.of(new WarehouseSettings(
                 "spark:s3://bucket/lake;master=spark://cluster.example.com:7077;type=rest;uri=https://catalog.example.com;namespace=shop.history;spark.executor.memory=1g",

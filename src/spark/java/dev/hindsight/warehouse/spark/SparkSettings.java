@@ -1,5 +1,6 @@
 package dev.hindsight.warehouse.spark;
 
+import dev.hindsight.warehouse.NameLimit;
 import dev.hindsight.config.WarehouseSettings;
 import dev.hindsight.report.Failure;
 import java.nio.file.Path;
@@ -32,6 +33,8 @@ record SparkSettings(Map<String, String> spark, Map<String, String> catalog, Nam
     private static final Pattern SCHEME = Pattern.compile("^[A-Za-z][A-Za-z0-9+.-]+:");
     private static final Pattern BUILT_IN_MASTERS =
             Pattern.compile("local(\\[([1-9]\\d*|\\*)(,\\s*\\d+)?])?|local-cluster\\[[\\d\\s,]+]|spark://.+");
+    private static final NameLimit OWN_SCHEMA = NameLimit.of(
+            "[^\\w-]", "on Spark it may hold only ASCII letters, digits, _ and -", NameLimit.Part.SCHEMA);
     private static final String EXAMPLE = "as in spark:lake or spark:s3://bucket/lake;master=spark://host:7077";
 
     static SparkSettings of(WarehouseSettings settings) {
@@ -44,7 +47,7 @@ record SparkSettings(Map<String, String> spark, Map<String, String> catalog, Nam
         Map<String, String> options = options(parts.subList(1, parts.size()));
         options.putAll(settings.properties());
 
-        Namespace namespace = namespace(options.remove("namespace"));
+        Namespace namespace = namespace(options.remove("namespace"), settings.schema());
         Map<String, String> spark = new TreeMap<>();
         spark.put(MASTER, Objects.requireNonNullElse(options.remove("master"), "local[*]"));
         options.keySet().forEach(SparkSettings::refuseMisspelling);
@@ -114,8 +117,14 @@ record SparkSettings(Map<String, String> spark, Map<String, String> catalog, Nam
         }
     }
 
-    private static Namespace namespace(@Nullable String given) {
-        String name = Objects.requireNonNullElse(given, "hindsight");
+    /** A schema is a namespace's last level, as it is in a dimension's name. */
+    private static Namespace namespace(@Nullable String given, @Nullable String schema) {
+        NameLimit.checkOwnSchema(List.of(OWN_SCHEMA), schema);
+        if (given != null && schema != null && !("." + given).endsWith("." + schema)) {
+            throw Failure.badInput("warehouse.schema is " + schema + ", and the namespace in warehouse.url or"
+                    + " warehouse.properties ends in another. Keep only the one that has this source's history.");
+        }
+        String name = given != null ? given : Objects.requireNonNullElse(schema, "hindsight");
         if (!name.matches("[\\w-]+(\\.[\\w-]+)*")) {
             throw Failure.badInput("The warehouse's namespace, \"" + name
                     + "\", may hold only letters, digits, _ and -, " + "with a dot between levels.");

@@ -131,7 +131,7 @@ class ChangelogTest {
                 return Failure.tryAgain("An error", error);
             }
         }) {
-            assertThatThrownBy(() -> Changelog.apply(session, null, Formats.KNOWN, 0, () -> {
+            assertThatThrownBy(() -> Changelog.apply(session, null, Formats.KNOWN, 0, false, () -> {
                         enabled.add(AnalyticsArgs.ENABLED.getCurrentValue());
                         throw new IllegalStateException("far enough");
                     }))

@@ -6,6 +6,7 @@ import dev.hindsight.warehouse.ChangelogReader;
 import dev.hindsight.warehouse.Formats;
 import dev.hindsight.warehouse.TestFormats;
 import dev.hindsight.warehouse.WarehouseFormat;
+import dev.hindsight.warehouse.jdbc.FixedTableNamer;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -45,6 +46,21 @@ class GeneratedTsqlTest {
     void theChangelogIsTsql() throws Exception {
         for (WarehouseFormat format : Formats.KNOWN.all()) {
             assertTsql(statementsOf(format));
+        }
+    }
+
+    @Test
+    void inANamedSchemaTheChangelogHasNoBareTable() throws Exception {
+        FixedTableNamer namer = new FixedTableNamer(new SqlServerDialect("It's $1"), Formats.KNOWN);
+        for (WarehouseFormat format : Formats.KNOWN.all()) {
+            List<String> statements = statementsOf(format).stream()
+                    .map(statement -> namer.modifySql(statement, null))
+                    .toList();
+
+            assertTsql(statements);
+            assertThat(statements)
+                    .allMatch(sql -> sql.contains("[It's $1].[hindsight_"))
+                    .noneMatch(sql -> sql.contains(" hindsight_"));
         }
     }
 

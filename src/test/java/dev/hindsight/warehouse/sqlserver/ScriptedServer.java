@@ -41,7 +41,7 @@ final class ScriptedServer {
     }
 
     SqlServerWarehouse open(boolean writable, Reporter reporter) {
-        return SqlServerWarehouse.enter(session(), writable, reporter);
+        return SqlServerWarehouse.enter(session(), null, writable, reporter);
     }
 
     SqlServerSession session() {
@@ -51,7 +51,7 @@ final class ScriptedServer {
             default -> null;
         });
         SqlServerUrl url = new SqlServerUrl("warehouse.url", "jdbc:sqlserver://scripted", List.of());
-        return new SqlServerSession(connection, url);
+        return new SqlServerSession(connection, url, "The warehouse on " + url);
     }
 
     private Statement statement() {

@@ -15,6 +15,7 @@ import dev.hindsight.report.ExitStatus;
 import dev.hindsight.report.Failure;
 import dev.hindsight.report.Reporter;
 import dev.hindsight.standin.StandIn;
+import dev.hindsight.warehouse.FixedTables;
 import dev.hindsight.warehouse.Fixtures;
 import dev.hindsight.warehouse.TableDefinition;
 import dev.hindsight.warehouse.TableDefinition.Role;
@@ -103,9 +104,47 @@ class SqlServerStatementsTest {
         SqlServerSession session =
                 server.answer("has_perms_by_name", "1,0,1,0,1").session();
         assertFails(
-                () -> DefaultSchema.of(session).checkRights(session),
+                () -> DefaultSchema.checkRights(session, null),
                 ExitStatus.BAD_INPUT,
                 "grant it CREATE VIEW, CONTROL ON SCHEMA::[dbo]:");
+    }
+
+    @Test
+    void aNamedSchemaHasItsOwnLockAndStandsBeforeEveryTableButAStage() {
+        server.answer("sys.schemas", "North,9");
+        Warehouse north = SqlServerWarehouse.enter(server.session(), "north", true, Fixtures.SILENT);
+        replace(north, PEOPLE, () -> {
+            north.view("everyone", Fixtures.select(Fixtures.alias(north, PEOPLE), PEOPLE));
+            north.put(FixedTables.FORMAT, List.<Object[]>of(Fixtures.row(1L)));
+        });
+
+        assertSent(
+                "hindsight:9:writers",
+                "create table [#hindsight_stage_1]",
+                "create table [North].[people]",
+                "create view [North].[everyone]",
+                "insert into [North].[hindsight_format]");
+        assertThat(server.statements).noneMatch(sql -> sql.matches(".*(\\[dbo]| \\[people]|\\.\\[#).*"));
+    }
+
+    @Test
+    void aMissingNamedSchemaIsLeftToAWriterWithTheGrant() {
+        assertFails(
+                () -> SqlServerWarehouse.enter(server.session(), "north", false, Fixtures.SILENT),
+                ExitStatus.BAD_INPUT,
+                "holds no history");
+        server.answer("has_perms_by_name", "1,1,1,0,1");
+        assertFails(
+                () -> DefaultSchema.checkRights(server.session(), "north"),
+                ExitStatus.BAD_INPUT,
+                "grant it CREATE SCHEMA:");
+        assertThat(server.statements).noneMatch(sql -> sql.startsWith("create"));
+
+        server.fail("create schema [north]", 15247, "User does not have permission to perform this action.");
+        assertFails(
+                () -> SqlServerWarehouse.enter(server.session(), "north", true, Fixtures.SILENT),
+                ExitStatus.BAD_INPUT,
+                "grant the user CREATE SCHEMA");
     }
 
     @Test
