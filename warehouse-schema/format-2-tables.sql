@@ -73,3 +73,10 @@ create table hindsight_facts (
     last_row      bigint,
     erasure_count int
 );
+
+create table hindsight_restore (
+    restore_number int not null,
+    head           ${type.name},
+    taken_at       ${type.time},
+    finished_at    ${type.time}
+);

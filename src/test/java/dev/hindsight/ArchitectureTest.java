@@ -33,7 +33,7 @@ class ArchitectureTest {
             List.of("erase"),
             List.of("load", "adopt"),
             List.of("operate"),
-            List.of("setup", "web"),
+            List.of("setup", "web", "backup"),
             List.of("cli"));
 
     private static final JavaClasses PRODUCT = new ClassFileImporter()
@@ -78,7 +78,7 @@ class ArchitectureTest {
     void nothingIsStoredByReflection() {
         noClasses()
                 .that()
-                .resideInAnyPackage(packagesOf(List.of("archive", "dimension", "fact", "warehouse.codec")))
+                .resideInAnyPackage(packagesOf(List.of("archive", "dimension", "fact", "warehouse.codec", "backup")))
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage("java.lang.reflect..")

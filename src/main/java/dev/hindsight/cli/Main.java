@@ -56,6 +56,8 @@ import picocli.CommandLine.UnmatchedArgumentException;
             ServeCommand.class,
             VerifyCommand.class,
             EraseCommand.class,
+            BackupCommand.class,
+            RestoreCommand.class,
         },
         footer = {
             "%nExit status:",

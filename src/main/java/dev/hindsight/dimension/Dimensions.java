@@ -26,6 +26,7 @@ import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.ObjLongConsumer;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jooq.Condition;
 import org.jooq.Field;
 import org.jooq.Select;
@@ -58,6 +59,12 @@ public final class Dimensions {
     /** For reading, and for the key maps. */
     public static Dimensions open(Archive archive) {
         return new Dimensions(archive, Referrers.NONE);
+    }
+
+    /** Those of a dimension's table and views. */
+    public static List<String> namesTakenBy(String dimension) {
+        return Stream.concat(Stream.of(dimension), DimensionViews.names(dimension).stream())
+                .toList();
     }
 
     private Map<String, Dimension> built() {

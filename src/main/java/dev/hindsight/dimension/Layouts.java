@@ -10,7 +10,6 @@ import dev.hindsight.query.Query;
 import dev.hindsight.query.Scope;
 import dev.hindsight.report.Failure;
 import java.util.List;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Resolves mappings and stored definitions against an archive, and refuses a mapping that does not fit its dimension. */
@@ -64,7 +63,7 @@ record Layouts(Archive archive) {
         DimensionLayout layout = DimensionLayout.of(definition, scopeOf(mapping, tables), adopted, mapping.places());
         layout.query().requireConditionsRecorded(mapping.places());
         if (old == null) {
-            Stream.concat(Stream.of(definition.name()), DimensionViews.names(definition.name()).stream())
+            Dimensions.namesTakenBy(definition.name()).stream()
                     .filter(archive.warehouse()::exists)
                     .findFirst()
                     .ifPresent(taken -> {

@@ -14,7 +14,6 @@ import dev.hindsight.warehouse.Warehouse;
 import java.time.temporal.ChronoUnit;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -42,12 +41,6 @@ final class HeadCheck {
         findings = new Findings(Finding.Check.HEAD, null, out);
     }
 
-    Optional<Head> recorded(String hex) {
-        Condition named = DSL.field(DSL.name("head"))
-                .eq(warehouse.dialect().literal(hex, FixedTables.HEADS.types().get(0)));
-        return Head.TABLE.read(warehouse, named).stream().findFirst();
-    }
-
     /** Catches a cut that left the warehouse's own list of heads behind. */
     void checkLatest() {
         Field<Object> time = DSL.field(DSL.name("recorded_at"));
@@ -58,7 +51,7 @@ final class HeadCheck {
 
     /** @param sealsHold whether every table's seals passed, without which a head proves nothing */
     void check(String hex, boolean sealsHold) {
-        Head head = recorded(hex).orElse(null);
+        Head head = Head.recorded(warehouse, hex).orElse(null);
         if (head == null) {
             findings.fault(
                     "This warehouse does not know the head " + hex + ": " + CUT
@@ -80,9 +73,8 @@ final class HeadCheck {
         boolean whole = true;
         for (Head.ChainLength length : head.sealCounts()) {
             ArchivedTable table = archive.find(length.tableId()).orElse(null);
-            List<Seal> last = Seal.TABLE.read(
-                    warehouse, FixedColumns.within(length.tableId(), NUMBER, length.seals(), length.seals()));
-            if (table == null || last.isEmpty() || table.position().sealCount() < length.seals()) {
+            Optional<byte[]> link = Seal.linkAt(warehouse, length.tableId(), length.seals());
+            if (table == null || link.isEmpty() || table.position().sealCount() < length.seals()) {
                 whole = false;
                 new Findings(Finding.Check.HEAD, table == null ? null : table.name(), out)
                         .fault(
@@ -92,7 +84,7 @@ final class HeadCheck {
                                         + ": the archive was cut short.",
                                 Findings.RESTORE_A_BACKUP);
             } else {
-                links.put(length, last.get(0).chain());
+                links.put(length, link.get());
             }
         }
         if (whole

@@ -4,6 +4,7 @@ import dev.hindsight.archive.KeyMap;
 import dev.hindsight.archive.Tallies;
 import dev.hindsight.archive.seal.Seal;
 import dev.hindsight.output.Text;
+import dev.hindsight.warehouse.Warehouse;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -11,26 +12,29 @@ import java.util.Map;
 /** Compares a table's key map with its seals, which come a page at a time. */
 final class KeyMapCheck {
     private final KeyMap map;
+    private final long checked;
     private final Findings findings;
     private final boolean readable;
     private long entries;
 
-    KeyMapCheck(KeyMap map, Findings findings) {
+    /** @param checked how many entries need not be read, or be there */
+    KeyMapCheck(KeyMap map, long checked, Findings findings) {
         this.map = map;
+        this.checked = checked;
         this.findings = findings;
-        map.damage(Tallies.counting(map.archive().warehouse()))
+        Warehouse warehouse = map.archive().warehouse();
+        (checked == 0
+                        ? map.damage(Tallies.counting(warehouse))
+                        : warehouse.alterations(map.definition()).fault())
                 .ifPresent(damage -> findings.fault(damage, Findings.RESTORE_A_BACKUP));
-        readable = map.exists()
-                && map.archive()
-                        .warehouse()
-                        .alterations(map.definition())
-                        .fault()
-                        .isEmpty();
+        readable =
+                map.exists() && warehouse.alterations(map.definition()).fault().isEmpty();
     }
 
     void check(List<Seal> page) {
-        List<Seal> seals =
-                page.stream().filter(seal -> seal.kind() == Seal.Kind.KEYS).toList();
+        List<Seal> seals = page.stream()
+                .filter(seal -> seal.kind() == Seal.Kind.KEYS && seal.lastItem() > checked)
+                .toList();
         if (seals.isEmpty() || !readable) {
             return;
         }

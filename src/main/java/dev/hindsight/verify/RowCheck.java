@@ -30,6 +30,7 @@ final class RowCheck {
 
     private final Warehouse warehouse;
     private final ArchivedTable table;
+    private final long checked;
     private final ArchiveLayout layout;
     private final String name;
     private final RowDigests digests;
@@ -39,7 +40,9 @@ final class RowCheck {
     private final Deque<Block> blocks = new ArrayDeque<>();
     private long lastSealed;
 
-    RowCheck(Warehouse warehouse, ArchivedTable table, Findings findings, Reporter reporter) {
+    /** @param checked how many rows need not be read, or be there */
+    RowCheck(Warehouse warehouse, ArchivedTable table, long checked, Findings findings, Reporter reporter) {
+        this.checked = checked;
         this.warehouse = warehouse;
         this.table = table;
         this.findings = findings;
@@ -51,7 +54,8 @@ final class RowCheck {
     }
 
     void check(List<Seal> seals) {
-        Set<Long> intact = IntactBlocks.among(seals, warehouse, table);
+        Set<Long> intact = IntactBlocks.among(
+                seals.stream().filter(seal -> seal.lastItem() > checked).toList(), warehouse, table);
         for (Seal seal : seals) {
             if (seal.firstItem() != lastSealed + 1 || seal.lastItem() < seal.firstItem()) {
                 fault(
@@ -78,8 +82,12 @@ final class RowCheck {
     }
 
     private void readBlocks() {
+        erasures.readRange(blocks.element().seal.firstItem(), lastSealed);
+        blocks.removeIf(block -> block.seal.lastItem() <= checked);
+        if (blocks.isEmpty()) {
+            return;
+        }
         long first = blocks.element().seal.firstItem();
-        erasures.readRange(first, lastSealed);
         Alias a = Alias.of(table.rows(warehouse.dialect(), first - 1, lastSealed), "a");
         Sql.forEach(
                 warehouse,

@@ -56,7 +56,7 @@ final class SealCheck {
         records.put(kind.kind(), new AwaitingSeals(kind.noun(), kind.table().name(), byNumber));
     }
 
-    void run() {
+    void run(Checked checked) {
         SealedRecords.ALL.forEach(this::expectSeals);
         forEachPage(page -> page.forEach(this::check));
         checkTheEnd();
@@ -65,9 +65,12 @@ final class SealCheck {
             findings.skipped(
                     "The rows were not compared with their seals, as the seals or records above are at fault.");
         } else {
-            warehouse.alterations(table.layout().definition()).fault().ifPresentOrElse(this::fault, this::checkRows);
+            warehouse
+                    .alterations(table.layout().definition())
+                    .fault()
+                    .ifPresentOrElse(this::fault, () -> checkRows(checked.rows()));
         }
-        KeyMapCheck keys = new KeyMapCheck(map, findings);
+        KeyMapCheck keys = new KeyMapCheck(map, checked.keyMapEntries(), findings);
         if (map.exists()) {
             forEachPage(keys::check);
         }
@@ -77,8 +80,8 @@ final class SealCheck {
                 + Text.count(table.erasures().size(), "erasure") + " match their seals." + keys.passed());
     }
 
-    private void checkRows() {
-        RowCheck rows = new RowCheck(warehouse, table, findings, reporter);
+    private void checkRows(long checked) {
+        RowCheck rows = new RowCheck(warehouse, table, checked, findings, reporter);
         forEachPage(page -> rows.check(
                 page.stream().filter(seal -> seal.kind() == Seal.Kind.ROWS).toList()));
         rows.finish();

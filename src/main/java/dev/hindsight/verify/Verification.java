@@ -17,6 +17,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.ToLongFunction;
 import org.jooq.Condition;
 import org.jooq.Field;
@@ -72,14 +73,24 @@ public final class Verification {
         return sound;
     }
 
+    /** Only compares the tables with their seals, and of their rows only those that are not known to be sound. */
+    public void checkSeals(Function<ArchivedTable, Checked> sound) {
+        RecordDigests records = RecordDigests.read(warehouse);
+        for (ArchivedTable table : archive.allTables()) {
+            new SealCheck(archive, table, records, new Findings(Finding.Check.SEALS, table.name(), out), reporter)
+                    .run(sound.apply(table));
+        }
+        checkForLostTables();
+    }
+
     /** The head as it stands, unless a load was cut off before recording it, so that it could not be checked later. */
     public Optional<Head> currentHead() {
-        return archive.head().flatMap(head -> new HeadCheck(archive, out).recorded(head.hex()));
+        return archive.head().filter(head -> head.isRecorded(warehouse));
     }
 
     private boolean check(ArchivedTable table, RecordDigests records) {
         Findings seals = new Findings(Finding.Check.SEALS, table.name(), out);
-        new SealCheck(archive, table, records, seals, reporter).run();
+        new SealCheck(archive, table, records, seals, reporter).run(Checked.NOTHING);
         GapNotes.open(table, seals);
         if (!seals.isClean()) {
             new Findings(Finding.Check.BEFORE_IMAGES, table.name(), out)

@@ -28,6 +28,7 @@ public final class FixedTables {
     public static final TableDefinition OPEN_GAPS = named("hindsight_open_gaps");
     public static final TableDefinition ERASED_KEYS = named("hindsight_erased_keys");
     public static final TableDefinition ADOPTIONS = named("hindsight_adoptions");
+    public static final TableDefinition RESTORE = named("hindsight_restore");
 
     private FixedTables() {}
 

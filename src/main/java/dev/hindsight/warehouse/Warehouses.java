@@ -21,12 +21,32 @@ public final class Warehouses {
 
     /** Takes the writers' lock, and makes or upgrades the fixed tables. */
     public static Warehouse openForWriting(WarehouseSettings settings, Reporter reporter) {
+        return whole(openForRestore(settings, reporter));
+    }
+
+    /** The same, also if a restore into it has not finished. */
+    public static Warehouse openForRestore(WarehouseSettings settings, Reporter reporter) {
         return engine(settings).open(settings, true, Formats.KNOWN, reporter);
     }
 
     /** Changes nothing, not even an older format, and refuses a warehouse that was never loaded. */
     public static Warehouse openForReading(WarehouseSettings settings, Reporter reporter) {
-        return engine(settings).open(settings, false, Formats.KNOWN, reporter);
+        return whole(engine(settings).open(settings, false, Formats.KNOWN, reporter));
+    }
+
+    /** Half of a restore has positions whose rows are still to come. */
+    private static Warehouse whole(Warehouse warehouse) {
+        int finishedAt = Sql.names(FixedTables.RESTORE.columns()).indexOf("finished_at");
+        try {
+            if (warehouse.read(FixedTables.RESTORE).stream().anyMatch(restore -> restore[finishedAt] == null)) {
+                throw Failure.badInput("A restore into this warehouse has not finished."
+                        + " If it is no longer running, run the same restore again.");
+            }
+            return warehouse;
+        } catch (RuntimeException e) {
+            warehouse.close();
+            throw e;
+        }
     }
 
     /** Runs work on an empty warehouse in a temporary folder, which is deleted afterwards. */

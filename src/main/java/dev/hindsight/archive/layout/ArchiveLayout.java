@@ -142,6 +142,13 @@ public final class ArchiveLayout {
         return stored;
     }
 
+    /** Gives the times in a stored row their seventh digits and offsets back, for an engine that keeps those in the value too. */
+    public void rejoinParts(@Nullable Object[] stored) {
+        for (int number = 1; number < parts.length; number++) {
+            stored[places[number]] = parts[number].join(stored, places[number]);
+        }
+    }
+
     /** Throws a {@link RuntimeException} on a row that {@link #stored} cannot have made. */
     public ArchiveRow read(@Nullable Object[] stored) {
         Shape shape = table.shape(Math.toIntExact(number(stored[13])));

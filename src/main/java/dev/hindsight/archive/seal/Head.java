@@ -2,14 +2,18 @@ package dev.hindsight.archive.seal;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.hindsight.warehouse.FixedTables;
+import dev.hindsight.warehouse.Warehouse;
 import dev.hindsight.warehouse.codec.RecordTable;
 import dev.hindsight.warehouse.codec.StoredJson;
 import dev.hindsight.warehouse.codec.StoredRow;
 import java.time.Instant;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.jooq.Condition;
+import org.jooq.impl.DSL;
 
 /**
  * One digest over every table's chain, as they stood at a moment.
@@ -37,6 +41,17 @@ public record Head(String hex, Instant recordedAt, List<ChainLength> sealCounts)
                 .flatMap(length -> Stream.<Object>of((long) length.tableId(), length.seals(), lastLink.apply(length)))
                 .toArray();
         return HexFormat.of().formatHex(Seal.digestOf(values));
+    }
+
+    /** The head of this name, if a command has recorded it. No other can be checked later. */
+    public static Optional<Head> recorded(Warehouse warehouse, String hex) {
+        Condition named = DSL.field(DSL.name("head"))
+                .eq(warehouse.dialect().literal(hex, FixedTables.HEADS.types().get(0)));
+        return TABLE.read(warehouse, named).stream().findFirst();
+    }
+
+    public boolean isRecorded(Warehouse warehouse) {
+        return recorded(warehouse, hex).isPresent();
     }
 
     private void encode(StoredRow row) {

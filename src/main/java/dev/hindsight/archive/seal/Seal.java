@@ -2,6 +2,7 @@ package dev.hindsight.archive.seal;
 
 import dev.hindsight.encoding.ValueEncoder;
 import dev.hindsight.warehouse.FixedTables;
+import dev.hindsight.warehouse.Warehouse;
 import dev.hindsight.warehouse.codec.RecordTable;
 import dev.hindsight.warehouse.codec.StoredRow;
 import java.security.MessageDigest;
@@ -9,7 +10,10 @@ import java.security.NoSuchAlgorithmException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.stream.Stream;
+import org.jooq.Condition;
+import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -83,6 +87,14 @@ public record Seal(int tableId, long number, Kind kind, long firstItem, long las
         } catch (NoSuchAlgorithmException e) {
             throw new IllegalStateException(e);
         }
+    }
+
+    /** The link of a table's chain after so many seals. */
+    public static Optional<byte[]> linkAt(Warehouse warehouse, int tableId, long seals) {
+        Condition last = DSL.field(DSL.name("table_id"), Long.class)
+                .eq(DSL.inline((long) tableId))
+                .and(DSL.field(DSL.name("seal_number"), Long.class).eq(DSL.inline(seals)));
+        return TABLE.read(warehouse, last).stream().map(Seal::chain).findFirst();
     }
 
     private void encode(StoredRow row) {

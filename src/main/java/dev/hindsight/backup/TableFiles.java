@@ -1,0 +1,97 @@
+package dev.hindsight.backup;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.hindsight.backup.BackupFile.Range;
+import dev.hindsight.warehouse.RowWriter;
+import dev.hindsight.warehouse.Sql;
+import dev.hindsight.warehouse.TableDefinition;
+import dev.hindsight.warehouse.WriteBehind;
+import dev.hindsight.warehouse.duckdb.ParquetFiles;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Cuts the rows of one table into files. */
+final class TableFiles implements AutoCloseable {
+    /** Bounds the memory that a file takes on its way. */
+    private static final long MOST_BYTES = 256 << 20;
+
+    private final ParquetFiles parquet;
+    private final FolderUpdate folder;
+    private final Path unfinished;
+    private final TableDefinition table;
+    private final List<BackupFile> files = new ArrayList<>();
+
+    /** Where a row has its number, or -1 in a fixed table. */
+    private final int numberAt;
+
+    private @Nullable RowWriter writer;
+    private long rows;
+    private long bytes;
+    private long first;
+    private long last;
+
+    TableFiles(ParquetFiles parquet, FolderUpdate folder, Path work, TableDefinition table) {
+        this.parquet = parquet;
+        this.folder = folder;
+        this.table = table;
+        unfinished = work.resolve("next.parquet");
+        numberAt = table.role() == TableDefinition.Role.FIXED
+                ? -1
+                : Sql.names(table.columns()).indexOf(table.key().get(0));
+    }
+
+    /** Takes rows in order. */
+    void add(@Nullable Object[] row) {
+        long number = numberAt < 0 ? 0 : (Long) requireNonNull(row[numberAt]);
+        if (bytes > MOST_BYTES) {
+            cut();
+        }
+        if (writer == null) {
+            writer = new WriteBehind(parquet.write(unfinished, table.columns()));
+            first = number;
+        }
+        last = number;
+        rows++;
+        bytes += RowWriter.sizeOf(row);
+        writer.write(row);
+    }
+
+    /** In the file that is being written. */
+    long rows() {
+        return rows;
+    }
+
+    /** Ends that file, if there is one. */
+    void cut() {
+        if (writer == null) {
+            return;
+        }
+        writer.finish();
+        close();
+        try {
+            files.add(folder.add(unfinished, table.name(), rows, numberAt < 0 ? null : new Range(first, last)));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        rows = 0;
+        bytes = 0;
+    }
+
+    List<BackupFile> finish() {
+        cut();
+        return files;
+    }
+
+    @Override
+    public void close() {
+        if (writer != null) {
+            writer.close();
+            writer = null;
+        }
+    }
+}
