@@ -122,7 +122,7 @@ final class PostgresLogin {
         if (session.column("select current_schema()").get(0).isEmpty()) {
             throw Failure.badInput(
                     session.place() + " has no schema that this user may use. Create one and grant USAGE on"
-                            + " it; warehouse.schema picks it.");
+                            + " it; warehouse.schema, or ?currentSchema=NAME in warehouse.url, picks it.");
         }
         session.execute("select set_config('search_path', quote_ident(current_schema()), false)");
     }
