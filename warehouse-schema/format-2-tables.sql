@@ -80,3 +80,13 @@ create table hindsight_restore (
     taken_at       ${type.time},
     finished_at    ${type.time}
 );
+
+create table hindsight_dropped (
+    filed_as      ${type.name} not null,
+    name          ${type.name},
+    table_id      int,
+    settings      ${type.text},
+    columns       ${type.text},
+    last_row      bigint,
+    erasure_count int
+);

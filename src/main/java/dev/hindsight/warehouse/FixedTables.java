@@ -20,6 +20,7 @@ public final class FixedTables {
     public static final TableDefinition EXPORTS = named("hindsight_exports");
     public static final TableDefinition DIMENSIONS = named("hindsight_dimensions");
     public static final TableDefinition FACTS = named("hindsight_facts");
+    public static final TableDefinition DROPPED = named("hindsight_dropped");
     public static final TableDefinition VIEWS = named("hindsight_views");
     public static final TableDefinition TALLIES = named("hindsight_tallies");
     public static final TableDefinition RUNS = named("hindsight_runs");

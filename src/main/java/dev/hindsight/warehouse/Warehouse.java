@@ -59,11 +59,16 @@ public interface Warehouse extends AutoCloseable {
     /** Adds rows to a fixed table, each replacing the row that has its key. */
     void put(TableDefinition fixed, List<@Nullable Object[]> rows);
 
+    /** Removes the row, if there is one, from a fixed table whose key is one column of text. It counts as a {@link #put}. */
+    void delete(TableDefinition fixed, String key);
+
     /**
      * Whether a table or view has this name, whoever made it. Letter case counts if it does to the engine, so a name that
      * is free here never leads to another table.
      */
     boolean exists(String name);
+
+    boolean isView(String name);
 
     /** Whether a load may look for its keys in the whole archive: by an index, or in a column on a local disk. */
     default boolean findsOldRowsCheaply() {
@@ -120,6 +125,16 @@ public interface Warehouse extends AutoCloseable {
 
     /** The users' views that need one of these columns of the table, directly or through our views of it. */
     List<String> viewsNeeding(String table, List<String> ourViews, Set<String> columns);
+
+    /** The other views that need one of these tables or views at all. Each of those exists, and a table comes first. */
+    List<String> viewsOn(List<String> relations);
+
+    /**
+     * Drops those of some tables and views that exist, the last first, with the files that a later {@link #purge} would not
+     * reach. It is called outside a {@link #transaction}. If it is cut off, each table is whole, empty or gone, and another
+     * call finishes it.
+     */
+    void drop(List<String> relations);
 
     /** The users' foreign keys that point at a table, without those that are disabled. */
     List<Reference> referencesTo(String table);

@@ -158,6 +158,19 @@ abstract class TransactionContract {
         assertThat(marks(table)).containsExactly(1L);
     }
 
+    @Test
+    void aFixedRowIsDeletedByExactlyItsKey() {
+        TableDefinition table = bench.table(Role.DIMENSION, "n int");
+        commit(warehouse, () -> mark(table, 1));
+        commit(warehouse, () -> {
+            warehouse.delete(FixedTables.DIMENSIONS, table.name() + " ");
+            warehouse.delete(FixedTables.DIMENSIONS, "' or 1 = 1 --");
+        });
+        assertThat(marks(table)).containsExactly(1L);
+        commit(warehouse, () -> warehouse.delete(FixedTables.DIMENSIONS, table.name()));
+        assertThat(marks(table)).isEmpty();
+    }
+
     private void mark(TableDefinition table, long lastRow) {
         List<String> names = Sql.names(FixedTables.DIMENSIONS.columns());
         Object[] mark = new Object[names.size()];

@@ -75,6 +75,26 @@ abstract class ViewContract {
         assertUsersSee("Oslo", "5");
     }
 
+    @Test
+    void aTableIsDroppedWithItsViewsOnceNoOtherNeedsThemAndItsNameIsFreeAgain() {
+        List<String> relations = List.of(table.name(), ours);
+        assertThat(relations.stream().filter(bench.writer()::isView)).containsExactly(ours);
+        String counting = table.name() + "_count";
+        bench.asUser("create view " + counting + " as select count(*) as n from " + ours);
+        assertThat(bench.writer().viewsOn(relations))
+                .map(name -> name.substring(name.lastIndexOf('.') + 1))
+                .containsExactly(direct, counting, indirect);
+        List.of(direct, counting, indirect).forEach(view -> bench.asUser("drop view " + view));
+        Warehouse warehouse = bench.writer();
+        assertThat(warehouse.viewsOn(relations)).isEmpty();
+
+        warehouse.drop(relations);
+        warehouse.drop(relations);
+        assertThat(relations).noneMatch(warehouse::exists);
+        fill(warehouse, table, row(2L, "Lima", 1L, 0L));
+        assertThat(bench.readAsUser("select city from " + table.name())).containsExactly("Lima");
+    }
+
     private void defineOurs(TableDefinition shape) {
         bench.writer().view(ours, select(alias(bench.writer(), shape), shape));
     }

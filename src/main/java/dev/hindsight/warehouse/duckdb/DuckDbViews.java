@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.duckdb.DuckDBConnection;
 
@@ -64,18 +65,36 @@ final class DuckDbViews {
 
     /** Views without the columns stand in for the table and our views. They are not in the file, so a reader can ask too. */
     List<String> needing(String table, List<String> ourViews, Set<String> columns) {
-        List<QualifiedName> ours = Stream.concat(Stream.of(table), ourViews.stream())
+        return columns.isEmpty()
+                ? List.of()
+                : brokenBy(
+                        Stream.concat(Stream.of(table), ourViews.stream()).toList(),
+                        standIns -> standIns.makeWithout(columns));
+    }
+
+    List<String> on(List<String> relations) {
+        return relations.isEmpty() ? List.of() : brokenBy(relations, StandIns::makeUnreadable);
+    }
+
+    boolean exists(String name) {
+        return all().stream()
+                .map(view -> DuckDbNames.folded(new QualifiedName(view.schema(), view.name())))
+                .anyMatch(DuckDbNames.folded(sql.fullName(name))::equals);
+    }
+
+    private List<String> brokenBy(List<String> relations, Consumer<StandIns> change) {
+        List<QualifiedName> ours = relations.stream()
                 .map(name -> DuckDbNames.folded(sql.fullName(name)))
                 .toList();
-        List<View> theirs = workingOn(table).stream()
+        List<View> theirs = workingOn(relations.get(0)).stream()
                 .filter(view -> !ours.contains(DuckDbNames.folded(new QualifiedName(view.schema(), view.name()))))
                 .toList();
-        if (theirs.isEmpty() || columns.isEmpty()) {
+        if (theirs.isEmpty()) {
             return List.of();
         }
         try (Session trial = anotherSession();
                 StandIns standIns = new StandIns(trial, sql, ours)) {
-            standIns.makeWithout(columns);
+            change.accept(standIns);
             return theirs.stream()
                     .filter(view -> error(trial, view).isPresent())
                     .map(view -> view.shown(sql.ownSchema()))
@@ -86,10 +105,7 @@ final class DuckDbViews {
 
     /** As last committed. A view that is broken already stands in nothing's way. */
     private List<View> workingOn(String table) {
-        List<View> others = new ArrayList<>();
-        session.rows("select schema_name, view_name, sql from duckdb_views() where database_name = current_database()"
-                        + " and not internal")
-                .forEach(view -> others.add(new View(view.get(0), view.get(1), view.get(2))));
+        List<View> others = new ArrayList<>(all());
         List<View> found = new ArrayList<>();
         for (Deque<String> names =
                         new ArrayDeque<>(List.of(QualifiedName.of(table).table()));
@@ -109,6 +125,15 @@ final class DuckDbViews {
                     .filter(view -> error(committed, view).isEmpty())
                     .toList();
         }
+    }
+
+    private List<View> all() {
+        return session
+                .rows("select schema_name, view_name, sql from duckdb_views() where database_name = current_database()"
+                        + " and not internal")
+                .stream()
+                .map(view -> new View(view.get(0), view.get(1), view.get(2)))
+                .toList();
     }
 
     private Session anotherSession() {

@@ -240,6 +240,16 @@ final class DuckDbWarehouse extends JdbcWarehouse {
     }
 
     @Override
+    public boolean isView(String name) {
+        return views.exists(name);
+    }
+
+    @Override
+    public List<String> viewsOn(List<String> relations) {
+        return views.on(relations);
+    }
+
+    @Override
     public List<String> viewsNeeding(String table, List<String> ourViews, Set<String> columns) {
         return views.needing(table, ourViews, columns);
     }

@@ -32,25 +32,45 @@ final class StandIns implements AutoCloseable {
         needsCopy = relations.stream().anyMatch(name -> !DEFAULT_SCHEMA.equals(name.schema()));
     }
 
-    void makeWithout(Set<String> columns) {
+    private void enterCopy() {
         if (needsCopy) {
             session.execute("attach ':memory:' as " + sql.quote(copy) + " (read_write)");
             session.execute("copy from database " + sql.quote(file) + " to " + sql.quote(copy) + " (schema)");
             session.execute("use " + sql.quote(copy));
-            session.execute("drop table if exists " + inCopy(relations.get(0)));
+            session.column("select 1 from duckdb_tables() where database_name = current_database()"
+                            + " and lower(schema_name) = lower("
+                            + text(String.valueOf(relations.get(0).schema()))
+                            + ") and lower(table_name) = lower("
+                            + text(relations.get(0).table()) + ")")
+                    .forEach(found -> session.execute("drop table " + inCopy(relations.get(0))));
         }
+    }
+
+    /** They rest on a table that is then dropped. */
+    void makeUnreadable() {
+        enterCopy();
+        session.execute("create temporary table hindsight_gone (unused int)");
+        relations.forEach(relation -> standIn(relation, "* from hindsight_gone"));
+        session.execute("drop table hindsight_gone");
+    }
+
+    void makeWithout(Set<String> columns) {
+        enterCopy();
         for (QualifiedName relation : relations) {
             List<String> kept = columnsOf(relation).stream()
                     .filter(column -> !columns.contains(column.get(0)))
                     .map(column -> "cast(null as " + column.get(1) + ") as " + sql.quote(column.get(0)))
                     .toList();
             if (!kept.isEmpty()) {
-                String view = needsCopy
-                        ? "or replace view " + inCopy(relation)
-                        : "temporary view " + sql.quote(relation.table());
-                session.execute("create " + view + " as select " + String.join(", ", kept));
+                standIn(relation, String.join(", ", kept));
             }
         }
+    }
+
+    private void standIn(QualifiedName relation, String selected) {
+        String view =
+                needsCopy ? "or replace view " + inCopy(relation) : "temporary view " + sql.quote(relation.table());
+        session.execute("create " + view + " as select " + selected);
     }
 
     private String inCopy(QualifiedName relation) {

@@ -1,6 +1,7 @@
 package dev.hindsight.warehouse.jdbc;
 
 import dev.hindsight.warehouse.Column;
+import dev.hindsight.warehouse.Sql;
 import dev.hindsight.warehouse.TableDefinition;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -15,6 +16,13 @@ final class FixedRows {
     private static final int ROWS_A_STATEMENT = 500;
 
     private FixedRows() {}
+
+    static void delete(Session session, SqlDialect sql, TableDefinition fixed, String key) {
+        Column column = fixed.columns()
+                .get(Sql.names(fixed.columns()).indexOf(fixed.key().get(0)));
+        session.execute("delete from " + sql.quoteTable(fixed.name()) + " where "
+                + sql.equalSql(sql.quote(column.name()), sql.literalSql(key, column.type()), column.type()));
+    }
 
     static void put(Session session, SqlDialect sql, TableDefinition fixed, List<@Nullable Object[]> rows) {
         List<String> names = fixed.columns().stream().map(Column::name).toList();

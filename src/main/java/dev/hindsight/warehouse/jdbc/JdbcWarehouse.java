@@ -99,6 +99,11 @@ public abstract class JdbcWarehouse implements Warehouse {
         Changelog.apply(session, sql, formats, storedFormat, exists(Changelog.TABLE), this::liquibaseDatabase);
     }
 
+    /** Runs statements that must wait for a table's readers, perhaps several times. */
+    protected void takingLocks(Runnable statements) {
+        statements.run();
+    }
+
     protected void beforeTransaction() {}
 
     /** The last step of each transaction's work, also of one that joins {@link #atomically}. */
@@ -270,6 +275,25 @@ public abstract class JdbcWarehouse implements Warehouse {
     public final void put(TableDefinition fixed, List<@Nullable Object[]> rows) {
         requireTransaction();
         FixedRows.put(session, sql, fixed, rows);
+    }
+
+    @Override
+    public final void delete(TableDefinition fixed, String key) {
+        requireTransaction();
+        FixedRows.delete(session, sql, fixed, key);
+    }
+
+    @Override
+    public final void drop(List<String> relations) {
+        transaction(() -> {
+            List<String> statements = new ArrayList<>();
+            relations.stream()
+                    .filter(this::exists)
+                    .forEach(name ->
+                            statements.add(0, (isView(name) ? "drop view " : "drop table ") + sql.quoteTable(name)));
+            takingLocks(() -> statements.forEach(session::execute));
+            return true;
+        });
     }
 
     @Override

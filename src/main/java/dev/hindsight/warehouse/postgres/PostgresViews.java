@@ -185,6 +185,18 @@ final class PostgresViews {
                 + " where (view in (" + oids(ours) + ")) is not true order by 1");
     }
 
+    boolean exists(String name) {
+        return !session.rows("select 1 from pg_class where relkind = 'v' and oid = " + sql.oid(name))
+                .isEmpty();
+    }
+
+    List<String> on(List<String> relations) {
+        return relations.isEmpty()
+                ? List.of()
+                : session.column("select distinct view::regclass::text from " + USES + " where relation in ("
+                        + oids(relations) + ") and view not in (" + oids(relations) + ") order by 1");
+    }
+
     private String viewsUsing(List<String> relations, Collection<String> columns) {
         return "select view from " + USES + " where relation in (" + oids(relations) + ") and attname in ("
                 + columns.stream().map(StandardDialect::text).collect(Collectors.joining(", ")) + ")";

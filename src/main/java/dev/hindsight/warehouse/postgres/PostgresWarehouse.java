@@ -294,6 +294,21 @@ final class PostgresWarehouse extends JdbcWarehouse {
     }
 
     @Override
+    public boolean isView(String name) {
+        return views.exists(name);
+    }
+
+    @Override
+    public List<String> viewsOn(List<String> relations) {
+        return views.on(relations);
+    }
+
+    @Override
+    protected void takingLocks(Runnable statements) {
+        PatientLocks.take(session, statements);
+    }
+
+    @Override
     public List<String> viewsNeeding(String table, List<String> ourViews, Set<String> columns) {
         return views.needing(table, ourViews, columns);
     }

@@ -126,6 +126,20 @@ final class SqlServerViews {
                 .toList();
     }
 
+    boolean exists(String name) {
+        return !session.rows("select 1 from sys.views where object_id = " + tables.objectId(name))
+                .isEmpty();
+    }
+
+    List<String> on(List<String> relations) {
+        String ids = relations.stream().map(tables::objectId).collect(Collectors.joining(", "));
+        return relations.isEmpty()
+                ? List.of()
+                : views("referenced_id in (" + ids + ") and referencing_id not in (" + ids + ")").stream()
+                        .map(View::shown)
+                        .toList();
+    }
+
     private boolean uses(View view, String ids, Set<String> columns) {
         return session
                 .column("select referenced_minor_name from sys.dm_sql_referenced_entities("
@@ -136,10 +150,14 @@ final class SqlServerViews {
 
     /** A schema-bound view needs no help: the server itself refuses what would break it. */
     private List<View> dependents(String ids) {
+        return views("is_schema_bound_reference = 0 and referenced_id in (" + ids + ")");
+    }
+
+    private List<View> views(String dependency) {
         return session
                 .rows("select v.object_id, schema_name(v.schema_id), v.name from sys.views as v where v.object_id in"
-                        + " (select referencing_id from sys.sql_expression_dependencies where is_schema_bound_reference = 0"
-                        + " and referenced_id in (" + ids + ")) order by 2, 3")
+                        + " (select referencing_id from sys.sql_expression_dependencies where " + dependency
+                        + ") order by 2, 3")
                 .stream()
                 .map(view -> new View(
                         view.get(0),

@@ -346,6 +346,16 @@ final class SqlServerWarehouse extends JdbcWarehouse {
     }
 
     @Override
+    public boolean isView(String name) {
+        return views.exists(name);
+    }
+
+    @Override
+    public List<String> viewsOn(List<String> relations) {
+        return views.on(relations);
+    }
+
+    @Override
     public List<String> viewsNeeding(String table, List<String> ourViews, Set<String> columns) {
         return views.needing(table, ourViews, columns);
     }

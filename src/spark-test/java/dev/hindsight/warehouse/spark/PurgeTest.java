@@ -52,6 +52,21 @@ class PurgeTest {
     }
 
     @Test
+    void aDroppedTableLeavesNoFileAndTheJournalGoesOn() throws Exception {
+        TableDefinition table = filled(TableDefinition.Role.DIMENSION);
+        Files.copy(holding(SECRET).get(0), lake.resolve("hindsight/people/data/00000-0-orphan.parquet"));
+        try (Warehouse warehouse = Lakes.open(lake, true)) {
+            warehouse.drop(List.of(table.name()));
+        }
+        assertThat(holding("@example.com")).isEmpty();
+        try (Warehouse warehouse = Lakes.open(lake, true)) {
+            assertThat(warehouse.exists(table.name())).isFalse();
+            fill(warehouse, table, row(4L, 4L, "di@example.com"));
+            assertThat(Fixtures.rows(warehouse, table)).containsExactly(row(4L, 4L, "di@example.com"));
+        }
+    }
+
+    @Test
     void aTagThatKeepsTheValueIsNamed() throws Exception {
         TableDefinition table = filled(TableDefinition.Role.ARCHIVE);
         Table tagged = Lakes.table(lake, table.name());

@@ -86,6 +86,13 @@ final class Bookkeeping {
         }
     }
 
+    void delete(TableDefinition fixed, String name) {
+        List<@Nullable Object> key = List.of(name);
+        if (pending.getOrDefault(fixed, committed(fixed)).containsKey(key)) {
+            pending.computeIfAbsent(fixed, table -> new LinkedHashMap<>(committed(table))).remove(key);
+        }
+    }
+
     /** Writes the new contents of each table that the open transaction changes. */
     Map<String, List<Journal.StagedFile>> stage() {
         Map<String, List<Journal.StagedFile>> contents = new LinkedHashMap<>();

@@ -196,6 +196,15 @@ final class Lake implements AutoCloseable {
         return get(definition.name());
     }
 
+    /** Its files go first, since nothing leads to them afterwards. */
+    void drop(String name) {
+        find(name).ifPresent(table -> {
+            new Purge(table).deleteAllFiles();
+            catalog.dropTable(identifier(name), true);
+            loaded.remove(name);
+        });
+    }
+
     void createNamespace() {
         if (catalog instanceof SupportsNamespaces namespaces && !namespaces.namespaceExists(namespace)) {
             namespaces.createNamespace(namespace);

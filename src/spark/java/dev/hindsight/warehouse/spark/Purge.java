@@ -36,6 +36,11 @@ final class Purge {
         }
     }
 
+    /** For a table that is empty, and about to be dropped. */
+    void deleteAllFiles() {
+        files.forEach(buffered.io()::deleteFile);
+    }
+
     void deleteOldFiles() {
         buffered.expireAll();
         Table table = buffered.table();

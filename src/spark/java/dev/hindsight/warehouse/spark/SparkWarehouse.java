@@ -121,6 +121,12 @@ final class SparkWarehouse implements Warehouse, Distributed {
     }
 
     @Override
+    public void delete(TableDefinition fixed, String key) {
+        transactions.work();
+        errors.run(() -> bookkeeping.delete(fixed, key));
+    }
+
+    @Override
     public boolean findsOldRowsCheaply() {
         return false;
     }
@@ -200,6 +206,30 @@ final class SparkWarehouse implements Warehouse, Distributed {
     public void view(String name, Select<?> query) {
         lake.checkNames(name, List.of());
         transactions.work().views.put(name, SQL.render(query));
+    }
+
+    @Override
+    public boolean isView(String name) {
+        return transactions.call(() -> views.exists(name));
+    }
+
+    @Override
+    public List<String> viewsOn(List<String> relations) {
+        return transactions.call(() -> views.on(relations));
+    }
+
+    /** The catalog drops nothing in a transaction, so one first empties the tables and fences other writers off. */
+    @Override
+    public void drop(List<String> relations) {
+        requireWritable();
+        transactions.maintain(() -> relations.forEach(name -> {
+            tables.deleteRows(name);
+            bookkeeping.delete(ManagedObject.TABLE, name);
+        }));
+        errors.run(() -> {
+            relations.forEach(views::drop);
+            relations.forEach(lake::drop);
+        });
     }
 
     @Override

@@ -1,4 +1,5 @@
 package dev.hindsight.warehouse.spark;
+import org.apache.iceberg.expressions.Expressions;
 
 import static dev.hindsight.warehouse.spark.SparkDialect.SQL;
 
@@ -185,6 +186,15 @@ final class TableChanges {
                         + SQL.quote(column.name()))
                 .collect(Collectors.joining(", "));
         write(queries.sql("select " + values + " from (" + SQL.render(rows) + ") s"), definition);
+    }
+
+    void deleteRows(String name) {
+        lake.find(name)
+                .filter(buffered -> buffered.storedRows() > 0)
+                .ifPresent(buffered -> buffered.table()
+                        .newDelete()
+                        .deleteFromRowFilter(Expressions.alwaysTrue())
+                        .commit());
     }
 
     private static void write(Dataset<Row> rows, TableDefinition table) {

@@ -178,6 +178,20 @@ final class Views {
         return needing;
     }
 
+    List<String> on(List<String> relations) {
+        return catalog == null
+                ? List.of()
+                : usersViews(catalog, relations).keySet().stream()
+                        .filter(name -> !relations.contains(name))
+                        .toList();
+    }
+
+    void drop(String name) {
+        if (catalog != null && catalog.viewExists(lake.identifier(name))) {
+            catalog.dropView(lake.identifier(name));
+        }
+    }
+
     /** Refuses to let a table lose a column that a user's view needs. */
     void requireKept(TableDefinition replacement) {
         Set<String> going = new TreeSet<>();

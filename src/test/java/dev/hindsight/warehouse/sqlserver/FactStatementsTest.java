@@ -5,6 +5,7 @@ import static dev.hindsight.warehouse.Fixtures.reshaped;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.hindsight.cdc.SqlType;
+import dev.hindsight.warehouse.FixedTables;
 import dev.hindsight.warehouse.Fixtures;
 import dev.hindsight.warehouse.ForeignTable;
 import dev.hindsight.warehouse.Reference;
@@ -46,6 +47,23 @@ class FactStatementsTest {
         assertThat(String.join("\n", server.statements))
                 .containsOnlyOnce("commits', @LockMode")
                 .containsSubsequence("delete t", "[_gone] = 1", "update t", "[_gone] = 0", "insert", "[_gone] = 0");
+    }
+
+    @Test
+    void aDropTakesViewsBeforeTheirTableInOneCommitWithItsRecord() {
+        server.answer("select object_id(", "7");
+        server.answer("from sys.views where object_id = object_id(N'[dbo].[sales_current]')", "1");
+        server.answer("sql_expression_dependencies", "9,mart,report");
+        List<String> relations = List.of("sales", "sales_current");
+        assertThat(warehouse.viewsOn(relations)).containsExactly("mart.report");
+        warehouse.atomically(() -> {
+            warehouse.drop(relations);
+            commit(warehouse, () -> warehouse.delete(FixedTables.FACTS, "sales"));
+        });
+        assertThat(server.statements).containsOnlyOnce("commit");
+        assertThat(String.join("\n", server.statements))
+                .containsSubsequence(
+                        "drop view [sales_current]", "drop table [sales]", "delete from [hindsight_facts]");
     }
 
     @Test
