@@ -15,6 +15,7 @@ import dev.hindsight.audit.LastCommit;
 import dev.hindsight.config.DimensionSettings;
 import dev.hindsight.config.Mapping;
 import dev.hindsight.dimension.Adoptable;
+import dev.hindsight.dimension.Dimension;
 import dev.hindsight.dimension.Dimensions;
 import dev.hindsight.encoding.RowSpool;
 import dev.hindsight.erase.EarlierErasures;
@@ -106,11 +107,16 @@ public final class Adopter implements AutoCloseable {
 
     private boolean requireReplaceIfBuilt(AdoptionRequest request, OldTable old) {
         String name = settings.name();
-        boolean built = Dimensions.open(archive).find(name).isPresent()
+        Dimensions dimensions = Dimensions.open(archive);
+        boolean dropped = dimensions.find(name).isEmpty()
+                && dimensions.withDropped().stream().map(Dimension::name).anyMatch(name::equalsIgnoreCase);
+        boolean built = dropped
+                || dimensions.find(name).isPresent()
                 || archive.adopted(name).isPresent();
         if (built && !request.replace()) {
             throw Failure.badInput(
-                    name + " is already built. Adopting will change its surrogate keys: Hindsight's facts"
+                    name + (dropped ? " has been built before." : " is already built.")
+                            + " Adopting will change its surrogate keys: Hindsight's facts"
                             + " get the new ones, and any other table that holds them will be wrong. Add --replace to accept that.");
         }
         if (!built && old instanceof OldWarehouseTable table && table.isNamed(name)) {

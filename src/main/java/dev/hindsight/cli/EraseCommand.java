@@ -100,6 +100,9 @@ final class EraseCommand implements Subcommand {
                                     .warn(
                                             dimension.name() + " is behind the archive. Versions that"
                                                     + " it has yet to derive, and that only these values tell apart, may be lost by the erasure."));
+            request.derived().stream()
+                    .filter(derived -> !warehouse.exists(derived.name()))
+                    .forEach(gone -> context.reporter().warn(NamingMapping.adviceIfGone(gone.name())));
             if (yes) {
                 head = erase(archive, request, preview);
             }

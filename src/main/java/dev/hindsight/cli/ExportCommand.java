@@ -48,8 +48,11 @@ final class ExportCommand implements Subcommand {
             warnOfGaps(table, star.tablesUnder(table), context.reporter());
             Status.Progress progress = Status.Progress.of(table, archive, star);
             if (progress.rowsBehind() > 0) {
+                String advice = NamingMapping.in(context).lacks(table.name())
+                        ? NamingMapping.adviceWithout(table.name())
+                        : "Run load.";
                 StatusWords.behind(progress)
-                        .ifPresent(behind -> context.reporter().warn(behind + " Run load."));
+                        .ifPresent(behind -> context.reporter().warn(behind + " " + advice));
             }
             try (RowPrinter printer = context.printer(format.get(), Sql.names(table.shownColumns()))) {
                 if (table instanceof Fact fact) {

@@ -46,6 +46,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
             StatusCommand.class,
             ExportCommand.class,
             RebuildCommand.class,
+            DropCommand.class,
             AdoptCommand.class,
             HistoryCommand.class,
             TransactionCommand.class,

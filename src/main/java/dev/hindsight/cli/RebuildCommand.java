@@ -179,10 +179,11 @@ final class RebuildCommand implements Subcommand {
                             + " has the dimension or fact " + name + "."
                             + (mappings.faults().isEmpty()
                                     ? Suggestions.didYouMean(
-                                            name,
-                                            derived.stream()
-                                                    .map(RebuildCommand::nameOf)
-                                                    .toList())
+                                                    name,
+                                                    derived.stream()
+                                                            .map(RebuildCommand::nameOf)
+                                                            .toList())
+                                            + " To retire one that was built and has no mapping, run drop " + name + "."
                                     : " Fix the errors above."));
                 });
     }

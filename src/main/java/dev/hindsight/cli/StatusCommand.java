@@ -14,9 +14,11 @@ import dev.hindsight.report.ExitStatus;
 import dev.hindsight.report.Failure;
 import dev.hindsight.warehouse.Warehouse;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -72,8 +74,10 @@ final class StatusCommand implements Subcommand {
                     "--runs takes a number from 1 to " + MOST_RUNS + ". For more, query hindsight_runs.");
         }
         Status status;
+        List<String> leftovers;
         try (Warehouse warehouse = context.openWarehouseForReading()) {
             status = Status.read(warehouse, context.config(), runs == null ? RUNS_IN_OVERVIEW : runs);
+            leftovers = leftovers(status, warehouse, NamingMapping.in(context));
         }
         if (format.get() == Format.TABLE) {
             StatusOverview overview = new StatusOverview(context, status);
@@ -99,7 +103,25 @@ final class StatusCommand implements Subcommand {
             status.risksWithoutAGap().forEach(context.reporter()::warn);
         }
         CleanupWarnings.standing(status).ifPresent(context.reporter()::warn);
+        leftovers.forEach(context.reporter()::warn);
         return ExitStatus.DONE;
+    }
+
+    /** The dimensions and facts that were dropped by hand, or that fall behind for want of a mapping. */
+    private static List<String> leftovers(Status status, Warehouse warehouse, NamingMapping mappings) {
+        List<String> warnings = new ArrayList<>();
+        status.tables().stream()
+                .flatMap(table -> Stream.concat(
+                        table.dimensions().stream(), table.facts().stream().map(Status.FactStatus::progress)))
+                .forEach(table -> {
+                    String name = table.name();
+                    if (!warehouse.exists(name)) {
+                        warnings.add(NamingMapping.adviceIfGone(name));
+                    } else if (table.rowsBehind() > 0 && mappings.lacks(name)) {
+                        warnings.add(NamingMapping.adviceWithout(name));
+                    }
+                });
+        return warnings;
     }
 
     private static @Nullable Object[] row(Status status, TableStatus table) {

@@ -62,6 +62,16 @@ public interface DerivedTable {
         return table().name();
     }
 
+    /** The names of Hindsight's own views of it. */
+    default List<String> views() {
+        return List.of();
+    }
+
+    /** A sentence to follow any advice that needs its mapping, which may be gone. */
+    default String orDrop() {
+        return " If no mapping names it, or it is no longer wanted, run drop " + name() + ".";
+    }
+
     /** Of the source. */
     default int tableId() {
         return marks().get(0).tableId();
@@ -161,17 +171,17 @@ public interface DerivedTable {
     /** Fails if someone has dropped its table, or a column that people see. */
     default void requireReadable(Warehouse warehouse) {
         damage(warehouse, shownColumns()).ifPresent(damage -> {
-            throw Failure.badInput(damage + " Run rebuild " + name() + ".");
+            throw Failure.badInput(damage + " Run rebuild " + name() + "." + orDrop());
         });
     }
 
     /** Fails if users' views need a column that is not among its next ones. */
-    default void refuseToBreakViews(Warehouse warehouse, List<String> ourViews, List<Column> next) {
+    default void refuseToBreakViews(Warehouse warehouse, List<Column> next) {
         Set<String> going = new TreeSet<>(Sql.names(shownColumns()));
         Sql.names(next).forEach(going::remove);
         List<String> views = going.isEmpty() || !warehouse.exists(name())
                 ? List.of()
-                : warehouse.viewsNeeding(name(), ourViews, going);
+                : warehouse.viewsNeeding(name(), views(), going);
         if (!views.isEmpty()) {
             throw Failure.badInput("Rebuilding " + name() + " would remove " + String.join(", ", going)
                     + ", and these views need that: " + String.join(", ", views)
@@ -201,7 +211,8 @@ public interface DerivedTable {
                         ExitStatus.FAULT_FOUND,
                         name() + " was built from more rows than the archive of " + table.name()
                                 + " now has, so it is left as it is. Restore the archive from a later backup, or load"
-                                + " those changes again. To give up the later rows, drop " + name() + ".",
+                                + " those changes again. To give up the later rows, run drop " + name()
+                                + ", and then load.",
                         null);
             }
         }

@@ -60,6 +60,21 @@ public record Dimension(
         return !definition.isPlain() && rowsBehind(archive) > 0;
     }
 
+    /** Whether it has this source table and business key. */
+    public boolean isKeyedBy(int sourceTableId, List<String> key) {
+        return tableId() == sourceTableId && new TableRules(table()).hasKey(key);
+    }
+
+    /** No surrogate key that it has given is higher. */
+    long highestKey() {
+        return numbering == null ? lastRow() : numbering.highest();
+    }
+
+    @Override
+    public List<String> views() {
+        return DimensionViews.names(name());
+    }
+
     boolean hasSurrogateKeys(Warehouse warehouse) {
         return damage(warehouse, columns.subList(0, 1)).isEmpty();
     }

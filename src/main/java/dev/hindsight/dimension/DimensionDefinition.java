@@ -52,10 +52,6 @@ public record DimensionDefinition(DimensionSettings settings, boolean hasKeyMap,
         return new DimensionDefinition(settings, true, readings);
     }
 
-    boolean hasKeyOf(DimensionDefinition other) {
-        return new TableRules(settings.table()).hasKeyOf(other.settings.table());
-    }
-
     /** Whether both give the same rows from the same tables. */
     boolean givesTheRowsOf(DimensionDefinition other, Scope scope) {
         DimensionSettings its = other.settings;

@@ -37,7 +37,8 @@ record DimensionLayout(
         Query query,
         List<Attribute> attributes,
         Map<String, Object> unknownValues,
-        @Nullable AdoptedRows adopted) {
+        @Nullable AdoptedRows adopted,
+        Lineage lineage) {
     static final LocalDateTime BEGINNING = LocalDateTime.of(1900, 1, 1, 0, 0);
     static final LocalDateTime OPEN_END = LocalDateTime.of(9999, 12, 31, 0, 0);
     static final SqlType EVENT = SqlType.parse("varchar(7)");
@@ -52,7 +53,8 @@ record DimensionLayout(
     static final String CAUSE = "_cause";
 
     /** It has the readings that its scope has. */
-    static DimensionLayout of(DimensionDefinition given, Scope scope, @Nullable AdoptedRows adopted, Places places) {
+    static DimensionLayout of(
+            DimensionDefinition given, Scope scope, @Nullable AdoptedRows adopted, Lineage lineage, Places places) {
         DimensionDefinition definition = adopted == null ? given : given.withKeyMap();
         DimensionSettings settings = definition.settings();
         AttributeList list = new AttributeList(settings.table(), DimensionSettings.HOUSEKEEPING, scope, places);
@@ -86,7 +88,8 @@ record DimensionLayout(
                 query,
                 attributes,
                 UnknownMember.values(scope.dialect(), settings, attributes, places),
-                adopted);
+                adopted,
+                lineage);
         if (adopted != null) {
             adopted.requireFit(layout, places);
         }
@@ -159,7 +162,7 @@ record DimensionLayout(
 
     /** Its entries that count, as a subquery. */
     Select<?> entriesIn(KeyMap map) {
-        return map.entriesOf(name(), adoption());
+        return map.entriesOf(lineage.filedAs(), adoption());
     }
 
     /** Whether some versions, among those that meet a condition, have one that is the same as this in every column. */

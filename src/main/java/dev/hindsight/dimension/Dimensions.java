@@ -90,6 +90,22 @@ public final class Dimensions {
         return Optional.ofNullable(built().get(name));
     }
 
+    /** Those that are built, then those that were dropped and may come back. */
+    public List<Dimension> withDropped() {
+        Stream<Dimension> dropped = layouts.dropped().stream()
+                .map(DroppedDimension::last)
+                .filter(last -> find(last.name())
+                        .filter(now ->
+                                now.isKeyedBy(last.tableId(), last.definition().key()))
+                        .isEmpty());
+        return Stream.concat(all().stream(), dropped).toList();
+    }
+
+    /** What is to be kept of a dimension that is dropped. */
+    public DroppedDimension asDropped(Dimension dimension) {
+        return new DroppedDimension(layouts.lineageOf(dimension).filedAs(), dimension);
+    }
+
     /** The stored rows of a dimension that is built. */
     public Members members(String name) {
         Dimension dimension = find(name).orElseThrow();
@@ -163,12 +179,19 @@ public final class Dimensions {
         DimensionLayout layout = layouts.unchanged(mapping, tables, old);
         if (old == null) {
             layout.query().warningsOfErasures(mapping.places()).forEach(reporter::warn);
+            warnOfReuse(layout, reporter);
         } else if (!new TableRules(old.table()).hasKeyInOrder(TableRules.keyOf(mapping, tables.get(0)))
                 && referrers.referTo(old.name())) {
             // Lookups list their columns in the order of the key.
             throw TableRules.changed(mapping);
         }
         return layout;
+    }
+
+    private static void warnOfReuse(DimensionLayout layout, Reporter reporter) {
+        layout.lineage()
+                .warningOfReuse(layout.name(), layout.settings().firstKey())
+                .ifPresent(reporter::warn);
     }
 
     /** Before some columns are erased in some archived rows, records the boundaries that a dimension could not derive after. */
@@ -222,8 +245,9 @@ public final class Dimensions {
         layout.query().warningsOfErasures(mapping.places()).forEach(reporter::warn);
         if (old == null) {
             layout.tables().forEach(table -> refuseAnotherDatabase(layout, table));
+            warnOfReuse(layout, reporter);
         } else {
-            old.refuseToBreakViews(warehouse, DimensionViews.names(old.name()), layout.columns());
+            old.refuseToBreakViews(warehouse, layout.columns());
         }
         Dimension existing = old != null && old.hasSurrogateKeys(warehouse) ? old : null;
         DimensionWriter writer = writer(layout);

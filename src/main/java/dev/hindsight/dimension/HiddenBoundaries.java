@@ -119,7 +119,11 @@ record HiddenBoundaries(DimensionLayout layout, KeyMap map) {
         Map<String, Field<?>> fields = Sql.fields(b, OF_AN_ENTRY);
         fields.put(KeyMap.ENTRY, DSL.rowNumber().over(DSL.orderBy(b.get(KeyMap.SOURCE_ROW), b.get(KeyMap.LSN))));
         map.append(
-                stages, layout.name(), KeyMap.Kind.BOUNDARY, Sql.select(fields).from(b.table()), OF_AN_ENTRY);
+                stages,
+                layout.lineage().filedAs(),
+                KeyMap.Kind.BOUNDARY,
+                Sql.select(fields).from(b.table()),
+                OF_AN_ENTRY);
     }
 
     private Select<org.jooq.Record> hiddenChanges(

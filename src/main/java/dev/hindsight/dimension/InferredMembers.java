@@ -145,7 +145,7 @@ final class InferredMembers {
                     });
             map.append(
                     stages,
-                    layout.name(),
+                    layout.lineage().filedAs(),
                     loose ? KeyMap.Kind.INFERRED_LOOSELY : KeyMap.Kind.INFERRED,
                     stages.of(columns, added::forEach).table(),
                     Sql.names(columns).subList(1, columns.size()));

@@ -3,17 +3,59 @@ package dev.hindsight.dimension;
 import static java.util.Objects.requireNonNull;
 
 import dev.hindsight.archive.Archive;
+import dev.hindsight.archive.layout.AdoptedTable;
 import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.config.Mapping;
 import dev.hindsight.config.Places;
 import dev.hindsight.query.Query;
 import dev.hindsight.query.Scope;
 import dev.hindsight.report.Failure;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Resolves mappings and stored definitions against an archive, and refuses a mapping that does not fit its dimension. */
-record Layouts(Archive archive) {
+final class Layouts {
+    private final Archive archive;
+    private @Nullable List<DroppedDimension> dropped;
+
+    Layouts(Archive archive) {
+        this.archive = archive;
+    }
+
+    List<DroppedDimension> dropped() {
+        if (dropped == null) {
+            dropped = DroppedDimension.TABLE.read(archive.warehouse());
+        }
+        return dropped;
+    }
+
+    Lineage lineageOf(Dimension dimension) {
+        return Lineage.of(
+                dropped(),
+                dimension.name(),
+                dimension.tableId(),
+                dimension.definition().key());
+    }
+
+    private Lineage lineageOf(Mapping mapping, ArchivedTable source) {
+        return Lineage.of(
+                dropped(), requireNonNull(mapping.dimension()).name(), source.id(), TableRules.keyOf(mapping, source));
+    }
+
+    /** The rows that a name adopted last, without those that it left behind under another source or key. */
+    private Optional<ArchivedTable> adopted(String name, Lineage lineage) {
+        return archive.tables().stream()
+                .flatMap(source -> archive.adoptedFor(source).stream().map(table -> new AdoptedTable(table, source)))
+                .filter(each -> each.adoption().dimension().equalsIgnoreCase(name))
+                .filter(each -> Lineage.of(dropped(), name, each.source().id(), each.businessKey())
+                        .filedAs()
+                        .equals(lineage.filedAs()))
+                .map(AdoptedTable::table)
+                .max(Comparator.comparing(ArchivedTable::id));
+    }
+
     /** By the readings that it was built with. */
     DimensionLayout of(Dimension dimension) {
         return of(dimension, dimension.definition());
@@ -37,7 +79,7 @@ record Layouts(Archive archive) {
         AdoptedRows adopted = dimension.adopted() == null
                 ? null
                 : AdoptedRows.stored(now.dialect(), dimension.tableOf(dimension.adopted(), archive));
-        return DimensionLayout.of(wanted, asBuilt, adopted, Places.within(definition.name()));
+        return DimensionLayout.of(wanted, asBuilt, adopted, lineageOf(dimension), Places.within(definition.name()));
     }
 
     /**
@@ -51,7 +93,7 @@ record Layouts(Archive archive) {
                 mapping,
                 tables,
                 old,
-                archive.adopted(requireNonNull(mapping.dimension()).name())
+                adopted(requireNonNull(mapping.dimension()).name(), lineageOf(mapping, tables.get(0)))
                         .map(table -> AdoptedRows.stored(archive.warehouse().dialect(), table))
                         .orElse(null));
     }
@@ -60,7 +102,14 @@ record Layouts(Archive archive) {
     DimensionLayout of(
             Mapping mapping, List<ArchivedTable> tables, @Nullable Dimension old, @Nullable AdoptedRows adopted) {
         DimensionDefinition definition = DimensionDefinition.of(mapping, tables.get(0), old);
-        DimensionLayout layout = DimensionLayout.of(definition, scopeOf(mapping, tables), adopted, mapping.places());
+        Lineage lineage = lineageOf(mapping, tables.get(0));
+        if (old == null
+                && lineage.dropped() != null
+                && lineage.dropped().definition().hasKeyMap()) {
+            definition = definition.withKeyMap();
+        }
+        DimensionLayout layout =
+                DimensionLayout.of(definition, scopeOf(mapping, tables), adopted, lineage, mapping.places());
         layout.query().requireConditionsRecorded(mapping.places());
         if (old == null) {
             Dimensions.namesTakenBy(definition.name()).stream()
@@ -74,11 +123,12 @@ record Layouts(Archive archive) {
                                                 + " one. If it has an older loader's history, adopt can then take that over.",
                                         "dimension");
                     });
-        } else if (old.tableId() != layout.table().id() || !old.definition().hasKeyOf(definition)) {
+        } else if (!old.isKeyedBy(layout.table().id(), definition.key())) {
             throw Failure.badInput(mapping.file() + ": " + old.name() + " was built from "
                     + archive.find(old.tableId()).orElseThrow().name() + " with the business key "
                     + old.definition().key()
-                    + ". Another source or key needs a new dimension name: no rebuild could keep the surrogate keys.");
+                    + ". Another source or key needs a new dimension name: no rebuild could keep the surrogate keys."
+                    + " To give them up and keep the name, first run drop " + old.name() + ".");
         } else if (!old.name().equals(definition.name())) {
             throw mapping.places()
                     .fault(
@@ -99,7 +149,8 @@ record Layouts(Archive archive) {
         if (!old.hasTables(tables) || !old.definition().givesTheRowsOf(layout.definition(), scope)) {
             throw TableRules.changed(mapping);
         }
-        return DimensionLayout.of(old.definition(), scope, layout.adopted(), Places.within(old.name()));
+        return DimensionLayout.of(
+                old.definition(), scope, layout.adopted(), layout.lineage(), Places.within(old.name()));
     }
 
     private Scope scopeOf(Mapping mapping, List<ArchivedTable> tables) {

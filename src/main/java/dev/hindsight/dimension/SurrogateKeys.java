@@ -68,12 +68,14 @@ final class SurrogateKeys {
         this.map = map;
         dialect = stages.dialect();
         Adoption adoption = layout.adoption();
-        Dimension old = built == null
+        Dimension last = built == null ? layout.lineage().dropped() : built;
+        Dimension old = last == null
                         || layout.adopted() == null
-                        || built.restsOn(layout.adopted().table())
-                ? built
+                        || last.restsOn(layout.adopted().table())
+                ? last
                 : null;
-        Numbering known = old == null || old.numbering() == null ? Numbering.NONE : old.numbering();
+        // A dropped one may have come further than a map that was restored, so the map is read whole.
+        Numbering known = built == null || old == null || old.numbering() == null ? Numbering.NONE : old.numbering();
         long length = map.length();
         long[] later = length == known.entries() ? new long[4] : laterThan(known.entries());
         long recorded = Math.max(known.inherited(), later[1]);
@@ -256,10 +258,15 @@ final class SurrogateKeys {
                 Stage entry = stages.of(
                         List.of(new Column(ENTRY, SqlType.BIGINT), new Column(SURROGATE_KEY, SqlType.BIGINT)),
                         rows -> rows.accept(new Object[] {1L, inherited()}));
-                map.append(stages, layout.name(), KeyMap.Kind.INHERITED, entry.table(), List.of(SURROGATE_KEY));
+                map.append(
+                        stages,
+                        layout.lineage().filedAs(),
+                        KeyMap.Kind.INHERITED,
+                        entry.table(),
+                        List.of(SURROGATE_KEY));
             }
             if (added.size() > 0) {
-                map.append(stages, layout.name(), KeyMap.Kind.KEY, added.table(), OF_A_KEY);
+                map.append(stages, layout.lineage().filedAs(), KeyMap.Kind.KEY, added.table(), OF_A_KEY);
             }
             stored = true;
             return numbering();

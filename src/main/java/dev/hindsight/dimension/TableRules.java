@@ -59,8 +59,8 @@ public record TableRules(TableSettings settings) {
         return folded(settings.key().toString()).equals(folded(key.toString()));
     }
 
-    boolean hasKeyOf(TableSettings other) {
-        return foldedKey(settings).equals(foldedKey(other));
+    boolean hasKey(List<String> key) {
+        return foldedKey(settings.key()).equals(foldedKey(key));
     }
 
     /**
@@ -68,7 +68,7 @@ public record TableRules(TableSettings settings) {
      * defaults for columns that the tables lack do not count.
      */
     public boolean areThoseOf(TableSettings other, List<String> housekeeping, Scope scope) {
-        return hasKeyOf(other)
+        return hasKey(other.key())
                 && settings.key().stream().allMatch(key -> settings.keyName(key).equals(other.keyName(key)))
                 && rowRules(settings.query()).equals(rowRules(other.query()))
                 && columnRules(settings, scope).equals(columnRules(other, scope))
@@ -78,8 +78,8 @@ public record TableRules(TableSettings settings) {
                         .allMatch(usual -> settings.housekeeping(usual).equals(other.housekeeping(usual)));
     }
 
-    private static Set<String> foldedKey(TableSettings table) {
-        return table.key().stream().map(TableRules::folded).collect(Collectors.toSet());
+    private static Set<String> foldedKey(List<String> key) {
+        return key.stream().map(TableRules::folded).collect(Collectors.toSet());
     }
 
     private static List<String> rowRules(QuerySettings query) {

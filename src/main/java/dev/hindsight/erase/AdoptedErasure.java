@@ -20,6 +20,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
@@ -71,7 +72,7 @@ public final class AdoptedErasure {
             ErasedRecords erased = records(stages, record);
             values.add(erased, today(adopted));
             spareConfirmed(stages, table, erased, values);
-        } else if (table.name().matches(request.table().name())) {
+        } else if (table.name().matches(request.table().name()) && isKeyedLikeTheRequest(adopted)) {
             values.add(
                     row -> table.key().is(stages.dialect(), row, request.key().values()),
                     request.columnNames().stream()
@@ -95,8 +96,23 @@ public final class AdoptedErasure {
         }
     }
 
+    /** A name that was dropped may have adopted again, under another source or key. */
+    private boolean isKeyedLikeTheRequest(AdoptedTable adopted) {
+        return archive.adoptedFor(adopted.source()).stream()
+                .filter(table -> table.id() == request.table().id())
+                .anyMatch(table ->
+                        folded(new AdoptedTable(table, adopted.source())).equals(folded(adopted)));
+    }
+
+    private static List<String> folded(AdoptedTable adopted) {
+        return adopted.businessKey().stream()
+                .map(name -> name.toLowerCase(Locale.ROOT))
+                .sorted()
+                .toList();
+    }
+
     private void spareConfirmed(Stages stages, ArchivedTable adopted, ErasedRecords erased, AdoptedValues values) {
-        for (Dimension dimension : request.dimensions()) {
+        for (Dimension dimension : request.dimensionsWithDropped(archive)) {
             try {
                 if (dimension.restsOn(adopted) && !values.found().isEmpty()) {
                     Dimensions.open(archive)
@@ -119,7 +135,8 @@ public final class AdoptedErasure {
 
     /** It has no joins if the dimension no longer rests on the erased table. */
     private AdoptedValues.Today today(AdoptedTable adopted) {
-        return request.dimensions().stream()
+        return request.dimensionsWithDropped(archive).stream()
+                .filter(dimension -> dimension.isKeyedBy(adopted.source().id(), adopted.businessKey()))
                 .filter(dimension ->
                         dimension.name().equalsIgnoreCase(adopted.adoption().dimension()))
                 .map(dimension -> new AdoptedValues.Today(

@@ -61,7 +61,8 @@ public final class Eraser {
         for (String name : star.all().stream().map(DerivedTable::name).toList()) {
             DerivedTable derived = star.named(name);
             try {
-                if (erased.stream().anyMatch(derived::restsOn)) {
+                // A table that a user has dropped holds no value, and must not come back.
+                if (erased.stream().anyMatch(derived::restsOn) && warehouse.exists(name)) {
                     if (derived.lacksAnErasure(archive)) {
                         star.applyErasures(derived);
                     }
@@ -71,7 +72,8 @@ public final class Eraser {
                 requireBadInput(failure);
                 stuck.add("The erasure is on record, but " + name
                         + " may still show the values, as it cannot be derived. " + failure.getMessage()
-                        + " Mend its mapping, run rebuild " + name + ", and then the same erase again.");
+                        + " Mend its mapping, run rebuild " + name + ", and then the same erase again."
+                        + derived.orDrop());
             }
         }
         rewritten.addAll(List.of(FixedTables.EXPORTS, FixedTables.RUNS, FixedTables.TALLIES));
@@ -100,7 +102,7 @@ public final class Eraser {
         try (Stages stages = new Stages(warehouse)) {
             Dimensions dimensions = Dimensions.open(archive);
             Function<Alias, Condition> erased = record.matcher(stages);
-            for (Dimension dimension : request.dimensions()) {
+            for (Dimension dimension : request.dimensionsWithDropped(archive)) {
                 try {
                     dimensions.keepBoundaries(dimension, table, request.columnNames(), erased);
                 } catch (Failure reportedWhenItIsDerived) {

@@ -3,12 +3,14 @@ package dev.hindsight.erase;
 import dev.hindsight.archive.Archive;
 import dev.hindsight.archive.ArchiveDamage;
 import dev.hindsight.archive.catalog.Adoption;
+import dev.hindsight.archive.layout.AdoptedTable;
 import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.archive.layout.HistoryColumn;
 import dev.hindsight.audit.RecordKey;
 import dev.hindsight.cdc.TableName;
 import dev.hindsight.dimension.DerivedTable;
 import dev.hindsight.dimension.Dimension;
+import dev.hindsight.dimension.Dimensions;
 import dev.hindsight.fact.Fact;
 import dev.hindsight.fact.Star;
 import dev.hindsight.report.Failure;
@@ -67,6 +69,11 @@ public record ErasureRequest(
                 }
                 refuseCondition(column, each.conditionsReading(table, column.name()), each);
             }
+            archive.adoptedFor(table)
+                    .forEach(adopted -> refuseKey(
+                            column,
+                            new AdoptedTable(adopted, table).businessKey(),
+                            "the business key of " + adopted.name()));
             table.erasures()
                     .forEach(earlier ->
                             refuseKey(column, earlier.keyColumns(), "the key of erasure " + earlier.number()));
@@ -95,7 +102,8 @@ public record ErasureRequest(
                     + " of " + table.name() + ". Like a key, it decides which "
                     + (table instanceof Dimension ? "versions" : "rows and keys")
                     + " there are, so it cannot be erased."
-                    + " Leave it out, or first change that mapping and run rebuild " + table.name() + ".");
+                    + " Leave it out, or first change that mapping and run rebuild " + table.name() + "."
+                    + table.orDrop());
         }
     }
 
@@ -103,6 +111,13 @@ public record ErasureRequest(
         return derived.stream()
                 .filter(Dimension.class::isInstance)
                 .map(Dimension.class::cast)
+                .toList();
+    }
+
+    /** Also the dropped ones, whose adopted rows and surrogate keys are kept. */
+    List<Dimension> dimensionsWithDropped(Archive archive) {
+        return Dimensions.open(archive).withDropped().stream()
+                .filter(dimension -> dimension.restsOn(table))
                 .toList();
     }
 

@@ -215,7 +215,7 @@ public final class Star {
                     ForeignKeys.stopping(stages, dimensions.find(name).orElse(null), rebuild, facts.all()));
         }
         for (Fact fact : facts.all()) {
-            if (fact.asksAgain() && !fact.lookupsInto(name).isEmpty()) {
+            if (fact.asksAgain() && !fact.lookupsInto(name).isEmpty() && warehouse.exists(fact.name())) {
                 rederive(fact, reporter);
             }
         }
@@ -228,7 +228,7 @@ public final class Star {
         layout.requireDerivable();
         layout.query().warningsOfErasures(mapping.places()).forEach(reporter::warn);
         String name = layout.settings().name();
-        facts.find(name).ifPresent(old -> old.refuseToBreakViews(warehouse, List.of(), layout.columns()));
+        facts.find(name).ifPresent(old -> old.refuseToBreakViews(warehouse, layout.columns()));
         FactWriter writer = writer(layout, reporter);
         List<Long> marks = writer.nextMarks();
         facts.find(name).ifPresent(old -> old.refuseToGoBack(layout.query(), marks));

@@ -44,10 +44,15 @@ final class DerivedCheck {
         this.findings = findings;
         dialect = stages.dialect();
         number = derived.columns().get(0).name();
-        rebuild = "Run rebuild " + derived.name() + (derived instanceof Fact ? "." : ". It keeps the surrogate keys.");
+        rebuild = "Run rebuild " + derived.name() + (derived instanceof Fact ? "." : ". It keeps the surrogate keys.")
+                + derived.orDrop();
     }
 
     void run(Star star, Archive archive) {
+        if (!stages.warehouse().exists(derived.name())) {
+            findings.fault("The table " + derived.name() + " is gone.", rebuild);
+            return;
+        }
         for (DerivedTable.Mark mark : derived.allMarks()) {
             ArchivedTable input = archive.find(mark.tableId()).orElse(null);
             if (input == null
@@ -72,7 +77,8 @@ final class DerivedCheck {
                 ? SplitRecords.describe(stages, table, dimension)
                 : Optional.empty();
         if (split.isPresent()) {
-            findings.fault(split.get(), "Run rebuild " + derived.name() + ", or load, which joins them.");
+            findings.fault(
+                    split.get(), "Run rebuild " + derived.name() + ", or load, which joins them." + derived.orDrop());
             return;
         }
         expectedRows(star).ifPresent(expected -> {
@@ -101,7 +107,8 @@ final class DerivedCheck {
         if (rows.isEmpty()) {
             findings.skipped(derived.name() + " was built before a table's columns changed, "
                     + (derived instanceof Fact ? "a dimension went on without it, " : "")
-                    + "or the source was restored. The next load builds it anew; verify after that.");
+                    + "or the source was restored. The next load builds it anew; verify after that."
+                    + derived.orDrop());
             return rows;
         }
         Optional<String> unreadable =
