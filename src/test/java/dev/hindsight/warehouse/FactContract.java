@@ -61,12 +61,12 @@ abstract class FactContract {
                             "old.csv",
                             "sk,code,city,since,until\n0,?,?,NULL,NULL\n40,A,Oslo,2019-01-01,2020-04-30\n"
                                     + "30,A,Bergen,2020-05-01,NULL\n");
-            cli.run("load", "--archive-only").expect(0);
+            assertThat(cli.run("load", "--archive-only").expect(0).err()).contains("a new history in the schema Shop");
             cli.run(("adopt dim_shop --file old.csv --surrogate-key sk --valid-from since --valid-to until"
                                     + " --cutover position --time-zone UTC --yes")
                             .split(" "))
                     .expect(0);
-            cli.run("load").expect(0);
+            assertThat(cli.run("load").expect(0).err()).doesNotContain("a new history");
 
             server.commit(tx -> tx.update("dbo.shop", "A", "size", 2).insert("dbo.shop", "B", "Lima", 1));
             server.commit(tx -> tx.insert("dbo.sale", 5, "A", "2026-03-02").delete("dbo.sale", 4));

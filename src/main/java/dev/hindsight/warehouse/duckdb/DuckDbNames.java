@@ -4,6 +4,7 @@ import dev.hindsight.warehouse.NameLimit;
 import dev.hindsight.warehouse.NameLimit.Part;
 import dev.hindsight.warehouse.QualifiedName;
 import dev.hindsight.warehouse.jdbc.Session;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -32,6 +33,13 @@ final class DuckDbNames {
                 .stream()
                 .filter(stored -> folded(stored).equals(folded(schema)))
                 .findFirst();
+    }
+
+    /** What DuckDB will call a file that does not exist yet. */
+    static String databaseOf(Path file) {
+        return String.valueOf(file.getFileName())
+                .replaceFirst("^\\.*([^.]*).*", "$1")
+                .replaceFirst("^main$", "main_db");
     }
 
     /** The first of a name's two parts may also be a database, and DuckDB refuses a name that could be either. */

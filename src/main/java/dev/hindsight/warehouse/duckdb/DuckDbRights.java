@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.hindsight.config.WarehouseSettings;
 import dev.hindsight.report.Failure;
+import dev.hindsight.warehouse.NameLimit;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
@@ -13,6 +14,7 @@ final class DuckDbRights {
 
     static void check(WarehouseSettings settings) {
         Path file = DuckDbFile.locate(settings);
+        NameLimit.checkOwnSchema(DuckDbNames.limits(DuckDbNames.databaseOf(file)), settings.schema());
         Path folder = requireNonNull(file.getParent());
         if (!Files.isDirectory(folder)) {
             throw Failure.badInput("The folder " + folder + " does not exist. Create it, or fix warehouse.url.");

@@ -127,7 +127,7 @@ final class PostgresWarehouse extends JdbcWarehouse {
             throw Failure.badInput(
                     "A schema with the user's name leads the usual search_path, so later commands would look"
                             + " for the warehouse there. First name " + defaultSchema()
-                            + " as currentSchema in warehouse.url.");
+                            + " as warehouse.schema, or as currentSchema in warehouse.url.");
         }
         super.createSchema(schema);
     }

@@ -53,6 +53,16 @@ class DuckDbWarehouseTest {
     Path folder;
 
     @Test
+    void theSchemaCannotHaveTheFilesNameEvenBeforeThereIsAFile() {
+        WarehouseSettings settings =
+                WarehouseSettings.of("jdbc:duckdb:dw.2026.duckdb", folder).inSchema("DW");
+
+        assertThatThrownBy(() -> DuckDbRights.check(settings)).hasMessageContaining("calls the whole file");
+        assertThatThrownBy(() -> new DuckDbEngine().open(settings, true, Formats.KNOWN, Fixtures.SILENT))
+                .hasMessageContaining("calls the whole file");
+    }
+
+    @Test
     void workBeyondTheMemoryLimitSpillsBesideTheFile() throws IOException {
         WarehouseSettings capped =
                 new WarehouseSettings("jdbc:duckdb:w.duckdb", null, null, folder, "100MB", Map.of("threads", "2"));
