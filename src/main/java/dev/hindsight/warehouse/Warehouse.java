@@ -103,6 +103,10 @@ public interface Warehouse extends AutoCloseable {
      */
     void define(TableDefinition table);
 
+    /**
+     * Streams rows whose keys are new. For a fixed table it is the way to add more than fit in memory. It then counts as a
+     * {@link #put}, and must be the transaction's only one to that table.
+     */
     RowWriter append(TableDefinition table);
 
     /** Adds the staged rows, each replacing the row that has its key. The stage has the table's columns. */

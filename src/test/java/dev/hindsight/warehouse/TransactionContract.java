@@ -14,6 +14,7 @@ import dev.hindsight.report.Failure;
 import dev.hindsight.warehouse.TableDefinition.Role;
 import java.time.LocalDateTime;
 import java.util.List;
+import java.util.function.LongConsumer;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
@@ -42,6 +43,28 @@ abstract class TransactionContract {
         bench.close();
         assertThat(rows(bench.writer(), table)).containsExactly(FIRST, row(2L, "second"));
         assertThat(marks(table)).containsExactly(2L);
+    }
+
+    @Test
+    void rowsAppendedToAFixedTableJoinItsOthersWithTheirTransaction() {
+        TableDefinition table = filled(Role.ARCHIVE);
+        TableDefinition fixed = FixedTables.ERASED_ROWS;
+        int before = warehouse.read(fixed).size();
+        LongConsumer add = id -> {
+            write(warehouse, table, row(id, "next"));
+            write(warehouse, fixed, row(999L, 1L, id, new byte[32], new byte[32]));
+        };
+        commit(warehouse, () -> add.accept(2));
+        assertThatThrownBy(() -> commit(warehouse, () -> {
+                    add.accept(3);
+                    throw TROUBLE;
+                }))
+                .isSameAs(TROUBLE);
+        commit(warehouse, () -> add.accept(4));
+        assertThat(warehouse.read(fixed))
+                .hasSize(before + 2)
+                .extracting(row -> row[2])
+                .contains(2L, 4L);
     }
 
     @Test

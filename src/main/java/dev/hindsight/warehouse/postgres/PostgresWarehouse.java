@@ -167,7 +167,7 @@ final class PostgresWarehouse extends JdbcWarehouse {
                 .copyIn("copy " + SQL.quoteTable(table.name()) + " (" + SQL.columnList(columns)
                         + ") from stdin (format binary, freeze " + table.name().equals(justMade) + ")");
         return new CopyWrite(copy, columns, rows -> {
-            if (table.role() != TableDefinition.Role.STAGE) {
+            if (table.role() != TableDefinition.Role.STAGE && table.role() != TableDefinition.Role.FIXED) {
                 indexes.wrote(table, rows);
             }
         });

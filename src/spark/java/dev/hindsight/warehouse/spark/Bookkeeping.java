@@ -14,6 +14,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.Table;
@@ -23,13 +24,14 @@ import org.apache.iceberg.formats.FormatModelRegistry;
 import org.apache.iceberg.io.CloseableIterable;
 import org.jspecify.annotations.Nullable;
 
-/** The fixed tables, which are small enough to be read and written whole, without Spark. */
+/** The fixed tables, which are read and written whole, without Spark. */
 final class Bookkeeping {
     private final Lake lake;
     private final Journal journal;
     private final List<TableDefinition> tables;
     private final Map<TableDefinition, Map<List<@Nullable Object>, @Nullable Object[]>> committed = new HashMap<>();
     private final Map<TableDefinition, Map<List<@Nullable Object>, @Nullable Object[]>> pending = new LinkedHashMap<>();
+    private final Map<TableDefinition, List<Journal.StagedFile>> written = new LinkedHashMap<>();
     private final List<Runnable> deletions = new ArrayList<>();
 
     Bookkeeping(Lake lake, Journal journal, Formats formats) {
@@ -93,31 +95,52 @@ final class Bookkeeping {
         }
     }
 
+    /** Takes further rows for a table, after a copy of its stored ones. None is held in memory. */
+    ParquetRows append(TableDefinition fixed) {
+        ParquetRows writer = newContents(fixed);
+        try {
+            forEachStored(fixed, writer::write);
+            return writer;
+        } catch (RuntimeException e) {
+            writer.close();
+            throw e;
+        }
+    }
+
+    private ParquetRows newContents(TableDefinition fixed) {
+        Table table = lake.get(fixed.name()).table();
+        return new ParquetRows(table, fixed, files -> {
+            files.forEach(file -> deletions.add(() -> table.io().deleteFile(file.location())));
+            if (written.put(fixed, files.stream().map(Journal.StagedFile::of).toList()) != null) {
+                throw new IllegalStateException("An append is a transaction's only write to " + fixed.name());
+            }
+        });
+    }
+
     /** Writes the new contents of each table that the open transaction changes. */
     Map<String, List<Journal.StagedFile>> stage() {
-        Map<String, List<Journal.StagedFile>> contents = new LinkedHashMap<>();
         pending.forEach((fixed, rows) -> {
-            Table table = lake.get(fixed.name()).table();
-            try (RowWriter writer = new ParquetRows(table, fixed, files -> {
-                contents.put(
-                        fixed.name(), files.stream().map(Journal.StagedFile::of).toList());
-                files.forEach(file -> deletions.add(() -> table.io().deleteFile(file.location())));
-            })) {
+            try (RowWriter writer = newContents(fixed)) {
                 rows.values().forEach(writer::write);
                 writer.finish();
             }
         });
+        Map<String, List<Journal.StagedFile>> contents = new LinkedHashMap<>();
+        written.forEach((fixed, files) -> contents.put(fixed.name(), files));
         return contents;
     }
 
     void commit() {
+        committed.keySet().removeAll(written.keySet());
         committed.putAll(pending);
         pending.clear();
+        written.clear();
         deletions.clear();
     }
 
     void discard() {
         pending.clear();
+        written.clear();
         deletions.forEach(Runnable::run);
         deletions.clear();
     }
@@ -128,6 +151,11 @@ final class Bookkeeping {
 
     private Map<List<@Nullable Object>, @Nullable Object[]> load(TableDefinition fixed) {
         Map<List<@Nullable Object>, @Nullable Object[]> rows = new LinkedHashMap<>();
+        forEachStored(fixed, row -> rows.put(key(fixed, row), row));
+        return rows;
+    }
+
+    private void forEachStored(TableDefinition fixed, Consumer<@Nullable Object[]> action) {
         lake.find(fixed.name()).map(BufferedTable::table).ifPresent(table -> {
             fixed.columns().forEach(column -> ParquetRows.field(table, column.name()));
             try (CloseableIterable<Record> records = records(table)) {
@@ -136,13 +164,12 @@ final class Bookkeeping {
                     Object[] row = fixed.columns().stream()
                             .map(column -> Values.fromStored(record.getField(column.name()), column.type()))
                             .toArray();
-                    rows.put(key(fixed, row), row);
+                    action.accept(row);
                 }
             } catch (IOException e) {
                 throw new UncheckedIOException(e);
             }
         });
-        return rows;
     }
 
     private CloseableIterable<Record> records(Table table) {

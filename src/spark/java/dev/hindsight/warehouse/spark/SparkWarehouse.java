@@ -154,8 +154,9 @@ final class SparkWarehouse implements Warehouse, Distributed {
 
     @Override
     public RowWriter append(TableDefinition table) {
-        Transactions.Work open = transactions.workWritingTo(table);
-        ParquetRows writer = transactions.call(() -> tables.append(table));
+        boolean fixed = table.role() == TableDefinition.Role.FIXED;
+        Transactions.Work open = fixed ? transactions.work() : transactions.workWritingTo(table);
+        ParquetRows writer = transactions.call(() -> fixed ? bookkeeping.append(table) : tables.append(table));
         open.writer = writer;
         return errors.guard(writer);
     }
