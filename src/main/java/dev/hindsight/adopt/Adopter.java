@@ -34,8 +34,6 @@ import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
 import org.jooq.TableLike;
 
 /** An adoption whose old rows have been read, checked and tidied, and wait on disk. Only {@link #adopt} writes. */
@@ -140,13 +138,13 @@ public final class Adopter implements AutoCloseable {
         RowSpool spool =
                 new RowSpool(shape.columns().stream().map(Shape.Slot::type).toList());
         try (Stages stages = new Stages(warehouse)) {
-            Map<Long, Set<String>> erased =
+            EarlierErasures erased =
                     EarlierErasures.in(stages, archive, draft, rows.table(), settings.query(), target.tables());
             Runnable progress = reporter.counter("Tidying the old rows", 0);
             rows.forEachInOrder(target.looseKey(), (row, number, next) -> {
                 tidier.tidy(row, next);
-                Set<String> columns = erased.get(number);
-                if (columns != null) {
+                List<String> columns = erased.columnsOf(number);
+                if (columns.stream().anyMatch(column -> row.values()[shape.indexOf(column)] != null)) {
                     columns.forEach(column -> row.values()[shape.indexOf(column)] = null);
                     tidier.note(Correction.ERASED, row);
                 }

@@ -136,7 +136,7 @@ public final class ErasedKeys {
         return columns;
     }
 
-    /** For each set of key columns, a trail that starts where the erased records are now. */
+    /** For each set of key columns, a trail that starts where the erased records are now. An erasure of all keys needs none. */
     List<RecordTrail> trails() {
         Map<Integer, Set<KeyText>> keysOf = new HashMap<>();
         spelledAs.forEach((today, keys) -> keys.stream()
@@ -145,6 +145,9 @@ public final class ErasedKeys {
                         .add(today)));
         Map<List<String>, RecordTrail> trails = new LinkedHashMap<>();
         spelledAs.forEach((today, keys) -> {
+            if (today.equals(KeyText.ALL)) {
+                return;
+            }
             RecordTrail trail =
                     trails.computeIfAbsent(today.columns(), columns -> new RecordTrail(table, columns, Set.of()));
             keys.stream()

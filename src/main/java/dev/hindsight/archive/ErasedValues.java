@@ -9,8 +9,6 @@ import dev.hindsight.archive.layout.ArchiveRow;
 import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.archive.layout.Image;
 import dev.hindsight.archive.layout.KeyText;
-import dev.hindsight.cdc.Operation;
-import dev.hindsight.cdc.UpdateMask;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -27,18 +25,32 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ErasedValues {
     private final ArchivedTable table;
-    private final ErasedKeys keys;
-    private final List<RecordTrail> trails;
+    private final Set<String> ofAllKeys;
+    /** Made at the first row, since most polls bring none and a table may have many thousands of erasures. */
+    private @Nullable Followed followed;
+
+    private record Followed(ErasedKeys keys, List<RecordTrail> trails) {}
 
     public ErasedValues(ArchivedTable table) {
         this.table = table;
-        keys = new ErasedKeys(table);
-        trails = keys.trails();
+        ofAllKeys = table.erasedForAllKeys();
+    }
+
+    private Followed followed() {
+        if (followed == null) {
+            ErasedKeys keys = new ErasedKeys(table);
+            followed = new Followed(keys, keys.trails());
+        }
+        return followed;
+    }
+
+    private ErasedKeys keys() {
+        return followed().keys();
     }
 
     /** For the transactions that come next after the archive's. {@code lastRow} is no lower than the archive's. */
     public void follow(long lastRow, Consumer<RowSink> source, Consumer<ArchiveRow> rows) {
-        if (trails.isEmpty()) {
+        if (table.erasures().isEmpty()) {
             source.accept(new RowSink(lastRow, rows));
         } else {
             WholeTransactions.forEach(
@@ -53,41 +65,44 @@ public final class ErasedValues {
         long next = table.position().lastRow() + 1;
         source.accept(new RowSink(
                 lastRow,
-                trails.isEmpty()
+                table.erasures().isEmpty()
                         ? rows
-                        : row -> rows.accept(without(row, keys.columnsFrom(next, row.image()), Set.of()))));
+                        : row -> rows.accept(without(row, keys().columnsFrom(next, row.image()), Set.of()))));
     }
 
     /** Where the records were followed to, or lost. */
     List<ErasedKey> steps() {
-        return keys.added();
+        return followed == null ? List.of() : keys().added();
     }
 
     private void blank(Iterable<ArchiveRow> transaction, Consumer<ArchiveRow> rows) {
         List<Passage> passages = new ArrayList<>();
-        trails.forEach(trail -> trail.follow(transaction).ifPresent(passages::add));
-        if (passages.isEmpty()) {
+        followed().trails().forEach(trail -> trail.follow(transaction).ifPresent(passages::add));
+        if (passages.isEmpty() && ofAllKeys.isEmpty()) {
             transaction.forEach(rows);
             return;
         }
         Map<Long, @Nullable ArchiveRow> seen = new HashMap<>();
         for (Passage passage : passages) {
-            keys.record(passage, erasure -> true, life -> life.erasures);
+            keys().record(passage, erasure -> true, life -> life.erasures);
             for (Sighting lost : passage.vanished()) {
-                lost.life()
-                        .erasures
-                        .forEach(erasure ->
-                                keys.add(erasure, ErasedKey.Event.LOST, lost.row(), lost.key(), passage.lsn()));
+                lost.life().erasures.forEach(erasure -> keys().add(
+                                erasure, ErasedKey.Event.LOST, lost.row(), lost.key(), passage.lsn()));
             }
             passage.rows().forEach(row -> seen.put(row.row(), null));
         }
-        transaction.forEach(row -> seen.replace(row.number(), row));
+        if (!seen.isEmpty()) {
+            transaction.forEach(row -> seen.replace(row.number(), row));
+        }
         Map<Long, Set<Integer>> changes = new HashMap<>();
         passages.forEach(passage -> noteChanges(passage, seen, changes));
-        transaction.forEach(row -> rows.accept(
-                seen.containsKey(row.number())
-                        ? without(row, keys.columnsOf(row), changes.getOrDefault(row.number(), Set.of()))
-                        : row));
+        ColumnChanges inAnyKey =
+                ColumnChanges.in(transaction, table.registration().key(), ofAllKeys);
+        for (ArchiveRow row : transaction) {
+            Set<Integer> changed = new TreeSet<>(inAnyKey.at(row));
+            changed.addAll(changes.getOrDefault(row.number(), Set.of()));
+            rows.accept(without(row, seen.containsKey(row.number()) ? keys().columnsOf(row) : ofAllKeys, changed));
+        }
     }
 
     /** Compares each added image with what its key held before the transaction, and a record's last with its first. */
@@ -118,28 +133,18 @@ public final class ErasedValues {
         if (before == null) {
             return;
         }
-        Set<String> goneBefore = keys.columnsOf(before);
-        Set<String> goneAfter = keys.columnsOf(after);
+        Set<String> goneBefore = keys().columnsOf(before);
+        Set<String> goneAfter = keys().columnsOf(after);
         for (Shape.Slot slot : after.image().shape().columns()) {
             String name = slot.name();
             if (slot.holdsValues()
                     && (goneBefore.contains(name) || goneAfter.contains(name))
                     && (goneBefore.contains(name) || before.image().value(name) == null)
                     && (goneAfter.contains(name) || after.image().value(name) == null)
-                    && differs(before.image(), after.image(), slot)) {
+                    && ColumnChanges.differs(before.image(), after.image(), slot)) {
                 changed.add(slot.number());
             }
         }
-    }
-
-    /** Where CDC left the old value out, only an update's mask shows that it became NULL. */
-    private static boolean differs(Image before, Image after, Shape.Slot slot) {
-        UpdateMask mask = after.mask();
-        return !Objects.deepEquals(before.value(slot.name()), after.value(slot.name()))
-                || (before.unrecorded().contains(slot.number())
-                        && after.operation() == Operation.AFTER_UPDATE
-                        && mask != null
-                        && mask.has(slot.ordinal()));
     }
 
     private static ArchiveRow without(ArchiveRow row, Set<String> columns, Set<Integer> changed) {

@@ -12,8 +12,10 @@ import dev.hindsight.archive.layout.KeySpellings;
 import dev.hindsight.archive.layout.KeyText;
 import dev.hindsight.archive.layout.Origin;
 import dev.hindsight.cdc.Lsn;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -145,10 +147,16 @@ public final class RecordTrail {
                 slot -> !slot.type().isLegacyLargeObject()
                         && !(repair && erasedColumns.contains(slot.name()))
                         && keyColumns.stream().noneMatch(slot.name()::equalsIgnoreCase),
-                (from, to) -> folded(from).equals(folded(to))
-                        || (restored
-                                && holders.containsKey(from)
-                                && holders.get(from).keys.contains(to)));
+                image -> {
+                    KeyText key = key(image);
+                    Set<Object> names = new HashSet<>(List.of(folded(key)));
+                    if (image.operation().adds()) {
+                        names.add(key);
+                    } else if (restored && holders.containsKey(key)) {
+                        names.addAll(holders.get(key).keys);
+                    }
+                    return names;
+                });
     }
 
     /** As most collations compare. */
@@ -173,6 +181,9 @@ public final class RecordTrail {
     private static final class Place {
         final Life prior;
         final List<Arrival> arrivals = new ArrayList<>();
+        /** The transaction's steps that have yet to remove an image here. */
+        final Deque<Step> removals = new ArrayDeque<>();
+
         boolean priorSeen;
         /** Whose an insert would be. */
         @Nullable
@@ -207,7 +218,6 @@ public final class RecordTrail {
 
     /** Takes one transaction's steps. It changes nothing outside itself, so it can be made again with more of them. */
     private final class Walk {
-        private final List<Step> steps;
         private final ArchiveRow last;
         private final Map<KeyText, Place> places = new HashMap<>();
         private final List<Sighting> rows = new ArrayList<>();
@@ -216,20 +226,22 @@ public final class RecordTrail {
         private final List<Sighting> appeared = new ArrayList<>();
 
         Walk(List<Step> steps, ArchiveRow last) {
-            this.steps = steps;
             this.last = last;
-            IntStream.range(0, steps.size()).forEach(this::take);
+            steps.stream().filter(step -> step.removed() != null).forEach(step -> place(requireNonNull(step.removed()))
+                    .removals
+                    .add(step));
+            steps.forEach(this::take);
         }
 
-        private void take(int index) {
-            Step step = steps.get(index);
+        private void take(Step step) {
             ArchiveRow removed = step.removed();
             ArchiveRow added = step.added();
             if (removed == null) {
-                arrive(requireNonNull(added), inserted(index), true, step.doubt() == Doubt.NONE ? null : appeared);
+                arrive(requireNonNull(added), inserted(step), true, step.doubt() == Doubt.NONE ? null : appeared);
                 return;
             }
             Place from = place(removed);
+            from.removals.remove();
             boolean moves = added != null && !key(removed.image()).equals(key(added.image()));
             boolean stranger = moves && mayBeShared(removed) && from.prior.erasures.isEmpty();
             Life life = stranger ? new Life() : from.remove(removed);
@@ -258,25 +270,24 @@ public final class RecordTrail {
         }
 
         /** An insert is the key's last record again, unless that is still there or the row was another key's. */
-        private Life inserted(int index) {
-            Step step = steps.get(index);
+        private Life inserted(Step step) {
             ArchiveRow row = requireNonNull(step.added());
             Place place = place(row);
             // Twins in a repair may differ in what was erased.
             boolean fromElsewhere = step.doubt() == Doubt.TWIN && row.stamp().origin() != Origin.REPAIR;
+            Step later = place.removals.peek();
             boolean taken = !place.priorSeen
-                    && steps.subList(index, steps.size()).stream()
-                            .filter(later -> later.removed() != null && place(later.removed()) == place)
-                            .findFirst()
-                            .filter(later -> later.added() != null
-                                    && !sameValues(
-                                            requireNonNull(later.removed()).image(), row.image()))
-                            .isPresent();
+                    && later != null
+                    && later.added() != null
+                    && !sameValues(requireNonNull(later.removed()).image(), row.image());
             return place.keeper == null || fromElsewhere || taken ? new Life() : place.keeper;
         }
 
         private void see(ArchiveRow row, Life life, @Nullable List<Sighting> doubts) {
-            Sighting sighting = new Sighting(row.number(), key(row.image()), KeyText.of(row.image(), keyColumns), life);
+            KeyText key = key(row.image());
+            KeyText spelled = KeyText.of(row.image(), keyColumns);
+            // An erasure of many keys keeps all their sightings, so equal keys share one object.
+            Sighting sighting = new Sighting(row.number(), key, spelled.equals(key) ? key : spelled, life);
             rows.add(sighting);
             ends.put(life, sighting);
             if (doubts != null) {

@@ -16,8 +16,8 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
-import java.util.function.BiPredicate;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -54,9 +54,9 @@ final class RowChanges {
      * How to tell images apart.
      *
      * @param compared the columns that twins share
-     * @param sameKey whether a deleted key and an inserted one are known to stand for one record
+     * @param names of an image's key. A deleted key and an inserted one that share a name stand for one record
      */
-    record Rules(Function<Image, KeyText> key, Predicate<Shape.Slot> compared, BiPredicate<KeyText, KeyText> sameKey) {}
+    record Rules(Function<Image, KeyText> key, Predicate<Shape.Slot> compared, Function<Image, Set<Object>> names) {}
 
     /** How sure it is that a step is all that happened to its row. */
     enum Doubt {
@@ -78,8 +78,9 @@ final class RowChanges {
 
     /** The transaction's images that share their compared values. */
     private static final class Alike {
-        final List<ArchiveRow> sought = new ArrayList<>();
-        final List<ArchiveRow> respelled = new ArrayList<>();
+        /** By each name of a sought image's key: the deletes and inserts that have it. */
+        final Map<Object, List<ArchiveRow>> named = new HashMap<>();
+
         final Set<KeyText> keys = new HashSet<>();
         int removed;
         int added;
@@ -150,7 +151,7 @@ final class RowChanges {
     }
 
     private void findTwins() {
-        unlinked.forEach(row -> alike(row).sought.add(row));
+        unlinked.forEach(row -> names(row).forEach(name -> alike(row).named.putIfAbsent(name, new ArrayList<>())));
         steps.stream().filter(this::mayHideAMove).forEach(step -> alike(requireNonNull(step.removed())));
         if (alike.isEmpty()) {
             return;
@@ -163,8 +164,11 @@ final class RowChanges {
                 if (group.keys.size() < 2) {
                     group.keys.add(key(row));
                 }
-                if (isHalf(row) && group.sought.stream().anyMatch(other -> isRespelled(other, row))) {
-                    group.respelled.add(row);
+                if (isHalf(row)) {
+                    names(row).stream()
+                            .map(group.named::get)
+                            .filter(Objects::nonNull)
+                            .forEach(rows -> rows.add(row));
                 }
             }
         }
@@ -189,9 +193,7 @@ final class RowChanges {
             linked.add(step.added() == null ? 0 : step.added().number());
         });
         for (ArchiveRow row : unlinked) {
-            List<ArchiveRow> others = alike(row).respelled.stream()
-                    .filter(other -> isRespelled(row, other))
-                    .toList();
+            List<ArchiveRow> others = respellings(row);
             if (others.size() == 1
                     && !linked.contains(row.number())
                     && linked.add(others.get(0).number())) {
@@ -220,10 +222,19 @@ final class RowChanges {
         return othersUnlinked && !keyHasBothHalves ? Doubt.UNLINKED : Doubt.NONE;
     }
 
-    private boolean isRespelled(ArchiveRow one, ArchiveRow other) {
-        return adds(one) != adds(other)
-                && !key(one).equals(key(other))
-                && rules.sameKey().test(key(adds(one) ? other : one), key(adds(one) ? one : other));
+    /** The other halves of a delete or insert, under its key spelled otherwise. Two are as many as matter. */
+    private List<ArchiveRow> respellings(ArchiveRow row) {
+        Map<Object, List<ArchiveRow>> named = alike(row).named;
+        return names(row).stream()
+                .flatMap(name -> named.getOrDefault(name, List.of()).stream())
+                .filter(other -> adds(row) != adds(other) && !key(row).equals(key(other)))
+                .distinct()
+                .limit(2)
+                .toList();
+    }
+
+    private Set<Object> names(ArchiveRow row) {
+        return rules.names().apply(row.image());
     }
 
     private Alike alike(ArchiveRow row) {

@@ -41,7 +41,7 @@ public record RecordKey(Key key, List<@Nullable Object> values) {
     }
 
     /** The table's key, for a question that cannot do without. */
-    static Key keyOf(ArchivedTable table) {
+    public static Key keyOf(ArchivedTable table) {
         if (table.registration().key().isEmpty()) {
             throw Failure.badInput(
                     table.name() + " has no key, so its rows cannot be followed through time. Name the columns that"

@@ -2,23 +2,22 @@ package dev.hindsight.cli;
 
 import dev.hindsight.archive.Archive;
 import dev.hindsight.archive.layout.ArchivedTable;
-import dev.hindsight.archive.layout.KeyText;
 import dev.hindsight.archive.seal.Head;
 import dev.hindsight.cdc.TableName;
-import dev.hindsight.dimension.Dimension;
 import dev.hindsight.erase.Eraser;
 import dev.hindsight.erase.ErasurePreview;
 import dev.hindsight.erase.ErasureRequest;
+import dev.hindsight.erase.Subjects;
 import dev.hindsight.operate.RunLog;
 import dev.hindsight.operate.RunMessages;
 import dev.hindsight.operate.UnfinishedErasure;
-import dev.hindsight.output.Format;
-import dev.hindsight.output.Text;
 import dev.hindsight.report.ExitStatus;
+import dev.hindsight.report.Failure;
 import dev.hindsight.warehouse.Warehouse;
-import java.util.Collections;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -27,40 +26,38 @@ import picocli.CommandLine.Parameters;
 
 @Command(
         name = "erase",
-        description = "Set columns of one record to NULL for good, in the archive and in every dimension and fact.",
+        description =
+                "Set columns of one record, of many or of all to NULL for good, in the archive and in every dimension and fact.",
         footer = {
             "%nWithout --yes it only says what it would do. If it is cut off, run it again.",
             "%nExample:",
             "  hindsight erase dbo.customer 7 --columns email --reason 'request 17'",
-            "  hindsight erase dbo.customer 7 --columns email --reason 'request 17' --yes"
+            "  hindsight erase dbo.customer 7 --columns email --reason 'request 17' --yes",
+            "  hindsight erase dbo.customer --keys 05.csv --columns email --reason 'batch 5'",
+            "  hindsight erase dbo.customer --all-keys --columns pin --reason 'ticket 9'"
         })
 final class EraseCommand implements Subcommand {
-    private static final List<String> FIELDS = List.of(
-            "table",
-            "key",
-            "columns",
-            "erased",
-            "archive_rows",
-            "dimensions",
-            "other_keys",
-            "head",
-            "not_reached",
-            "adopted_rows",
-            "facts");
-    private static final List<String> NOT_REACHED = List.of(
-            "backups, replicas and copies of the warehouse, and whatever was exported or built from it",
-            "extract files",
-            "the source table, and the source's change tables until CDC cleanup takes them",
-            "free space in the engine's files, its logs, and blocks that the disk has not reused");
-
     @Parameters(
             index = "0",
             paramLabel = "TABLE",
             description = "The source table, or adopted.DIMENSION for its adopted rows alone.")
     private TableName table;
 
-    @Parameters(index = "1..*", arity = "1..*", paramLabel = "KEY", description = "A value for each column of its key.")
-    private List<String> key;
+    @Parameters(index = "1..*", arity = "0..*", paramLabel = "KEY", description = "A value for each column of its key.")
+    private List<String> key = List.of();
+
+    @Option(
+            names = "--keys",
+            paramLabel = "FILE",
+            description =
+                    "In place of KEY: a file with a key on each line, or CSV whose header names the key's columns.")
+    private @Nullable Path keys;
+
+    @Option(names = "--skip-unknown", description = "With --keys: warn of each key that the archive lacks, and go on.")
+    private boolean skipUnknown;
+
+    @Option(names = "--all-keys", description = "In place of KEY: every row, and every row that later loads bring.")
+    private boolean allKeys;
 
     @Option(
             names = "--columns",
@@ -86,13 +83,14 @@ final class EraseCommand implements Subcommand {
 
     @Override
     public ExitStatus run(Context context) {
+        Subjects subjects = subjects(context);
         ErasureRequest request;
         ErasurePreview preview;
         Head head = null;
         try (Warehouse warehouse = yes ? context.openWarehouseForWriting() : context.openWarehouseForReading()) {
             Archive archive = Archive.open(warehouse);
-            request = ErasureRequest.of(archive, table, key, columns, reason);
-            preview = ErasurePreview.of(archive, request);
+            request = ErasureRequest.of(archive, table, subjects, columns, reason);
+            preview = new ErasurePreview(archive, request);
             request.dimensions().stream()
                     .filter(dimension -> dimension.isExposedToErasure(archive))
                     .forEach(
@@ -107,33 +105,26 @@ final class EraseCommand implements Subcommand {
                 head = erase(archive, request, preview);
             }
         }
-        List<String> dimensions =
-                request.dimensions().stream().map(Dimension::name).toList();
-        if (format.get() == Format.TABLE) {
-            context.println(sentences(request, preview, dimensions)
-                    + (head == null
-                            ? "Nothing was changed. Add --yes to erase; it cannot be undone."
-                            : "Head: " + head.hex()));
-        } else {
-            context.printRows(format.get(), FIELDS, Collections.singletonList(new @Nullable Object[] {
-                request.table().name().toString(),
-                preview.record().key().toString(),
-                request.columnNames(),
-                yes,
-                preview.rows(),
-                dimensions,
-                preview.record().otherKeys().stream().map(KeyText::toString).toList(),
-                head == null ? null : head.hex(),
-                NOT_REACHED,
-                preview.adopted().rows(),
-                request.factNames()
-            }));
-        }
-        preview.record().otherKeys().forEach(other -> context.reporter()
-                .note("This record has also had the key " + other + ". The erasure covers its rows there too."));
-        preview.record().warnings().forEach(context.reporter()::warn);
-        preview.adopted().warnings().forEach(context.reporter()::warn);
+        new ErasurePrinter(request, preview, head).print(context, format.get());
         return ExitStatus.DONE;
+    }
+
+    private Subjects subjects(Context context) {
+        long ways = Stream.of(!key.isEmpty(), keys != null, allKeys)
+                .filter(given -> given)
+                .count();
+        if (ways != 1) {
+            throw Failure.badInput((ways == 0 ? "Say whose values to erase: give" : "Give only")
+                    + " one of KEY, --keys FILE and --all-keys.");
+        }
+        if (keys != null) {
+            return new Subjects.InFile(
+                    context.resolve(keys), context.config().files().encoding(), skipUnknown);
+        }
+        if (skipUnknown) {
+            throw Failure.badInput("--skip-unknown goes with --keys FILE only. Leave it out.");
+        }
+        return allKeys ? new Subjects.All() : new Subjects.One(key);
     }
 
     private static Head erase(Archive archive, ErasureRequest request, ErasurePreview preview) {
@@ -159,31 +150,5 @@ final class EraseCommand implements Subcommand {
             return head;
         };
         return new RunLog(warehouse).record(UnfinishedErasure.COMMAND, work, head -> 0L);
-    }
-
-    private String sentences(ErasureRequest request, ErasurePreview preview, List<String> dimensions) {
-        String what = Text.neutralised(String.join(", ", request.columnNames()) + " of "
-                + request.table().name() + " " + preview.record().key());
-        String reach = Text.count(preview.rows(), "archived row")
-                + (preview.adopted().rows() == 0
-                        ? ""
-                        : ", " + Text.count(preview.adopted().rows(), "adopted row"))
-                + (dimensions.isEmpty() ? "" : ", and every version in " + String.join(", ", dimensions))
-                + (request.factNames().isEmpty() ? "" : ", and every row in " + String.join(", ", request.factNames()));
-        StringBuilder text = new StringBuilder();
-        if (preview.isRepeated()) {
-            text.append("The erasure of " + what + " is already on record"
-                    + (yes ? ", and is complete.\n" : ". With --yes, this would finish it if it was cut off.\n"));
-        } else if (yes) {
-            text.append("Erased " + what + ": " + reach + ".\nLater loads, repairs and rebuilds leave them NULL.\n");
-        } else {
-            text.append("This would erase " + what + ": " + reach + ".\n");
-            preview.values()
-                    .forEach((column, count) -> text.append(
-                            "  " + Text.neutralised(column) + " has a value in " + Text.count(count, "row") + "\n"));
-        }
-        text.append("\nErasure does not reach:\n");
-        NOT_REACHED.forEach(place -> text.append("- " + place + "\n"));
-        return text.append("\n").toString();
     }
 }

@@ -19,6 +19,7 @@ import dev.hindsight.warehouse.Sql;
 import dev.hindsight.warehouse.Stage;
 import dev.hindsight.warehouse.Stages;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.Optional;
@@ -50,7 +51,6 @@ final class AdoptedValues {
     private final AdoptedTable adopted;
     private final TableLike<?> rows;
     private final NavigableMap<Long, Set<String>> found = new TreeMap<>();
-    private long versionsOfTheKeys;
     private long equalElsewhere;
 
     /**
@@ -78,11 +78,6 @@ final class AdoptedValues {
         found.computeIfPresent(row, (any, columns) -> columns.remove(column) && columns.isEmpty() ? null : columns);
     }
 
-    /** Whether any row is of the erased records, with a value or not. */
-    boolean knowsTheKeys() {
-        return versionsOfTheKeys > 0;
-    }
-
     /** How many values equal an erased one of a joined table, in rows that are not known to be of its record. */
     long equalElsewhere() {
         return equalElsewhere;
@@ -101,14 +96,28 @@ final class AdoptedValues {
         }
     }
 
+    /** The names of the adopted columns that read some of a table's, as the source or through a join. */
+    List<String> reading(ArchivedTable table, Collection<String> columns, Today today) {
+        return Stream.of(false, true)
+                .flatMap(joined -> reading(table, columns, today, joined).stream())
+                .map(Adoption.Column::name)
+                .distinct()
+                .toList();
+    }
+
     private List<Adoption.Column> reading(ErasedRecords erased, Today today, boolean joined) {
+        return reading(erased.table(), erased.columns(), today, joined);
+    }
+
+    private List<Adoption.Column> reading(
+            ArchivedTable table, Collection<String> columns, Today today, boolean joined) {
         return Stream.concat(adopted.adoption().columns().stream(), today.columns().stream())
                 .filter(column -> adopted.table().column(column.name()).isPresent())
                 .distinct()
                 .filter(column -> column.reads().stream()
                         .anyMatch(read -> read.joined() == joined
-                                && read.tableId() == erased.table().id()
-                                && erased.columns().stream().anyMatch(read.column()::equalsIgnoreCase)))
+                                && read.tableId() == table.id()
+                                && columns.stream().anyMatch(read.column()::equalsIgnoreCase)))
                 .toList();
     }
 
@@ -190,7 +199,6 @@ final class AdoptedValues {
                         .where(among.apply(v)),
                 List.of(SqlType.BIGINT, SqlType.BIGINT),
                 row -> {
-                    versionsOfTheKeys++;
                     if (row[0] instanceof Long number && Long.valueOf(1).equals(row[1])) {
                         found.computeIfAbsent(number, first -> new TreeSet<>()).addAll(columns);
                     }

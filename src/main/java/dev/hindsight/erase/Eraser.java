@@ -2,8 +2,9 @@ package dev.hindsight.erase;
 
 import dev.hindsight.archive.Archive;
 import dev.hindsight.archive.ErasureWriter;
-import dev.hindsight.archive.layout.ArchiveLayout;
+import dev.hindsight.archive.RecordTrail.Life;
 import dev.hindsight.archive.layout.ArchivedTable;
+import dev.hindsight.archive.layout.KeyText;
 import dev.hindsight.archive.seal.Head;
 import dev.hindsight.dimension.DerivedTable;
 import dev.hindsight.dimension.Dimension;
@@ -17,10 +18,11 @@ import dev.hindsight.warehouse.Stages;
 import dev.hindsight.warehouse.TableDefinition;
 import dev.hindsight.warehouse.Warehouse;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import org.jooq.Condition;
-import org.jooq.impl.DSL;
 
 /** Carries out an erasure. Each step commits on its own and can be repeated, so a second run finishes a killed one. */
 public final class Eraser {
@@ -39,13 +41,13 @@ public final class Eraser {
     /** Rewrites the archive, and returns the new head. */
     public Head run(ErasurePreview preview) {
         if (!preview.recorded()) {
-            keepBoundaries(preview.record());
+            keepBoundaries(preview.unrecordedRows());
         }
         warehouse.atomically(() -> {
             // First, since it is by the archive's values that a second run would find them again.
             preview.adopted().rewrite();
             if (!preview.recorded()) {
-                rewriteArchive(preview.record());
+                rewriteArchive(preview);
             }
         });
         return archive.recordHead().orElseThrow();
@@ -98,10 +100,10 @@ public final class Eraser {
         }
     }
 
-    private void keepBoundaries(ErasedRecord record) {
+    private void keepBoundaries(RowSet rows) {
         try (Stages stages = new Stages(warehouse)) {
             Dimensions dimensions = Dimensions.open(archive);
-            Function<Alias, Condition> erased = record.matcher(stages);
+            Function<Alias, Condition> erased = rows.matcher(stages);
             for (Dimension dimension : request.dimensionsWithDropped(archive)) {
                 try {
                     dimensions.keepBoundaries(dimension, table, request.columnNames(), erased);
@@ -112,20 +114,30 @@ public final class Eraser {
         }
     }
 
-    private void rewriteArchive(ErasedRecord record) {
+    private void rewriteArchive(ErasurePreview preview) {
         // Its chain is longer if boundaries were sealed in it.
         ArchivedTable latest = archive.find(table.id()).orElseThrow();
-        try (Stages stages = new Stages(warehouse);
-                ErasureWriter writer = archive.beginErasure(latest)) {
-            Function<Alias, Condition> erased = record.matcher(stages);
-            ErasedChanges changes = ErasedChanges.find(stages, request, erased);
-            RowRewriter rewriter = new RowRewriter(request, changes, writer);
-            table.layout().forEach(warehouse, erased, rewriter::blank);
-            for (long other : changes.ofOtherKeys()) {
-                table.layout()
-                        .forEach(warehouse, row -> row.number(ArchiveLayout.ROW).eq(DSL.inline(other)), rewriter::mark);
+        RowSet rows = preview.unrecordedRows();
+        List<ErasedRecord> records = preview.unrecorded();
+        Map<Life, List<Integer>> places = new HashMap<>();
+        for (int place = 0; place < records.size(); place++) {
+            for (Life life : records.get(place).lives()) {
+                places.computeIfAbsent(life, unused -> new ArrayList<>()).add(place);
             }
-            writer.commit(record.key(), request.columnNames(), request.reason(), record.passages(), record.lives());
+        }
+        try (Stages stages = new Stages(warehouse);
+                ErasureWriter writer = archive.beginErasure(latest);
+                ErasedChanges changes = ErasedChanges.find(stages, request, rows)) {
+            RowRewriter rewriter = new RowRewriter(request, rows, changes, writer);
+            table.layout().forEach(warehouse, rows.matcher(stages, changes.ofOtherKeys()), rewriter::take);
+            writer.commit(
+                    rows.isAll()
+                            ? List.of(KeyText.ALL)
+                            : records.stream().map(ErasedRecord::key).toList(),
+                    request.columnNames(),
+                    request.reason(),
+                    preview.passages(),
+                    places);
         }
     }
 }

@@ -6,7 +6,6 @@ import dev.hindsight.archive.catalog.Adoption;
 import dev.hindsight.archive.layout.AdoptedTable;
 import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.archive.layout.HistoryColumn;
-import dev.hindsight.audit.RecordKey;
 import dev.hindsight.cdc.TableName;
 import dev.hindsight.dimension.DerivedTable;
 import dev.hindsight.dimension.Dimension;
@@ -25,10 +24,14 @@ import java.util.List;
  * @param derived the dimensions and facts that rest on it
  */
 public record ErasureRequest(
-        ArchivedTable table, List<DerivedTable> derived, RecordKey key, List<HistoryColumn> columns, String reason) {
+        ArchivedTable table,
+        List<DerivedTable> derived,
+        Subjects subjects,
+        List<HistoryColumn> columns,
+        String reason) {
     /** From what a person typed. */
     public static ErasureRequest of(
-            Archive archive, TableName source, List<String> key, List<String> columns, String reason) {
+            Archive archive, TableName source, Subjects subjects, List<String> columns, String reason) {
         ArchivedTable table = archive.find(source)
                 .or(() -> archive.adopted(source.table())
                         .filter(adopted -> adopted.name().matches(source)))
@@ -78,7 +81,7 @@ public record ErasureRequest(
                     .forEach(earlier ->
                             refuseKey(column, earlier.keyColumns(), "the key of erasure " + earlier.number()));
         }
-        return new ErasureRequest(table, derived, RecordKey.whole(table, key), erased, reason);
+        return new ErasureRequest(table, derived, subjects, erased, reason);
     }
 
     private static HistoryColumn column(ArchivedTable table, String name) {
@@ -105,6 +108,10 @@ public record ErasureRequest(
                     + " Leave it out, or first change that mapping and run rebuild " + table.name() + "."
                     + table.orDrop());
         }
+    }
+
+    public boolean isOfAllKeys() {
+        return subjects instanceof Subjects.All;
     }
 
     public List<Dimension> dimensions() {

@@ -5,6 +5,8 @@ import dev.hindsight.archive.layout.ArchiveRow;
 import dev.hindsight.archive.layout.Image;
 import dev.hindsight.archive.layout.KeyText;
 import dev.hindsight.cdc.Operation;
+import java.util.Arrays;
+import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -15,31 +17,40 @@ import org.jspecify.annotations.Nullable;
 /** Decides what an erasure leaves of each row: its other values, and a note of which erased ones it had changed. */
 final class RowRewriter {
     private final ErasureRequest request;
+    private final RowSet erased;
     private final ErasedChanges changes;
     private final ErasureWriter writer;
+    private final List<String> columns;
     private @Nullable ArchiveRow previous;
 
-    RowRewriter(ErasureRequest request, ErasedChanges changes, ErasureWriter writer) {
+    RowRewriter(ErasureRequest request, RowSet erased, ErasedChanges changes, ErasureWriter writer) {
         this.request = request;
+        this.erased = erased;
         this.changes = changes;
         this.writer = writer;
+        columns = request.columnNames();
     }
 
-    /** Takes the record's rows in order. */
-    void blank(ArchiveRow row) {
+    /** Takes rows in order: the erased ones, and those of other records that must note a change and keep their values. */
+    void take(ArchiveRow row) {
         Image image = row.image();
-        @Nullable Object[] values = image.values().clone();
-        request.columnNames().stream()
-                .mapToInt(image.shape()::indexOf)
-                .filter(place -> place >= 0)
-                .forEach(place -> values[place] = null);
-        rewrite(row, values, changes.at(row.number()).orElseGet(() -> changedByUpdate(row)));
+        if (!erased.has(row.number())) {
+            rewrite(row, image.values(), changes.at(row.number()).orElseThrow());
+            return;
+        }
+        rewrite(row, without(image, columns), changes.at(row.number()).orElseGet(() -> changedByUpdate(row)));
         previous = row;
     }
 
-    /** Takes a row of another record, which keeps its values. */
-    void mark(ArchiveRow row) {
-        rewrite(row, row.image().values(), changes.at(row.number()).orElseThrow());
+    /** An image's values without some, whose names match in any letter case. */
+    static @Nullable Object[] without(Image image, Collection<String> columns) {
+        @Nullable Object[] values = image.values().clone();
+        for (int i = 0; i < values.length; i++) {
+            if (columns.stream().anyMatch(image.shape().columns().get(i).name()::equalsIgnoreCase)) {
+                values[i] = null;
+            }
+        }
+        return values;
     }
 
     /** An update in the middle of a transaction opens no version, but history shows it under its key. */
@@ -51,7 +62,7 @@ final class RowRewriter {
                 || !key(before).equals(key(row))) {
             return Set.of();
         }
-        return request.columnNames().stream()
+        return columns.stream()
                 .filter(column -> !Objects.deepEquals(
                         before.image().value(column), row.image().value(column)))
                 .collect(Collectors.toSet());
@@ -65,6 +76,10 @@ final class RowRewriter {
         Image old = row.image();
         Set<Integer> numbers = new TreeSet<>(row.erasedChanges());
         changed.forEach(column -> old.shape().column(column).ifPresent(slot -> numbers.add(slot.number())));
-        writer.replace(row, values, List.copyOf(numbers));
+        // A record's rows are all listed, even those with nothing to lose, since it is by them that queries find its
+        // keys.
+        if (!erased.isAll() || numbers.size() > row.erasedChanges().size() || !Arrays.equals(values, old.values())) {
+            writer.replace(erased.placeOf(row.number()), row, values, List.copyOf(numbers));
+        }
     }
 }

@@ -71,17 +71,13 @@ record MappedColumnCheck(MappedTable mapped, List<Feed> feeds, List<CaptureInsta
         return names.stream();
     }
 
-    /** Warns of each column that has been archived so far, and is now excluded or no longer captured. */
+    /** Warns of each column that has been archived so far, and is no longer captured. */
     static void warnOfLostColumns(ArchivedTable table, InstanceReader reader, Reporter reporter) {
         TableShape captured = reader.shape();
         for (Shape.Slot slot : table.shape().columns()) {
-            if (captured.excluded().stream().anyMatch(slot.name()::equalsIgnoreCase)
-                    && captured.columns().stream()
-                            .noneMatch(column -> column.name().equals(slot.name()))) {
-                reporter.warn(table.name() + ": " + slot.name()
-                        + " is no longer read, but the values already archived stay."
-                        + " The erase command removes a key's.");
-            } else if (slot.holdsValues() && captured.column(slot.name()).isEmpty()) {
+            if (slot.holdsValues()
+                    && captured.column(slot.name()).isEmpty()
+                    && captured.excluded().stream().noneMatch(slot.name()::equalsIgnoreCase)) {
                 reporter.warn(table.name() + ": " + reader.instance().name() + " has no column " + slot.name()
                         + ", so its history ends here. Unless it was dropped, have it captured or exported again.");
             }

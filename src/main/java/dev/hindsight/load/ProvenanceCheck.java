@@ -26,6 +26,7 @@ record ProvenanceCheck(ArchivedTable table, InstanceReader reader, ZoneId zone, 
         List<String> included = reader.shape().columns().stream()
                 .map(SourceColumn::name)
                 .filter(this::wasExcluded)
+                .filter(column -> !table.erasedForAllKeys().contains(column))
                 .toList();
         if (!included.isEmpty()) {
             reporter.warn(table.name() + ": " + String.join(", ", included)

@@ -3,6 +3,7 @@ package dev.hindsight.load;
 import static java.util.Objects.requireNonNull;
 
 import dev.hindsight.archive.Draft;
+import dev.hindsight.archive.LateExclusions;
 import dev.hindsight.archive.catalog.Ddl;
 import dev.hindsight.archive.catalog.Gap;
 import dev.hindsight.archive.catalog.Shape;
@@ -163,6 +164,7 @@ final class TableLoad implements AutoCloseable {
             CaptureAdvice advice = new CaptureAdvice(context.reporter());
             advice.give(mapped, table, feed, instances);
             advice.onNewDdl(table, newDdl(table));
+            LateExclusions.in(table).ifPresent(kept -> context.reporter().warn(table.name() + ": " + kept));
         }
         return true;
     }

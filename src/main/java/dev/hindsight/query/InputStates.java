@@ -2,6 +2,7 @@ package dev.hindsight.query;
 
 import dev.hindsight.archive.layout.ArchiveLayout;
 import dev.hindsight.archive.layout.HistoryColumn;
+import dev.hindsight.cdc.SqlType;
 import dev.hindsight.states.KeyGuard;
 import dev.hindsight.states.States;
 import dev.hindsight.states.Transitions;
@@ -91,13 +92,16 @@ final class InputStates {
         fields.putAll(query.order()
                 .pointOf(dialect, input.table(), a, s.number(States.KIND).eq(States.INITIAL)));
         Table<?> from = s.table().join(a.table()).on(a.get(ArchiveLayout.ROW).eq(s.get(States.ROW)));
-        if (!erasable.isEmpty()) {
-            Alias e = Alias.of(ErasedRows.stage(stages, input, erasable), "e");
+        if (ErasedRows.dependsOnTheRecord(input, erasable)) {
+            Alias e = Alias.of(ErasedRows.stage(stages, input, erasable, transitions.rows()), "e");
             from = from.leftJoin(e.table()).on(e.get(ErasedRows.ROW).eq(s.get(States.ROW)));
             erasable.stream()
                     .map(ErasedRows::flag)
                     .forEach(flag -> fields.put(flag, DSL.coalesce(e.number(flag), Sql.ZERO)));
         }
+        erasable.stream()
+                .filter(place -> ErasedRows.isErasedForAllKeys(input, place))
+                .forEach(place -> fields.put(ErasedRows.flag(place), dialect.literal(1L, SqlType.BIGINT)));
         return Sql.select(fields).from(from);
     }
 

@@ -136,7 +136,13 @@ public final class Query {
                         tables.get(read.input()), read.column().name()))
                 .forEach(read -> warnings.add(places.of(path.toArray(String[]::new)) + ": "
                         + read.column().name()
-                        + " has been erased in some records of "
+                        + " has been erased in "
+                        + (tables.get(read.input())
+                                        .erasedForAllKeys()
+                                        .contains(read.column().name())
+                                ? "all"
+                                : "some")
+                        + " records of "
                         + tables.get(read.input()).name()
                         + ". It is NULL there, so " + name + " may lack their versions or matches.")));
         return warnings;

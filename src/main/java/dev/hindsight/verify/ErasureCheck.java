@@ -11,15 +11,19 @@ import dev.hindsight.archive.layout.Image;
 import dev.hindsight.archive.layout.KeyText;
 import dev.hindsight.archive.seal.ErasedRow;
 import dev.hindsight.archive.seal.Seal;
+import dev.hindsight.encoding.SpooledByRow;
+import dev.hindsight.warehouse.Alias;
+import dev.hindsight.warehouse.FixedTables;
+import dev.hindsight.warehouse.Sql;
+import dev.hindsight.warehouse.TableDefinition;
 import dev.hindsight.warehouse.Warehouse;
-import dev.hindsight.warehouse.codec.StoredRow;
 import java.security.MessageDigest;
 import java.util.Arrays;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
+import org.jooq.Select;
+import org.jooq.impl.DSL;
 
 /** Leads each rewritten row back to the digest that its block was sealed with, if an erasure accounts for it. */
 final class ErasureCheck {
@@ -31,7 +35,6 @@ final class ErasureCheck {
     private final Findings findings;
     private final ErasedKeys erased;
     private final Map<Integer, MessageDigest> digests = new HashMap<>();
-    private Map<Long, List<ErasedRow>> rewritten = Map.of();
     private long entries;
 
     ErasureCheck(Warehouse warehouse, ArchivedTable table, Findings findings) {
@@ -42,26 +45,40 @@ final class ErasureCheck {
         table.erasures().forEach(erasure -> digests.put(erasure.number(), Seal.sha256()));
     }
 
-    /** Gets ready for the next range of rows. An entry that names no erasure excuses nothing. */
-    void readRange(long first, long last) {
-        List<StoredRow> rows = digests.isEmpty()
-                ? List.of()
-                : ErasedRow.TABLE.storedRows(warehouse, FixedColumns.within(table.id(), ROW, first, last)).stream()
-                        .filter(row -> digests.containsKey(row.integer(ERASURE)))
-                        .sorted(Comparator.<StoredRow>comparingLong(row -> row.bigint(ROW))
-                                .thenComparingInt(row -> row.integer(ERASURE)))
-                        .toList();
-        rows.forEach(row -> requireNonNull(digests.get(row.integer(ERASURE))).update(Seal.digestOf(row.values())));
-        entries += rows.size();
-        rewritten = rows.stream().map(ErasedRow.TABLE::decode).collect(Collectors.groupingBy(ErasedRow::number));
+    /** The entries for a range of rows, in order. An entry that names no erasure excuses nothing. */
+    SpooledByRow entriesFor(long first, long last) {
+        TableDefinition fixed = FixedTables.ERASED_ROWS;
+        List<String> names = Sql.names(fixed.columns());
+        return SpooledByRow.of(fixed.types(), names.indexOf(ROW), out -> {
+            if (digests.isEmpty()) {
+                return;
+            }
+            Alias e = Alias.of(warehouse.dialect().table(fixed.name()), "e");
+            Select<?> query = DSL.select(e.all(names))
+                    .from(e.table())
+                    .where(FixedColumns.within(table.id(), ROW, first, last))
+                    .orderBy(e.get(ROW), e.get(ERASURE));
+            Sql.forEach(warehouse, query, fixed.types(), values -> {
+                MessageDigest digest =
+                        digests.get(ErasedRow.TABLE.storedRow(values).integer(ERASURE));
+                if (digest != null) {
+                    digest.update(Seal.digestOf(values));
+                    entries++;
+                    out.accept(values);
+                }
+            });
+        });
     }
 
     /** The digest that a row had when it was appended, given the one that it has now. */
-    byte[] sealedDigest(ArchiveRow row, byte[] digest) {
+    byte[] sealedDigest(ArchiveRow row, byte[] digest, SpooledByRow rewritten) {
         if (digests.isEmpty()) {
             return digest;
         }
-        List<ErasedRow> steps = rewritten.getOrDefault(row.number(), List.of());
+        List<ErasedRow> steps = rewritten.at(row.number()).stream()
+                .map(ErasedRow.TABLE::storedRow)
+                .map(ErasedRow.TABLE::decode)
+                .toList();
         byte[] current = digest;
         for (int i = steps.size() - 1; i >= 0; i--) {
             ErasedRow step = steps.get(i);

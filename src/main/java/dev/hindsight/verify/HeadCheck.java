@@ -3,8 +3,9 @@ package dev.hindsight.verify;
 import static java.util.Objects.requireNonNull;
 
 import dev.hindsight.archive.Archive;
+import dev.hindsight.archive.catalog.Erasure;
 import dev.hindsight.archive.layout.ArchivedTable;
-import dev.hindsight.archive.layout.KeyText;
+import dev.hindsight.archive.layout.ErasureBatch;
 import dev.hindsight.archive.seal.Head;
 import dev.hindsight.archive.seal.Seal;
 import dev.hindsight.output.Text;
@@ -14,10 +15,10 @@ import dev.hindsight.warehouse.Warehouse;
 import java.time.temporal.ChronoUnit;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
-import java.util.stream.Collectors;
 import org.jooq.Condition;
 import org.jooq.Field;
 import org.jooq.Record1;
@@ -106,15 +107,17 @@ final class HeadCheck {
         Condition later =
                 FixedColumns.ofTable(table.id()).and(FixedColumns.number(NUMBER).gt(DSL.inline(covered)));
         Findings notes = new Findings(Finding.Check.HEAD, table.name(), out);
-        Seal.TABLE.read(warehouse, later.and(is(Seal.Kind.ERASURE))).stream()
+        List<Erasure> erasures = Seal.TABLE.read(warehouse, later.and(is(Seal.Kind.ERASURE))).stream()
                 .sorted(Comparator.comparingLong(Seal::number))
                 .map(seal -> table.erasures().get((int) seal.firstItem() - 1))
-                .forEach(erasure -> notes.note("Since that head, erasure " + erasure.number() + " at "
-                        + Text.of(erasure.erasedAt().truncatedTo(ChronoUnit.SECONDS))
-                        + " rewrote " + Text.count(erasure.rowCount(), "row") + " of "
-                        + KeyText.allOf(erasure).stream().map(KeyText::toString).collect(Collectors.joining(" and "))
-                        + " without " + String.join(", ", erasure.columns())
-                        + ". Reason: " + erasure.reason()));
+                .toList();
+        for (ErasureBatch batch : ErasureBatch.of(erasures)) {
+            notes.note("Since that head, " + batch.numbers() + " at "
+                    + Text.of(batch.first().erasedAt().truncatedTo(ChronoUnit.SECONDS))
+                    + " rewrote " + Text.count(batch.rowCount(), "row") + " of " + batch.keys()
+                    + " without " + String.join(", ", batch.first().columns())
+                    + ". Reason: " + batch.first().reason());
+        }
         if (covered > 0 && Seal.TABLE.count(warehouse, later.and(is(Seal.Kind.TABLE))) > 0) {
             notes.note(
                     "Since that head, the table's name, key or columns have changed. The ddl command should show why.");

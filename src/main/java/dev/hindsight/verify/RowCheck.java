@@ -8,6 +8,7 @@ import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.archive.layout.Stamp;
 import dev.hindsight.archive.seal.RowDigests;
 import dev.hindsight.archive.seal.Seal;
+import dev.hindsight.encoding.SpooledByRow;
 import dev.hindsight.output.Text;
 import dev.hindsight.report.Reporter;
 import dev.hindsight.warehouse.Alias;
@@ -25,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Compares an archive table's rows with the seals of their blocks, which it is given in order. */
 final class RowCheck {
-    /** Bounds the engine's sort, and the erased rows in memory. */
+    /** Bounds the engine's sort. */
     private static final int ROWS_PER_QUERY = 200_000;
 
     private final Warehouse warehouse;
@@ -82,11 +83,15 @@ final class RowCheck {
     }
 
     private void readBlocks() {
-        erasures.readRange(blocks.element().seal.firstItem(), lastSealed);
-        blocks.removeIf(block -> block.seal.lastItem() <= checked);
-        if (blocks.isEmpty()) {
-            return;
+        try (SpooledByRow rewritten = erasures.entriesFor(blocks.element().seal.firstItem(), lastSealed)) {
+            blocks.removeIf(block -> block.seal.lastItem() <= checked);
+            if (!blocks.isEmpty()) {
+                readBlocks(rewritten);
+            }
         }
+    }
+
+    private void readBlocks(SpooledByRow rewritten) {
         long first = blocks.element().seal.firstItem();
         Alias a = Alias.of(table.rows(warehouse.dialect(), first - 1, lastSealed), "a");
         Sql.forEach(
@@ -98,7 +103,7 @@ final class RowCheck {
                     while (number > blocks.element().seal.lastItem()) {
                         blocks.remove().end();
                     }
-                    blocks.element().add(number, stored);
+                    blocks.element().add(number, stored, rewritten);
                 });
         while (!blocks.isEmpty()) {
             blocks.remove().end();
@@ -160,7 +165,7 @@ final class RowCheck {
             next = seal.firstItem();
         }
 
-        void add(long number, @Nullable Object[] stored) {
+        void add(long number, @Nullable Object[] stored, SpooledByRow rewritten) {
             if (number < next) {
                 explain(Finding.Range.of(number), "a second row has this number, so one was inserted.");
                 return;
@@ -181,7 +186,7 @@ final class RowCheck {
                 firstStamp = firstStamp == null ? row.stamp() : firstStamp;
                 lastStamp = row.stamp();
             }
-            digest.update(erasures.sealedDigest(row, digests.of(row, stored)));
+            digest.update(erasures.sealedDigest(row, digests.of(row, stored), rewritten));
         }
 
         private void reach(long number) {

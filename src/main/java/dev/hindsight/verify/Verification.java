@@ -1,6 +1,7 @@
 package dev.hindsight.verify;
 
 import dev.hindsight.archive.Archive;
+import dev.hindsight.archive.LateExclusions;
 import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.archive.seal.Head;
 import dev.hindsight.cdc.SqlType;
@@ -101,6 +102,7 @@ public final class Verification {
             return true;
         }
         GapNotes.recorded(table, seals);
+        LateExclusions.in(table).ifPresent(seals::note);
         try (Stages stages = new Stages(warehouse)) {
             new BeforeImageCheck(stages, table, new Findings(Finding.Check.BEFORE_IMAGES, table.name(), out)).run();
         }

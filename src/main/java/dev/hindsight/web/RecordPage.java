@@ -1,6 +1,7 @@
 package dev.hindsight.web;
 
 import dev.hindsight.archive.Archive;
+import dev.hindsight.archive.catalog.Erasure;
 import dev.hindsight.archive.catalog.Gap;
 import dev.hindsight.archive.layout.ArchiveLayout;
 import dev.hindsight.archive.layout.ArchivedTable;
@@ -21,6 +22,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -85,12 +88,7 @@ final class RecordPage implements Page {
                 .flatMap(event -> Stream.of(event.before(), event.after()))
                 .filter(Objects::nonNull)
                 .toList();
-        List<ErasureView> erasures = table.erasures().stream()
-                .filter(erasure -> rows.stream()
-                        .map(row -> new KeyText(erasure.keyColumns(), keyText(row, erasure.keyColumns())))
-                        .anyMatch(KeyText.allOf(erasure)::contains))
-                .map(ErasureView::of)
-                .toList();
+        List<ErasureView> erasures = ErasureView.allOf(erasuresOf(table, rows));
         if (!erasures.isEmpty()) {
             // Their own banners say the same, with the time and the reason.
             visit.notices().removeIf(notice -> notice.kind() == Notice.Kind.ERASURE);
@@ -108,6 +106,17 @@ final class RecordPage implements Page {
                 .toList();
         List<Step> steps = steps(paged, table, new Activity(warehouse, table).firstChangesAfterGaps(key));
         return new Body("record", new Model(key.toString(), paged.count("event"), steps, erasures, dimensions, paged));
+    }
+
+    private static List<Erasure> erasuresOf(ArchivedTable table, List<Row> rows) {
+        Set<KeyText> keys = table.erasures().stream()
+                .map(Erasure::keyColumns)
+                .distinct()
+                .flatMap(columns -> rows.stream().map(row -> new KeyText(columns, keyText(row, columns))))
+                .collect(Collectors.toSet());
+        return table.erasures().stream()
+                .filter(erasure -> KeyText.allOf(erasure).stream().anyMatch(keys::contains))
+                .toList();
     }
 
     /** Each gap stands before the first change on its far side, or at the end if there is none, as for an open gap. */

@@ -35,6 +35,6 @@ final class TablePage implements Page {
                         Text.neutralised(table.shape().instanceName()),
                         Chart.of(visit.archive().warehouse(), List.of(table)),
                         GapView.allOf(table).toList(),
-                        table.erasures().stream().map(ErasureView::of).toList()));
+                        ErasureView.allOf(table.erasures())));
     }
 }

@@ -70,6 +70,44 @@ class AdoptedErasureTest extends InOldTowns {
     }
 
     @Test
+    void aFileOfKeysAndAllKeysReachAdoptedJoinedAndComputedValues() throws SQLException {
+        start(TestEngine.DUCKDB, COLUMNS + Towns.BAND);
+        towns.cli()
+                .write(
+                        "mappings/credit.yaml",
+                        "source: dbo.customer\nfact: fact_credit\ndeletes: keep\ncolumns: { credit: }\n")
+                .write("keys.txt", "2\n4\n");
+        adopt(OLD, "--cutover position --yes").expect(0);
+        towns.set(CUSTOMER, 1, "city_id", 2);
+        towns.set(CUSTOMER, 3, "credit", 1);
+        towns.load();
+        List<String> keys = towns.versions("surrogate_key id version_number");
+
+        assertThat(erase("dbo.customer --keys keys.txt --columns credit")
+                        .expect(0)
+                        .out())
+                .contains("for 2 keys: 1 archived row, 2 adopted rows");
+        assertThat(erase("geo.city --all-keys --columns name").expect(0).out()).contains("6 adopted rows");
+        assertThat(rowsOf("dim_customer"))
+                .containsExactly("1 - 10 low", "2 - 100 low", "3 - 0 -", "4 - 9000 high", "5 - 9000 high", "6 - 0 -");
+        assertThat(erase("dbo.customer --all-keys --columns city_id").expect(2).err())
+                .contains("is used in");
+        erase("dbo.customer --all-keys --columns credit").expect(0);
+        assertThat(towns.versions("surrogate_key id version_number")).isEqualTo(keys);
+
+        adopt(OLD, "--cutover position --yes --replace").expect(0);
+        towns.server().commit(tx -> tx.insert(CUSTOMER, 5, 3, 7000));
+        towns.load();
+        for (String table : List.of("hindsight_adopted_3", "hindsight_adopted_4", "dim_customer")) {
+            assertThat(column("select count(city) + count(credit) + count(band) from " + table))
+                    .containsExactly("0");
+        }
+        assertThat(column("select credit from fact_credit")).hasSize(4).containsOnlyNulls();
+        towns.run("verify").expect(0);
+        Auditor.check(JdbcTables.read(url)::get);
+    }
+
+    @Test
     void anErasureReachesFactsAndAColumnThatHasComeToReadIt() {
         start(TestEngine.DUCKDB, "");
         towns.cli()

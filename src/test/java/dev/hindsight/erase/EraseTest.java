@@ -19,7 +19,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -29,7 +28,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 class EraseTest {
-    private static final String COLUMNS = "id int primary key, code varchar(5), email nvarchar(40), note nvarchar(max)";
+    static final String COLUMNS = "id int primary key, code varchar(5), email nvarchar(40), note nvarchar(max)";
 
     @TempDir
     Path folder;
@@ -76,22 +75,12 @@ class EraseTest {
                         .filter(row -> row.get("id").asInt() == 1)
                         .map(row -> row.get("opened_by").asText()))
                 .containsExactly("insert", "update", "update", "repair");
-        assertThat(everything()).contains("bo@example.com").doesNotContain("ada@", "likes tea");
+        assertThat(shop.everything()).contains("bo@example.com").doesNotContain("ada@", "likes tea");
         assertThat(shop.cli.run("verify", "--head", head, "--source").expect(0).out())
                 .contains("erasure 1 at", "erasure 2 at");
         assertThat(shop.erase(1, "email,note").expect(0).out()).contains("already on record");
         assertThat(TestEngine.column(shop.url, "select count(*) from hindsight_erasures"))
                 .containsExactly("2");
-    }
-
-    /** Every row of every table, as text. */
-    private String everything() {
-        return TestEngine.column(
-                        shop.url,
-                        "select table_name from information_schema.tables where table_schema = current_schema() and table_type = 'BASE TABLE'")
-                .stream()
-                .flatMap(table -> TestEngine.column(shop.url, "select cast(t as text) from " + table + " t").stream())
-                .collect(Collectors.joining("\n"));
     }
 
     @Test
@@ -100,7 +89,7 @@ class EraseTest {
         shop.cli.write("mappings/code.yaml", "source: dbo.customer\nkey: [code]\ndimension: by_code\n");
         shop.update(1, "id", 5);
         shop.load();
-        String before = everything();
+        String before = shop.everything();
 
         Cli.Result preview = shop.cli
                 .run("erase", TABLE, "5", "--columns", "email, note", "--reason", "x")
@@ -119,7 +108,7 @@ class EraseTest {
                         .expect(2)
                         .err())
                 .contains("repeats a value of email");
-        assertThat(everything()).isEqualTo(before);
+        assertThat(shop.everything()).isEqualTo(before);
     }
 
     @Test
@@ -133,7 +122,7 @@ class EraseTest {
 
         shop.erase(1, "email").expect(0);
         shop.erase(3, "email").expect(0);
-        assertThat(everything()).doesNotContain("ada@").contains("code = a");
+        assertThat(shop.everything()).doesNotContain("ada@").contains("code = a");
         assertThat(Files.readString(Path.of(shop.url.substring("jdbc:duckdb:".length())), StandardCharsets.ISO_8859_1))
                 .doesNotContain("ada@");
         shop.cli.run("verify").expect(0);
@@ -191,7 +180,7 @@ class EraseTest {
         shop.cli.run("verify", "--head", head).expect(0);
     }
 
-    private static void change(Transaction tx, Random random, Set<Integer> present) {
+    static void change(Transaction tx, Random random, Set<Integer> present) {
         int id = random.nextInt(3);
         String value = Arrays.asList(null, "", "x", "X", "y").get(random.nextInt(5));
         String column = List.of("code", "email", "email", "note").get(random.nextInt(4));

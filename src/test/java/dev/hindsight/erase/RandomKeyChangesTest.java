@@ -17,6 +17,7 @@ import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.TreeSet;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -94,10 +95,13 @@ class RandomKeyChangesTest {
                     .required("head")
                     .asText());
             if (load == 1 || random.nextInt(3) == 0) {
-                String key = source.someKey();
-                source.story.add("erase " + key);
-                erased.addAll(source.namedBy(key));
-                erasing.run("erase", "dbo.customer", key, "--columns", "email", "--reason", "request", "--yes")
+                List<String> keys = Stream.generate(source::someKey)
+                        .limit(1 + random.nextInt(3))
+                        .toList();
+                source.story.add("erase " + keys);
+                keys.forEach(key -> erased.addAll(source.namedBy(key)));
+                erasing.write("keys.txt", String.join("\n", keys))
+                        .run("erase dbo.customer --keys keys.txt --columns email --reason request --yes".split(" "))
                         .expect(0);
             }
         }

@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -83,6 +84,16 @@ public final class Customers implements AutoCloseable {
 
     public List<JsonNode> export(String dimension) {
         return cli.run("export", dimension, "--format", "jsonl").expect(0).rows();
+    }
+
+    /** Every row of every table, as text. */
+    public String everything() {
+        return TestEngine.column(
+                        url,
+                        "select table_name from information_schema.tables where table_schema = current_schema() and table_type = 'BASE TABLE'")
+                .stream()
+                .flatMap(table -> TestEngine.column(url, "select cast(t as text) from " + table + " t").stream())
+                .collect(Collectors.joining("\n"));
     }
 
     public void sql(String... statements) {

@@ -16,7 +16,6 @@ import dev.hindsight.warehouse.Warehouse;
 import dev.hindsight.warehouse.Warehouses;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Set;
 import java.util.stream.Stream;
 import org.jooq.impl.DSL;
 import org.junit.jupiter.api.AfterAll;
@@ -193,9 +192,8 @@ class TamperingTest {
                             .forEach(
                                     warehouse,
                                     row -> row.number(ArchiveLayout.ROW).eq(DSL.inline(3L)),
-                                    row -> writer.replace(row, values, erasedChanges));
-                    writer.commit(
-                            new KeyText(List.of("id"), List.of("2")), List.of("city"), "cover", List.of(), Set.of());
+                                    row -> writer.replace(0, row, values, erasedChanges));
+                    writer.commitAsOne(List.of(new KeyText(List.of("id"), List.of("2"))), List.of("city"), "cover");
                 }
             }
             assertThat(shop.faults()).anyMatch(fault -> fault.contains("row 3: erasure 2 claims it"));

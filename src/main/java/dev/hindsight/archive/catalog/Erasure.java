@@ -13,7 +13,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Columns of one record that are NULL for good.
+ * Columns of one record that are NULL for good. With no key columns, every row has its key, so it is of them all.
  *
  * @param keyValues the key that was named, as text that stays the same when a key column is widened
  * @param columns source names; every archive column that has had one is erased
@@ -35,6 +35,10 @@ public record Erasure(
     public static final RecordTable<Erasure> TABLE =
             new RecordTable<>(FixedTables.ERASURES, Erasure::encode, Erasure::decode);
 
+    public boolean isOfAllKeys() {
+        return keyColumns.isEmpty();
+    }
+
     /** Gives each erasure those of the steps that are its own, after the ones that it has. */
     public static List<Erasure> withSteps(List<Erasure> erasures, List<ErasedKey> steps) {
         Map<Integer, List<ErasedKey>> byErasure =
@@ -45,6 +49,9 @@ public record Erasure(
     }
 
     private Erasure with(List<ErasedKey> steps) {
+        if (steps.isEmpty()) {
+            return this;
+        }
         List<ErasedKey> longer = Stream.concat(trail.stream(), steps.stream()).toList();
         return new Erasure(
                 tableId, number, erasedAt, keyColumns, keyValues, columns, reason, rowCount, rowsDigest, longer);

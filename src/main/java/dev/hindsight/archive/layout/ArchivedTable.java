@@ -103,6 +103,13 @@ public record ArchivedTable(
         return twins;
     }
 
+    /** The names of the columns that are erased in every row, in any letter case. */
+    public Set<String> erasedForAllKeys() {
+        Set<String> names = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+        erasures.stream().filter(Erasure::isOfAllKeys).forEach(erasure -> names.addAll(erasure.columns()));
+        return names;
+    }
+
     /** Whichever column had a name at each time. */
     public Optional<HistoryColumn> column(String name) {
         List<ArchiveColumn> named = columns.stream()

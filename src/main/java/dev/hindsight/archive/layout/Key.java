@@ -1,5 +1,7 @@
 package dev.hindsight.archive.layout;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.hindsight.cdc.SqlType;
 import dev.hindsight.warehouse.Alias;
 import dev.hindsight.warehouse.Column;
@@ -8,15 +10,19 @@ import dev.hindsight.warehouse.Sql;
 import dev.hindsight.warehouse.Stage;
 import dev.hindsight.warehouse.Stages;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jooq.Condition;
 import org.jooq.Field;
 import org.jooq.Select;
+import org.jooq.TableLike;
 import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
@@ -26,6 +32,9 @@ import org.jspecify.annotations.Nullable;
  * @param loose whether letter case and trailing spaces do not count in its text
  */
 public record Key(List<HistoryColumn> columns, boolean loose) {
+    /** A staged key's place in the list that it came from. */
+    public static final String PLACE = "place";
+
     public Key(List<HistoryColumn> columns) {
         this(columns, false);
     }
@@ -84,35 +93,76 @@ public record Key(List<HistoryColumn> columns, boolean loose) {
     /** Whether an archived row has one of the keys in a stage, whose columns are the {@link #names}. */
     public Function<Alias, Condition> among(Dialect dialect, Stage keys) {
         Alias k = Alias.of(keys.table(), "among");
-        return row -> DSL.exists(DSL.selectOne()
-                .from(k.table())
-                .where(Sql.pairwise(of(dialect, row), k.all(names(dialect)), dialect::sameInJoin)));
+        return row -> DSL.exists(DSL.selectOne().from(k.table()).where(isOf(dialect, row, k)));
     }
 
     /** Whether an archived row has one of some keys, whose values are of the columns' types. */
     public Function<Alias, Condition> among(Stages stages, List<List<@Nullable Object>> keys) {
-        Dialect dialect = stages.dialect();
-        IntFunction<List<Column>> parts = i -> columns.get(i).exactParts().columns("part" + i);
-        List<Column> all = IntStream.range(0, columns.size())
-                .mapToObj(parts)
-                .flatMap(List::stream)
-                .toList();
-        Alias given = Alias.of(
-                stages.of(all, out -> keys.forEach((List<@Nullable Object> key) -> out.accept(split(key, all.size()))))
-                        .table(),
-                "given");
-        Map<String, Field<?>> fields = new LinkedHashMap<>();
-        Sql.putAll(fields, names(dialect), exact(dialect, i -> {
-            List<Field<?>> value = new ArrayList<>(given.all(Sql.names(parts.apply(i))));
-            value.set(0, dialect.toMicroseconds(value.get(0), columns.get(i).type()));
-            return value;
-        }));
-        return among(dialect, stages.of(Sql.select(fields).from(given.table())));
+        return among(stages.dialect(), stage(stages, keys));
     }
 
-    private @Nullable Object[] split(List<@Nullable Object> key, int width) {
+    /** Some keys, whose values are of the columns' types, under the {@link #names} and each with its {@link #PLACE}. */
+    public Stage stage(Stages stages, List<List<@Nullable Object>> keys) {
+        Dialect dialect = stages.dialect();
+        IntFunction<List<Column>> parts = i -> new ExactParts(holding(keys, i)).columns("part" + i);
+        List<Column> all = Stream.concat(
+                        Stream.of(new Column(PLACE, SqlType.BIGINT)),
+                        IntStream.range(0, columns.size()).mapToObj(parts).flatMap(List::stream))
+                .toList();
+        Alias given = Alias.of(
+                stages.of(all, out -> IntStream.range(0, keys.size())
+                                .forEach(place -> out.accept(split(place, keys.get(place), all.size()))))
+                        .table(),
+                "given");
+        Map<String, Field<?>> fields = Sql.fields(given, List.of(PLACE));
+        Sql.putAll(fields, names(dialect), exact(dialect, i -> {
+            SqlType type = columns.get(i).type();
+            List<Field<?>> value = new ArrayList<>(given.all(Sql.names(parts.apply(i))));
+            value.set(
+                    0,
+                    columns.get(i).followed().respellGiven(dialect, dialect.toMicroseconds(value.get(0), type), type));
+            return value;
+        }));
+        return stages.of(Sql.select(fields).from(given.table()));
+    }
+
+    /** The places of those among some keys that any of the rows has. */
+    public Set<Integer> placesIn(Stages stages, List<List<@Nullable Object>> keys, TableLike<?> rows) {
+        Dialect dialect = stages.dialect();
+        Alias k = Alias.of(stage(stages, keys).table(), "k");
+        Alias r = Alias.of(rows, "r");
+        Set<Integer> places = new HashSet<>();
+        Sql.forEach(
+                stages.warehouse(),
+                DSL.selectDistinct(k.get(PLACE)).from(k.table()).join(r.table()).on(isOf(dialect, r, k)),
+                List.of(SqlType.BIGINT),
+                row -> places.add(Math.toIntExact((Long) requireNonNull(row[0]))));
+        return places;
+    }
+
+    /** Whether an archived row has the key in a row whose columns are the {@link #names}. */
+    public Condition isOf(Dialect dialect, Alias row, Alias key) {
+        return Sql.pairwise(of(dialect, row), key.all(names(dialect)), dialect::sameInJoin);
+    }
+
+    /** A column's type, without its length if a given value is too long for that: an engine may refuse to stage it. */
+    private SqlType holding(List<List<@Nullable Object>> keys, int column) {
+        SqlType type = columns.get(column).type();
+        for (List<@Nullable Object> key : keys) {
+            if (key.get(column) instanceof String text && type.size() > 0 && text.length() > type.size()) {
+                return SqlType.TEXT;
+            }
+            if (key.get(column) instanceof byte[] bytes && type.size() > 0 && bytes.length > type.size()) {
+                return SqlType.of("varbinary", SqlType.MAX, 0);
+            }
+        }
+        return type;
+    }
+
+    private @Nullable Object[] split(long place, List<@Nullable Object> key, int width) {
         @Nullable Object[] row = new Object[width];
-        int at = 0;
+        row[0] = place;
+        int at = 1;
         for (int i = 0; i < columns.size(); i++) {
             columns.get(i).exactParts().split(key.get(i), row, at);
             at += columns.get(i).exactParts().width();

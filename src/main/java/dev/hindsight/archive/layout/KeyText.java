@@ -17,6 +17,9 @@ import org.jspecify.annotations.Nullable;
 /** A key's values as text. An erasure is filed under it. {@link KeySpellings} follows it through changes of type. */
 public record KeyText(List<String> columns, List<@Nullable String> values) {
 
+    /** Every row has the key of no columns. */
+    public static final KeyText ALL = new KeyText(List.of(), List.of());
+
     /** A column that the image lacks is null. */
     public static KeyText of(Image image, List<String> columns) {
         List<@Nullable String> values = new ArrayList<>();

@@ -107,9 +107,14 @@ final class CsvParser implements Closeable {
         return new CsvParser(text, header.separator(), header.quoting(), header.lines());
     }
 
+    /** Reads a whole text that is already in memory. */
+    static CsvParser of(String text, String separator, Quoting quoting) throws IOException {
+        return new CsvParser(new BufferedReader(new StringReader(text)), separator, quoting, 0);
+    }
+
     /** The fields of a line that may be a header. None if it is not CSV with this separator, as a title need not be. */
     static List<String> splitLine(String line, String separator, Quoting quoting) {
-        try (CsvParser parser = new CsvParser(new BufferedReader(new StringReader(line)), separator, quoting, 0)) {
+        try (CsvParser parser = of(line, separator, quoting)) {
             String[] fields = parser.next();
             return fields == null ? List.of() : List.of(fields);
         } catch (UnmatchedQuote notCsv) {

@@ -176,6 +176,8 @@ final class Workload {
                 .expect(0);
         cli.run("erase", TABLE, "1", "--columns", "note,price", "--reason", "asked", "--yes")
                 .expect(0);
+        cli.run("erase", TABLE, "--all-keys", "--columns", "note", "--reason", "mistake", "--yes")
+                .expect(0);
         source.commit(tx -> tx.update(TABLE, 1, "note", "back"));
         load();
         cli.run("verify", "--source").expect(0);
