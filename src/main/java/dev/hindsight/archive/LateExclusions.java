@@ -11,19 +11,21 @@ import java.util.Set;
 public final class LateExclusions {
     private LateExclusions() {}
 
-    /** What to say of those that have not been erased. */
+    /** What to say of those that the last load left out, unless they have been erased. */
     public static Optional<String> in(ArchivedTable table) {
         Provenance last = table.provenance();
+        return last == null ? Optional.empty() : among(last.excluded(), table);
+    }
+
+    /** The same for some excluded names, which may be those of columns that are no longer captured. */
+    public static Optional<String> among(List<String> excluded, ArchivedTable table) {
         Set<String> erased = table.erasedForAllKeys();
-        List<String> kept = (last == null ? List.<String>of() : last.excluded())
-                .stream()
-                        .flatMap(name -> table.column(name).stream())
-                        .map(HistoryColumn::name)
-                        .filter(name -> !erased.contains(name))
-                        .filter(name -> table.shape().columns().stream()
-                                .noneMatch(slot -> slot.name().equals(name)))
-                        .distinct()
-                        .toList();
+        List<String> kept = excluded.stream()
+                .flatMap(name -> table.column(name).stream())
+                .map(HistoryColumn::name)
+                .filter(name -> !erased.contains(name))
+                .distinct()
+                .toList();
         return kept.isEmpty() || table.position().lastRow() == 0
                 ? Optional.empty()
                 : Optional.of(String.join(", ", kept) + (kept.size() == 1 ? " is" : " are")

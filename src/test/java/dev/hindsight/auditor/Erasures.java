@@ -105,6 +105,7 @@ final class Erasures {
                 .orElseGet(() -> hasKey(fields, erasure, erasure.json("key_values")));
     }
 
+    /** An erasure of all keys has no key columns, so every row has its key. */
     private static boolean hasKey(List<Field> fields, Row erasure, JsonNode values) {
         List<String> columns = names(erasure, "key_columns");
         return IntStream.range(0, columns.size())

@@ -91,7 +91,7 @@ public final class KeyFile<K> {
                 if (records.line() < form.headerLine) {
                     refuseKeyAboveHeader(row, records.line(), form);
                 } else if (!holdsNoKey(row) && !isHeader(row, form) && !isAToolsLine(row, records.line(), form)) {
-                    keys.accept(key(row, records.line(), form), records.line());
+                    keys.accept(key(row, records, form), records.line());
                     any = true;
                 }
             }
@@ -242,7 +242,8 @@ public final class KeyFile<K> {
         return form.places.stream().map(row::get).toList();
     }
 
-    private K key(List<String> row, long line, Form form) {
+    private K key(List<String> row, CsvParser records, Form form) {
+        long line = records.line();
         String advice = form.header == null
                 ? " With no header, each line must be just " + String.join(", ", names) + ". A header must have "
                         + (names.size() == 1 ? "that name." : "those names.")
@@ -255,6 +256,11 @@ public final class KeyFile<K> {
                             + ". Put a value that holds the separator in quotes." + advice);
         }
         List<String> values = valuesIn(row, form);
+        for (int i = 0; i < values.size(); i++) {
+            if (values.get(i).isEmpty() && !records.isQuoted(form.places.get(i))) {
+                throw refusal(line, "it has no value for " + names.get(i) + ". Fill it in, or write \"\" for empty text.");
+            }
+        }
         if (values.stream().anyMatch(value -> value.indexOf('\uFFFD') >= 0 || value.indexOf(0) >= 0)) {
             throw refusal(line, "the text is in another encoding. Save the file as UTF-8.");
         }

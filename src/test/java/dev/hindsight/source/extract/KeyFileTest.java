@@ -64,7 +64,8 @@ class KeyFileTest {
     void whatIsAmbiguousOrMalformedIsRefusedWithItsLine() {
         Map.of(
                         "EU,1\nUS\n", "line 2: it has 1 field, not 2",
-                        "EU,1,Ann\n", "line 1: it has 3 fields, not 2",
+                        "EU,1\n,2\n", "line 2: it has no value for Region",
+"EU,1,Ann\n", "line 1: it has 3 fields, not 2",
                         "Region,Id\nEU,1\n", "line 1: No key. With no header",
                         "EU,1\nRegion,CustomerID\nUS,2\n", "line 1: this may be a key",
                         "Region,CustomerID,region\nEU,1,US\n,2", "line 3: it has 2 fields, not 3",
