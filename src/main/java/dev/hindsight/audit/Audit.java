@@ -61,7 +61,7 @@ public final class Audit {
         Projection projection = new Projection(table, columns, notices);
         RecordHistory history =
                 new RecordHistory(archive, table, RecordKey.whole(table, key), period, projection, notices);
-        return new Answer<>(projection.columns(), history::forEach);
+        return new Answer<>(projection, history::forEach);
     }
 
     /** Every change of the latest transaction that committed at an LSN or, if there is none, of the repairs there. */
@@ -75,7 +75,7 @@ public final class Audit {
             }
         }
         TransactionEvents events = new TransactionEvents(archive, lsn, new Notices(reader));
-        return new Answer<>(List.of(), action -> events.forEach(columns, action));
+        return new Answer<>(null, action -> events.forEach(columns, action));
     }
 
     /** The rows just after a moment, by key: all of them, or those whose keys start with some values. */
@@ -104,8 +104,7 @@ public final class Audit {
         Notices notices = new Notices(reader);
         Projection projection = new Projection(table, columns, notices);
         Timeline.Span span = new Timeline(archive, table, notices).of(period);
-        return new Answer<>(
-                projection.columns(), new TableChanges(archive.warehouse(), table, span, mode, projection)::forEach);
+        return new Answer<>(projection, new TableChanges(archive.warehouse(), table, span, mode, projection)::forEach);
     }
 
     /** The DDL of one table or of all, oldest first. A statement whose time is unknown is in any period of times. */

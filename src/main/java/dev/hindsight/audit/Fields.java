@@ -2,7 +2,9 @@ package dev.hindsight.audit;
 
 import dev.hindsight.archive.layout.Stamp;
 import dev.hindsight.cdc.Operation;
+import dev.hindsight.cdc.SqlType;
 import dev.hindsight.output.Format;
+import dev.hindsight.output.ResultType;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -12,6 +14,10 @@ import org.jspecify.annotations.Nullable;
 
 /** How one kind of item becomes a line of output. The names are part of the product's interface. */
 public final class Fields<T> {
+    /** The types of the fields that {@link #changes} has before the row. */
+    public static final List<ResultType> OF_A_CHANGE =
+            List.of(ResultType.of(SqlType.LSN), ResultType.INSTANT, ResultType.of(SqlType.INT), ResultType.NAMES);
+
     private final List<String> names = new ArrayList<>();
     private final List<Function<T, @Nullable Object>> values = new ArrayList<>();
 

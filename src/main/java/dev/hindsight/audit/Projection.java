@@ -75,6 +75,10 @@ final class Projection {
         return columns;
     }
 
+    List<SqlType> types() {
+        return sources.stream().map(HistoryColumn::type).toList();
+    }
+
     boolean isNarrowed() {
         return !chosen.isEmpty();
     }

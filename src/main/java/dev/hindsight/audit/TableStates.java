@@ -68,7 +68,7 @@ final class TableStates {
         Shape shape = shapeAt(cut);
         Scope scope = scope(shape);
         notices.ifNoSnapshot(table, cut.row());
-        return new Answer<>(projection.columns(), action -> {
+        return new Answer<>(projection, action -> {
             try (Stages stages = new Stages(warehouse)) {
                 Alias states =
                         Alias.of(states(stages, scope.key(), scope.rows()).asOf(cut.row()), "p");
@@ -93,7 +93,7 @@ final class TableStates {
         Shape laterShape = shapeAt(backwards ? start : end);
         Scope scope = scope(laterShape);
         return new Answer<>(
-                projection.columns(),
+                projection,
                 action -> differences(
                         scope,
                         span,

@@ -7,9 +7,11 @@ import dev.hindsight.audit.Event;
 import dev.hindsight.audit.Fields;
 import dev.hindsight.audit.Row;
 import dev.hindsight.output.Format;
+import dev.hindsight.output.ResultType;
 import dev.hindsight.output.RowPrinter;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /** Prints audit answers in the chosen format. */
 record AuditPrinter(Context context, Format format) {
@@ -37,15 +39,25 @@ record AuditPrinter(Context context, Format format) {
     }
 
     void rows(Answer<Row> rows) {
-        print(rows::forEach, Fields.rows(rows.columns(), format));
+        print(rows, Fields.rows(rows.columns(), format), List.of());
     }
 
     void changes(Answer<ChangeRow> changes) {
-        print(changes::forEach, Fields.changes(changes.columns(), format));
+        print(changes, Fields.changes(changes.columns(), format), Fields.OF_A_CHANGE);
     }
 
     void ddl(List<Audit.Statement> statements) {
         print(statements::forEach, Fields.ddl());
+    }
+
+    /** @param leading the types of the fields before the source's columns */
+    private <T> void print(Answer<T> answer, Fields<T> fields, List<ResultType> leading) {
+        List<ResultType> types = Stream.concat(
+                        leading.stream(), answer.types().stream().map(ResultType::exact))
+                .toList();
+        try (RowPrinter printer = context.printer(format, fields.names(), types)) {
+            answer.forEach(item -> printer.print(fields.of(item)));
+        }
     }
 
     private <T> void print(Consumer<Consumer<T>> items, Fields<T> fields) {

@@ -3,6 +3,7 @@ package dev.hindsight.cli;
 import dev.hindsight.audit.Audit;
 import dev.hindsight.audit.ChangeMode;
 import dev.hindsight.cdc.TableName;
+import dev.hindsight.report.ExitStatus;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -16,7 +17,7 @@ import picocli.CommandLine.Parameters;
             "%nExample:",
             "  hindsight changes dbo.orders --mode net --from 2026-03-03 --format jsonl"
         })
-final class ChangesCommand extends AuditCommand {
+final class ChangesCommand implements Subcommand {
     @Parameters(paramLabel = "TABLE", description = "The source table.")
     private TableName table;
 
@@ -32,8 +33,15 @@ final class ChangesCommand extends AuditCommand {
     @Mixin
     private AuditOptions.Columns columns;
 
+    @Mixin
+    private OutputOptions output;
+
     @Override
-    void answer(Audit audit, AuditPrinter printer) {
+    public ExitStatus run(Context context) {
+        return AuditCommand.run(context, output, this::answer);
+    }
+
+    private void answer(Audit audit, AuditPrinter printer) {
         printer.changes(audit.changes(table, mode, period.get(), columns.get()));
     }
 }

@@ -1,8 +1,11 @@
 package dev.hindsight.cli;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.hindsight.config.Config;
 import dev.hindsight.operate.Sources;
 import dev.hindsight.output.Format;
+import dev.hindsight.output.ResultType;
 import dev.hindsight.output.RowPrinter;
 import dev.hindsight.output.Text;
 import dev.hindsight.report.Failure;
@@ -33,6 +36,7 @@ final class Context {
     private final Path configFile;
     private final ConsoleReporter reporter;
     private final OutputStream out;
+    private final @Nullable OutputFile file;
     private @Nullable Config config;
 
     Context(Invocation invocation, Path configFile, ConsoleReporter reporter) {
@@ -40,6 +44,21 @@ final class Context {
         this.configFile = invocation.folder().resolve(configFile);
         this.reporter = reporter;
         out = new StandardOutput(invocation.out());
+        file = null;
+    }
+
+    private Context(Context other, OutputFile file) {
+        invocation = other.invocation;
+        configFile = other.configFile;
+        reporter = other.reporter;
+        out = other.out;
+        config = other.config;
+        this.file = file;
+    }
+
+    /** The same, with a file in the place of standard output. */
+    Context printingTo(OutputFile output) {
+        return new Context(this, output);
     }
 
     /** A path from the command line. */
@@ -86,8 +105,14 @@ final class Context {
 
     /** Streams rows to standard output. If the reader leaves, printing ends the command, with status 0. */
     RowPrinter printer(Format format, List<String> columns) {
-        reporter.endProgress();
-        return format.printer(out, columns, format == Format.TABLE ? width() : 0);
+        return format.printer(out(), columns, format == Format.TABLE ? width() : 0);
+    }
+
+    /** The same in any format, given what each column holds. */
+    RowPrinter printer(Format format, List<String> columns, List<ResultType> types) {
+        return format.isText()
+                ? printer(format, columns)
+                : new ParquetPrinter(requireNonNull(file).draft(), columns, types, reporter);
     }
 
     /** Prints a few rows. The command goes on, and keeps its exit status, even if the reader has left. */
@@ -106,11 +131,11 @@ final class Context {
 
     /** As {@link #println}, for text that its format has already made safe. */
     void printLine(String text) {
-        reporter.endProgress();
+        OutputStream to = out();
         evenIfUnread(() -> {
             try {
-                out.write((text + "\n").getBytes(StandardCharsets.UTF_8));
-                out.flush();
+                to.write((text + "\n").getBytes(StandardCharsets.UTF_8));
+                to.flush();
             } catch (IOException e) {
                 throw new UncheckedIOException(e);
             }
@@ -120,7 +145,7 @@ final class Context {
     /** Standard output, unbuffered, for a layout of a command's own. If the reader leaves, a write ends the command. */
     OutputStream out() {
         reporter.endProgress();
-        return out;
+        return file == null ? out : file.stream();
     }
 
     /** The characters that fit on a line of standard output. */
@@ -129,7 +154,7 @@ final class Context {
         if (columns.matches("[1-9]\\d{1,5}")) {
             return Integer.parseInt(columns);
         }
-        return invocation.terminal()
+        return invocation.terminal() && file == null
                 ? Math.max(LEAST_WIDTH, new UsageMessageSpec().autoWidth(true).width())
                 : WIDTH_OF_A_FILE;
     }

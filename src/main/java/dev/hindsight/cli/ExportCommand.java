@@ -12,6 +12,7 @@ import dev.hindsight.fact.FactRows;
 import dev.hindsight.fact.Star;
 import dev.hindsight.operate.Status;
 import dev.hindsight.operate.StatusWords;
+import dev.hindsight.output.ResultType;
 import dev.hindsight.output.RowPrinter;
 import dev.hindsight.output.Text;
 import dev.hindsight.report.ExitStatus;
@@ -29,17 +30,23 @@ import picocli.CommandLine.Parameters;
         footer = {
             "%nExample:",
             "  hindsight export dim_customer",
-            "  hindsight export dim_customer --format csv >customers.csv"
+            "  hindsight export dim_customer --format csv >customers.csv",
+            "  hindsight export dim_customer --format parquet --output customers.parquet"
         })
 final class ExportCommand implements Subcommand {
     @Parameters(paramLabel = "NAME", description = "Of the dimension or fact table.")
     private String name;
 
     @Mixin
-    private FormatOption format;
+    private OutputOptions output;
 
     @Override
     public ExitStatus run(Context context) {
+        output.deliver(context, this::export);
+        return ExitStatus.DONE;
+    }
+
+    private void export(Context context) {
         try (Warehouse warehouse = context.openWarehouseForReading()) {
             Archive archive = Archive.open(warehouse);
             Star star = new Star(archive);
@@ -54,7 +61,12 @@ final class ExportCommand implements Subcommand {
                 StatusWords.behind(progress)
                         .ifPresent(behind -> context.reporter().warn(behind + " " + advice));
             }
-            try (RowPrinter printer = context.printer(format.get(), Sql.names(table.shownColumns()))) {
+            List<ResultType> types = table.shownColumns().stream()
+                    .map(column -> table.instants().contains(column.name())
+                            ? ResultType.INSTANT
+                            : ResultType.of(column.type()))
+                    .toList();
+            try (RowPrinter printer = context.printer(output.format(), Sql.names(table.shownColumns()), types)) {
                 if (table instanceof Fact fact) {
                     new FactRows(warehouse, fact).forEach(printer::print);
                 } else {
@@ -62,7 +74,6 @@ final class ExportCommand implements Subcommand {
                 }
             }
         }
-        return ExitStatus.DONE;
     }
 
     private static void warnOfGaps(DerivedTable derived, List<ArchivedTable> tables, Reporter reporter) {

@@ -153,7 +153,7 @@ public final class Main {
                 .registerConverter(Cutover.class, text -> converted(text, Cutover::parse))
                 .registerConverter(ZoneId.class, text -> converted(text, SettingValues::zone))
                 .registerConverter(ChangeMode.class, text -> converted(text, ChangeMode::parse))
-                .registerConverter(Format.class, text -> converted(text, Format::parse))
+                .registerConverter(Format.class, text -> converted(text, name -> Format.parse(name, Format.TEXT)))
                 .registerConverter(Duration.class, text -> converted(text, SettingValues::duration));
         // A command's own options come first, as it declares them, and then those that all share.
         line.getSubcommands().values().forEach(command -> command.getCommandSpec()
@@ -170,7 +170,7 @@ public final class Main {
                 : args;
     }
 
-    private static <T> T converted(String text, Function<String, T> parser) {
+    static <T> T converted(String text, Function<String, T> parser) {
         try {
             return parser.apply(text);
         } catch (IllegalArgumentException e) {

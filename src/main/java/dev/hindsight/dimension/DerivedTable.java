@@ -244,21 +244,14 @@ public interface DerivedTable {
         }
     }
 
-    /**
-     * Streams a query of some of its columns.
-     *
-     * @param times the usual names of the housekeeping columns that become instants
-     */
+    /** The names of its own columns whose times are UTC. */
+    List<String> instants();
+
+    /** Streams a query of some of its columns, among them all its {@link #instants}, which are read as such. */
     default void forEachRow(
-            Warehouse warehouse,
-            Select<?> query,
-            List<Column> selected,
-            List<String> times,
-            Consumer<@Nullable Object[]> action) {
-        int[] places = times.stream()
-                .map(this::housekeeping)
-                .mapToInt(Sql.names(selected)::indexOf)
-                .toArray();
+            Warehouse warehouse, Select<?> query, List<Column> selected, Consumer<@Nullable Object[]> action) {
+        int[] places =
+                instants().stream().mapToInt(Sql.names(selected)::indexOf).toArray();
         Sql.forEach(warehouse, query, selected.stream().map(Column::type).toList(), row -> {
             for (int place : places) {
                 if (row[place] instanceof LocalDateTime time) {

@@ -71,6 +71,11 @@ public record Dimension(
     }
 
     @Override
+    public List<String> instants() {
+        return List.of(housekeeping("valid_from"), housekeeping("valid_to"));
+    }
+
+    @Override
     public List<String> views() {
         return DimensionViews.names(name());
     }

@@ -93,6 +93,6 @@ public record DimensionRows(Warehouse warehouse, Dimension dimension) {
         order.add(d.get(dimension.housekeeping("version_number")));
         Select<?> query =
                 DSL.select(d.all(names)).from(d.table()).where(filter.apply(d)).orderBy(order);
-        dimension.forEachRow(warehouse, query, columns, List.of("valid_from", "valid_to"), action);
+        dimension.forEachRow(warehouse, query, columns, action);
     }
 }

@@ -44,6 +44,11 @@ public record Fact(
         return settings.table();
     }
 
+    @Override
+    public List<String> instants() {
+        return settings.housekeeping().stream().map(this::housekeeping).toList();
+    }
+
     /** The names of those that it looks up, each once. */
     public List<String> dimensions() {
         return lookups.stream().map(Lookup::dimension).distinct().toList();

@@ -24,7 +24,6 @@ public record FactRows(Warehouse warehouse, Fact fact) {
                         .from(f.table())
                         .orderBy(order),
                 fact.shownColumns(),
-                fact.settings().housekeeping(),
                 action);
     }
 }

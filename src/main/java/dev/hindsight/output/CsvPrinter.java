@@ -26,7 +26,7 @@ final class CsvPrinter extends RowPrinter {
     }
 
     @Override
-    void write(@Nullable Object[] row) throws IOException {
+    protected void write(@Nullable Object[] row) throws IOException {
         for (int i = 0; i < row.length; i++) {
             if (i > 0) {
                 out.write(',');
@@ -59,7 +59,7 @@ final class CsvPrinter extends RowPrinter {
     }
 
     @Override
-    void finish() throws IOException {
+    protected void finish() throws IOException {
         out.flush();
     }
 }

@@ -9,19 +9,31 @@ import java.io.Writer;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Locale;
-import java.util.stream.Stream;
 
 /** The choices of {@code --format}. */
 public enum Format {
     TABLE,
     CSV,
-    JSONL;
+    JSONL,
+    PARQUET;
 
-    public static Format parse(String text) {
-        return Stream.of(values())
+    /** Those that any command prints. The others are files, which only some write. */
+    public static final List<Format> TEXT = List.of(TABLE, CSV, JSONL);
+
+    public static Format parse(String text, List<Format> offered) {
+        List<String> names = offered.stream().map(Format::toString).toList();
+        return offered.stream()
                 .filter(format -> format.name().equalsIgnoreCase(text))
                 .findFirst()
-                .orElseThrow(() -> new IllegalArgumentException("the formats are table, csv and jsonl"));
+                .orElseThrow(() -> new IllegalArgumentException("the formats are "
+                        + String.join(", ", names.subList(0, names.size() - 1)) + " and " + names.get(names.size() - 1)
+                        + (PARQUET.name().equalsIgnoreCase(text)
+                                ? ". Only export, as-of and changes write Parquet"
+                                : "")));
+    }
+
+    public boolean isText() {
+        return TEXT.contains(this);
     }
 
     /** A printer of these columns. A table wider than {@code width} characters is printed a record at a time. */
@@ -31,6 +43,7 @@ public enum Format {
                 case TABLE -> new TablePrinter(utf8(out), columns, width);
                 case CSV -> new CsvPrinter(utf8(out), columns);
                 case JSONL -> new JsonLinesPrinter(out, columns);
+                case PARQUET -> throw new IllegalStateException(this + " is not text");
             };
         } catch (IOException e) {
             throw new UncheckedIOException(e);

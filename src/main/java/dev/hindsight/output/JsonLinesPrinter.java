@@ -18,7 +18,7 @@ final class JsonLinesPrinter extends RowPrinter {
     }
 
     @Override
-    void write(@Nullable Object[] row) throws IOException {
+    protected void write(@Nullable Object[] row) throws IOException {
         json.writeStartObject();
         for (int i = 0; i < row.length; i++) {
             json.writeFieldName(names.get(i));
@@ -29,7 +29,7 @@ final class JsonLinesPrinter extends RowPrinter {
     }
 
     @Override
-    void finish() throws IOException {
+    protected void finish() throws IOException {
         json.flush();
     }
 }

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * map or list of those; anything else prints as its text. A failed write is an {@link UncheckedIOException}.
  */
 public abstract class RowPrinter implements Closeable {
-    RowPrinter() {}
+    protected RowPrinter() {}
 
     /** Takes one value for each column. */
     public final void print(@Nullable Object... row) {
@@ -31,7 +31,7 @@ public abstract class RowPrinter implements Closeable {
         }
     }
 
-    abstract void write(@Nullable Object[] row) throws IOException;
+    protected abstract void write(@Nullable Object[] row) throws IOException;
 
-    abstract void finish() throws IOException;
+    protected abstract void finish() throws IOException;
 }

@@ -37,7 +37,7 @@ final class TablePrinter extends RowPrinter {
     }
 
     @Override
-    void write(@Nullable Object[] row) throws IOException {
+    protected void write(@Nullable Object[] row) throws IOException {
         String[] cells = new String[row.length];
         for (int i = 0; i < row.length; i++) {
             cells[i] = Text.readable(row[i]);
@@ -111,7 +111,7 @@ final class TablePrinter extends RowPrinter {
     }
 
     @Override
-    void finish() throws IOException {
+    protected void finish() throws IOException {
         if (!started) {
             start();
         }

@@ -2,6 +2,8 @@ package dev.hindsight.warehouse;
 
 import dev.hindsight.config.WarehouseSettings;
 import dev.hindsight.report.Reporter;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
 
@@ -36,6 +38,11 @@ public interface Engine {
     /** If an open reader keeps a writer from opening the warehouse, how long that writer waits before it fails. */
     default Optional<Duration> writerTimeout() {
         return Optional.empty();
+    }
+
+    /** Whether a file on this machine, given by its real path, is or would be part of the warehouse. */
+    default boolean keepsDataIn(WarehouseSettings settings, Path file) throws IOException {
+        return false;
     }
 
     /** Whether a process has a single session with the engine, so that its readers must take turns. */

@@ -15,7 +15,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Every SQL Server type, with its extremes and the values that drivers and engines are known to bend. */
-final class Samples {
+public final class Samples {
     static final List<String> TEXTS = List.of(
             "",
             " ",
@@ -47,7 +47,7 @@ final class Samples {
             "\uFFFD",
             "\uFEFFa");
 
-    static final Map<SqlType, List<Object>> BY_TYPE = new LinkedHashMap<>();
+    public static final Map<SqlType, List<Object>> BY_TYPE = new LinkedHashMap<>();
 
     static {
         add("bit", "0", "1");

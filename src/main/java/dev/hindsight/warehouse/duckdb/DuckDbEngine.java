@@ -5,8 +5,12 @@ import dev.hindsight.report.Reporter;
 import dev.hindsight.warehouse.Engine;
 import dev.hindsight.warehouse.Formats;
 import dev.hindsight.warehouse.Warehouse;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** DuckDB, inside this process. Its file is open to one writer, or to any number of readers. */
 public final class DuckDbEngine implements Engine {
@@ -31,6 +35,14 @@ public final class DuckDbEngine implements Engine {
     @Override
     public Optional<Duration> writerTimeout() {
         return Optional.of(WRITER_TIMEOUT);
+    }
+
+    @Override
+    public boolean keepsDataIn(WarehouseSettings settings, Path file) throws IOException {
+        Path given = DuckDbFile.locate(settings);
+        Path own = Files.exists(given) ? given.toRealPath() : given.normalize();
+        return Stream.of("", ".wal", ".lock", ".erasing")
+                .anyMatch(suffix -> file.equals(own.resolveSibling(own.getFileName() + suffix)));
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.hindsight.warehouse.duckdb;
 
+import dev.hindsight.cdc.SqlType;
 import dev.hindsight.warehouse.Column;
 import dev.hindsight.warehouse.QualifiedName;
 import dev.hindsight.warehouse.RowWriter;
@@ -12,6 +13,7 @@ import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Properties;
+import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -26,6 +28,7 @@ import org.jspecify.annotations.Nullable;
 public final class ParquetFiles implements AutoCloseable {
     private static final DuckDbDialect SQL = new DuckDbDialect();
     private static final String ROWS = "rows";
+    private static final String BETWEEN_ITEMS = "\0";
 
     /** DuckDB handles a column so many rows at a time, and cannot spill those. */
     private static final int CHUNK_ROWS = 2048;
@@ -64,6 +67,11 @@ public final class ParquetFiles implements AutoCloseable {
 
     /** {@link RowWriter#finish} makes the file. One is written at a time. */
     public RowWriter write(Path file, List<Column> columns) {
+        return write(file, columns, Set.of());
+    }
+
+    /** @param lists the columns of text whose values are lists of it. No item is empty or has a NUL */
+    public RowWriter write(Path file, List<Column> columns, Set<String> lists) {
         // By place, since DuckDB takes names that differ only in letter case for one.
         List<Column> numbered = IntStream.range(0, columns.size())
                 .mapToObj(i -> new Column("c" + i, columns.get(i).type()))
@@ -76,7 +84,7 @@ public final class ParquetFiles implements AutoCloseable {
                 QualifiedName.of(ROWS),
                 Sql.names(numbered),
                 numbered));
-        return new FileWriter(file, columns, appender);
+        return new FileWriter(file, columns, lists, appender);
     }
 
     /** Gives NULL for a column that the file lacks, and widens one that it has in a narrower type. */
@@ -105,20 +113,23 @@ public final class ParquetFiles implements AutoCloseable {
     private final class FileWriter implements RowWriter {
         private final Path file;
         private final List<Column> columns;
+        private final Set<String> lists;
         private final BulkWrite appender;
         private long rows;
         private long chunkBytes;
         private long largestChunk = 1;
         private boolean released;
 
-        FileWriter(Path file, List<Column> columns, BulkWrite appender) {
+        FileWriter(Path file, List<Column> columns, Set<String> lists, BulkWrite appender) {
+            this.lists = lists;
             this.file = file;
             this.columns = columns;
             this.appender = appender;
         }
 
         @Override
-        public void write(@Nullable Object[] row) {
+        public void write(@Nullable Object[] given) {
+            @Nullable Object[] row = lists.isEmpty() ? given : withListsJoined(given);
             chunkBytes = RowWriter.sizeOf(row) + (rows++ % CHUNK_ROWS == 0 ? 0 : chunkBytes);
             largestChunk = Math.max(largestChunk, chunkBytes);
             try {
@@ -126,6 +137,26 @@ public final class ParquetFiles implements AutoCloseable {
             } catch (SQLException e) {
                 throw session.failure(e);
             }
+        }
+
+        /** The appender takes no list, so one travels as text. */
+        private @Nullable Object[] withListsJoined(@Nullable Object[] given) {
+            @Nullable Object[] row = given.clone();
+            for (int i = 0; i < row.length; i++) {
+                if (row[i] instanceof List<?> items) {
+                    row[i] = items.stream().map(String::valueOf).collect(Collectors.joining(BETWEEN_ITEMS));
+                }
+            }
+            return row;
+        }
+
+        private String field(int place) {
+            String name = columns.get(place).name();
+            String value = lists.contains(name)
+                    ? "list_filter(string_split(c" + place + ", " + SQL.literalSql(BETWEEN_ITEMS, SqlType.TEXT)
+                            + "), lambda item: item <> '')"
+                    : "c" + place;
+            return value + " as " + SQL.quote(name);
         }
 
         @Override
@@ -139,9 +170,8 @@ public final class ParquetFiles implements AutoCloseable {
             // A row group is put together in memory.
             long groupRows = CHUNK_ROWS * Math.max(1, Math.min(MOST_GROUP_CHUNKS, GROUP_BYTES / largestChunk));
             session.execute("set memory_limit = '" + (MEMORY_BYTES + 8 * largestChunk) + "B'");
-            String fields = IntStream.range(0, columns.size())
-                    .mapToObj(i -> "c" + i + " as " + SQL.quote(columns.get(i).name()))
-                    .collect(Collectors.joining(", "));
+            String fields =
+                    IntStream.range(0, columns.size()).mapToObj(this::field).collect(Collectors.joining(", "));
             session.execute("copy (select " + fields + " from " + SQL.quote(ROWS) + ") to "
                     + StandardDialect.text(file.toAbsolutePath().toString())
                     + " (format parquet, compression zstd, use_tmp_file false, row_group_size " + groupRows + ")");

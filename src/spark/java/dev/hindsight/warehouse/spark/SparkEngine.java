@@ -1,4 +1,8 @@
 package dev.hindsight.warehouse.spark;
+import org.apache.iceberg.CatalogProperties;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 
 import dev.hindsight.config.WarehouseSettings;
 import dev.hindsight.report.Reporter;
@@ -16,6 +20,17 @@ public final class SparkEngine implements Engine {
     @Override
     public Warehouse open(WarehouseSettings settings, boolean writable, Formats formats, Reporter reporter) {
         return SparkWarehouse.open(SparkSettings.of(settings), writable, formats);
+    }
+
+    @Override
+    public boolean keepsDataIn(WarehouseSettings settings, Path file) throws IOException {
+        SparkSettings spark = SparkSettings.of(settings);
+        String location = spark.catalog().getOrDefault(CatalogProperties.WAREHOUSE_LOCATION, "");
+        if (!location.startsWith("file:")) {
+            return false;
+        }
+        Path tables = Path.of(location.substring("file:".length()), spark.namespace().levels());
+        return Files.exists(tables) && file.startsWith(tables.toRealPath());
     }
 
     @Override
