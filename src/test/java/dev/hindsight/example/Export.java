@@ -50,7 +50,7 @@ final class Export {
                 csv(
                         INSTANCE + "object_id,source_object_id,start_lsn,end_lsn,supports_net_changes,has_drop_pending,"
                                 + "role_name,index_name,filegroup_name,create_date,index_column_list,captured_column_list",
-                        server.tables.stream().map(table -> instance(table, server.commits.get(0)))));
+                        server.tables.stream().map(table -> instance(table, server))));
         files.put(
                 "captured_columns.csv",
                 csv(
@@ -97,12 +97,12 @@ final class Export {
                                 c.commandId())));
     }
 
-    private static List<Object> instance(Table table, Commit enabled) {
+    private static List<Object> instance(Table table, Server server) {
         String columns =
                 table.columnNames().stream().map(name -> "[" + name + "]").collect(joining(", "));
         List<Object> identity = row(names(table), table.objectId() + 1000, table.objectId());
         List<Object> settings = row(1, null, null, "PK_" + table.name(), null);
-        return row(identity, enabled.lsn(), null, settings, enabled.ended(), "[" + table.key() + "]", columns);
+        return row(identity, server.commits.get(0).lsn(), null, settings, server.firstCommit().ended(), "[" + table.key() + "]", columns);
     }
 
     private static List<Object> column(Table table, Column column) {

@@ -31,6 +31,7 @@ final class Server {
     private static final int COMMIT_SLOT = 0x20;
     private int block = 0x100;
     private int command;
+    private Commit first;
 
     Server(Table... tables) {
         this.tables = List.of(tables);
@@ -52,6 +53,13 @@ final class Server {
         }
         script.add("GO");
         heartbeat(time);
+    }
+
+    /** Takes all but the last commit. */
+    void cleanup() {
+        first = firstCommit();
+        commits.subList(0, commits.size() - 1).clear();
+        changes.removeIf(change -> !change.lsn().equals(lastCommit().lsn()));
     }
 
     void heartbeat(LocalDateTime time) {
@@ -113,6 +121,10 @@ final class Server {
         transaction(time, () -> script.add(statement + ";"));
         script.add("GO");
         ddl.add(new Ddl(table, statement, lastCommit()));
+    }
+
+    Commit firstCommit() {
+        return first == null ? commits.get(0) : first;
     }
 
     Commit lastCommit() {

@@ -80,7 +80,11 @@ public final class Shop {
     private LocalDateTime now = FIRST_DAY.minusDays(3).atTime(9, 0);
     private int lastOrder = 1000;
 
-    private Shop() {}
+    private final boolean withGap;
+
+    private Shop(boolean withGap) {
+        this.withGap = withGap;
+    }
 
     /** Rewrites the example's generated files; run it in the project's top folder. */
     public static void main(String[] args) throws IOException {
@@ -89,7 +93,16 @@ public final class Shop {
 
     /** The text of each generated file, by its path under {@code example/}. */
     static Map<String, String> generate() {
-        Shop shop = new Shop();
+        return generate(false);
+    }
+
+    /** Writes so many days' exports of the same trade, in which cleanup takes the second morning before it is saved. */
+    public static void writeWithGap(Path folder, int days) throws IOException {
+        Export.write(folder, new TreeMap<>(generate(true)).subMap("extracts/", "extracts/" + FIRST_DAY.plusDays(days)));
+    }
+
+    private static Map<String, String> generate(boolean withGap) {
+        Shop shop = new Shop(withGap);
         shop.beforeCapture();
         shop.firstDay();
         shop.secondDay();
@@ -141,6 +154,10 @@ public final class Shop {
         commit(() -> server.update(customer, 1, "email", "orders@alder.example.com"));
         commit(() -> server.delete(customer, 7));
         commit(() -> welcome(12));
+        if (withGap) {
+            server.cleanup();
+            save(Export.snapshots(server));
+        }
         tick();
         server.alterColumn(now, product, new Column("name nvarchar(60)"));
         commit(() -> server.update(product, 2, "name", "Filter blend, medium roast"));

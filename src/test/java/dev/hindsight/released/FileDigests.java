@@ -11,10 +11,10 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /** Shows whether anything in a folder was written, added or removed. */
-final class FileDigests {
+public final class FileDigests {
     private FileDigests() {}
 
-    static Map<String, String> under(Path folder) throws IOException {
+    public static Map<String, String> under(Path folder) throws IOException {
         Map<String, String> digests = new TreeMap<>();
         try (Stream<Path> paths = Files.walk(folder)) {
             for (Path path : paths.toList()) {

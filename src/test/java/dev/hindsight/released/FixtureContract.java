@@ -1,5 +1,6 @@
 package dev.hindsight.released;
 
+import dev.hindsight.warehouse.TestEngine;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.hindsight.auditor.Auditor;
@@ -78,6 +79,22 @@ public abstract class FixtureContract {
         Auditor auditor = Auditor.check(tables::get);
         assertThat(auditor.head()).isEqualTo(head).isNotEqualTo(fixture.head());
         assertThat(List.of(fixture.head(), fixture.headBeforeErasure())).allMatch(auditor::confirms);
+    }
+
+    @Test
+    void itIsBackedUpAsItIsAndLoadsOnFromTheRestore() throws Exception {
+        Fixture fixture = unpack();
+        fixture.reader().run("backup", "backup").expect(0);
+        Cli restored = fixture.cli(TestEngine.DUCKDB.urlFromTemplate(folder));
+
+        assertThat(restored.run("restore", "backup").expect(0).out()).contains(fixture.head());
+
+        assertBothHeadsVerify(fixture, restored);
+        assertSame(
+                fixture.answers().stream().filter(answer -> !answer.question().contains("--runs")).toList(), restored);
+        fixture.addNextExport();
+        restored.run("load").expect(0);
+        assertSame(fixture.answersAfterLoad(), restored);
     }
 
     @Test

@@ -132,7 +132,7 @@ public final class Samples {
     }
 
     /** Ids from 0, and each type's values down its column, then NULLs. */
-    static Object[][] rows() {
+    public static Object[][] rows() {
         return IntStream.rangeClosed(0, TEXTS.size())
                 .mapToObj(n -> Stream.concat(
                                 Stream.of((Object) (long) n),

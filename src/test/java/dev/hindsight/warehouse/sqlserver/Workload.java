@@ -174,6 +174,7 @@ final class Workload {
                                         + " --replace --yes")
                                 .split(" "))
                 .expect(0);
+        cli.run("backup", "backup").expect(0);
         cli.run("erase", TABLE, "1", "--columns", "note,price", "--reason", "asked", "--yes")
                 .expect(0);
         cli.run("erase", TABLE, "--all-keys", "--columns", "note", "--reason", "mistake", "--yes")
@@ -181,6 +182,7 @@ final class Workload {
         source.commit(tx -> tx.update(TABLE, 1, "note", "back"));
         load();
         cli.run("verify", "--source").expect(0);
+        cli.run("backup", "backup").expect(0);
     }
 
     private String dbaScript() {
