@@ -51,7 +51,8 @@ public final class Backup {
         try (FolderUpdate update = FolderUpdate.begin(folder)) {
             Manifest last = folder.manifest().map(this::withoutDamagedFiles).orElse(null);
             if (last != null && last.verified() && !verifies) {
-                throw Failure.badInput(folder.path() + " holds a sound backup, which --no-verify could spoil. Name another folder.");
+                throw Failure.badInput(
+                        folder.path() + " holds a sound backup, which --no-verify could spoil. Name another folder.");
             }
             Manifest next;
             try (Warehouse warehouse = opener.get()) {

@@ -17,7 +17,6 @@ import dev.hindsight.warehouse.FixedTables;
 import dev.hindsight.warehouse.Warehouse;
 import dev.hindsight.warehouse.duckdb.ParquetFiles;
 import java.nio.file.Path;
-import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
@@ -28,8 +27,8 @@ import java.util.stream.Stream;
 import org.apache.commons.io.file.PathUtils;
 
 /**
- * Fills an empty warehouse from a backup, and derives the rest. The bookkeeping commits first, together with a {@link RestoreMark}
- * that keeps every other command out. Each later step can be repeated, so a second run finishes a killed one.
+ * Fills an empty warehouse from a backup, and derives the rest. It first commits a {@link RestoreMark}, which keeps
+ * every other command out. Each later step can be repeated, so a second run finishes a killed one.
  */
 public final class Restore {
     private final BackupFolder folder;
@@ -47,8 +46,10 @@ public final class Restore {
             Archive archive;
             try (ParquetFiles parquet = ParquetFiles.open(PathUtils.getTempDirectory())) {
                 BackupRows rows = new BackupRows(folder, manifest.filesByTable(), parquet, reporter);
-                if (!hasBegun(warehouse, manifest)) {
+                if (warehouse.read(FixedTables.TABLES).isEmpty()) {
                     begin(warehouse, manifest, rows);
+                } else {
+                    requireHalfOf(manifest, warehouse);
                 }
                 archive = Archive.open(warehouse);
                 append(archive, rows);
@@ -57,10 +58,7 @@ public final class Restore {
                 requireSeals(archive);
             }
             RestoreReport report = new RunLog(warehouse).record("restore", () -> derive(archive, manifest), any -> 0);
-            warehouse.transaction(() -> {
-                RestoreMark.put(warehouse, manifest, Instant.now());
-                return true;
-            });
+            RestoreMark.begun(manifest).finished().commit(warehouse);
             return report;
         }
     }
@@ -84,14 +82,10 @@ public final class Restore {
         return manifest;
     }
 
-    /** Fails unless the warehouse is empty, or holds the beginning of this very backup. */
-    private static boolean hasBegun(Warehouse warehouse, Manifest manifest) {
+    private static void requireHalfOf(Manifest manifest, Warehouse warehouse) {
         RestoreMark mark = RestoreMark.read(warehouse).orElse(null);
-        if (mark == null && warehouse.read(FixedTables.TABLES).isEmpty()) {
-            return false;
-        }
-        if (mark != null && mark.finishedAt() == null && mark.isOf(manifest)) {
-            return true;
+        if (RestoreMark.begun(manifest).equals(mark)) {
+            return;
         }
         String state = mark == null
                 ? "already has an archive"
@@ -119,9 +113,9 @@ public final class Restore {
             throw Failure.badInput("The backup needs names that a table or view in the warehouse already has: "
                     + String.join(", ", taken) + ". Nothing was restored. Rename those, or restore elsewhere.");
         }
+        RestoreMark.begun(manifest).commit(warehouse);
         warehouse.transaction(() -> {
             Bookkeeping.TABLES.forEach(fixed -> rows.put(warehouse, fixed));
-            RestoreMark.put(warehouse, manifest, null);
             return true;
         });
     }

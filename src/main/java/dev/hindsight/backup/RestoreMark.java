@@ -22,12 +22,19 @@ record RestoreMark(String head, Instant takenAt, @Nullable Instant finishedAt) {
         return TABLE.read(warehouse).stream().findFirst();
     }
 
-    static void put(Warehouse warehouse, Manifest manifest, @Nullable Instant finishedAt) {
-        TABLE.put(warehouse, List.of(new RestoreMark(manifest.head(), manifest.takenAt(), finishedAt)));
+    static RestoreMark begun(Manifest manifest) {
+        return new RestoreMark(manifest.head(), manifest.takenAt(), null);
     }
 
-    boolean isOf(Manifest manifest) {
-        return head.equals(manifest.head()) && takenAt.equals(manifest.takenAt());
+    RestoreMark finished() {
+        return new RestoreMark(head, takenAt, Instant.now());
+    }
+
+    void commit(Warehouse warehouse) {
+        warehouse.transaction(() -> {
+            TABLE.put(warehouse, List.of(this));
+            return true;
+        });
     }
 
     private void encode(StoredRow row) {

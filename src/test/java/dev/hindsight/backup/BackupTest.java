@@ -1,10 +1,14 @@
 package dev.hindsight.backup;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.hindsight.archive.seal.Seal;
 import dev.hindsight.auditor.Auditor;
 import dev.hindsight.auditor.JdbcTables;
+import dev.hindsight.auditor.Row;
 import dev.hindsight.cli.Cli;
 import dev.hindsight.config.WarehouseSettings;
+import dev.hindsight.released.FileDigests;
 import dev.hindsight.warehouse.Fixtures;
 import dev.hindsight.warehouse.TestEngine;
 import dev.hindsight.warehouse.Warehouse;
@@ -13,6 +17,7 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.HexFormat;
@@ -24,11 +29,6 @@ import org.apache.commons.io.file.PathUtils;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import static org.assertj.core.api.Assertions.assertThat;
-import dev.hindsight.released.FileDigests;
-
-import java.nio.file.attribute.FileTime;
-import dev.hindsight.auditor.Row;
 
 class BackupTest {
     private static final String CUSTOMERS = "archive_dbo_customer";
@@ -68,8 +68,13 @@ class BackupTest {
         Path plain = Files.createTempDirectory(root, "plain");
         PathUtils.copyDirectory(backup, plain);
         String url = "jdbc:duckdb:" + plain.resolve("reader.duckdb");
-        for (String table : TestEngine.column(url, "select distinct f.table from (select unnest(files) as f from '%s/manifest.json')".formatted(plain))) {
-            TestEngine.execute(url, "create table %s as from read_parquet('%s/%1$s/*.parquet', union_by_name = true)".formatted(table, plain));
+        for (String table : TestEngine.column(
+                url,
+                "select distinct f.table from (select unnest(files) as f from '%s/manifest.json')".formatted(plain))) {
+            TestEngine.execute(
+                    url,
+                    "create table %s as from read_parquet('%s/%1$s/*.parquet', union_by_name = true)"
+                            .formatted(table, plain));
         }
         return JdbcTables.read(url);
     }
@@ -96,18 +101,24 @@ class BackupTest {
         assertThat(tables().toString()).contains("Lagoon");
 
         // Customer 12 comes on the second day, and does not change after it.
-        String head = site.run("erase dbo.customer 12 --columns name --reason asked --yes").get("head").asText();
+        String head = site.run("erase dbo.customer 12 --columns name --reason asked --yes")
+                .get("head")
+                .asText();
         assertThat(site.run("backup", backup).get("head").asText()).isEqualTo(head);
-        assertThat(files(CUSTOMERS)).hasSize(3).contains(days.get(0), days.get(2)).doesNotContain(days.get(1));
+        assertThat(files(CUSTOMERS))
+                .hasSize(3)
+                .contains(days.get(0), days.get(2))
+                .doesNotContain(days.get(1));
         Map<String, List<Row>> tables = tables();
         assertThat(tables.toString()).doesNotContain("Lagoon");
-        assertThat(Auditor.check(name -> tables.getOrDefault(name, List.of())).head()).isEqualTo(head);
+        assertThat(Auditor.check(name -> tables.getOrDefault(name, List.of())).head())
+                .isEqualTo(head);
 
         Site restored = emptySite();
         restored.run("restore", backup);
         restored.attempt("verify --head " + head).expect(0);
-        assertThat(TestEngine.column(restored.url(), "select count(*) from states_dbo_product")).containsExactlyElementsOf(
-                TestEngine.column(site.url(), "select count(*) from states_dbo_product"));
+        assertThat(TestEngine.column(restored.url(), "select count(*) from states_dbo_product"))
+                .containsExactlyElementsOf(TestEngine.column(site.url(), "select count(*) from states_dbo_product"));
     }
 
     @Test
@@ -149,7 +160,8 @@ class BackupTest {
             assertThat(target.attempt("restore", backup).expect(2).err()).contains("a newer Hindsight");
         }
         writeManifest(rest.replace("\"path\":\"", "\"path\":\"../"));
-        assertThat(target.attempt("restore", backup).expect(2).err()).contains("not the manifest of a Hindsight backup");
+        assertThat(target.attempt("restore", backup).expect(2).err())
+                .contains("not the manifest of a Hindsight backup");
 
         Files.delete(manifest);
         assertThat(target.attempt("restore", backup).expect(2).err()).contains(manifest + " is missing");
@@ -196,23 +208,29 @@ class BackupTest {
         List<String> answers = site.answers(List.of("export dim_customer", "history dbo.customer 2"));
 
         // What the backup has already is not needed, so a restore mends this.
-        site.execute("delete from archive_dbo_customer where _row = 2", "delete from hindsight_keys_1 where entry_number = 2");
+        site.execute(
+                "delete from archive_dbo_customer where _row = 2",
+                "delete from hindsight_keys_1 where entry_number = 2");
         site.run("backup", backup);
         Site mended = emptySite();
         mended.run("restore", backup);
         mended.attempt("verify --head " + head).expect(0);
-        assertThat(mended.answers(List.of("export dim_customer", "history dbo.customer 2"))).isEqualTo(answers);
+        assertThat(mended.answers(List.of("export dim_customer", "history dbo.customer 2")))
+                .isEqualTo(answers);
 
         mended.run("erase dbo.customer 1 --columns email --reason asked --yes");
         mended.execute("update archive_dbo_customer set city = 'Atlantis' where id = 3", "delete from hindsight_ddl");
         Map<String, String> sound = FileDigests.under(backup);
-        assertThat(mended.attempt("backup", backup).expect(4).err()).contains("altered or reordered", "missing from hindsight_ddl");
+        assertThat(mended.attempt("backup", backup).expect(4).err())
+                .contains("altered or reordered", "missing from hindsight_ddl");
         assertThat(mended.attempt("backup --no-verify", backup).expect(2).err()).contains("Name another folder");
         assertThat(FileDigests.under(backup)).isEqualTo(sound);
 
         site.run("backup --no-verify evidence");
         Site copy = emptySite();
-        assertThat(copy.attempt("restore", site.folder().resolve("evidence")).expect(4).err())
+        assertThat(copy.attempt("restore", site.folder().resolve("evidence"))
+                        .expect(4)
+                        .err())
                 .contains("--no-verify", "dim_customer could not be derived", "has lost 1 row");
         assertThat(copy.attempt("verify").expect(4).out()).contains("row 2: sealed, and now missing");
     }
@@ -222,7 +240,8 @@ class BackupTest {
         CompletableFuture<Cli.Result> waiting;
         try (Warehouse load = Warehouses.openForWriting(WarehouseSettings.of(site.url(), root), Fixtures.SILENT)) {
             assertThat(load.exists(CUSTOMERS)).isTrue();
-            assertThat(site.attempt("backup --wait 1s impatient").expect(1).err()).contains("Waiting", "locked");
+            assertThat(site.attempt("backup --wait 1s impatient").expect(1).err())
+                    .contains("Waiting", "locked");
             try (FolderUpdate other = FolderUpdate.begin(new BackupFolder(backup))) {
                 other.startWork();
                 assertThat(site.attempt("backup", backup).expect(1).err()).contains("Another backup");

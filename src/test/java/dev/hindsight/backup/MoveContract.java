@@ -1,5 +1,7 @@
 package dev.hindsight.backup;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.hindsight.archive.Archive;
 import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.archive.layout.Image;
@@ -12,7 +14,9 @@ import dev.hindsight.cdc.SqlType;
 import dev.hindsight.cdc.TableName;
 import dev.hindsight.cdc.TableShape;
 import dev.hindsight.config.WarehouseSettings;
+import dev.hindsight.released.FileDigests;
 import dev.hindsight.warehouse.Fixtures;
+import dev.hindsight.warehouse.Samples;
 import dev.hindsight.warehouse.Warehouse;
 import dev.hindsight.warehouse.Warehouses;
 import java.io.IOException;
@@ -27,9 +31,6 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import static org.assertj.core.api.Assertions.assertThat;
-import dev.hindsight.warehouse.Samples;
-import dev.hindsight.released.FileDigests;
 
 /** A warehouse goes from any of some engines to any other. */
 public abstract class MoveContract {
@@ -61,14 +62,19 @@ public abstract class MoveContract {
     void theShopGoesToEachEngineAndBackAndLoadsOnAtEveryStop() throws IOException {
         Site first = site(engines().get(0));
         String headBeforeErasure = first.loadDays(1);
-        first.cli().write("old.csv", "sk,id,name,since,until\n70,1,Mocha,2019-01-01,2020-12-31\n71,1,Espresso,2021-01-01,\n");
+        first.cli()
+                .write(
+                        "old.csv",
+                        "sk,id,name,since,until\n70,1,Mocha,2019-01-01,2020-12-31\n71,1,Espresso,2021-01-01,\n");
         first.attempt("adopt dim_product --file old.csv --surrogate-key sk --valid-from since --valid-to until"
                         + " --cutover position --replace --yes")
                 .expect(0);
         first.run("erase dbo.customer 1 --columns email --reason asked --yes");
         String head = first.loadDays(2);
         List<String> answers = first.answers(SHOP_QUESTIONS);
-        assertThat(String.join("", answers)).contains("\"cause\":\"cleanup\"", "\"repair\"", "\"adopted\"").doesNotContain("alder.example");
+        assertThat(String.join("", answers))
+                .contains("\"cause\":\"cleanup\"", "\"repair\"", "\"adopted\"")
+                .doesNotContain("alder.example");
         Path backup = root.resolve("backup");
         first.run("backup", backup);
         first.loadDays(3);
@@ -78,10 +84,15 @@ public abstract class MoveContract {
         for (int stop = 1; stop <= engines().size(); stop++) {
             Site site = site(engines().get(stop % engines().size()));
             assertThat(site.run("restore", backup).get("head").asText()).isEqualTo(head);
-            assertThat(site.attempt("verify --head " + headBeforeErasure).expect(0).out()).contains("Head: " + head);
+            assertThat(site.attempt("verify --head " + headBeforeErasure)
+                            .expect(0)
+                            .out())
+                    .contains("Head: " + head);
             assertThat(site.answers(SHOP_QUESTIONS)).as(site.url()).isEqualTo(answers);
             // Only the record of runs has changed.
-            assertThat(site.run("backup", backup).get("files_written").asInt()).as(site.url()).isEqualTo(1);
+            assertThat(site.run("backup", backup).get("files_written").asInt())
+                    .as(site.url())
+                    .isEqualTo(1);
 
             site.loadDays(3);
             assertThat(site.answers(SHOP_QUESTIONS)).as(site.url()).isEqualTo(answersNextDay);
@@ -121,11 +132,14 @@ public abstract class MoveContract {
     private static String archiveSamples(Site site) {
         TableName name = new TableName("dbo", "sample");
         List<SourceColumn> columns = new ArrayList<>(List.of(new SourceColumn("id", 1, 1, SqlType.INT, false)));
-        Samples.BY_TYPE.keySet().forEach(type -> columns.add(
-                new SourceColumn("c" + columns.size(), columns.size() + 1, columns.size() + 1, type, false)));
+        Samples.BY_TYPE
+                .keySet()
+                .forEach(type -> columns.add(
+                        new SourceColumn("c" + columns.size(), columns.size() + 1, columns.size() + 1, type, false)));
         List<String> key = List.of("id");
         String head;
-        try (Warehouse warehouse = Warehouses.openForWriting(WarehouseSettings.of(site.url(), site.folder()), Fixtures.SILENT)) {
+        try (Warehouse warehouse =
+                Warehouses.openForWriting(WarehouseSettings.of(site.url(), site.folder()), Fixtures.SILENT)) {
             Archive archive = Archive.open(warehouse);
             Lsn start = Lsn.parse("0x0000002A000001000020");
             ArchivedTable table = archive.begin(name, start, Instant.EPOCH)
@@ -140,7 +154,8 @@ public abstract class MoveContract {
                     .table();
             archive.append(table, sink -> {
                 sink.begin(Stamp.INITIAL);
-                Stream.of(Samples.rows()).forEach(row -> sink.add(Image.of(Operation.INSERT, table.shape(), row, List.of())));
+                Stream.of(Samples.rows())
+                        .forEach(row -> sink.add(Image.of(Operation.INSERT, table.shape(), row, List.of())));
             });
             head = archive.recordHead().orElseThrow().hex();
         }

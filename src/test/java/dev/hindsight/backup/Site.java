@@ -2,6 +2,7 @@ package dev.hindsight.backup;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.hindsight.cli.Cli;
+import dev.hindsight.example.Shop;
 import dev.hindsight.warehouse.TestEngine;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -9,7 +10,6 @@ import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
-import dev.hindsight.example.Shop;
 
 /** A warehouse in a project folder of its own, with the shop's mappings. */
 public record Site(Path folder, String url) {
@@ -17,9 +17,11 @@ public record Site(Path folder, String url) {
     public static Site in(Path folder, Function<Path, String> engine) throws IOException {
         FileUtils.copyDirectoryToDirectory(Path.of("mappings").toFile(), folder.toFile());
         Site site = new Site(folder, engine.apply(folder));
-        site.cli().write(
-                "hindsight.yaml",
-                "source: { extracts: extracts, time_zone: Europe/Berlin }\nwarehouse: { url: '%s' }\n".formatted(site.url));
+        site.cli()
+                .write(
+                        "hindsight.yaml",
+                        "source: { extracts: extracts, time_zone: Europe/Berlin }\nwarehouse: { url: '%s' }\n"
+                                .formatted(site.url));
         return site;
     }
 
@@ -29,7 +31,8 @@ public record Site(Path folder, String url) {
 
     /** Words are split at spaces, and a path may follow them. */
     public Cli.Result attempt(String command, Path... path) {
-        return cli().run(Stream.concat(Stream.of(command.split(" ")), Stream.of(path).map(Path::toString))
+        return cli().run(Stream.concat(
+                        Stream.of(command.split(" ")), Stream.of(path).map(Path::toString))
                 .toArray(String[]::new));
     }
 

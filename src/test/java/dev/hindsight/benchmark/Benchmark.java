@@ -28,6 +28,7 @@ public final class Benchmark implements Callable<Integer> {
         idle,
         joins,
         facts,
+        backup,
         memory,
         audit
     }
@@ -87,6 +88,12 @@ public final class Benchmark implements Callable<Integer> {
                         new Facts(this, null).run();
                         if (postgresql != null) {
                             new Facts(this, postgresql).run();
+                        }
+                    }
+                    case backup -> {
+                        new Backups(this).run(null);
+                        if (postgresql != null) {
+                            new Backups(this).run(postgresql);
                         }
                     }
                     case memory -> new Extremes(this).run();

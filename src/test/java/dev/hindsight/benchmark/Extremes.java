@@ -53,6 +53,12 @@ record Extremes(Benchmark benchmark) {
             Usage usage = site.reading(export).hindsight("load");
             Comparison.agree(site.value("select count(*) from dim_item"), ids.toString());
             usage.print(work);
+            String backup = site.folder().resolve("backup").toString();
+            site.hindsight("backup", backup).print("  Its backup");
+            try (Site restored = new Site(benchmark, null).reading(export)) {
+                restored.hindsight("restore", backup).print("  Its restore");
+                Comparison.agree(restored.value("select count(*) from dim_item"), ids.toString());
+            }
         }
     }
 }

@@ -3,7 +3,6 @@ package dev.hindsight.example;
 import static java.time.temporal.ChronoUnit.MINUTES;
 import static java.util.stream.Collectors.joining;
 
-import dev.hindsight.example.Server.Commit;
 import dev.hindsight.example.Table.Column;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -102,7 +101,14 @@ final class Export {
                 table.columnNames().stream().map(name -> "[" + name + "]").collect(joining(", "));
         List<Object> identity = row(names(table), table.objectId() + 1000, table.objectId());
         List<Object> settings = row(1, null, null, "PK_" + table.name(), null);
-        return row(identity, server.commits.get(0).lsn(), null, settings, server.firstCommit().ended(), "[" + table.key() + "]", columns);
+        return row(
+                identity,
+                server.commits.get(0).lsn(),
+                null,
+                settings,
+                server.firstCommit().ended(),
+                "[" + table.key() + "]",
+                columns);
     }
 
     private static List<Object> column(Table table, Column column) {

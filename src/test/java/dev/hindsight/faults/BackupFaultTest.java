@@ -1,23 +1,26 @@
 package dev.hindsight.faults;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.hindsight.backup.MoveContract;
+import dev.hindsight.backup.Site;
+import dev.hindsight.example.Shop;
+import dev.hindsight.faults.Victim.Place;
+import dev.hindsight.released.FileDigests;
 import dev.hindsight.warehouse.TestEngine;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
+import java.util.TreeMap;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.DisabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import dev.hindsight.backup.Site;
-import dev.hindsight.backup.MoveContract;
-import dev.hindsight.example.Shop;
-import dev.hindsight.released.FileDigests;
-import dev.hindsight.faults.Victim.Place;
 
 /** Backups and restores that are killed, or that meet a load. */
 @DisabledOnOs(value = OS.WINDOWS, disabledReason = "It sends SIGKILL")
@@ -44,7 +47,9 @@ class BackupFaultTest {
 
     private static void kill(Site site, Place place, int nth, String command, Path backup) throws Exception {
         try (Victim victim = new Victim(site.folder(), place, command, backup.toString())) {
-            assertThat(victim.reach(nth)).as("%s reaches %s %d times", command, place, nth).isTrue();
+            assertThat(victim.reach(nth))
+                    .as("%s reaches %s %d times", command, place, nth)
+                    .isTrue();
             assertThat(victim.kill()).isTrue();
         }
     }
@@ -87,26 +92,38 @@ class BackupFaultTest {
         origin.run("backup", older);
         String head = origin.loadDays(2);
         origin.run("backup", backup);
-        int commits;
-        try (Victim victim = new Victim(site(engine).folder(), Place.BEFORE_COMMIT, "restore", backup.toString())) {
-            commits = victim.count();
-            victim.result().expect(0);
-        }
 
         Random random = new Random(Long.getLong("hindsight.seed", 17) + engine.ordinal());
-        // Among the archives, among what is derived, and at the very end.
-        for (int commit : List.of(2 + random.nextInt(5), 7 + random.nextInt(commits - 7), commits)) {
+        Map<String, Integer> kills = new TreeMap<>(Map.of(
+                "backup.Restore.begin",
+                2,
+                "backup.BackupRows.append",
+                1 + random.nextInt(5),
+                "backup.Restore.derive",
+                1 + random.nextInt(10),
+                "backup.RestoreMark.commit",
+                2));
+        for (Map.Entry<String, Integer> commit : kills.entrySet()) {
             Site site = site(engine);
             Shop.writeWithGap(site.folder(), 2);
-            kill(site, Place.BEFORE_COMMIT, commit, "restore", backup);
+            kill(
+                    site,
+                    Place.BEFORE_COMMIT.within("dev.hindsight." + commit.getKey()),
+                    commit.getValue(),
+                    "restore",
+                    backup);
             for (String command : List.of("load", "export dim_customer", "verify", "backup elsewhere")) {
-                assertThat(site.attempt(command).expect(2).err()).contains("A restore into this warehouse has not finished");
+                assertThat(site.attempt(command).expect(2).err())
+                        .contains("A restore into this warehouse has not finished");
             }
-            assertThat(site.attempt("restore", older).expect(2).err()).contains("holds half of the backup taken at");
+            if (!commit.getKey().endsWith("begin")) {
+                assertThat(site.attempt("restore", older).expect(2).err())
+                        .contains("holds half of the backup taken at");
+            }
 
             site.run("restore", backup);
             assertThat(site.attempt("verify --head " + head).expect(0).out()).contains("Head: " + head);
-            assertThat(site.answers(QUESTIONS)).as("killed at commit %d", commit).isEqualTo(origin.answers(QUESTIONS));
+            assertThat(site.answers(QUESTIONS)).as("killed at %s", commit).isEqualTo(origin.answers(QUESTIONS));
             assertThat(site.run("load").get("changed").asBoolean()).isFalse();
         }
     }

@@ -1,11 +1,11 @@
 package dev.hindsight.released;
 
-import dev.hindsight.warehouse.TestEngine;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.hindsight.auditor.Auditor;
 import dev.hindsight.auditor.Row;
 import dev.hindsight.cli.Cli;
+import dev.hindsight.warehouse.TestEngine;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -91,7 +91,10 @@ public abstract class FixtureContract {
 
         assertBothHeadsVerify(fixture, restored);
         assertSame(
-                fixture.answers().stream().filter(answer -> !answer.question().contains("--runs")).toList(), restored);
+                fixture.answers().stream()
+                        .filter(answer -> !answer.question().contains("--runs"))
+                        .toList(),
+                restored);
         fixture.addNextExport();
         restored.run("load").expect(0);
         assertSame(fixture.answersAfterLoad(), restored);
