@@ -164,7 +164,8 @@ final class TableLoad implements AutoCloseable {
             CaptureAdvice advice = new CaptureAdvice(context.reporter());
             advice.give(mapped, table, feed, instances);
             advice.onNewDdl(table, newDdl(table));
-            LateExclusions.among(mapped.choice(null).excluded(), table).ifPresent(kept -> context.reporter().warn(table.name() + ": " + kept));
+            LateExclusions.among(mapped.choice(null).excluded(), table)
+                    .ifPresent(kept -> context.reporter().warn(table.name() + ": " + kept));
         }
         return true;
     }

@@ -258,7 +258,8 @@ public final class KeyFile<K> {
         List<String> values = valuesIn(row, form);
         for (int i = 0; i < values.size(); i++) {
             if (values.get(i).isEmpty() && !records.isQuoted(form.places.get(i))) {
-                throw refusal(line, "it has no value for " + names.get(i) + ". Fill it in, or write \"\" for empty text.");
+                throw refusal(
+                        line, "it has no value for " + names.get(i) + ". Fill it in, or write \"\" for empty text.");
             }
         }
         if (values.stream().anyMatch(value -> value.indexOf('\uFFFD') >= 0 || value.indexOf(0) >= 0)) {

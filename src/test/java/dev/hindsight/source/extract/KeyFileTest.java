@@ -63,15 +63,24 @@ class KeyFileTest {
     @Test
     void whatIsAmbiguousOrMalformedIsRefusedWithItsLine() {
         Map.of(
-                        "EU,1\nUS\n", "line 2: it has 1 field, not 2",
-                        "EU,1\n,2\n", "line 2: it has no value for Region",
-"EU,1,Ann\n", "line 1: it has 3 fields, not 2",
-                        "Region,Id\nEU,1\n", "line 1: No key. With no header",
-                        "EU,1\nRegion,CustomerID\nUS,2\n", "line 1: this may be a key",
-                        "Region,CustomerID,region\nEU,1,US\n,2", "line 3: it has 2 fields, not 3",
-                        "Region,CustomerID,CustomerID\nEU,1,2\n", "line 1: the header has a column of the key twice",
-                        "EU,1\n\n\"US,2\n", "line 3: a field starts with a quote",
-                        "Region,CustomerID\n\n", "holds no key")
+                        "EU,1\nUS\n",
+                        "line 2: it has 1 field, not 2",
+                        "EU,1\n,2\n",
+                        "line 2: it has no value for Region",
+                        "EU,1,Ann\n",
+                        "line 1: it has 3 fields, not 2",
+                        "Region,Id\nEU,1\n",
+                        "line 1: No key. With no header",
+                        "EU,1\nRegion,CustomerID\nUS,2\n",
+                        "line 1: this may be a key",
+                        "Region,CustomerID,region\nEU,1,US\n,2",
+                        "line 3: it has 2 fields, not 3",
+                        "Region,CustomerID,CustomerID\nEU,1,2\n",
+                        "line 1: the header has a column of the key twice",
+                        "EU,1\n\n\"US,2\n",
+                        "line 3: a field starts with a quote",
+                        "Region,CustomerID\n\n",
+                        "holds no key")
                 .forEach((text, message) ->
                         assertThatThrownBy(() -> read(COMPOUND, text)).hasMessageContainingAll("keys.csv", message));
         assertThatThrownBy(() -> read(List.of("a", "b"), "x;y,z\n")).hasMessageContaining("more than one way");
