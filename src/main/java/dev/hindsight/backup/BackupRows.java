@@ -2,6 +2,7 @@ package dev.hindsight.backup;
 
 import dev.hindsight.report.Reporter;
 import dev.hindsight.warehouse.Alias;
+import dev.hindsight.warehouse.FixedTables;
 import dev.hindsight.warehouse.RowWriter;
 import dev.hindsight.warehouse.Rows;
 import dev.hindsight.warehouse.Sql;
@@ -13,6 +14,7 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +22,9 @@ import org.jspecify.annotations.Nullable;
 /** Puts the rows of a backup's files into a warehouse. */
 record BackupRows(BackupFolder folder, Map<String, List<BackupFile>> files, ParquetFiles parquet, Reporter reporter) {
     private static final long ROWS_A_COMMIT = 1_000_000;
+
+    /** These grow with the archive. The others are put, since a failed load may have left rows in them. */
+    private static final Set<TableDefinition> STREAMED = Set.of(FixedTables.SEALS, FixedTables.ERASED_ROWS);
 
     private List<BackupFile> filesOf(TableDefinition table) {
         return files.getOrDefault(table.name(), List.of());
@@ -44,6 +49,10 @@ record BackupRows(BackupFolder folder, Map<String, List<BackupFile>> files, Parq
     /** Inside a transaction. */
     void put(Warehouse warehouse, TableDefinition fixed) {
         Runnable progress = reporter.counter("Restoring " + fixed.name(), 0);
+        if (STREAMED.contains(fixed) && !filesOf(fixed).isEmpty()) {
+            appendSome(warehouse, fixed, filesOf(fixed).iterator(), Long.MAX_VALUE, row -> progress.run());
+            return;
+        }
         for (BackupFile file : filesOf(fixed)) {
             List<@Nullable Object[]> rows = new ArrayList<>();
             forEach(file, fixed, row -> {
@@ -70,7 +79,7 @@ record BackupRows(BackupFolder folder, Map<String, List<BackupFile>> files, Parq
             warehouse.transaction(() -> {
                 warehouse.define(definition);
                 if (left.hasNext()) {
-                    appendSome(warehouse, definition, left, toStored.andThen(row -> progress.run()));
+                    appendSome(warehouse, definition, left, ROWS_A_COMMIT, toStored.andThen(row -> progress.run()));
                 }
                 return true;
             });
@@ -81,9 +90,10 @@ record BackupRows(BackupFolder folder, Map<String, List<BackupFile>> files, Parq
             Warehouse warehouse,
             TableDefinition table,
             Iterator<BackupFile> left,
+            long enough,
             Consumer<@Nullable Object[]> prepare) {
         try (RowWriter writer = new WriteBehind(warehouse.append(table))) {
-            for (long rows = 0; rows < ROWS_A_COMMIT && left.hasNext(); ) {
+            for (long rows = 0; rows < enough && left.hasNext(); ) {
                 BackupFile file = left.next();
                 forEach(file, table, prepare.andThen(writer::write));
                 rows += file.rows();

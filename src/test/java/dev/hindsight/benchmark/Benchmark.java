@@ -29,6 +29,7 @@ public final class Benchmark implements Callable<Integer> {
         joins,
         facts,
         backup,
+        erase,
         memory,
         audit
     }
@@ -96,6 +97,7 @@ public final class Benchmark implements Callable<Integer> {
                             new Backups(this).run(postgresql);
                         }
                     }
+                    case erase -> new Erasures(this).run();
                     case memory -> new Extremes(this).run();
                     case audit -> new Questions(this).ask(postgresql);
                 }
