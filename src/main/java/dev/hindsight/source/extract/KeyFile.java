@@ -231,8 +231,7 @@ public final class KeyFile<K> {
 
     private boolean isKey(List<String> values) {
         try {
-            parser.apply(values);
-            return true;
+            return parser.apply(values) != null;
         } catch (Failure notAKey) {
             return false;
         }
