@@ -30,6 +30,12 @@ public final class LateExclusions {
                 ? Optional.empty()
                 : Optional.of(String.join(", ", kept) + (kept.size() == 1 ? " is" : " are")
                         + " excluded now, but the values already archived stay. To remove them, run erase "
-                        + table.name() + " --all-keys --columns " + String.join(",", kept) + " --reason TEXT.");
+                        + argument(table.name().toString()) + " --all-keys --columns "
+                        + argument(String.join(",", kept))
+                        + " --reason TEXT.");
+    }
+
+    private static String argument(String text) {
+        return text.matches("(?U)[\\w.,]+") ? text : "'" + text.replace("'", "'\\''") + "'";
     }
 }

@@ -114,6 +114,9 @@ record ErasurePrinter(ErasureRequest request, ErasurePreview preview, @Nullable 
             preview.values()
                     .forEach((column, count) -> text.append(
                             "  " + Text.neutralised(column) + " has a value in " + Text.count(count, "row") + "\n"));
+            if (request.isOfAllKeys()) {
+                text.append("No later load would store them again, for new keys either.\n");
+            }
         }
         int covered = preview.records().size() - preview.unrecorded().size();
         if (covered > 0 && !preview.unrecorded().isEmpty()) {
@@ -125,7 +128,8 @@ record ErasurePrinter(ErasureRequest request, ErasurePreview preview, @Nullable 
         }
         text.append("\nErasure does not reach:\n");
         NOT_REACHED.forEach(place -> text.append("- " + place + "\n"));
-        return text + "\n"
+        return text
+                + "A backup's folder keeps the values until backup is next run into it, and a restore brings them back.\n\n"
                 + (head == null
                         ? "Nothing was changed. Add --yes to erase; it cannot be undone."
                         : "Head: " + head.hex());

@@ -29,6 +29,10 @@ public record TableRules(TableSettings settings) {
                     + ". Add one, as in key: [id], or leave " + (mapping.fact() == null ? "dimension" : "fact")
                     + " out to archive only.");
         }
+        key.stream().filter(source.erasedForAllKeys()::contains).findFirst().ifPresent(erased -> {
+            throw Failure.badInput(mapping.file() + ": " + erased + " is erased in all records of " + source.name()
+                    + ", so it cannot be in the key of " + given.name() + ". Choose another key.");
+        });
         return key;
     }
 

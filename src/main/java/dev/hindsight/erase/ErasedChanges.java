@@ -2,6 +2,7 @@ package dev.hindsight.erase;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.hindsight.archive.Archive;
 import dev.hindsight.archive.layout.ArchiveLayout;
 import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.archive.layout.Key;
@@ -53,13 +54,13 @@ final class ErasedChanges implements AutoCloseable {
     }
 
     /** Searches under each dimension's and fact's key too, since other rows follow one another there than under the table's. */
-    static ErasedChanges find(Stages stages, ErasureRequest request, RowSet erased) {
+    static ErasedChanges find(Stages stages, Archive archive, ErasureRequest request, RowSet erased) {
         ArchivedTable table = request.table();
         ErasedChanges changes = new ErasedChanges(stages, request, erased);
         Stream.concat(
                         Stream.of(table.key()),
-                        request.derived().stream()
-                                .filter(each -> each.tableId() == table.id())
+                        Stream.concat(request.derived().stream(), request.dimensionsWithDropped(archive).stream())
+                                .filter(each -> each.tableId() == table.id() && !request.takesTheKeyOf(each))
                                 .map(each -> table.key(each.table().key())))
                 .map(Key::sourceNames)
                 .filter(names -> !names.isEmpty())

@@ -127,7 +127,7 @@ public final class Eraser {
         }
         try (Stages stages = new Stages(warehouse);
                 ErasureWriter writer = archive.beginErasure(latest);
-                ErasedChanges changes = ErasedChanges.find(stages, request, rows)) {
+                ErasedChanges changes = ErasedChanges.find(stages, archive, request, rows)) {
             RowRewriter rewriter = new RowRewriter(request, rows, changes, writer);
             table.layout().forEach(warehouse, rows.matcher(stages, changes.ofOtherKeys()), rewriter::take);
             writer.commit(

@@ -2,6 +2,7 @@ package dev.hindsight.erase;
 
 import dev.hindsight.archive.Archive;
 import dev.hindsight.archive.ErasedKeys;
+import dev.hindsight.archive.KeyMap;
 import dev.hindsight.archive.RecordTrail.Life;
 import dev.hindsight.archive.RecordTrail.Passage;
 import dev.hindsight.archive.catalog.Erasure;
@@ -27,6 +28,7 @@ public final class ErasurePreview {
     private final Map<String, Long> values = new LinkedHashMap<>();
     private final Set<Long> uncoveredRows = new HashSet<>();
     private final List<ErasedRecord> unrecorded;
+    private final List<String> keptInKeyMaps;
     private long rows;
 
     /** Fails if there is no such key, or the reason would keep one of the values. */
@@ -43,6 +45,15 @@ public final class ErasurePreview {
             readRows(archive.warehouse());
         }
         unrecorded = request.table().adoption() == null ? notYetCovered() : List.of();
+        keptInKeyMaps = request.dimensionsWithDropped(archive).stream()
+                .filter(request::takesTheKeyOf)
+                .filter(dropped ->
+                        dropped.numbering() != null && dropped.numbering().inferred() > 0)
+                .map(dropped -> "The dropped dimension " + dropped.name() + " had inferred members. Their "
+                        + String.join(", ", dropped.table().key()) + " stays in its key map, "
+                        + new KeyMap(archive, dropped.tableId()).definition().name()
+                        + ", which is sealed and cannot be erased.")
+                .toList();
     }
 
     private void readRows(Warehouse warehouse) {
@@ -131,7 +142,7 @@ public final class ErasurePreview {
 
     /** About what the erasure leaves, or may leave. */
     public List<String> warnings() {
-        return Stream.of(unknown.warnings(), found.warnings(), adopted.warnings())
+        return Stream.of(unknown.warnings(), found.warnings(), adopted.warnings(), keptInKeyMaps)
                 .flatMap(List::stream)
                 .toList();
     }

@@ -128,6 +128,13 @@ public record ErasureRequest(
                 .toList();
     }
 
+    /** That is refused, unless it is a dimension that was dropped. */
+    boolean takesTheKeyOf(DerivedTable other) {
+        return other.tableId() == table.id()
+                && other.table().key().stream()
+                        .anyMatch(key -> columnNames().stream().anyMatch(key::equalsIgnoreCase));
+    }
+
     public List<String> factNames() {
         return derived.stream()
                 .filter(Fact.class::isInstance)

@@ -84,20 +84,21 @@ public record MappedTable(TableName name, List<Mapping> mappings) {
     public void register(Draft draft, CaptureInstance instance, TableName archivedAs) {
         ArchivedTable table = draft.table();
         Registration known = table.registration();
-        Shape shape = table.shape();
-        Optional<List<String>> index = spelled(instance.key(), shape)
-                .or(() -> spelled(known.key(), shape).filter(key -> known.keyIsIndex() && instance.objectId() == null));
+        Optional<List<String>> index = spelled(instance.key(), table)
+                .or(() -> spelled(known.key(), table).filter(key -> known.keyIsIndex() && instance.objectId() == null));
         List<String> key = index.or(() -> mappings.stream()
-                        .flatMap(mapping -> spelled(mapping.key(), shape).stream())
+                        .flatMap(mapping -> spelled(mapping.key(), table).stream())
                         .findFirst())
-                .or(() -> spelled(known.key(), shape))
+                .or(() -> spelled(known.key(), table))
                 .orElse(List.of());
         draft.register(archivedAs, key, index.isPresent());
     }
 
-    private static Optional<List<String>> spelled(List<String> key, Shape shape) {
+    /** Empty unless all its columns have values. Under an erased one a repair would take every row for the same. */
+    private static Optional<List<String>> spelled(List<String> key, ArchivedTable table) {
         List<String> found = key.stream()
-                .flatMap(name -> shape.column(name).filter(Shape.Slot::holdsValues).stream())
+                .filter(name -> !table.erasedForAllKeys().contains(name))
+                .flatMap(name -> table.shape().column(name).filter(Shape.Slot::holdsValues).stream())
                 .map(Shape.Slot::name)
                 .toList();
         return key.isEmpty() || found.size() < key.size() ? Optional.empty() : Optional.of(found);

@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Random;
 import java.util.Set;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -186,5 +187,51 @@ class ManyKeysTest {
         assertThat(column("select count(*) from dim_customer where id = 1")).containsExactly("2");
         assertThat(shop.cli.run("verify", "--head", head).expect(0).out()).doesNotContain(advice);
         assertThat(Auditor.check(JdbcTables.read(shop.url)::get).confirms(head)).isTrue();
+    }
+
+    @Test
+    void aDroppedDimensionKeepsItsVersionsAndAnErasedColumnBecomesNoKey() {
+        shop = new Customers(folder, TestEngine.DUCKDB, "id int primary key, code varchar(5), email varchar(9)");
+        shop.server.createTable("dbo.log", "email varchar(9)");
+        shop.server.enable("dbo.log");
+        shop.server.commit(tx -> tx.insert(TABLE, 1, "a", "secret1").insert("dbo.log", "stranger"));
+        shop.server.commit(tx -> tx.delete(TABLE, 1).insert(TABLE, 2, "a", "secret2"));
+        shop.cli
+                .write("mappings/customer.yaml", MAPPING + "key: [code]\ncolumns: { email: 2 }\n")
+                .write(
+                        "mappings/email.yaml",
+                        "source: dbo.customer\ndimension: by_email\nkey: [email]\nunknown_member: true\n")
+                .write(
+                        "mappings/log.yaml",
+                        "source: dbo.log\nfact: logged\nkey: [email]\ndeletes: keep\n"
+                                + "lookups: { who: { dimension: by_email, key: email, missing: infer } }\n");
+        shop.load();
+        String keys = "select surrogate_key from dim_customer order by 1";
+        List<String> before = column(keys);
+        Stream.of("logged", "by_email", "dim_customer")
+                .forEach(name -> shop.cli.run("drop", name, "--yes").expect(0));
+
+        assertThat(erase(TABLE + " --all-keys --columns email --reason x --yes")
+                        .expect(0)
+                        .err())
+                .contains("by_email had inferred members. Their email stays in its key map");
+        shop.cli.write("mappings/log.yaml", "source: dbo.log\n");
+        assertThat(shop.cli.run("load").expect(2).err()).contains("cannot be in the key of by_email");
+        assertThat(column(keys)).hasSize(2).isEqualTo(before);
+    }
+
+    @Test
+    void aRepairDoesNotMatchRowsByAnErasedColumn() {
+        shop = new Customers(folder, TestEngine.DUCKDB, "line int, pin varchar(9)");
+        shop.cli.write("mappings/customer.yaml", "source: dbo.customer\n");
+        shop.insert(1, "secret1");
+        shop.load();
+        erase(TABLE + " --all-keys --columns pin --reason x --yes").expect(0);
+        shop.cli.write("mappings/customer.yaml", "source: dbo.customer\nkey: [pin]\n");
+        shop.insert(2, "secret2");
+        shop.server.cleanup(shop.server.heartbeat());
+
+        assertThat(shop.cli.run("load", "--repair").expect(0).err()).contains("has no key");
+        assertThat(column("select key_columns from hindsight_tables")).containsExactly("[]");
     }
 }
