@@ -155,6 +155,10 @@ final class DropCommand implements Subcommand {
                 .strangers()
                 .forEach(stranger -> reporter.warn(stranger
                         + " is not what Hindsight made under that name, so it stays, and erase does not reach it."));
+        if (!retirement.inferredFrom().isEmpty()) {
+            reporter.warn("Members that it has inferred stay in their dimensions and key maps, with their values of "
+                    + String.join(", ", retirement.inferredFrom()) + ". No erasure reaches them there.");
+        }
         if (!retirement.usersColumns().isEmpty()) {
             reporter.warn("Columns that are not Hindsight's " + (yes ? "went" : "would go") + " with the table: "
                     + String.join(", ", retirement.usersColumns()) + ".");

@@ -1,6 +1,7 @@
 package dev.hindsight.fact;
 
 import dev.hindsight.archive.Archive;
+import dev.hindsight.config.LookupSettings;
 import dev.hindsight.dimension.DerivedTable;
 import dev.hindsight.dimension.Dimension;
 import dev.hindsight.dimension.Dimensions;
@@ -62,6 +63,17 @@ public record Retirement(
         return table instanceof Fact
                 ? List.of(Fact.ROW, table.housekeeping("changed_at"))
                 : List.of(table.housekeeping("opened_by"), table.housekeeping("opened_lsn"));
+    }
+
+    /** The columns whose values a fact may have left in key maps, as the keys of inferred members. */
+    public List<String> inferredFrom() {
+        return table instanceof Fact fact
+                ? fact.settings().lookups().stream()
+                        .filter(LookupSettings::infers)
+                        .flatMap(lookup -> lookup.key().stream())
+                        .distinct()
+                        .toList()
+                : List.of();
     }
 
     public boolean isNeeded() {

@@ -68,10 +68,19 @@ public final class Star {
 
     /** The dimension or fact table that a person named. */
     public DerivedTable named(String name) {
-        List<String> names = all().stream().map(DerivedTable::name).toList();
         return find(name)
-                .orElseThrow(() -> Failure.badInput("The warehouse has no dimension or fact " + name + "."
-                        + (names.isEmpty() ? " Run load first." : Suggestions.didYouMean(name, names))));
+                .orElseThrow(
+                        () -> Failure.badInput("The warehouse has no dimension or fact " + name + "." + hintFor(name)));
+    }
+
+    private String hintFor(String missing) {
+        if (dimensions.withDropped().stream().anyMatch(each -> each.name().equalsIgnoreCase(missing))) {
+            return " It was dropped.";
+        }
+        List<String> names = all().stream().map(DerivedTable::name).toList();
+        return names.isEmpty()
+                ? " A load builds those that the mappings name."
+                : Suggestions.didYouMean(missing, names);
     }
 
     /** The table itself and, for a fact, the dimensions whose keys it has. */

@@ -65,6 +65,7 @@ class DropTest {
 
         onlyArchive();
         sales.project.execute("drop view report; drop table visit");
+        assertThat(sales.run("drop fact_sale").expect(0).err()).contains("values of customer_id. No erasure reaches");
         assertThat(sales.run("drop fact_sale --yes --format jsonl").expect(0).out())
                 .isEqualTo("{\"name\":\"fact_sale\",\"kind\":\"fact\",\"dropped\":true,\"objects\":[\"fact_sale\"],"
                         + "\"facts\":[],\"views\":[],\"foreign_keys\":[],\"mapping\":null}\n");
@@ -72,7 +73,8 @@ class DropTest {
         assertThat(sales.project.column(RECORDS)).isEmpty();
         assertThat(heads()).isEqualTo(heads);
         assertThat(sales.run("status --runs 1").expect(0).out()).contains("drop dim_customer");
-        sales.run("drop dim_customer --yes").expect(2);
+        assertThat(sales.run("drop dim_customer --yes").expect(2).err()).contains("It was dropped.");
+        assertThat(sales.run("drop fact_sale --yes").expect(2).err()).doesNotContain("Run load");
         sales.project.execute("update hindsight_runs set exit_status = null where command = 'drop dim_customer'");
         assertThat(sales.run("drop dim_customer --yes").expect(0).err()).contains("dropped already");
         sales.load();
