@@ -31,7 +31,10 @@ record BackupFolder(Path path) {
 
     Optional<Manifest> manifest() {
         try {
-            return Files.exists(manifestPath()) ? Optional.of(ManifestFile.read(manifestPath())) : Optional.empty();
+            // In a folder that may not be read, it neither exists nor is missing.
+            return !Files.isDirectory(path) || Files.notExists(manifestPath())
+                    ? Optional.empty()
+                    : Optional.of(ManifestFile.read(manifestPath()));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -66,6 +66,10 @@ final class ManifestFile {
             MessageDigest digest = Seal.sha256();
             byte[] first = in.readNBytes(firstLine(digest).length);
             in.transferTo(new DigestOutputStream(OutputStream.nullOutputStream(), digest));
+            if (new String(first, StandardCharsets.UTF_8).endsWith("\",\r")) {
+                throw Failure.badInput(file + " is altered: its lines end in CR LF, as after a copy in text mode."
+                        + " Change them back to LF, or copy the backup again as binary files.");
+            }
             if (!Arrays.equals(first, firstLine(digest))) {
                 throw damaged(file);
             }

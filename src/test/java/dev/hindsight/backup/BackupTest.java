@@ -154,6 +154,9 @@ class BackupTest {
             site.attempt("backup", backup).expect(2);
         }
 
+        Files.writeString(manifest, text.replace("\n", "\r\n"));
+        assertThat(target.attempt("restore", backup).expect(2).err()).contains("Change them back to LF");
+
         String rest = text.substring(text.indexOf('\n') + 1);
         for (String format : List.of("backup_format", "warehouse_format")) {
             writeManifest(rest.replace(format + "\":", format + "\":9"));
