@@ -13,6 +13,7 @@ import dev.hindsight.warehouse.Sql;
 import dev.hindsight.warehouse.TableDefinition;
 import dev.hindsight.warehouse.Warehouse;
 import java.time.LocalDateTime;
+import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;
@@ -247,7 +248,10 @@ public interface DerivedTable {
     /** The names of its own columns whose times are UTC. */
     List<String> instants();
 
-    /** Streams a query of some of its columns, among them all its {@link #instants}, which are read as such. */
+    /**
+     * Streams a query of some of its columns, among them all its {@link #instants}, which are read as such. A
+     * {@code datetimeoffset} comes in UTC, since only some engines keep its offset.
+     */
     default void forEachRow(
             Warehouse warehouse, Select<?> query, List<Column> selected, Consumer<@Nullable Object[]> action) {
         int[] places =
@@ -256,6 +260,11 @@ public interface DerivedTable {
             for (int place : places) {
                 if (row[place] instanceof LocalDateTime time) {
                     row[place] = time.toInstant(ZoneOffset.UTC);
+                }
+            }
+            for (int i = 0; i < row.length; i++) {
+                if (row[i] instanceof OffsetDateTime time) {
+                    row[i] = time.withOffsetSameInstant(ZoneOffset.UTC);
                 }
             }
             action.accept(row);

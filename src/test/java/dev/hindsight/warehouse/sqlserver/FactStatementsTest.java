@@ -5,6 +5,8 @@ import static dev.hindsight.warehouse.Fixtures.reshaped;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.hindsight.cdc.SqlType;
+import dev.hindsight.dimension.DerivedTable;
+import dev.hindsight.warehouse.Column;
 import dev.hindsight.warehouse.FixedTables;
 import dev.hindsight.warehouse.Fixtures;
 import dev.hindsight.warehouse.ForeignTable;
@@ -14,6 +16,9 @@ import dev.hindsight.warehouse.Stage;
 import dev.hindsight.warehouse.TableDefinition;
 import dev.hindsight.warehouse.TableDefinition.Role;
 import dev.hindsight.warehouse.Warehouse;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.Proxy;
+import java.util.ArrayList;
 import java.util.List;
 import org.jooq.Field;
 import org.jooq.impl.DSL;
@@ -81,6 +86,23 @@ class FactStatementsTest {
                 .containsExactly("create index " + index + " on [sales] ([b])");
         commit(warehouse, () -> warehouse.define(reshaped(SALES, "a int", "b nvarchar(20)")));
         assertThat(String.join("\n", server.statements)).containsSubsequence("drop index [" + index, "alter column");
+    }
+
+    @Test
+    void aStoredOffsetIsShownInUtcAsOnTheEnginesThatLackIt() {
+        server.answer("as nvarchar(34))", ",2026-03-01 09:30:00.123 +05:45");
+        List<Object> shown = new ArrayList<>();
+        DerivedTable table = (DerivedTable) Proxy.newProxyInstance(
+                getClass().getClassLoader(),
+                new Class<?>[] {DerivedTable.class},
+                (self, method, arguments) ->
+                        method.isDefault() ? InvocationHandler.invokeDefault(self, method, arguments) : List.of());
+        table.forEachRow(
+                warehouse,
+                DSL.select(DSL.field(DSL.name("seen"))).from(DSL.name("sales")),
+                List.of(new Column("seen", SqlType.parse("datetimeoffset(3)"))),
+                row -> shown.add(row[0]));
+        assertThat(shown).map(Object::toString).containsExactly("2026-03-01T03:45:00.123Z");
     }
 
     @Test

@@ -193,7 +193,15 @@ final class Workload {
 
     private void insert(int id, String code) {
         source.commit(tx -> tx.insert(
-                TABLE, id, code, "note", "2026-01-02T03:04:05.1234561", "2026-01-02T03:04:05.250Z", 7, "0x00", "1.50"));
+                TABLE,
+                id,
+                code,
+                "note",
+                "2026-01-02T03:04:05.1234561",
+                "2026-01-02T03:04:05.250+05:45",
+                7,
+                "0x00",
+                "1.50"));
     }
 
     private void load(String... options) {
