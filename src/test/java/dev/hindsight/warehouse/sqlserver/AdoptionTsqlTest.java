@@ -12,12 +12,15 @@ import org.junit.jupiter.api.io.TempDir;
 
 class AdoptionTsqlTest {
     @Test
-    void everyStatementOfAnAdoptionAndItsErasureIsTsql(@TempDir Path folder) throws IOException {
+    void everyStatementOfAnAdoptionAndOfItsErasureAndRestoreIsTsql(@TempDir Path folder) throws IOException {
         String adopt =
                 "adopt dim_customer --file old.csv --surrogate-key k --valid-from f --valid-to t --cutover position";
         try (Towns towns = new Towns(Towns.startServer(), new Cli(folder))) {
             towns.cli()
                     .write("old.csv", "k,id,city,f,t\n7,1,Oslo,2019-01-01,NULL\n")
+                    .write(
+                            "restored.yaml",
+                            "source: { extracts: none, time_zone: UTC }\nwarehouse: { url: 'mirror:restored' }\n")
                     .write(
                             "hindsight.yaml",
                             "source: { url: '%s', user: %s, password: '%s' }\nwarehouse: { url: 'mirror:warehouse' }\n"
@@ -28,11 +31,14 @@ class AdoptionTsqlTest {
                     adopt + " --yes",
                     "erase geo.city 1 --columns name --reason request --yes",
                     "history dbo.customer 1",
-                    adopt + " --replace")) {
+                    adopt + " --replace",
+                    "backup backup",
+                    "restore backup -c restored.yaml")) {
                 towns.run(command).expect(0);
             }
         }
-        GeneratedTsqlTest.assertTsql(
-                List.of(Files.readString(folder.resolve("warehouse.sql")).split(MirrorEngine.SEPARATOR)));
+        String script =
+                Files.readString(folder.resolve("warehouse.sql")) + Files.readString(folder.resolve("restored.sql"));
+        GeneratedTsqlTest.assertTsql(List.of(script.split(MirrorEngine.SEPARATOR)));
     }
 }
