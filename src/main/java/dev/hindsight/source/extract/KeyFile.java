@@ -1,6 +1,7 @@
 package dev.hindsight.source.extract;
 
 import dev.hindsight.cdc.ColumnNames;
+import dev.hindsight.output.Text;
 import dev.hindsight.report.Failure;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -27,6 +28,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class KeyFile<K> {
     private static final int MOST_BYTES = 64 << 20;
+    /** An erasure holds what it knows of each key's record in memory. */
+    private static final int MOST_KEYS = 50_000;
+
     private static final int MOST_LINES_ABOVE = 20;
     /** A tab is rarest inside a value, so it comes first and stands where a line shows no separator. */
     private static final List<String> SEPARATORS = List.of("\t", ",", ";", "|");
@@ -85,20 +89,23 @@ public final class KeyFile<K> {
     public void forEach(ObjLongConsumer<K> keys) {
         List<String> first = text.lines().limit(MOST_LINES_ABOVE + 1).toList();
         Form form = withHeader(first).orElseGet(this::withoutHeader);
-        boolean any = false;
+        int count = 0;
         try (CsvParser records = CsvParser.of(text, form.separator, Quoting.USUAL)) {
             for (List<String> row = next(records); row != null; row = next(records)) {
                 if (records.line() < form.headerLine) {
                     refuseKeyAboveHeader(row, records.line(), form);
                 } else if (!holdsNoKey(row) && !isHeader(row, form) && !isAToolsLine(row, records.line(), form)) {
                     keys.accept(key(row, records, form), records.line());
-                    any = true;
+                    if (++count > MOST_KEYS) {
+                        throw Failure.badInput(path + " has over " + Text.count(MOST_KEYS, "key")
+                                + ". Split it, and erase one part after another.");
+                    }
                 }
             }
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        if (!any) {
+        if (count == 0) {
             throw Failure.badInput(path + " holds no key. Write one on each line.");
         }
     }

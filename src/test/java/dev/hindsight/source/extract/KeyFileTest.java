@@ -55,6 +55,13 @@ class KeyFileTest {
     }
 
     @Test
+    void tooManyKeysAreRefused() throws IOException {
+        assertThat(read(List.of("CustomerID"), "1\n".repeat(50_000))).hasSize(50_000);
+        assertThatThrownBy(() -> read(List.of("CustomerID"), "1\n".repeat(50_001)))
+                .hasMessageContaining("has over 50,000 keys. Split it");
+    }
+
+    @Test
     void aKeyOfTextIsTakenAsItStands() throws IOException {
         assertThat(read(List.of("code"), "Smith, John\n\"a\"\"b\"\nx \n(3 items)\nat:2026-01-01T10:00\n"))
                 .containsExactly("Smith, John", "a\"b", "x ", "(3 items)", "at:2026-01-01T10:00");
