@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -16,6 +17,11 @@ class DuckDbFixtureTest extends JdbcFixtureContract {
     @Override
     protected Fixture unpack() throws IOException {
         return new DuckDbFixture(folder);
+    }
+
+    @Test
+    void itsBackupInBackupFormat1IsRestored() throws IOException {
+        assertRestores(Fixture.FORMAT_1.resolveSibling("backup-1"), unpack());
     }
 
     /** The mapping ends with its columns, so an addition may begin with one more. */

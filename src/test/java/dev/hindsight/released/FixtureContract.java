@@ -85,9 +85,13 @@ public abstract class FixtureContract {
     void itIsBackedUpAsItIsAndLoadsOnFromTheRestore() throws Exception {
         Fixture fixture = unpack();
         fixture.reader().run("backup", "backup").expect(0);
+        assertRestores(folder.resolve("backup"), fixture);
+    }
+
+    protected final void assertRestores(Path backup, Fixture fixture) throws IOException {
         Cli restored = fixture.cli(TestEngine.DUCKDB.urlFromTemplate(folder));
 
-        assertThat(restored.run("restore", "backup").expect(0).out()).contains(fixture.head());
+        assertThat(restored.run("restore", backup.toAbsolutePath().toString()).expect(0).out()).contains(fixture.head());
 
         assertBothHeadsVerify(fixture, restored);
         assertSame(
