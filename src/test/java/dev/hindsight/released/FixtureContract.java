@@ -91,7 +91,10 @@ public abstract class FixtureContract {
     protected final void assertRestores(Path backup, Fixture fixture) throws IOException {
         Cli restored = fixture.cli(TestEngine.DUCKDB.urlFromTemplate(folder));
 
-        assertThat(restored.run("restore", backup.toAbsolutePath().toString()).expect(0).out()).contains(fixture.head());
+        assertThat(restored.run("restore", backup.toAbsolutePath().toString())
+                        .expect(0)
+                        .out())
+                .contains(fixture.head());
 
         assertBothHeadsVerify(fixture, restored);
         assertSame(
