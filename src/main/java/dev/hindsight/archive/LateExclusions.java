@@ -21,8 +21,9 @@ public final class LateExclusions {
     public static Optional<String> among(List<String> excluded, ArchivedTable table) {
         Set<String> erased = table.erasedForAllKeys();
         List<String> kept = excluded.stream()
-                .flatMap(name -> table.column(name).stream())
-                .map(HistoryColumn::name)
+                .flatMap(name -> table.column(name).stream()
+                        .map(HistoryColumn::name)
+                        .filter(archived -> !isReadBeside(name, archived, table)))
                 .filter(name -> !erased.contains(name))
                 .distinct()
                 .toList();
@@ -33,6 +34,15 @@ public final class LateExclusions {
                         + argument(table.name().toString()) + " --all-keys --columns "
                         + argument(String.join(",", kept))
                         + " --reason TEXT.");
+    }
+
+    /** Of {@code Code} and {@code code}, one may have been left out from the start, and the other is wanted. */
+    private static boolean isReadBeside(String excluded, String archived, ArchivedTable table) {
+        Provenance last = table.provenance();
+        return !archived.equals(excluded)
+                && last != null
+                && last.excluded().contains(excluded)
+                && table.shape().column(archived).isPresent();
     }
 
     private static String argument(String text) {

@@ -84,6 +84,7 @@ class SavedColumnsTest {
 
         assertThat(exports.run("load").expect(0).err()).doesNotContain("arning");
         assertThat(exports.versions("id code")).containsExactly("1 7", "1 8", "2 9", "3 5");
+        assertThat(exports.run("verify").expect(0).out()).doesNotContain("--all-keys");
     }
 
     @Test
