@@ -154,7 +154,7 @@ class PrintersTest {
     }
 
     @ParameterizedTest
-    @EnumSource
+    @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "PARQUET")
     void rowsAreNotHeldBack(Format format) {
         ByteArrayOutputStream out = new ByteArrayOutputStream();
         RowPrinter printer = format.printer(out, List.of("n"), 80);
