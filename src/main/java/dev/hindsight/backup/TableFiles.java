@@ -3,11 +3,11 @@ package dev.hindsight.backup;
 import static java.util.Objects.requireNonNull;
 
 import dev.hindsight.backup.BackupFile.Range;
+import dev.hindsight.warehouse.ParquetFiles;
 import dev.hindsight.warehouse.RowWriter;
 import dev.hindsight.warehouse.Sql;
 import dev.hindsight.warehouse.TableDefinition;
 import dev.hindsight.warehouse.WriteBehind;
-import dev.hindsight.warehouse.duckdb.ParquetFiles;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;

@@ -45,6 +45,11 @@ public interface Engine {
         return false;
     }
 
+    /** Only an engine that runs inside this process has them. See {@link ParquetFiles#open}. */
+    default Optional<ParquetFiles> parquetFiles(Path scratchParent) {
+        return Optional.empty();
+    }
+
     /** Whether a process has a single session with the engine, so that its readers must take turns. */
     default boolean hasOneSession() {
         return false;

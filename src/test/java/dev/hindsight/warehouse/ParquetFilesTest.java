@@ -3,7 +3,6 @@ package dev.hindsight.warehouse;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.hindsight.cdc.SqlType;
-import dev.hindsight.warehouse.duckdb.ParquetFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

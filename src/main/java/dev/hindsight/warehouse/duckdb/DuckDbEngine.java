@@ -4,6 +4,7 @@ import dev.hindsight.config.WarehouseSettings;
 import dev.hindsight.report.Reporter;
 import dev.hindsight.warehouse.Engine;
 import dev.hindsight.warehouse.Formats;
+import dev.hindsight.warehouse.ParquetFiles;
 import dev.hindsight.warehouse.Warehouse;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -43,6 +44,11 @@ public final class DuckDbEngine implements Engine {
         Path own = Files.exists(given) ? given.toRealPath() : given.normalize();
         return Stream.of("", ".wal", ".lock", ".erasing")
                 .anyMatch(suffix -> file.equals(own.resolveSibling(own.getFileName() + suffix)));
+    }
+
+    @Override
+    public Optional<ParquetFiles> parquetFiles(Path scratchParent) {
+        return Optional.of(DuckDbParquet.open(scratchParent));
     }
 
     @Override

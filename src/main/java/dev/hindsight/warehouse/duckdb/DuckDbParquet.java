@@ -2,6 +2,7 @@ package dev.hindsight.warehouse.duckdb;
 
 import dev.hindsight.cdc.SqlType;
 import dev.hindsight.warehouse.Column;
+import dev.hindsight.warehouse.ParquetFiles;
 import dev.hindsight.warehouse.QualifiedName;
 import dev.hindsight.warehouse.RowWriter;
 import dev.hindsight.warehouse.Rows;
@@ -21,11 +22,8 @@ import org.duckdb.DuckDBConnection;
 import org.duckdb.DuckDBDriver;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Writes and reads Parquet files through a DuckDB in memory, whatever the warehouse's engine. The files have DuckDB's types, and so
- * text under {@link dev.hindsight.warehouse.StoredText} and times to the microsecond. The same rows give the same bytes.
- */
-public final class ParquetFiles implements AutoCloseable {
+/** Parquet files, by way of a DuckDB in memory. */
+final class DuckDbParquet implements ParquetFiles {
     private static final DuckDbDialect SQL = new DuckDbDialect();
     private static final String ROWS = "rows";
     private static final String BETWEEN_ITEMS = "\0";
@@ -39,12 +37,11 @@ public final class ParquetFiles implements AutoCloseable {
 
     private final Session session;
 
-    private ParquetFiles(Session session) {
+    private DuckDbParquet(Session session) {
         this.session = session;
     }
 
-    /** @param scratchParent where a folder is made, and removed again, if rows on their way to a file outgrow the memory */
-    public static ParquetFiles open(Path scratchParent) {
+    static ParquetFiles open(Path scratchParent) {
         DuckDbFile.loadEngine();
         String place = "The work on Parquet files in " + scratchParent;
         Properties properties = DuckDbFile.offline();
@@ -59,18 +56,13 @@ public final class ParquetFiles implements AutoCloseable {
         try {
             Session session = new DuckDbSession(new DuckDBDriver().connect(DuckDbFile.PREFIX, properties), place);
             session.execute("set TimeZone = 'UTC'");
-            return new ParquetFiles(session);
+            return new DuckDbParquet(session);
         } catch (SQLException e) {
             throw DuckDbSession.explain(place, e);
         }
     }
 
-    /** {@link RowWriter#finish} makes the file. One is written at a time. */
-    public RowWriter write(Path file, List<Column> columns) {
-        return write(file, columns, Set.of());
-    }
-
-    /** @param lists the columns of text whose values are lists of it. No item is empty or has a NUL */
+    @Override
     public RowWriter write(Path file, List<Column> columns, Set<String> lists) {
         // By place, since DuckDB takes names that differ only in letter case for one.
         List<Column> numbered = IntStream.range(0, columns.size())
@@ -87,7 +79,7 @@ public final class ParquetFiles implements AutoCloseable {
         return new FileWriter(file, columns, lists, appender);
     }
 
-    /** Gives NULL for a column that the file lacks, and widens one that it has in a narrower type. */
+    @Override
     public Rows read(Path file, List<Column> columns) {
         // Neither a pattern nor a folder such as id=1 is to mean anything.
         String path = file.toAbsolutePath().toString().replaceAll("[*?\\[]", "[$0]");
