@@ -36,8 +36,10 @@ class SparkSettingsTest {
         WarehouseSettings plain = WarehouseSettings.of("spark:lake", folder);
         WarehouseSettings nested = WarehouseSettings.of("spark:lake;namespace=shop.north", folder);
 
-        assertThat(SparkSettings.of(plain.inSchema("north")).namespace().levels()).containsExactly("north");
-        assertThat(SparkSettings.of(nested.inSchema("north")).namespace().levels()).containsExactly("shop", "north");
+        assertThat(SparkSettings.of(plain.inSchema("north")).namespace().levels())
+                .containsExactly("north");
+        assertThat(SparkSettings.of(nested.inSchema("north")).namespace().levels())
+                .containsExactly("shop", "north");
         assertThatThrownBy(() -> SparkSettings.of(nested.inSchema("th"))).hasMessageContaining("ends in another");
     }
 

@@ -91,7 +91,8 @@ final class Bookkeeping {
     void delete(TableDefinition fixed, String name) {
         List<@Nullable Object> key = List.of(name);
         if (pending.getOrDefault(fixed, committed(fixed)).containsKey(key)) {
-            pending.computeIfAbsent(fixed, table -> new LinkedHashMap<>(committed(table))).remove(key);
+            pending.computeIfAbsent(fixed, table -> new LinkedHashMap<>(committed(table)))
+                    .remove(key);
         }
     }
 

@@ -1,14 +1,14 @@
 package dev.hindsight.warehouse.spark;
-import org.apache.iceberg.CatalogProperties;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 
 import dev.hindsight.config.WarehouseSettings;
 import dev.hindsight.report.Reporter;
 import dev.hindsight.warehouse.Engine;
 import dev.hindsight.warehouse.Formats;
 import dev.hindsight.warehouse.Warehouse;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.apache.iceberg.CatalogProperties;
 
 /** Iceberg tables, queried by Spark. Only the build with Spark's jars has it. */
 public final class SparkEngine implements Engine {
@@ -29,7 +29,8 @@ public final class SparkEngine implements Engine {
         if (!location.startsWith("file:")) {
             return false;
         }
-        Path tables = Path.of(location.substring("file:".length()), spark.namespace().levels());
+        Path tables =
+                Path.of(location.substring("file:".length()), spark.namespace().levels());
         return Files.exists(tables) && file.startsWith(tables.toRealPath());
     }
 

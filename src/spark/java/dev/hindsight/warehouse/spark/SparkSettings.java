@@ -1,8 +1,8 @@
 package dev.hindsight.warehouse.spark;
 
-import dev.hindsight.warehouse.NameLimit;
 import dev.hindsight.config.WarehouseSettings;
 import dev.hindsight.report.Failure;
+import dev.hindsight.warehouse.NameLimit;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -33,8 +33,8 @@ record SparkSettings(Map<String, String> spark, Map<String, String> catalog, Nam
     private static final Pattern SCHEME = Pattern.compile("^[A-Za-z][A-Za-z0-9+.-]+:");
     private static final Pattern BUILT_IN_MASTERS =
             Pattern.compile("local(\\[([1-9]\\d*|\\*)(,\\s*\\d+)?])?|local-cluster\\[[\\d\\s,]+]|spark://.+");
-    private static final NameLimit OWN_SCHEMA = NameLimit.of(
-            "[^\\w-]", "on Spark it may hold only ASCII letters, digits, _ and -", NameLimit.Part.SCHEMA);
+    private static final NameLimit OWN_SCHEMA =
+            NameLimit.of("[^\\w-]", "on Spark it may hold only ASCII letters, digits, _ and -", NameLimit.Part.SCHEMA);
     private static final String EXAMPLE = "as in spark:lake or spark:s3://bucket/lake;master=spark://host:7077";
 
     static SparkSettings of(WarehouseSettings settings) {

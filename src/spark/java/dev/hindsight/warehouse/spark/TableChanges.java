@@ -1,5 +1,4 @@
 package dev.hindsight.warehouse.spark;
-import org.apache.iceberg.expressions.Expressions;
 
 import static dev.hindsight.warehouse.spark.SparkDialect.SQL;
 
@@ -24,6 +23,7 @@ import org.apache.iceberg.Schema;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.UpdateSchema;
+import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types;
@@ -189,12 +189,10 @@ final class TableChanges {
     }
 
     void deleteRows(String name) {
-        lake.find(name)
-                .filter(buffered -> buffered.storedRows() > 0)
-                .ifPresent(buffered -> buffered.table()
-                        .newDelete()
-                        .deleteFromRowFilter(Expressions.alwaysTrue())
-                        .commit());
+        lake.find(name).filter(buffered -> buffered.storedRows() > 0).ifPresent(buffered -> buffered.table()
+                .newDelete()
+                .deleteFromRowFilter(Expressions.alwaysTrue())
+                .commit());
     }
 
     private static void write(Dataset<Row> rows, TableDefinition table) {
