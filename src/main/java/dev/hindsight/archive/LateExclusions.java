@@ -3,6 +3,7 @@ package dev.hindsight.archive;
 import dev.hindsight.archive.catalog.Provenance;
 import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.archive.layout.HistoryColumn;
+import dev.hindsight.cdc.ColumnNames;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -39,9 +40,8 @@ public final class LateExclusions {
     /** Of {@code Code} and {@code code}, one may have been left out from the start, and the other is wanted. */
     private static boolean isReadBeside(String excluded, String archived, ArchivedTable table) {
         Provenance last = table.provenance();
-        return !archived.equals(excluded)
-                && last != null
-                && last.excluded().contains(excluded)
+        return last != null
+                && !ColumnNames.means(excluded, archived, last.excluded())
                 && table.shape().column(archived).isPresent();
     }
 
