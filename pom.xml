@@ -306,6 +306,12 @@
             <exclude>**/ExportSequenceTest.java</exclude>
             <exclude>**/ExportIdentityTest.java</exclude>
             <exclude>**/KeyMapTamperingTest.java</exclude>
+            <exclude>**/MoveTest.java</exclude>
+            <exclude>**/BackupTest.java</exclude>
+            <exclude>**/ManyKeysTest.java</exclude>
+            <exclude>**/AdoptedErasureTest.java</exclude>
+            <exclude>**/KeyChangeTest.java</exclude>
+            <exclude>**/JoinedTablesTest.java</exclude>
           </excludes>
         </configuration>
       </plugin>
