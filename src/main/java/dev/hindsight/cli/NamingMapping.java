@@ -1,5 +1,6 @@
 package dev.hindsight.cli;
 
+import dev.hindsight.config.Editors;
 import dev.hindsight.config.Mapping;
 import dev.hindsight.config.Mappings;
 import dev.hindsight.report.Failure;
@@ -12,7 +13,7 @@ record NamingMapping(Mappings mappings) {
         try {
             return new NamingMapping(context.config().mappings());
         } catch (Failure noFolderOrNoFiles) {
-            return new NamingMapping(new Mappings(List.of(), List.of()));
+            return new NamingMapping(new Mappings(List.of(), List.of(), Editors.NONE));
         }
     }
 

@@ -152,6 +152,16 @@ public final class Config {
         return MappingsFolder.read(mappingsFolder(), root.get("defaults").verbatim());
     }
 
+    /** Reads only {@code changed_by}, afresh. It never fails: a folder or file that cannot be read adds nothing. */
+    public Editors editors() {
+        Setting defaults = root.get("defaults").verbatim();
+        try {
+            return MappingsFolder.editors(mappingsFolder(), defaults);
+        } catch (Failure reportedByLoad) {
+            return new Editors(defaults);
+        }
+    }
+
     /** The program to run after a load, and its arguments; empty if there is none. One line of text goes to the shell. */
     public List<String> afterLoad() {
         Setting command = root.get("after_load");

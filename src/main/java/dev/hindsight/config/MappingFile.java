@@ -24,14 +24,17 @@ final class MappingFile {
     private static final List<String> OF_DIMENSION = List.of("open_end", "unknown_member", "first_key");
     private static final List<String> OF_FACT = List.of("deletes", "lookups", "initial_at");
 
-    /** Those in which a fault does not stop the archive. */
     private static final List<String> OF_DERIVED = Stream.of(
                     List.of("dimension"), OF_BOTH, OF_DIMENSION, List.of("fact"), OF_FACT)
             .flatMap(List::stream)
             .toList();
 
+    /** Those in which a fault does not stop the archive. */
+    private static final List<String> BEYOND_ARCHIVE =
+            Stream.concat(Stream.of(Editors.SETTING), OF_DERIVED.stream()).toList();
+
     private static final List<String> SETTINGS = Stream.concat(
-                    Stream.of("source", "key", "exclude", "types"), OF_DERIVED.stream())
+                    Stream.of("source", "key", "exclude", "types"), BEYOND_ARCHIVE.stream())
             .toList();
 
     /** The settings that the configuration may give to all mappings. */
@@ -56,7 +59,7 @@ final class MappingFile {
     /** What the archive needs. It fails if anything in the file might have been meant as {@code exclude}. */
     Mapping archiveOnly() {
         root.entries().forEach((name, setting) -> {
-            if (!SETTINGS.contains(name) && OF_DERIVED.stream().noneMatch(known -> isNear(name, known))) {
+            if (!SETTINGS.contains(name) && BEYOND_ARCHIVE.stream().noneMatch(known -> isNear(name, known))) {
                 root.allowing(SETTINGS);
             }
         });

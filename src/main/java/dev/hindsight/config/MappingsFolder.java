@@ -33,9 +33,11 @@ final class MappingsFolder {
     private final List<Mapping> joined = new ArrayList<>();
 
     private final Setting defaults;
+    private Editors editors;
 
     private MappingsFolder(Setting defaults) {
         this.defaults = defaults;
+        editors = new Editors(defaults);
     }
 
     static Mappings read(Path folder, Setting defaults) {
@@ -45,7 +47,19 @@ final class MappingsFolder {
         new LookupTargets(reader.usable, reader.faults).resolve();
         reader.addJoinedTables();
         reader.holdBackDoubtedTables();
-        return new Mappings(reader.usable, reader.faults);
+        return new Mappings(reader.usable, reader.faults, reader.editors);
+    }
+
+    static Editors editors(Path folder, Setting defaults) {
+        Editors editors = new Editors(defaults);
+        for (Path file : files(folder)) {
+            try {
+                editors = editors.with(YamlFile.parse(file, YamlFile.bytes(file)));
+            } catch (Failure reportedByLoad) {
+                continue;
+            }
+        }
+        return editors;
     }
 
     private static List<Path> files(Path folder) {
@@ -73,7 +87,9 @@ final class MappingsFolder {
         Mapping table;
         try {
             bytes = YamlFile.bytes(file);
-            mapping = new MappingFile(file, YamlFile.parse(file, bytes), defaults);
+            Setting root = YamlFile.parse(file, bytes);
+            editors = editors.with(root);
+            mapping = new MappingFile(file, root, defaults);
             table = mapping.archiveOnly();
         } catch (Failure fault) {
             faults.add(fault);
