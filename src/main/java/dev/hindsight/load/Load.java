@@ -94,6 +94,7 @@ public final class Load {
         } finally {
             tables.forEach(TableLoad::close);
         }
+        tables.forEach(table -> table.checkEditor(mappings.editors()));
         tables.forEach(table -> faults.addAll(table.faults()));
         Optional<Head> head = attempt(archive::recordHead, faults).flatMap(Function.identity());
         if (!options.dryRun()) {

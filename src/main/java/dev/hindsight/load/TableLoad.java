@@ -12,9 +12,11 @@ import dev.hindsight.cdc.CaptureInstance;
 import dev.hindsight.cdc.SourceColumn;
 import dev.hindsight.cdc.TableName;
 import dev.hindsight.cdc.TableShape;
+import dev.hindsight.config.Editors;
 import dev.hindsight.erase.TrailMessages;
 import dev.hindsight.report.ExitStatus;
 import dev.hindsight.report.Failure;
+import dev.hindsight.source.ColumnChoice;
 import dev.hindsight.source.Feed;
 import dev.hindsight.source.PartialExport;
 import java.time.Duration;
@@ -276,6 +278,20 @@ final class TableLoad implements AutoCloseable {
                 mapped.name() + ": CDC cleanup keeps taking changes while they are read. Have the retention raised with"
                         + " sys.sp_cdc_change_job, and load again.",
                 null);
+    }
+
+    /** A table that has stopped is left out, as the column may be in a feed that it has not reached. */
+    void checkEditor(Editors editors) {
+        ArchivedTable table = archived().orElse(null);
+        if (stopped || table == null) {
+            return;
+        }
+        ColumnChoice choice = mapped.choice(null);
+        // The archive still has the name of a column that was excluded late.
+        List<String> columns = table.columnNames().stream()
+                .filter(name -> table.shape().column(name).isPresent() || !choice.excludes(name))
+                .toList();
+        editors.faultOf(mapped.name(), columns, choice.excluded()).ifPresent(this::report);
     }
 
     /** Records, once, a failure that does not stop archiving. */

@@ -4,6 +4,7 @@ import dev.hindsight.archive.Archive;
 import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.cdc.TableName;
 import dev.hindsight.config.Config;
+import dev.hindsight.config.Editors;
 import dev.hindsight.config.Mapping;
 import dev.hindsight.config.Mappings;
 import dev.hindsight.config.SourceSettings;
@@ -15,6 +16,7 @@ import dev.hindsight.output.Text;
 import dev.hindsight.report.Failure;
 import dev.hindsight.report.Reporter;
 import dev.hindsight.setup.Finding.Check;
+import dev.hindsight.source.ColumnChoice;
 import dev.hindsight.source.DatabaseFacts;
 import dev.hindsight.source.Feed;
 import dev.hindsight.source.Source;
@@ -39,6 +41,7 @@ import java.util.function.BiFunction;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Checks every prerequisite of a load, and writes nothing to the source or the warehouse. One that fails does not stop the others. */
@@ -52,6 +55,7 @@ public final class Doctor {
     private final @Nullable Duration interval;
     private final List<Finding> findings = new ArrayList<>();
     private List<ArchivedTable> archived = List.of();
+    private Editors editors = Editors.NONE;
     private @Nullable Status status;
     private @Nullable String database;
 
@@ -147,6 +151,7 @@ public final class Doctor {
 
     private List<MappedTable> mappedTables() {
         Mappings mappings = config.mappings();
+        editors = mappings.editors();
         mappings.faults().forEach(fault -> findings.add(Check.CONFIGURATION.fault(fault.getMessage())));
         if (mappings.faults().isEmpty()) {
             findings.add(Check.CONFIGURATION.ok("Every mapping can be read."));
@@ -274,9 +279,25 @@ public final class Doctor {
             });
         }
         check(Check.COLUMNS, () -> new QueryChecks(captured, archived, this::lacksKey, notesOnly).of(mappings));
-        check(Check.COLUMNS, () -> UnusedDefaults.among(captured).stream()
+        captured.forEach((table, known) -> check(Check.COLUMNS, () -> editor(table, known)));
+        check(Check.COLUMNS, () -> UnusedDefaults.among(captured, editors).stream()
                 .map(message -> Check.COLUMNS.warning(config.file() + ", " + message))
                 .toList());
+    }
+
+    /** As for a load, a column that only the archive still has will do. */
+    private List<Finding> editor(MappedTable table, KnownColumns known) {
+        ColumnChoice choice = table.choice(null);
+        Stream<String> inArchive = archived.stream()
+                .filter(loaded -> loaded.name().matches(table.name()))
+                .flatMap(loaded -> loaded.columnNames().stream());
+        List<String> columns = Stream.concat(known.captured().stream(), inArchive)
+                .distinct()
+                .collect(Collectors.toCollection(ArrayList::new));
+        columns.removeAll(choice.excludedAmong(columns));
+        return editors.faultOf(table.name(), columns, choice.excluded()).stream()
+                .map(fault -> Check.COLUMNS.fault(fault.getMessage()).on(table.name()))
+                .toList();
     }
 
     private static boolean isJoined(MappedTable table, List<Mapping> mappings) {

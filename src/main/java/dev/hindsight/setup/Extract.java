@@ -8,6 +8,7 @@ import dev.hindsight.cdc.Commit;
 import dev.hindsight.cdc.Lsn;
 import dev.hindsight.cdc.TableName;
 import dev.hindsight.cdc.TableShape;
+import dev.hindsight.config.Editors;
 import dev.hindsight.config.Mapping;
 import dev.hindsight.load.MappedTable;
 import dev.hindsight.load.TableIdentity;
@@ -206,7 +207,8 @@ public final class Extract {
     private void warnOfUnusedDefaults(List<StartedTable> started) {
         Map<MappedTable, KnownColumns> known = new LinkedHashMap<>();
         started.forEach(table -> known.put(table.table(), new KnownColumns(feed, table.instances())));
-        UnusedDefaults.among(known).forEach(reporter::warn);
+        // An export does not depend on changed_by.
+        UnusedDefaults.among(known, Editors.NONE).forEach(reporter::warn);
     }
 
     /** One file has the columns of both instances. */

@@ -1,5 +1,6 @@
 package dev.hindsight.setup;
 
+import dev.hindsight.config.Editors;
 import dev.hindsight.config.MappedColumn;
 import dev.hindsight.config.Mapping;
 import dev.hindsight.expression.ColumnName;
@@ -14,14 +15,17 @@ final class UnusedDefaults {
     private UnusedDefaults() {}
 
     /** A warning for each column under {@code defaults} that none of the tables has, which starts with its setting. */
-    static List<String> among(Map<MappedTable, KnownColumns> tables) {
+    static List<String> among(Map<MappedTable, KnownColumns> tables, Editors editors) {
         List<String> known = tables.values().stream()
                 .flatMap(columns -> columns.everNamed().stream())
                 .distinct()
                 .toList();
-        return tables.keySet().stream()
+        Stream<Use> inMappings = tables.keySet().stream()
                 .flatMap(table -> table.mappings().stream())
-                .flatMap(UnusedDefaults::uses)
+                .flatMap(UnusedDefaults::uses);
+        Stream<Use> editor = editors.defaultName().filter(column -> !tables.isEmpty()).stream()
+                .map(column -> new Use("changed_by", column));
+        return Stream.concat(inMappings, editor)
                 .distinct()
                 .filter(use -> known.stream().noneMatch(use::means))
                 .map(use -> "defaults." + use.setting() + ": no table that is mapped and captured has a column "
