@@ -6,6 +6,7 @@ import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -27,6 +28,9 @@ public final class Shop {
             List.of("Espresso", "Filter blend", "Decaf", "Assam", "Sencha", "Rooibos", "Kettle", "Grinder");
     private static final List<String> CATEGORIES = List.of("coffee", "tea", "equipment");
     private static final List<String> STAGES = List.of("placed", "paid", "shipped");
+    private static final String NORTH = "sales.north";
+    private static final String SOUTH = "sales.south";
+    private static final String FINANCE = "finance";
 
     private static final String SCRIPT_START =
             """
@@ -74,7 +78,13 @@ public final class Shop {
             "id int; customer_id int; product_id int; quantity int; amount decimal(12, 2); status nvarchar(10);"
                     + " ordered_at datetime2(3)");
     private final Table city = Table.of("dbo", "city", 677577452, "id int; name nvarchar(30); region nvarchar(30)");
-    private final Server server = new Server(customer, product, orders, city);
+    private final Table discount = Table.of(
+            "dbo",
+            "discount",
+            709577566,
+            "id int; customer_id int; rate decimal(4, 1); reason nvarchar(60); edited_by nvarchar(30)");
+    private final Server server = new Server(customer, product, orders, city, discount);
+    private final List<Runnable> riders = new ArrayList<>();
     private final Random random = new Random(SEED);
     private final Map<String, String> files = new TreeMap<>();
     private LocalDateTime now = FIRST_DAY.minusDays(3).atTime(9, 0);
@@ -129,12 +139,20 @@ public final class Shop {
             tick();
             addOrder(anyId(customer), anyId(product));
         }
+        addDiscount(1, 2, "5.0", "Standing order", NORTH);
+        addDiscount(2, 7, "8.0", "Opening offer for " + name(7), SOUTH);
+        addDiscount(3, 5, "2.0", "Pays within ten days", FINANCE);
         now = FIRST_DAY.atTime(8, 0);
         server.enableCapture(now);
     }
 
     private void firstDay() {
-        trade(20);
+        trade(6);
+        // The same editor again, twice, so edited_by is not among the changed columns.
+        withNextCommit(() -> server.update(discount, 1, "rate", new BigDecimal("6.0")));
+        trade(8);
+        withNextCommit(() -> server.update(discount, 1, "rate", new BigDecimal("7.5")));
+        trade(6);
         // The customer's city has no row until the second statement, but no commit shows that.
         commit(() -> {
             server.update(customer, 1, "city", "Bergen");
@@ -142,7 +160,10 @@ public final class Shop {
         });
         commit(() -> welcome(11));
         commit(() -> server.update(product, 1, "price", plusCents(product, 1, "price", 75)));
-        trade(20);
+        trade(10);
+        // A slip of the sign, which stands until the next morning.
+        withNextCommit(() -> addDiscount(4, 3, "-4.0", "Collects from the depot", SOUTH));
+        trade(10);
         commit(() -> server.update(customer, 3, "credit_limit", plusCents(customer, 3, "credit_limit", 250_000)));
         save(Export.snapshots(server));
         trade(3);
@@ -150,7 +171,11 @@ public final class Shop {
     }
 
     private void secondDay() {
-        trade(15);
+        trade(4);
+        withNextCommit(() -> setRate(4, "4.0", FINANCE));
+        trade(6);
+        withNextCommit(() -> server.update(discount, 2, "reason", "Opening offer", "edited_by", FINANCE));
+        trade(5);
         commit(() -> server.update(customer, 1, "email", "orders@alder.example.com"));
         commit(() -> server.delete(customer, 7));
         commit(() -> welcome(12));
@@ -161,7 +186,12 @@ public final class Shop {
         tick();
         server.alterColumn(now, product, new Column("name nvarchar(60)"));
         commit(() -> server.update(product, 2, "name", "Filter blend, medium roast"));
-        trade(15);
+        trade(2);
+        // Gone by the evening, so no nightly copy of the table would show it.
+        withNextCommit(() -> addDiscount(5, 9, "10.0", "Late delivery", SOUTH));
+        trade(7);
+        withNextCommit(() -> setRate(5, "40.0", NORTH));
+        trade(6);
         commit(() -> {
             for (int tea = 4; tea <= 6; tea++) {
                 server.update(product, tea, "price", plusCents(product, tea, "price", 50));
@@ -172,22 +202,29 @@ public final class Shop {
             server.update(customer, 4, "city", "Gnet");
             server.update(customer, 4, "city", "Ghent");
         });
-        trade(10);
+        trade(7);
+        withNextCommit(() -> server.delete(discount, 5));
+        trade(3);
         closeDay();
     }
 
     private void thirdDay() {
-        trade(15);
+        trade(5);
+        withNextCommit(() -> setRate(1, "6.5", FINANCE));
+        trade(10);
         commit(() -> server.insert(customer, 7, name(7), "Malmö", null, new BigDecimal("1000.00")));
         commit(() -> {
             server.update(customer, 1, "city", "Tromsø");
             server.update(customer, 1, "credit_limit", plusCents(customer, 1, "credit_limit", 500_000));
         });
         commit(() -> server.insert(product, 9, "Milk jug", "equipment", new BigDecimal("14.50"), 500));
-        trade(15);
+        trade(8);
+        withNextCommit(() -> setRate(3, "2.5", SOUTH));
+        trade(7);
         commit(() -> server.update(product, 6, "category", "herbal"));
         commit(() -> server.update(customer, 5, "name", "Ember Canteen & Deli"));
         commit(() -> server.delete(product, 3));
+        withNextCommit(() -> addDiscount(6, 13, "3.0", "New customer", NORTH));
         commit(() -> welcome(13));
         trade(10);
         commit(() -> server.update(city, CITIES.indexOf("Lyon") + 1, "region", "Auvergne-Rhône-Alpes"));
@@ -227,6 +264,14 @@ public final class Shop {
         server.insert(customer, id, name(id), CITIES.get((id - 1) % CITIES.size()), email, limit);
     }
 
+    private void addDiscount(int id, int customerId, String rate, String reason, String editor) {
+        server.insert(discount, id, customerId, new BigDecimal(rate), reason, editor);
+    }
+
+    private void setRate(int id, String rate, String editor) {
+        server.update(discount, id, "rate", new BigDecimal(rate), "edited_by", editor);
+    }
+
     private void placeOrder(int customerId) {
         int productId = anyId(product);
         int quantity = addOrder(customerId, productId);
@@ -253,7 +298,16 @@ public final class Shop {
 
     private void commit(Runnable statements) {
         tick();
-        server.transaction(now, statements);
+        server.transaction(now, () -> {
+            statements.run();
+            riders.forEach(Runnable::run);
+        });
+        riders.clear();
+    }
+
+    /** Ends the next transaction with a statement. That moves no LSN or time, which users' warehouses hold. */
+    private void withNextCommit(Runnable statement) {
+        riders.add(statement);
     }
 
     /** In hundredths of a second, which SQL Server's datetime holds exactly. */

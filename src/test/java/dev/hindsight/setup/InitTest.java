@@ -158,7 +158,8 @@ class InitTest extends OnServer {
                 .expect(0);
 
         assertThat(folder.resolve("mappings").toFile().list())
-                .containsExactlyInAnyOrder("city.yaml", "customer.yaml", "orders.yaml", "product.yaml");
+                .containsExactlyInAnyOrder(
+                        "city.yaml", "customer.yaml", "discount.yaml", "orders.yaml", "product.yaml");
         assertThat(read("mappings/product.yaml")).contains("key: [id]", "price: 2  # decimal(");
         cli.run("doctor").expect(0);
     }
