@@ -150,6 +150,13 @@
       <version>1.0.0</version>
     </dependency>
 
+    <!-- Excel files -->
+    <dependency>
+      <groupId>org.dhatim</groupId>
+      <artifactId>fastexcel</artifactId>
+      <version>0.20.2</version>
+    </dependency>
+
     <!-- The explorer: Jetty's core, without servlets -->
     <dependency>
       <groupId>org.eclipse.jetty</groupId>

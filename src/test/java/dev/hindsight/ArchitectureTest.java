@@ -102,6 +102,7 @@ class ArchitectureTest {
     @ParameterizedTest
     @CsvSource({
         "net.sf.jsqlparser, expression",
+        "org.dhatim.fastexcel, output",
         "org.duckdb, warehouse.duckdb",
         "org.postgresql, warehouse.postgres warehouse.postgresql",
         "com.microsoft.sqlserver, warehouse.sqlserver source.sqlserver",
