@@ -141,10 +141,12 @@ record SheetCell(@Nullable Object content, Look look, int width, int room) {
             return null;
         }
         long millis = day * MILLIS_PER_DAY + time.toNanoOfDay() / NANOS_PER_MILLI;
-        return dated(
-                (double) millis / MILLIS_PER_DAY,
-                time.getNano() == 0 ? format : format + MILLIS,
-                format.length() + MILLIS.length());
+        double serial = (double) millis / MILLIS_PER_DAY;
+        // LibreOffice may show a serial that falls short by its last bit as the second before.
+        if (Math.fma(serial, (double) MILLIS_PER_DAY, (double) -millis) < 0) {
+            serial = Math.nextUp(serial);
+        }
+        return dated(serial, time.getNano() == 0 ? format : format + MILLIS, format.length() + MILLIS.length());
     }
 
     private static SheetCell dated(Number serial, String format, int room) {
