@@ -47,9 +47,9 @@ record AdoptedHistory(List<AdoptedTable> tables, RecordKey key, Period period, P
             ErasedKeys erased = new ErasedKeys(adopted.table());
             adopted.table().layout().forEach(stages.warehouse(), ofTheKey, row -> {
                 seen[0] = true;
-                Event event = event(adopted, row, erased.columnsOf(row));
+                Event event = event(adopted, row, erased.columnsOf(row), projection, notices);
                 if (period.includes(Lsn.ZERO, requireNonNull(event.adopted()).validFrom())
-                        && projection.concerns(event.changed())) {
+                        && projection.concerns(event)) {
                     action.accept(event);
                 }
             });
@@ -57,7 +57,9 @@ record AdoptedHistory(List<AdoptedTable> tables, RecordKey key, Period period, P
         return seen[0];
     }
 
-    private Event event(AdoptedTable adopted, ArchiveRow row, Set<String> erased) {
+    /** An adopted version under the source's names. */
+    static Event event(
+            AdoptedTable adopted, ArchiveRow row, Set<String> erased, Projection projection, Notices notices) {
         Image image = row.image();
         List<String> columns = projection.columns();
         @Nullable Object[] values = new Object[columns.size()];
@@ -83,6 +85,7 @@ record AdoptedHistory(List<AdoptedTable> tables, RecordKey key, Period period, P
                 null,
                 new Row(columns, values, blanks),
                 shown,
+                null,
                 new Event.Adopted(
                         adopted.adoption().dimension(),
                         (Long) requireNonNull(image.value(Adoption.SURROGATE_KEY)),

@@ -4,68 +4,270 @@ import dev.hindsight.archive.Archive;
 import dev.hindsight.archive.ArchiveDamage;
 import dev.hindsight.archive.catalog.Ddl;
 import dev.hindsight.archive.layout.ArchivedTable;
+import dev.hindsight.archive.layout.Stamp;
 import dev.hindsight.cdc.Lsn;
 import dev.hindsight.cdc.TableName;
+import dev.hindsight.config.Editors;
+import dev.hindsight.output.Text;
 import dev.hindsight.report.Failure;
 import java.time.Instant;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The questions that the archive answers. Each takes source column names to narrow its answer to, or none for all. A bad
- * argument is a {@link Failure} at once; the rows are read when the {@link Answer} is.
+ * The questions that the archive answers. A bad argument is a {@link Failure} at once; the rows are read when the {@link
+ * Answer} is.
  */
 public final class Audit {
     private final Archive archive;
-    private final Consumer<Notice> reader;
+    private final Editors editors;
+    private final ZoneId zone;
+    private final Notices notices;
+    private final Layouts layouts;
+    private final RepeatedLsns repeated;
 
     /** A DDL statement and its table. */
     public record Statement(ArchivedTable table, Ddl ddl) {}
 
-    /** Notices about a question's moments come when it is asked, and those about its rows as they are read. */
-    public Audit(Archive archive, Consumer<Notice> reader) {
+    /** @param tables how many changes it made to each, whatever the events are narrowed to */
+    public record Transaction(Answer<Event> events, Map<TableName, Long> tables, boolean repair) {}
+
+    /** Changes, and the way to count them. */
+    public record Changes(Answer<ChangeRow> rows, Supplier<Totals> totals) {}
+
+    /**
+     * Notices about a question's moments come when it is asked, and those about its rows as they are read. Each comes once.
+     *
+     * @param zone in which times are spelled
+     */
+    public Audit(Archive archive, Editors editors, ZoneId zone, Consumer<Notice> reader) {
         this.archive = archive;
-        this.reader = reader;
+        this.editors = editors;
+        this.zone = zone;
+        notices = new Notices(zone, reader);
+        layouts = new Layouts(zone);
+        repeated = new RepeatedLsns(archive);
     }
 
     /** A table that someone has taken rows or columns from would give wrong answers. */
     private ArchivedTable checked(TableName name) {
         ArchivedTable table = archive.table(name);
         new ArchiveDamage(archive.warehouse(), true)
-                .check(table, loss -> reader.accept(new Notice(Notice.Kind.GAP, loss.getMessage())));
+                .check(table, loss -> notices.give(Notice.Kind.DAMAGE, loss.getMessage()));
         return table;
     }
 
     /** What a reader must know of a table's state just after a moment. */
     public static List<Notice> noticesAt(Archive archive, ArchivedTable table, Moment moment) {
         List<Notice> given = new ArrayList<>();
-        Notices notices = new Notices(given::add);
+        Notices notices = new Notices(ZoneOffset.UTC, given::add);
         notices.ifNoSnapshot(
                 table, new Timeline(archive, table, notices).at(moment).row());
         return given;
     }
 
-    /** Whether a table's histories may have adopted versions. */
-    public boolean hasAdopted(TableName name) {
-        return !archive.adoptedFor(archive.table(name)).isEmpty();
+    /** Gives a notice of a table's repairs, if it has any. */
+    public void noteRepairs(ArchivedTable table, String consequence) {
+        Timeline.Span span = Timeline.Span.upTo(table.position().lastRow());
+        notices.repairs(
+                table, new Activity(archive.warehouse(), table).repairs(span, row -> DSL.noCondition()), consequence);
     }
 
     /** Every change of one key, oldest first, after its adopted versions. */
-    public Answer<Event> history(TableName name, List<String> key, Period period, List<String> columns) {
+    public Answer<Event> history(TableName name, List<String> typed, Period period, Narrowing narrowing) {
         ArchivedTable table = checked(name);
-        Notices notices = new Notices(reader);
-        Projection projection = new Projection(table, columns, notices);
-        RecordHistory history =
-                new RecordHistory(archive, table, RecordKey.whole(table, key), period, projection, notices);
-        return new Answer<>(projection, history::forEach);
+        RecordKey key = RecordKey.whole(table, typed);
+        Projection projection = projections(List.of(table), narrowing, false).get(0);
+        RecordHistory history = new RecordHistory(archive, table, key, period, projection, notices);
+        return new Answer<>(
+                asked(
+                        "The history of " + table.name() + " with " + key + narrowing.spoken() + ".",
+                        period,
+                        List.of(table)),
+                projection,
+                Items.streamed(action -> history.forEach(event -> {
+                    noteIfRepeated(event.stamp());
+                    action.accept(event);
+                })),
+                format -> layouts.history(
+                        format, projection, !archive.adoptedFor(table).isEmpty()));
     }
 
-    /** Every change of the latest transaction that committed at an LSN or, if there is none, of the repairs there. */
-    public Answer<Event> transaction(Lsn lsn, List<String> columns) {
+    private void noteIfRepeated(@Nullable Stamp stamp) {
+        if (stamp != null && repeated.has(stamp.lsn())) {
+            notices.give(
+                    Notice.Kind.AMBIGUOUS_MOMENT,
+                    "The source's log has passed some of these LSNs more than once, so one may name several"
+                            + " transactions. Their commit times tell them apart.");
+        }
+    }
+
+    /**
+     * Every change of a transaction or, if none has the LSN, of the repairs there.
+     *
+     * @param near a time close to its commit, if it is not the latest with that LSN
+     * @param only one of its tables; null for all
+     */
+    public Transaction transaction(Lsn lsn, @Nullable Instant near, @Nullable TableName only, Narrowing narrowing) {
+        requireSomewhere(narrowing.columns());
+        TransactionEvents events = new TransactionEvents(archive, lsn, near, notices);
+        Map<TableName, Long> counts = new LinkedHashMap<>();
+        events.parts().forEach(part -> counts.merge(part.table().name(), part.changes(), Long::sum));
+        boolean repair = events.parts().stream().anyMatch(TransactionEvents.Part::repair);
+        Answer.Asked asked = new Answer.Asked(
+                (repair ? "The repair at " : "The transaction ") + lsn + (only == null ? "" : ", in " + only)
+                        + narrowing.spoken() + ".",
+                events.parts().stream()
+                        .findFirst()
+                        .map(part -> (repair ? "In effect from " : "Committed at ")
+                                + Text.spoken(part.commitTime(), zone) + ".")
+                        .orElse("At " + lsn + "."));
+        List<ArchivedTable> tables = events.parts().stream()
+                .map(TransactionEvents.Part::table)
+                .filter(table ->
+                        only == null || table.id() == archive.table(only).id())
+                .distinct()
+                .toList();
+        List<Projection> projections = projections(tables, narrowing, true);
+        List<Answer<Event>> parts = projections.stream()
+                .flatMap(projection -> events.parts().stream()
+                        .filter(part -> part.table().id() == projection.table().id())
+                        .map(part -> new Answer<>(
+                                asked,
+                                projection,
+                                events.events(part, projection),
+                                format -> layouts.history(format, projection, false))))
+                .toList();
+        boolean anyEditor = projections.stream().anyMatch(projection -> projection.editor() != null);
+        return new Transaction(
+                new Answer<>(asked, parts, format -> layouts.transaction(format, anyEditor)), counts, repair);
+    }
+
+    /** The rows just after a moment, by key: all of them, or those whose keys start with some values. */
+    public Answer<Row> asOf(TableName name, Moment moment, List<String> typed, List<String> columns) {
+        ArchivedTable table = checked(name);
+        RecordKey key = RecordKey.leading(table, typed);
+        Projection projection = new Projection(table, columns, null, notices);
+        return new Answer<>(
+                new Answer.Asked(
+                        "The rows of " + subject(table, key, columns), "Just after " + moment.spoken(zone) + "."),
+                projection,
+                new TableStates(archive, table, key, projection, notices).asOf(moment),
+                format -> layouts.rows(format, projection));
+    }
+
+    /** The keys whose rows differ between two moments, by key. */
+    public Answer<Event> diff(TableName name, Moment from, Moment to, List<String> typed, List<String> columns) {
+        ArchivedTable table = checked(name);
+        RecordKey key = RecordKey.leading(table, typed);
+        Projection projection = new Projection(table, columns, null, notices);
+        return new Answer<>(
+                new Answer.Asked(
+                        "The net difference in " + subject(table, key, columns),
+                        "From just after " + from.spoken(zone) + " to just after " + to.spoken(zone)
+                                + ". This is a net view: what came and went, or changed and changed back, is not in it."),
+                projection,
+                new TableStates(archive, table, key, projection, notices).diff(from, to),
+                format -> layouts.diff(format, projection));
+    }
+
+    private static String subject(ArchivedTable table, RecordKey key, List<String> columns) {
+        return table.name() + (key.values().isEmpty() ? "" : " with " + key)
+                + Narrowing.to(columns).spoken() + ".";
+    }
+
+    /** CDC's own rows, or else repairs, in the log's order: of one table, or of each in turn. */
+    public Changes changes(@Nullable TableName name, ChangeQuestion question) {
+        String place = name == null ? "every table" : archive.table(name).name().toString();
+        List<ArchivedTable> tables = tables(name, question.narrowing().columns());
+        Answer.Asked asked = asked(question.spoken(place), question.period(), tables);
+        List<Answer<ChangeRow>> parts = new ArrayList<>();
+        List<TableChanges> counted = new ArrayList<>();
+        for (Projection projection : projections(tables, question.narrowing(), name == null)) {
+            TableChanges changes = new TableChanges(archive, projection, question, notices);
+            counted.add(changes);
+            parts.add(new Answer<>(
+                    asked,
+                    projection,
+                    (slice, action) -> changes.read(slice, change -> {
+                        noteIfRepeated(change.stamp());
+                        action.accept(change);
+                    }),
+                    format -> layouts.changes(format, projection, question.mode())));
+        }
+        return new Changes(name == null ? new Answer<>(asked, parts, layouts::none) : parts.get(0), () -> {
+            Totals totals = new Totals();
+            counted.forEach(changes -> changes.countInto(totals));
+            return totals;
+        });
+    }
+
+    /** The totals of one table's changes, as rows. */
+    public Answer<Totals.Total> totals(Changes changes) {
+        Totals totals = changes.totals().get();
+        List<Totals.Total> rows = Stream.of(Totals.By.values())
+                .flatMap(by -> totals.by(by).stream())
+                .toList();
+        Answer.Asked asked = changes.rows().asked();
+        return new Answer<>(
+                new Answer.Asked(asked.question() + " As totals.", asked.range()),
+                null,
+                Items.streamed(rows::forEach),
+                layouts::totals);
+    }
+
+    /** The records of one table, or of each that has a key, whose values ever held a text. With no text, all of them. */
+    public Answer<Found> find(@Nullable TableName name, String typed, List<String> columns) {
+        SearchText text = SearchText.of(typed);
+        List<ArchivedTable> tables = tables(name, columns);
+        Answer.Asked asked = asked(
+                "The records of "
+                        + (name == null ? "every table" : tables.get(0).name())
+                        + (text.text().isEmpty() ? "" : " that ever held " + Text.quoted(text.text()))
+                        + Narrowing.to(columns).spoken() + ".",
+                Period.ALL,
+                tables);
+        List<Answer<Found>> parts = new ArrayList<>();
+        for (ArchivedTable table : tables) {
+            List<String> own = name == null ? own(table, columns) : columns;
+            if (name == null && table.registration().key().isEmpty()) {
+                notices.give(Notice.Kind.NOT_SEARCHED, table, "it has no key, so it was not searched.");
+            } else if (own.isEmpty() == columns.isEmpty()) {
+                Projection projection = new Projection(table, own, null, notices);
+                parts.add(new Answer<>(
+                        asked,
+                        projection,
+                        new RecordSearch(archive, projection, text, notices),
+                        format -> layouts.found(format, projection)));
+            }
+        }
+        return name == null ? new Answer<>(asked, parts, layouts::none) : parts.get(0);
+    }
+
+    private Answer.Asked asked(String question, Period period, List<ArchivedTable> tables) {
+        return new Answer.Asked(question, period.spoken(tables, zone));
+    }
+
+    private List<ArchivedTable> tables(@Nullable TableName name, List<String> columns) {
+        if (name != null) {
+            return List.of(checked(name));
+        }
+        requireSomewhere(columns);
+        return archive.tables().stream().map(table -> checked(table.name())).toList();
+    }
+
+    private void requireSomewhere(List<String> columns) {
         List<String> known = archive.tables().stream()
                 .flatMap(table -> table.columnNames().stream())
                 .toList();
@@ -74,42 +276,43 @@ public final class Audit {
                 throw Projection.unknown("The warehouse", name, known);
             }
         }
-        TransactionEvents events = new TransactionEvents(archive, lsn, new Notices(reader));
-        return new Answer<>(null, action -> events.forEach(columns, action));
     }
 
-    /** The rows just after a moment, by key: all of them, or those whose keys start with some values. */
-    public Answer<Row> asOf(TableName name, Moment moment, List<String> key, List<String> columns) {
-        return states(name, key, columns).asOf(moment);
+    private static List<String> own(ArchivedTable table, List<String> columns) {
+        return columns.stream()
+                .filter(name -> Projection.find(table.columnNames(), name).isPresent())
+                .toList();
     }
 
-    /** The keys whose rows differ between two moments, by key. */
-    public Answer<Event> diff(TableName name, Moment from, Moment to, List<String> key, List<String> columns) {
-        return states(name, key, columns).diff(from, to);
-    }
-
-    private TableStates states(TableName name, List<String> key, List<String> columns) {
-        ArchivedTable table = checked(name);
-        Notices notices = new Notices(reader);
-        return new TableStates(
-                archive, table, RecordKey.leading(table, key), new Projection(table, columns, notices), notices);
-    }
-
-    /** CDC's own rows, in the log's order. */
-    public Answer<ChangeRow> changes(TableName name, ChangeMode mode, Period period, List<String> columns) {
-        ArchivedTable table = checked(name);
-        if (mode.isNet()) {
-            RecordKey.keyOf(table);
+    /** @param several whether a table that has none of the chosen columns is left out, and not refused */
+    private List<Projection> projections(List<ArchivedTable> tables, Narrowing narrowing, boolean several) {
+        List<Projection> projections = new ArrayList<>();
+        List<String> withoutEditor = new ArrayList<>();
+        for (ArchivedTable table : tables) {
+            List<String> columns = several ? own(table, narrowing.columns()) : narrowing.columns();
+            if (columns.isEmpty() == narrowing.columns().isEmpty()) {
+                Editor editor = Editor.of(editors, table, narrowing.by(), notices);
+                if (editor == null && narrowing.by() != null) {
+                    withoutEditor.add(table.name().toString());
+                } else {
+                    projections.add(new Projection(table, columns, editor, notices));
+                }
+            }
         }
-        Notices notices = new Notices(reader);
-        Projection projection = new Projection(table, columns, notices);
-        Timeline.Span span = new Timeline(archive, table, notices).of(period);
-        return new Answer<>(projection, new TableChanges(archive.warehouse(), table, span, mode, projection)::forEach);
+        if (!withoutEditor.isEmpty()) {
+            if (projections.isEmpty()) {
+                throw Editor.noneIn(String.join(", ", withoutEditor));
+            }
+            notices.give(
+                    Notice.Kind.EDITOR,
+                    "Who made a change is unknown in " + String.join(", ", withoutEditor)
+                            + ", so those changes are left out.");
+        }
+        return projections;
     }
 
     /** The DDL of one table or of all, oldest first. A statement whose time is unknown is in any period of times. */
-    public List<Statement> ddl(@Nullable TableName name, Period period) {
-        Notices notices = new Notices(reader);
+    public Answer<Statement> ddl(@Nullable TableName name, Period period) {
         List<ArchivedTable> tables = name == null ? archive.tables() : List.of(archive.table(name));
         tables.forEach(table -> new Timeline(archive, table, notices).of(period));
         List<Statement> statements = tables.stream()
@@ -123,8 +326,11 @@ public final class Audit {
                 .anyMatch(gap -> gap.cause().restartsLog());
         Comparator<Ddl> byLsn = Comparator.comparing(Ddl::lsn);
         Comparator<Ddl> byTime = Comparator.comparing(ddl -> Objects.requireNonNullElse(ddl.commitTime(), Instant.MIN));
-        return statements.stream()
+        List<Statement> sorted = statements.stream()
                 .sorted(Comparator.comparing(Statement::ddl, restored ? byTime.thenComparing(byLsn) : byLsn))
                 .toList();
+        String question =
+                "The DDL of " + (name == null ? "every table" : tables.get(0).name()) + ".";
+        return new Answer<>(asked(question, period, tables), null, Items.streamed(sorted::forEach), layouts::ddl);
     }
 }

@@ -4,13 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.archive.layout.Stamp;
-import dev.hindsight.cdc.ColumnNames;
 import java.time.Instant;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param stamp its transaction; null between two moments
  * @param changed for an insert, a delete or an initial row, every column that it has
+ * @param changedBy the application's word for who made an insert or update; null if it is unknown
  */
 public record Event(
         ArchivedTable table,
@@ -26,17 +25,11 @@ public record Event(
         @Nullable Row before,
         @Nullable Row after,
         List<String> changed,
+        @Nullable Object changedBy,
         @Nullable Adopted adopted) {
-
-    /** One that the archive shows. */
-    public Event(
-            ArchivedTable table,
-            @Nullable Stamp stamp,
-            Kind kind,
-            @Nullable Row before,
-            @Nullable Row after,
-            List<String> changed) {
-        this(table, stamp, kind, before, after, changed, null);
+    /** What became of a key between two moments. */
+    static Event net(ArchivedTable table, @Nullable Row before, @Nullable Row after, List<String> changed) {
+        return new Event(table, null, Kind.of(before != null, after != null), before, after, changed, null, null);
     }
 
     /**
@@ -53,6 +46,14 @@ public record Event(
         UPDATE,
         DELETE,
         REPAIR;
+
+        /** One that changes can be narrowed to. Throws {@link IllegalArgumentException} with the choices. */
+        public static Kind parse(String text) {
+            return Stream.of(INSERT, UPDATE, DELETE, REPAIR)
+                    .filter(kind -> kind.name().equalsIgnoreCase(text.strip()))
+                    .findFirst()
+                    .orElseThrow(() -> new IllegalArgumentException("the kinds are insert, update, delete and repair"));
+        }
 
         static Kind of(boolean before, boolean after) {
             return !before ? INSERT : after ? UPDATE : DELETE;
@@ -71,13 +72,6 @@ public record Event(
 
     /** The row's key by column name; empty for a table with none. */
     public Map<String, @Nullable Object> key() {
-        Map<String, @Nullable Object> key = new LinkedHashMap<>();
-        Row row = row();
-        for (String name : table.registration().key()) {
-            IntStream.range(0, row.columns().size())
-                    .filter(i -> ColumnNames.means(name, row.columns().get(i), row.columns()))
-                    .forEach(i -> key.put(row.columns().get(i), row.values()[i]));
-        }
-        return key;
+        return row().only(table.registration().key());
     }
 }

@@ -1,10 +1,13 @@
 package dev.hindsight.audit;
 
-import dev.hindsight.archive.layout.Stamp;
-import dev.hindsight.cdc.Operation;
 import dev.hindsight.cdc.SqlType;
 import dev.hindsight.output.Format;
 import dev.hindsight.output.ResultType;
+import dev.hindsight.output.Text;
+import dev.hindsight.output.Workbook;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.time.ZonedDateTime;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -12,90 +15,32 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** How one kind of item becomes a line of output. The names are part of the product's interface. */
+/** How one kind of item becomes a line of output in one format. {@link Layouts} has those of each answer. */
 public final class Fields<T> {
-    /** The types of the fields that {@link #changes} has before the row. */
-    public static final List<ResultType> OF_A_CHANGE =
-            List.of(ResultType.of(SqlType.LSN), ResultType.INSTANT, ResultType.of(SqlType.INT), ResultType.NAMES);
-
+    private final Format format;
+    private final ZoneId zone;
     private final List<String> names = new ArrayList<>();
+    private final List<ResultType> types = new ArrayList<>();
     private final List<Function<T, @Nullable Object>> values = new ArrayList<>();
+    private int keyColumns;
 
-    private Fields() {}
-
-    public static Fields<Event> history(List<String> columns, Format format) {
-        return images(
-                new Fields<Event>()
-                        .stamp("lsn", Event::stamp, Stamp::lsn)
-                        .stamp("commit_time", Event::stamp, Stamp::commitTime),
-                columns,
-                format);
-    }
-
-    /** Further fields, for a history that may have adopted versions. */
-    public static Fields<Event> withAdopted(Fields<Event> history) {
-        return history.add("dimension", ofAdopted(Event.Adopted::dimension))
-                .add("surrogate_key", ofAdopted(Event.Adopted::surrogateKey))
-                .add("valid_from", ofAdopted(Event.Adopted::validFrom))
-                .add("valid_to", ofAdopted(Event.Adopted::validTo));
-    }
-
-    private static Function<Event, @Nullable Object> ofAdopted(Function<Event.Adopted, @Nullable Object> part) {
-        return event -> event.adopted() == null ? null : part.apply(event.adopted());
-    }
-
-    /** Its rows are of several tables, so in CSV too each is an object. */
-    public static Fields<Event> transaction() {
-        Fields<Event> fields = new Fields<Event>()
-                .add("table", event -> event.table().name().toString())
-                .stamp("lsn", Event::stamp, Stamp::lsn)
-                .stamp("commit_time", Event::stamp, Stamp::commitTime)
-                .stamp("transaction_id", Event::stamp, Stamp::transactionId)
-                .stamp("begin_lsn", Event::stamp, Stamp::beginLsn)
-                .stamp("begin_time", Event::stamp, Stamp::beginTime);
-        return images(fields, List.of(), Format.JSONL);
-    }
-
-    public static Fields<Event> diff(List<String> columns, Format format) {
-        return images(new Fields<>(), columns, format);
-    }
-
-    public static Fields<Row> rows(List<String> columns, Format format) {
-        return new Fields<Row>().spread("", row -> row, columns, format);
-    }
-
-    public static Fields<ChangeRow> changes(List<String> columns, Format format) {
-        return new Fields<ChangeRow>()
-                .stamp("lsn", ChangeRow::stamp, Stamp::lsn)
-                .stamp("commit_time", ChangeRow::stamp, Stamp::commitTime)
-                .add("operation", ChangeRow::operation)
-                .add("changed", change -> format == Format.TABLE ? briefly(change) : change.changed())
-                .row("row", ChangeRow::row, columns, format);
-    }
-
-    /** A list of every column would make the table twice as wide. */
-    private static Object briefly(ChangeRow change) {
-        boolean whole = change.operation() == Operation.INSERT.code() || change.operation() == Operation.DELETE.code();
-        return change.changed() == null || whole ? "" : change.changed();
-    }
-
-    public static Fields<Audit.Statement> ddl() {
-        return new Fields<Audit.Statement>()
-                .add("table", statement -> statement.table().name().toString())
-                .add("lsn", statement -> statement.ddl().lsn())
-                .add("commit_time", statement -> statement.ddl().commitTime())
-                .add("command", statement -> statement.ddl().command());
-    }
-
-    private static Fields<Event> images(Fields<Event> fields, List<String> columns, Format format) {
-        return fields.add("event", event -> event.kind().toString())
-                .add("changed", Event::changed)
-                .row("before", Event::before, columns, format)
-                .row("after", Event::after, columns, format);
+    Fields(Format format, ZoneId zone) {
+        this.format = format;
+        this.zone = zone;
     }
 
     public List<String> names() {
         return List.copyOf(names);
+    }
+
+    /** What each holds. Only the answers that are written as Parquet say more than text. */
+    public List<ResultType> types() {
+        return List.copyOf(types);
+    }
+
+    /** How many of the first are a record's key. */
+    int keyColumns() {
+        return keyColumns;
     }
 
     public @Nullable Object[] of(T item) {
@@ -106,32 +51,80 @@ public final class Fields<T> {
         return line;
     }
 
-    private Fields<T> add(String name, Function<T, @Nullable Object> value) {
+    Fields<T> add(String name, Function<T, @Nullable Object> value) {
+        return add(name, ResultType.of(SqlType.TEXT), value);
+    }
+
+    Fields<T> add(String name, ResultType type, Function<T, @Nullable Object> value) {
         names.add(name);
+        types.add(type);
         values.add(value);
         return this;
     }
 
-    private Fields<T> stamp(String name, Function<T, @Nullable Stamp> stamp, Function<Stamp, @Nullable Object> part) {
-        return add(
-                name, item -> Optional.ofNullable(stamp.apply(item)).map(part).orElse(null));
+    /** A time in the chosen zone. A spreadsheet's dates have no offset, so that goes beside them, for the repeated hour. */
+    Fields<T> time(String name, Function<T, @Nullable Instant> time) {
+        if (format == Format.PARQUET) {
+            return add(name, ResultType.INSTANT, time::apply);
+        }
+        if (format != Format.XLSX) {
+            return add(name, local(time, ZonedDateTime::toOffsetDateTime));
+        }
+        add(name + " (" + Text.nameOf(zone) + ")", local(time, ZonedDateTime::toLocalDateTime));
+        return zone.getRules().isFixedOffset()
+                ? this
+                : add(name + " offset", local(time, local -> Text.nameOf(local.getOffset())));
+    }
+
+    private Function<T, @Nullable Object> local(
+            Function<T, @Nullable Instant> time, Function<ZonedDateTime, Object> part) {
+        return item -> {
+            Instant instant = time.apply(item);
+            return instant == null ? null : part.apply(instant.atZone(zone));
+        };
     }
 
     /** An object in JSON Lines. A spreadsheet or a terminal wants a column for each value. */
-    private Fields<T> row(String name, Function<T, @Nullable Row> row, List<String> columns, Format format) {
+    Fields<T> row(String name, Function<T, @Nullable Row> row, Projection projection) {
         return format == Format.JSONL
-                ? add(name, item -> Optional.ofNullable(row.apply(item))
-                        .map(Row::asMap)
-                        .orElse(null))
-                : spread(format == Format.CSV ? name + "." : "", row, columns, format);
+                ? object(name, row)
+                : spread(format == Format.CSV ? name + "." : "", row, projection);
     }
 
-    private Fields<T> spread(String prefix, Function<T, @Nullable Row> rows, List<String> columns, Format format) {
-        IntStream.range(0, columns.size())
-                .forEach(i -> add(prefix + columns.get(i), item -> {
-                    Row row = rows.apply(item);
-                    return row == null ? null : format == Format.TABLE ? row.shown(i) : row.values()[i];
-                }));
+    Fields<T> object(String name, Function<T, @Nullable Row> row) {
+        return add(
+                name,
+                item -> Optional.ofNullable(row.apply(item)).map(Row::asMap).orElse(null));
+    }
+
+    /** A column for each value, but in a workbook for none that {@link #key} has given. */
+    Fields<T> spread(String prefix, Function<T, @Nullable Row> row, Projection projection) {
+        IntStream.range(0, projection.columns().size())
+                .filter(i -> keyColumns == 0 || !projection.keyPlaces().contains(i))
+                .forEach(i -> value(prefix + projection.columns().get(i), row, projection, i));
         return this;
+    }
+
+    /** In a workbook, the key's columns come first. */
+    Fields<T> key(Function<T, @Nullable Row> row, Projection projection) {
+        if (format == Format.XLSX) {
+            projection.keyPlaces().forEach(i -> value(projection.columns().get(i), row, projection, i));
+            keyColumns = names.size();
+        }
+        return this;
+    }
+
+    Fields<T> value(String name, Function<T, @Nullable Row> rows, Projection projection, int column) {
+        return add(name, ResultType.exact(projection.types().get(column)), item -> {
+            Row row = rows.apply(item);
+            if (row == null) {
+                return null;
+            }
+            Row.Blank blank = row.blanks()[column];
+            if (blank != null && format == Format.XLSX) {
+                return new Workbook.Remark(blank.toString());
+            }
+            return format == Format.TABLE ? row.shown(column) : row.values()[column];
+        });
     }
 }

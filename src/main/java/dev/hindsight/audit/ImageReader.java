@@ -15,6 +15,7 @@ import dev.hindsight.warehouse.Dialect;
 import dev.hindsight.warehouse.Sql;
 import dev.hindsight.warehouse.Stage;
 import dev.hindsight.warehouse.Stages;
+import dev.hindsight.warehouse.Warehouse;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -41,13 +42,22 @@ final class ImageReader {
     /** For each row with a large object left out, the earlier row that has the value. Null if no row needs one. */
     private final @Nullable Stage valueRows;
 
+    /** From {@link NewColumns#find}. */
+    private final @Nullable Stage earlierShapes;
+
     /** Takes the numbers that a query selected, and the rows that some of them name. */
     interface Found {
         void accept(long[] numbers, @Nullable ArchiveRow[] rows);
     }
 
     private ImageReader(
-            Stages stages, ArchivedTable table, Key key, List<HistoryColumn> large, @Nullable Stage valueRows) {
+            Stages stages,
+            ArchivedTable table,
+            Key key,
+            List<HistoryColumn> large,
+            @Nullable Stage valueRows,
+            @Nullable Stage earlierShapes) {
+        this.earlierShapes = earlierShapes;
         this.stages = stages;
         this.table = table;
         this.key = key;
@@ -69,10 +79,21 @@ final class ImageReader {
                 .map(column -> table.lineage(column.number()))
                 .filter(HistoryColumn::isLargeObject)
                 .toList();
-        ImageReader asRecorded = new ImageReader(stages, table, key, large, null);
+        Stage earlierShapes = NewColumns.find(stages, table, key, wanted);
+        ImageReader asRecorded = new ImageReader(stages, table, key, large, null, earlierShapes);
         return large.isEmpty() || table.registration().key().isEmpty()
                 ? asRecorded
-                : new ImageReader(stages, table, key, large, asRecorded.findValueRows(wanted));
+                : new ImageReader(stages, table, key, large, asRecorded.findValueRows(wanted), earlierShapes);
+    }
+
+    /** The changes whose rows meet a condition, in the log's order. */
+    static void forEachChange(
+            Warehouse warehouse, ArchivedTable table, Function<Alias, Condition> wanted, Pairs.Sink sink) {
+        try (Stages stages = new Stages(warehouse)) {
+            Pairs pairs = new Pairs(sink);
+            prepare(stages, table, wanted).forEach(wanted, pairs);
+            pairs.flush();
+        }
     }
 
     /** The keys of the rows that meet a condition. */
@@ -172,9 +193,14 @@ final class ImageReader {
             types.add(type);
         }
 
-        /** An archived row, then for each large object the row that has its value, and that value. */
+        /** An archived row, its key's earlier shape, then for each large object the row that has its value, and that value. */
         void add(Alias a) {
             layout.definition().columns().forEach(column -> select(a.get(column.name()), column.type()));
+            if (earlierShapes != null) {
+                Alias e = Alias.of(earlierShapes.table(), a.name() + "e");
+                from = from.leftJoin(e.table()).on(e.get(ROW).eq(a.get(ROW)));
+                select(e.get(NewColumns.EARLIER_SHAPE), SqlType.BIGINT);
+            }
             if (valueRows == null) {
                 return;
             }
@@ -201,12 +227,13 @@ final class ImageReader {
         int end = start + layout.definition().columns().size();
         ArchiveRow row = layout.read(start == 0 ? stored : Arrays.copyOfRange(stored, start, end));
         Image image = row.image();
-        if (valueRows == null || image.unrecorded().isEmpty()) {
+        Object earlierShape = earlierShapes == null ? null : stored[end];
+        if (earlierShape == null && (valueRows == null || image.unrecorded().isEmpty())) {
             return row;
         }
         List<Integer> unrecorded = new ArrayList<>(image.unrecorded());
-        int at = end;
-        for (HistoryColumn column : large) {
+        int at = earlierShapes == null ? end : end + 1;
+        for (HistoryColumn column : valueRows == null ? List.<HistoryColumn>of() : large) {
             for (ArchiveColumn archived : column.archiveColumns()) {
                 if (stored[at] != null && unrecorded.remove((Integer) archived.number())) {
                     image.values()[image.shape().indexOf(archived.sourceName())] =
@@ -214,6 +241,9 @@ final class ImageReader {
                 }
             }
             at += 1 + column.exactParts().width();
+        }
+        if (earlierShape instanceof Long id) {
+            unrecorded.addAll(NewColumns.lackedBy(table, table.shape(id.intValue()), image));
         }
         Image filled = new Image(
                 image.operation(),

@@ -10,6 +10,7 @@ import dev.hindsight.warehouse.Alias;
 import dev.hindsight.warehouse.Dialect;
 import dev.hindsight.warehouse.Sql;
 import java.time.Instant;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -49,7 +50,7 @@ public final class LastCommit {
     }
 
     private static Timeline.Cut cut(Archive archive, ArchivedTable table, Moment moment) {
-        return new Timeline(archive, table, new Notices(unused -> {})).at(moment);
+        return new Timeline(archive, table, new Notices(ZoneOffset.UTC, unused -> {})).at(moment);
     }
 
     /** The LSNs of a table that has been through other restores cannot be compared. */

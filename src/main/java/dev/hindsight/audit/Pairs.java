@@ -1,8 +1,12 @@
 package dev.hindsight.audit;
 
+import dev.hindsight.archive.layout.ArchiveLayout;
 import dev.hindsight.archive.layout.ArchiveRow;
 import dev.hindsight.cdc.Operation;
+import dev.hindsight.warehouse.Alias;
 import java.util.function.Consumer;
+import org.jooq.Condition;
+import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
 /** Joins each update's two rows. Where only one is read, the key changed, and it stands alone as a delete or an insert. */
@@ -17,6 +21,11 @@ final class Pairs implements Consumer<ArchiveRow> {
 
     Pairs(Sink sink) {
         this.sink = sink;
+    }
+
+    /** Whether an archived row is the last of its change, so that counting these counts an update once. */
+    static Condition endsAChange(Alias row) {
+        return row.number(ArchiveLayout.OPERATION).ne(DSL.inline((long) Operation.BEFORE_UPDATE.code()));
     }
 
     @Override

@@ -9,8 +9,10 @@ import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.archive.layout.HistoryColumn;
 import dev.hindsight.archive.layout.Image;
 import dev.hindsight.archive.layout.KeyText;
+import dev.hindsight.archive.layout.Origin;
 import dev.hindsight.archive.layout.Retypes;
 import dev.hindsight.cdc.ColumnNames;
+import dev.hindsight.cdc.Operation;
 import dev.hindsight.cdc.SqlType;
 import dev.hindsight.cdc.TypeChanges;
 import dev.hindsight.cdc.UpdateMask;
@@ -32,6 +34,7 @@ final class Projection {
     private final List<String> chosen;
     private final ErasedKeys erased;
 
+    private final @Nullable Editor editor;
     private final Notices notices;
     /** By shape, from 1: where each column lies in its rows, or -1. */
     private final int[][] places;
@@ -39,7 +42,8 @@ final class Projection {
     private final List<HistoryColumn> sources;
     private final List<Retypes> retypes;
 
-    Projection(ArchivedTable table, List<String> typed, Notices notices) {
+    Projection(ArchivedTable table, List<String> typed, @Nullable Editor editor, Notices notices) {
+        this.editor = editor;
         this.table = table;
         this.notices = notices;
         List<String> all = table.columnNames();
@@ -71,6 +75,25 @@ final class Projection {
                 place + " has no archived column " + typed + "." + Suggestions.didYouMean(typed, known));
     }
 
+    ArchivedTable table() {
+        return table;
+    }
+
+    @Nullable
+    Editor editor() {
+        return editor;
+    }
+
+    /** The columns that were asked for, without a key that was not. */
+    List<String> chosen() {
+        return chosen.isEmpty() ? columns : chosen;
+    }
+
+    /** Where the key's columns lie among the {@link #columns}. */
+    List<Integer> keyPlaces() {
+        return Row.places(table.registration().key(), columns);
+    }
+
     List<String> columns() {
         return columns;
     }
@@ -83,9 +106,19 @@ final class Projection {
         return !chosen.isEmpty();
     }
 
-    /** Whether a change of these columns is among those asked for. */
-    boolean concerns(List<String> changed) {
-        return chosen.isEmpty() || !Collections.disjoint(chosen, changed);
+    /** Whether it leaves any change out. */
+    boolean filters() {
+        return isNarrowed() || (editor != null && editor.wanted() != null);
+    }
+
+    boolean concerns(Event event) {
+        return concerns(event.changed(), event.changedBy());
+    }
+
+    /** Whether a change of these columns, by this editor, is among those asked for. */
+    boolean concerns(List<String> changed, @Nullable Object changedBy) {
+        return (chosen.isEmpty() || !Collections.disjoint(chosen, changed))
+                && (editor == null || editor.accepts(changedBy));
     }
 
     /** The columns that a shape has values for. */
@@ -129,7 +162,10 @@ final class Projection {
             notices.erased(table, slot.name());
             return Row.Blank.ERASED;
         }
-        return row.image().unrecorded().contains(slot.number()) ? Row.Blank.NOT_RECORDED : null;
+        if (!row.image().unrecorded().contains(slot.number())) {
+            return null;
+        }
+        return NewColumns.isFilledBy(table, row, slot) ? Row.Blank.NOT_CAPTURED : Row.Blank.NOT_RECORDED;
     }
 
     /** The event of an insert, a delete or an update's two images. */
@@ -156,7 +192,16 @@ final class Projection {
                             ? after.values()[i] != null || last.erasedChanges().contains(slot.number())
                             : mask.has(slot.ordinal());
                 });
-        return new Event(table, last.stamp(), kind, before, after, changed);
+        return new Event(
+                table, last.stamp(), kind, before, after, changed, added == null ? null : changedBy(added), null);
+    }
+
+    /** Only a row that a captured change left says who made it: a deleted one names the editor before. */
+    @Nullable
+    Object changedBy(ArchiveRow row) {
+        Operation operation = row.image().operation();
+        boolean added = operation == Operation.INSERT || operation == Operation.AFTER_UPDATE;
+        return editor != null && added && row.stamp().origin() == Origin.CHANGE ? editor.of(row) : null;
     }
 
     /** The columns in an update's mask, or else those that the event changed. */
@@ -164,7 +209,11 @@ final class Projection {
         UpdateMask mask = last.image().mask();
         return mask == null || event.kind() != Event.Kind.UPDATE
                 ? event.changed()
-                : where(last.image().shape(), (i, slot) -> mask.has(slot.ordinal()));
+                : masked(last.image().shape(), mask);
+    }
+
+    List<String> masked(Shape shape, UpdateMask mask) {
+        return where(shape, (i, slot) -> mask.has(slot.ordinal()));
     }
 
     /**

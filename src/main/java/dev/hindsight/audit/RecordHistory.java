@@ -79,14 +79,7 @@ final class RecordHistory {
             pairs.flush();
             life.release();
             if (!life.seen) {
-                notices.give(
-                        Notice.Kind.NOT_FOUND,
-                        table,
-                        "the archive has no row with " + key + "."
-                                + (key.values().stream().anyMatch(String.class::isInstance)
-                                        ? " Letter case and trailing spaces count."
-                                        : ""));
-                notices.ifNoSnapshot(table, 0);
+                notices.noSuchKey(table, key);
             }
         }
     }
@@ -135,7 +128,7 @@ final class RecordHistory {
                 if (initial) {
                     notices.beforeArchive(table);
                 }
-                if (projection.concerns(event.changed())) {
+                if (projection.concerns(event)) {
                     action.accept(event);
                 }
             }

@@ -7,6 +7,7 @@ import dev.hindsight.cdc.SqlType;
 import dev.hindsight.cdc.TypeChanges;
 import dev.hindsight.cdc.ValueText;
 import dev.hindsight.output.Text;
+import dev.hindsight.report.ExitStatus;
 import dev.hindsight.report.Failure;
 import dev.hindsight.warehouse.Alias;
 import dev.hindsight.warehouse.Dialect;
@@ -45,15 +46,25 @@ public record RecordKey(Key key, List<@Nullable Object> values) {
         if (table.registration().key().isEmpty()) {
             throw Failure.badInput(
                     table.name() + " has no key, so its rows cannot be followed through time. Name the columns that"
-                            + " identify a row as key in its mapping and load again, or use changes --mode all-with-old.");
+                            + " identify a row as key in its mapping and load again. Its changes can be listed without one.");
         }
         return table.key();
     }
 
     private static Failure wrongCount(ArchivedTable table, List<String> typed) {
         List<String> names = table.registration().key();
-        return Failure.badInput("The key of " + table.name() + " is " + String.join(", ", names) + ", so it takes "
-                + Text.count(names.size(), "value") + ", not " + typed.size() + ". Put a value with spaces in quotes.");
+        String message = "The key of " + table.name() + " is " + String.join(", ", names) + ", so it takes "
+                + Text.count(names.size(), "value") + ", not " + typed.size() + ".";
+        return typed.size() > names.size() ? new TooManyValues(message) : Failure.badInput(message);
+    }
+
+    /** On a command line, that is what a value with spaces and no quotes comes to. */
+    public static final class TooManyValues extends Failure {
+        private static final long serialVersionUID = 1;
+
+        private TooManyValues(String message) {
+            super(ExitStatus.BAD_INPUT, message, null);
+        }
     }
 
     private static @Nullable Object value(ArchivedTable table, HistoryColumn column, String text) {
@@ -68,8 +79,13 @@ public record RecordKey(Key key, List<@Nullable Object> values) {
         try {
             return ValueText.parse(text, type);
         } catch (IllegalArgumentException e) {
-            throw Failure.badInput("The key column " + column.name() + " of " + table.name() + " cannot hold " + text
-                    + ": " + e.getMessage() + ".");
+            String place = "The key column " + column.name() + " of " + table.name();
+            // What ValueText advises about exports does not hold for a typed value.
+            String cause = String.valueOf(e.getMessage()).replaceFirst(", or for an export .*", "");
+            throw Failure.badInput(
+                    text.isBlank()
+                            ? place + " needs a value, of the type " + type + "."
+                            : place + " cannot hold " + text + ": " + cause + ".");
         }
     }
 

@@ -1,9 +1,11 @@
 package dev.hindsight.audit;
 
+import dev.hindsight.cdc.ColumnNames;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,6 +32,22 @@ public record Row(List<String> columns, @Nullable Object[] values, @Nullable Bla
     /** A column's value, or its {@link Blank}, for a person. */
     public @Nullable Object shown(int column) {
         return blanks[column] == null ? values[column] : blanks[column];
+    }
+
+    /** Some of its values, such as its key, in the order of their names. */
+    public Map<String, @Nullable Object> only(List<String> names) {
+        Map<String, @Nullable Object> some = new LinkedHashMap<>();
+        places(names, columns).forEach(i -> some.put(columns.get(i), values[i]));
+        return some;
+    }
+
+    /** Where some names, as a mapping or the catalog spells them, lie among columns. */
+    public static List<Integer> places(List<String> names, List<String> columns) {
+        return names.stream()
+                .flatMap(name -> IntStream.range(0, columns.size())
+                        .filter(i -> ColumnNames.means(name, columns.get(i), columns))
+                        .boxed())
+                .toList();
     }
 
     public Map<String, @Nullable Object> asMap() {

@@ -27,7 +27,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import org.jooq.Condition;
 import org.jooq.Field;
 import org.jooq.Select;
@@ -63,52 +62,66 @@ final class TableStates {
         spellings = new KeySpellings(table, table.registration().key());
     }
 
-    Answer<Row> asOf(Moment moment) {
+    Items<Row> asOf(Moment moment) {
+        notices.ifDayAlone(moment);
         Timeline.Cut cut = timeline.at(moment);
         Shape shape = shapeAt(cut);
         Scope scope = scope(shape);
         notices.ifNoSnapshot(table, cut.row());
-        return new Answer<>(projection, action -> {
+        noteKeyAndRepairs(scope, Timeline.Span.upTo(cut.row()), "Rows may hold values from it.");
+        return (slice, action) -> {
             try (Stages stages = new Stages(warehouse)) {
-                Alias states =
-                        Alias.of(states(stages, scope.key(), scope.rows()).asOf(cut.row()), "p");
+                Alias s = Alias.of(states(stages, scope.key(), scope.rows()).asOf(cut.row()), "s");
+                Map<String, Field<?>> fields = Sql.fields(s, keyNames);
+                fields.put(States.ROW, s.get(States.ROW));
+                Slice.Taken taken = slice.of(stages, Sql.select(fields).from(s.table()), keyNames);
                 ImageReader.prepare(stages, table, scope.key(), scope.rows())
                         .forEach(
-                                states,
+                                taken.rows(),
                                 List.of(),
                                 List.of(States.ROW),
                                 keyNames,
                                 (numbers, rows) -> action.accept(projection.row(requireNonNull(rows[0]), shape)));
+                return taken.total();
             }
-        });
+        };
     }
 
     /** The first moment may be the later one; the answer then says how to get back. */
-    Answer<Event> diff(Moment from, Moment to) {
+    Items<Event> diff(Moment from, Moment to) {
         Timeline.Cut start = timeline.at(from);
         Timeline.Cut end = timeline.at(to);
         Timeline.Span span = timeline.between(start, end);
         boolean backwards = start.isAfter(end);
+        if (backwards) {
+            notices.give(
+                    Notice.Kind.BACKWARDS,
+                    "From is later than To, so this answer runs backwards: a row that was added shows as deleted, and"
+                            + " old and new values change places.",
+                    new Notice.Lead.Swapped());
+        } else {
+            notices.ifDayAlone(to);
+        }
         Shape earlierShape = shapeAt(backwards ? end : start);
         Shape laterShape = shapeAt(backwards ? start : end);
         Scope scope = scope(laterShape);
-        return new Answer<>(
-                projection,
-                action -> differences(
-                        scope,
-                        span,
-                        earlierShape,
-                        laterShape,
-                        event -> action.accept(
-                                backwards
-                                        ? new Event(
-                                                table,
-                                                null,
-                                                Event.Kind.of(event.after() != null, event.before() != null),
-                                                event.after(),
-                                                event.before(),
-                                                event.changed())
-                                        : event)));
+        noteKeyAndRepairs(scope, span, "Some of these differences may have arisen earlier.");
+        return Items.streamed(action -> differences(
+                scope,
+                span,
+                earlierShape,
+                laterShape,
+                event -> action.accept(
+                        backwards ? Event.net(table, event.after(), event.before(), event.changed()) : event)));
+    }
+
+    /** An empty answer about a key that never existed would pass for one that did not change. */
+    private void noteKeyAndRepairs(Scope scope, Timeline.Span span, String consequence) {
+        if (!key.values().isEmpty() && Sql.count(warehouse, Alias.of(table.rows(dialect, scope.rows()), "a")) == 0) {
+            notices.noSuchKey(table, key);
+        } else {
+            notices.repairs(table, new Activity(warehouse, table).repairs(span, scope.rows()), consequence);
+        }
     }
 
     /** Where the key cannot be followed through a change of type, the time before that is still answered. */
@@ -159,9 +172,8 @@ final class TableStates {
                                         after,
                                         laterShape,
                                         erasedChanges.getOrDefault(keyText(requireNonNull(later)), Set.of()));
-                        if (!changed.isEmpty() && projection.concerns(changed)) {
-                            action.accept(new Event(
-                                    table, null, Event.Kind.of(before != null, after != null), before, after, changed));
+                        if (!changed.isEmpty() && projection.concerns(changed, null)) {
+                            action.accept(Event.net(table, before, after, changed));
                         }
                     });
         }
@@ -180,9 +192,8 @@ final class TableStates {
 
     private Select<org.jooq.Record> side(States states, long row, String name) {
         Alias s = Alias.of(states.asOf(row), "s");
-        Map<String, Field<?>> fields = Sql.fields(s, keyNames);
-        Stream.of(EARLIER, LATER).forEach(side -> fields.put(side, side.equals(name) ? s.get(States.ROW) : Sql.ZERO));
-        return Sql.select(fields).from(s.table());
+        return NumbersByKey.one(keyNames, s.all(keyNames), List.of(EARLIER, LATER), name, s.get(States.ROW))
+                .from(s.table());
     }
 
     /** By key: the erased columns that changed, which their values can no longer show. */
@@ -229,7 +240,8 @@ final class TableStates {
             notices.give(
                     Notice.Kind.COLUMNS,
                     table,
-                    "not captured at " + cut.moment() + ", and so without values: " + String.join(", ", absent) + ".");
+                    "not captured at " + cut.moment().spoken(notices.zone()) + ", and so without values: "
+                            + String.join(", ", absent) + ".");
         }
         return shape;
     }

@@ -49,6 +49,9 @@ final class Timeline {
     private final Function<Alias, Condition> scope;
     private final Notices notices;
 
+    /** Whether a notice has said that an LSN which was asked for may have been undone. */
+    private boolean saidUndone;
+
     /**
      * Where a moment lies.
      *
@@ -70,6 +73,10 @@ final class Timeline {
 
     /** The rows above one number and up to another, and whether the period reaches back before the first. */
     record Span(long after, long upTo, boolean beforeArchive) {
+        static Span upTo(long row) {
+            return new Span(0, row, true);
+        }
+
         boolean includes(long row) {
             return row > after && row <= upTo;
         }
@@ -105,8 +112,10 @@ final class Timeline {
         Cut to = period.to() == null ? null : cut(period.to(), period.to());
         if (from != null && to != null && from.isAfter(to)) {
             throw Failure.badInput(
-                    "The period starts at " + period.from() + ", after it ends at " + period.to() + ". Swap the two.");
+                    "The period starts at " + requireNonNull(period.from()).spoken(notices.zone())
+                            + ", after it ends at " + to.moment().spoken(notices.zone()) + ". Swap the two.");
         }
+        notices.ifDayAlone(period.to());
         noteUncovered(from, to);
         // The bound itself, not the moment before it, is what was asked for.
         boolean beforeArchive =
@@ -179,7 +188,7 @@ final class Timeline {
             notices.give(
                     Notice.Kind.AMBIGUOUS_MOMENT,
                     table,
-                    "commit times step back across " + named + ". It is taken to lie before"
+                    "commit times step back across " + named.spoken(notices.zone()) + ". It is taken to lie before"
                             + " the first commit with a later time. Give an LSN to be exact.");
         }
         return found[0] == 0 ? table.position().lastRow() : found[0] - 1;
@@ -208,6 +217,7 @@ final class Timeline {
         }
         if (era < eras.latest()
                 && (era > 0 || around.size() > 1 || !lsn.isBefore(eras.endOf(0).beforeLsn()))) {
+            saidUndone = true;
             notices.give(Notice.Kind.AMBIGUOUS_MOMENT, table, lsn + eras.isFromBeforeTheEndOf(era));
         } else if (around.size() > 1) {
             notices.give(
@@ -235,8 +245,13 @@ final class Timeline {
             notices.beforeArchive(table);
         }
         for (Gap gap : table.gaps()) {
-            if ((from == null || !isPast(from, gap)) && reaches(to, GapExtent.of(gap), eras.before(gap))) {
+            if (from != null && isPast(from, gap)) {
+                continue;
+            }
+            if (reaches(to, GapExtent.of(gap), eras.before(gap))) {
                 notices.gap(table, gap);
+            } else if (gap.cause() == Gap.Cause.RESTORED && !saidUndone) {
+                notices.restoredLater(table, gap);
             }
         }
         OpenGap open = table.openGap();

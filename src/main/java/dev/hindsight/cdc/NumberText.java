@@ -11,6 +11,8 @@ final class NumberText {
     private static final int SAFE_DIGITS = 18;
 
     private static final int EXACT_DOUBLE_DIGITS = 15;
+    private static final String EXAMPLE = "-1234.5";
+    private static final String WHOLE_EXAMPLE = "1234";
     private static final int LONGEST = 400;
     private static final Pattern PLAIN = Pattern.compile("[+-]?(?:\\d++\\.?\\d*+|\\.\\d++)");
     private static final Pattern SCIENTIFIC = Pattern.compile(PLAIN + "[eE][+-]?\\d++");
@@ -23,10 +25,10 @@ final class NumberText {
         long value = digits(text);
         if (value < 0) {
             if (MAYBE_THOUSANDS.matcher(text).matches()) {
-                throw ambiguous();
+                throw ambiguous(WHOLE_EXAMPLE);
             }
             try {
-                value = exact(text).longValueExact();
+                value = exact(text, WHOLE_EXAMPLE).longValueExact();
             } catch (ArithmeticException e) {
                 throw doesNotFit(type);
             }
@@ -63,7 +65,7 @@ final class NumberText {
     static BigDecimal decimal(String text, SqlType type) {
         BigDecimal value;
         try {
-            value = exact(text).setScale(type.scale(), RoundingMode.UNNECESSARY);
+            value = exact(text, EXAMPLE).setScale(type.scale(), RoundingMode.UNNECESSARY);
         } catch (ArithmeticException e) {
             throw doesNotFit(type);
         }
@@ -73,12 +75,12 @@ final class NumberText {
         return value;
     }
 
-    private static BigDecimal exact(String text) {
+    private static BigDecimal exact(String text, String example) {
         BigDecimal quick = shortDecimal(text);
         if (quick != null) {
             return quick;
         }
-        String number = withPoint(text);
+        String number = withPoint(text, example);
         if (!PLAIN.matcher(number).matches()) {
             throw new IllegalArgumentException("the number has an exponent, so digits may be lost, as when Excel saves"
                     + " a long number: write every digit");
@@ -110,7 +112,7 @@ final class NumberText {
     }
 
     static Float real(String text) {
-        float value = Float.parseFloat(withPoint(text));
+        float value = Float.parseFloat(withPoint(text, EXAMPLE));
         if (Float.isInfinite(value)) {
             throw new IllegalArgumentException("the number does not fit real");
         }
@@ -123,7 +125,7 @@ final class NumberText {
         if (quick != null && quick.signum() != 0) {
             return quick.doubleValue();
         }
-        double value = Double.parseDouble(withPoint(text));
+        double value = Double.parseDouble(withPoint(text, EXAMPLE));
         if (Double.isInfinite(value)) {
             throw new IllegalArgumentException("the number does not fit float");
         }
@@ -131,20 +133,20 @@ final class NumberText {
     }
 
     /** The text as a number with a decimal point. Java's parsers alone would also take NaN, hex and suffixes. */
-    private static String withPoint(String text) {
+    private static String withPoint(String text, String example) {
         if (text.length() <= LONGEST) {
             if (isPlain(text) || SCIENTIFIC.matcher(text).matches()) {
                 return text;
             }
             if (MAYBE_THOUSANDS.matcher(text).matches()) {
-                throw ambiguous();
+                throw ambiguous(example);
             }
             if (DECIMAL_COMMA.matcher(text).matches()) {
                 return text.replace(',', '.');
             }
         }
         throw new IllegalArgumentException(
-                "not a number: write it as in -1234.5, with no thousands separator or currency sign"
+                "not a number: write it as in " + example + ", with no thousands separator or currency sign"
                         + (text.contains(",") || text.indexOf('.') != text.lastIndexOf('.')
                                 ? ", or for an export set source.decimal_mark"
                                 : ""));
@@ -164,9 +166,9 @@ final class NumberText {
         return points <= 1 && text.length() > start + points;
     }
 
-    private static IllegalArgumentException ambiguous() {
+    private static IllegalArgumentException ambiguous(String example) {
         return new IllegalArgumentException("the separator could mark thousands or decimals: write the number as in"
-                + " -1234.5, or for an export set source.decimal_mark");
+                + " " + example + ", or for an export set source.decimal_mark");
     }
 
     private static IllegalArgumentException doesNotFit(SqlType type) {

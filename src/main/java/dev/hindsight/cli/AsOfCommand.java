@@ -1,9 +1,9 @@
 package dev.hindsight.cli;
 
+import dev.hindsight.audit.Answer;
 import dev.hindsight.audit.Audit;
-import dev.hindsight.audit.Moment;
+import dev.hindsight.audit.Row;
 import dev.hindsight.cdc.TableName;
-import dev.hindsight.report.ExitStatus;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
@@ -12,12 +12,12 @@ import picocli.CommandLine.Parameters;
         name = "as-of",
         description = "Show a table's rows as they were just after a moment.",
         footer = {AuditOptions.MOMENTS, "%nExample:", "  hindsight as-of dbo.customer 2026-03-03T12:00 --format csv"})
-final class AsOfCommand implements Subcommand {
+final class AsOfCommand extends AuditCommand {
     @Parameters(index = "0", paramLabel = "TABLE", description = "The source table.")
     private TableName table;
 
     @Parameters(index = "1", paramLabel = "MOMENT", description = "The LSN or time, with the commits at it.")
-    private Moment moment;
+    private TypedMoment moment;
 
     @Mixin
     private AuditOptions.Keys key;
@@ -25,15 +25,15 @@ final class AsOfCommand implements Subcommand {
     @Mixin
     private AuditOptions.Columns columns;
 
-    @Mixin
-    private OutputOptions output;
-
     @Override
-    public ExitStatus run(Context context) {
-        return AuditCommand.run(context, output, this::answer);
+    boolean writesParquet() {
+        return true;
     }
 
-    private void answer(Audit audit, AuditPrinter printer) {
-        printer.rows(audit.asOf(table, moment, key.get(), columns.get()));
+    @Override
+    void answer(Audit audit, AuditPrinter printer) {
+        Answer<Row> rows = audit.asOf(table, moment.in(zone()), key.get(), columns.get());
+        printer.range(rows);
+        printer.rows(rows);
     }
 }

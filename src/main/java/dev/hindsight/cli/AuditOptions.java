@@ -1,7 +1,8 @@
 package dev.hindsight.cli;
 
-import dev.hindsight.audit.Moment;
+import dev.hindsight.audit.Narrowing;
 import dev.hindsight.audit.Period;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -9,19 +10,21 @@ import picocli.CommandLine.Option;
 
 /** The filters that the audit commands share, each for a command to mix in. */
 final class AuditOptions {
-    static final String MOMENTS = "%nA MOMENT is an LSN or an ISO time, which is UTC unless it has an offset.";
+    static final String MOMENTS =
+            "%nA MOMENT is an LSN, or a time in --time-zone unless it ends in an offset or a zone."
+                    + " A day alone is its first instant.";
 
     private AuditOptions() {}
 
     static final class Bounds {
         @Option(names = "--from", paramLabel = "MOMENT", description = "Start with the commits at this moment.")
-        private @Nullable Moment from;
+        private @Nullable TypedMoment from;
 
         @Option(names = "--to", paramLabel = "MOMENT", description = "End with the commits at this moment.")
-        private @Nullable Moment to;
+        private @Nullable TypedMoment to;
 
-        Period get() {
-            return new Period(from, to);
+        Period in(ZoneId zone) {
+            return new Period(from == null ? null : from.in(zone), to == null ? null : to.in(zone));
         }
     }
 
@@ -36,6 +39,18 @@ final class AuditOptions {
 
         List<String> get() {
             return names;
+        }
+    }
+
+    static final class By {
+        @Option(
+                names = "--by",
+                paramLabel = "EDITOR",
+                description = "Only inserts and updates by this editor, as the mapping's changed_by column has it.")
+        private @Nullable String editor;
+
+        Narrowing with(Columns columns) {
+            return new Narrowing(columns.get(), editor);
         }
     }
 

@@ -1,68 +1,84 @@
 package dev.hindsight.cli;
 
+import dev.hindsight.archive.Archive;
 import dev.hindsight.audit.Answer;
-import dev.hindsight.audit.Audit;
-import dev.hindsight.audit.ChangeRow;
+import dev.hindsight.audit.AnswerFile;
 import dev.hindsight.audit.Event;
 import dev.hindsight.audit.Fields;
-import dev.hindsight.audit.Row;
+import dev.hindsight.audit.Notice;
+import dev.hindsight.audit.Period;
+import dev.hindsight.cdc.TableName;
 import dev.hindsight.output.Format;
-import dev.hindsight.output.ResultType;
 import dev.hindsight.output.RowPrinter;
+import java.time.ZoneId;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Consumer;
-import java.util.stream.Stream;
+import java.util.Map;
+import java.util.stream.Collectors;
 
-/** Prints audit answers in the chosen format. */
-record AuditPrinter(Context context, Format format) {
-    void history(Answer<Event> events, boolean adopted) {
-        Fields<Event> fields = Fields.history(events.columns(), format);
-        print(events, adopted ? Fields.withAdopted(fields) : fields, EventText.Heading.COMMIT);
+/** Prints an audit answer in the chosen format, and its notices to standard error. */
+final class AuditPrinter {
+    private final Context context;
+    private final Format format;
+    private final Archive archive;
+    private final ZoneId zone;
+    private final List<String> notices = new ArrayList<>();
+
+    AuditPrinter(Context context, Format format, Archive archive, ZoneId zone) {
+        this.context = context;
+        this.format = format;
+        this.archive = archive;
+        this.zone = zone;
     }
 
-    void transaction(Answer<Event> events) {
-        print(events, Fields.transaction(), EventText.Heading.TRANSACTION);
+    void notice(Notice notice) {
+        notices.add(notice.text());
+        context.reporter()
+                .warn(notice.text()
+                        + notice.leads().stream()
+                                .limit(1)
+                                .map(AuditPrinter::next)
+                                .collect(Collectors.joining()));
     }
 
-    void diff(Answer<Event> events) {
-        print(events, Fields.diff(events.columns(), format), EventText.Heading.KEY);
+    /** A notice's own text says enough of the other leads. */
+    private static String next(Notice.Lead lead) {
+        if (lead instanceof Notice.Lead.Repaired) {
+            return " changes --kind repair lists the repaired rows.";
+        }
+        return lead instanceof Notice.Lead.Namesake ? " Give its time as --at to see it." : "";
     }
 
-    private void print(Answer<Event> events, Fields<Event> fields, EventText.Heading heading) {
+    /** Says how the moments that were typed have been read. */
+    void range(Answer<?> answer) {
+        context.reporter().note(answer.asked().range());
+    }
+
+    void range(Answer<?> answer, Period period) {
+        if (!period.equals(Period.ALL)) {
+            range(answer);
+        }
+    }
+
+    /** @param tables of a transaction, with its changes in each */
+    void events(Answer<Event> events, EventText.Heading heading, Map<TableName, Long> tables) {
         if (format == Format.TABLE) {
-            try (EventText text = new EventText(context.out(), context.width(), heading)) {
+            try (EventText text = new EventText(context.out(), context.width(), zone, heading, tables)) {
                 events.forEach(text::print);
             }
         } else {
-            print(events::forEach, fields);
+            rows(events);
         }
     }
 
-    void rows(Answer<Row> rows) {
-        print(rows, Fields.rows(rows.columns(), format), List.of());
-    }
-
-    void changes(Answer<ChangeRow> changes) {
-        print(changes, Fields.changes(changes.columns(), format), Fields.OF_A_CHANGE);
-    }
-
-    void ddl(List<Audit.Statement> statements) {
-        print(statements::forEach, Fields.ddl());
-    }
-
-    /** @param leading the types of the fields before the source's columns */
-    private <T> void print(Answer<T> answer, Fields<T> fields, List<ResultType> leading) {
-        List<ResultType> types = Stream.concat(
-                        leading.stream(), answer.types().stream().map(ResultType::exact))
-                .toList();
-        try (RowPrinter printer = context.printer(format, fields.names(), types)) {
+    <T> void rows(Answer<T> answer) {
+        if (format == Format.XLSX) {
+            new AnswerFile(archive, zone).write(answer, () -> notices, context.out(), () -> {});
+            return;
+        }
+        Fields<T> fields = answer.fields(format);
+        try (RowPrinter printer = context.printer(format, fields.names(), fields.types())) {
             answer.forEach(item -> printer.print(fields.of(item)));
-        }
-    }
-
-    private <T> void print(Consumer<Consumer<T>> items, Fields<T> fields) {
-        try (RowPrinter printer = context.printer(format, fields.names())) {
-            items.accept(item -> printer.print(fields.of(item)));
         }
     }
 }

@@ -1,5 +1,6 @@
 package dev.hindsight.cli;
 
+import dev.hindsight.audit.Answer;
 import dev.hindsight.audit.Audit;
 import dev.hindsight.cdc.TableName;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +21,8 @@ final class DdlCommand extends AuditCommand {
 
     @Override
     void answer(Audit audit, AuditPrinter printer) {
-        printer.ddl(audit.ddl(table, period.get()));
+        Answer<Audit.Statement> statements = audit.ddl(table, period.in(zone()));
+        printer.range(statements, period.in(zone()));
+        printer.rows(statements);
     }
 }

@@ -1,15 +1,17 @@
 package dev.hindsight.cli;
 
+import dev.hindsight.audit.Answer;
 import dev.hindsight.audit.Audit;
-import dev.hindsight.audit.Moment;
+import dev.hindsight.audit.Event;
 import dev.hindsight.cdc.TableName;
+import java.util.Map;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
 @Command(
         name = "diff",
-        description = "Show the rows that differ between two moments.",
+        description = "Show the net difference between two moments.",
         footer = {
             AuditOptions.MOMENTS,
             "%nExample:",
@@ -20,10 +22,10 @@ final class DiffCommand extends AuditCommand {
     private TableName table;
 
     @Parameters(index = "1", paramLabel = "FROM", description = "The MOMENT of the old values.")
-    private Moment from;
+    private TypedMoment from;
 
     @Parameters(index = "2", paramLabel = "TO", description = "The MOMENT of the new values.")
-    private Moment to;
+    private TypedMoment to;
 
     @Mixin
     private AuditOptions.Keys key;
@@ -33,6 +35,8 @@ final class DiffCommand extends AuditCommand {
 
     @Override
     void answer(Audit audit, AuditPrinter printer) {
-        printer.diff(audit.diff(table, from, to, key.get(), columns.get()));
+        Answer<Event> differences = audit.diff(table, from.in(zone()), to.in(zone()), key.get(), columns.get());
+        printer.range(differences);
+        printer.events(differences, EventText.Heading.KEY, Map.of());
     }
 }

@@ -2,9 +2,11 @@ package dev.hindsight.cli;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.hindsight.archive.layout.Origin;
 import dev.hindsight.archive.layout.Stamp;
 import dev.hindsight.audit.Event;
 import dev.hindsight.audit.Row;
+import dev.hindsight.cdc.TableName;
 import dev.hindsight.output.Text;
 import java.io.BufferedWriter;
 import java.io.IOException;
@@ -13,9 +15,14 @@ import java.io.OutputStreamWriter;
 import java.io.UncheckedIOException;
 import java.io.Writer;
 import java.nio.charset.StandardCharsets;
+import java.time.Instant;
+import java.time.ZoneId;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Events for a person: a heading each, then the old and new values of what changed. */
 final class EventText implements AutoCloseable {
@@ -24,7 +31,9 @@ final class EventText implements AutoCloseable {
 
     private final Writer out;
     private final int width;
+    private final ZoneId zone;
     private final Heading heading;
+    private final Map<TableName, Long> tables;
     private boolean started;
 
     /** What tells one event of an answer from the next. */
@@ -34,7 +43,10 @@ final class EventText implements AutoCloseable {
         TRANSACTION
     }
 
-    EventText(OutputStream out, int width, Heading heading) {
+    /** @param tables of a transaction, with its changes in each */
+    EventText(OutputStream out, int width, ZoneId zone, Heading heading, Map<TableName, Long> tables) {
+        this.zone = zone;
+        this.tables = tables;
         this.out = new BufferedWriter(new OutputStreamWriter(out, StandardCharsets.UTF_8));
         this.width = Math.min(width, WIDEST);
         this.heading = heading;
@@ -45,7 +57,8 @@ final class EventText implements AutoCloseable {
             transaction(requireNonNull(event.stamp()));
         }
         started = true;
-        line(heading(event).stripTrailing());
+        line(heading(event).stripTrailing()
+                + (event.changedBy() == null ? "" : "  by " + Text.readable(event.changedBy())));
         if (event.before() != null && event.after() != null) {
             changes(event.before(), event.after(), event.changed());
         } else {
@@ -54,15 +67,23 @@ final class EventText implements AutoCloseable {
     }
 
     private void transaction(Stamp stamp) {
-        line("Committed  " + Text.readable(stamp.commitTime()) + "  " + stamp.lsn());
+        line((stamp.origin() == Origin.REPAIR ? "Repair     " : "Committed  ") + time(stamp.commitTime()) + "  "
+                + stamp.lsn());
         if (stamp.beginTime() != null) {
-            line("Began      " + Text.of(stamp.beginTime())
-                    + (stamp.beginLsn() == null ? "" : "  " + stamp.beginLsn()));
+            line("Began      " + time(stamp.beginTime()) + (stamp.beginLsn() == null ? "" : "  " + stamp.beginLsn()));
         }
         if (stamp.transactionId() != null) {
             line("Id         " + Text.of(stamp.transactionId()));
         }
+        if (tables.size() > 1) {
+            tables.forEach((table, changes) ->
+                    line("Table      " + Text.neutralised(table.toString()) + ", " + Text.count(changes, "change")));
+        }
         line("");
+    }
+
+    private String time(@Nullable Instant time) {
+        return time == null ? "NULL" : Text.of(time, zone);
     }
 
     private String heading(Event event) {
@@ -72,8 +93,8 @@ final class EventText implements AutoCloseable {
         }
         Event.Adopted version = event.adopted();
         if (version != null) {
-            return kind + "  " + Text.of(version.validFrom())
-                    + (version.validTo() == null ? " onwards" : " to " + Text.of(version.validTo())) + "  "
+            return kind + "  " + time(version.validFrom())
+                    + (version.validTo() == null ? " onwards" : " to " + time(version.validTo())) + "  "
                     + Text.neutralised(version.dimension()) + " key " + version.surrogateKey();
         }
         Stamp stamp = event.stamp();
@@ -81,7 +102,7 @@ final class EventText implements AutoCloseable {
             case COMMIT ->
                 stamp == null || stamp.lsn() == null
                         ? kind + "  as the archive began"
-                        : kind + "  " + Text.readable(stamp.commitTime()) + "  " + stamp.lsn();
+                        : kind + "  " + time(stamp.commitTime()) + "  " + stamp.lsn();
             case KEY -> kind + "  " + Text.readable(event.key());
             case TRANSACTION ->
                 kind + "  " + Text.neutralised(event.table().name().toString()) + "  " + Text.readable(event.key());
@@ -102,6 +123,12 @@ final class EventText implements AutoCloseable {
             String now = value(after, column);
             boolean fits = label.length() + old.length() + now.length() + " -> ".length() <= width;
             line(label + old + (fits ? " -> " : "\n" + " ".repeat(label.length() - "-> ".length()) + "-> ") + now);
+            if (before.values()[column] instanceof String was
+                    && after.values()[column] instanceof String is
+                    && Math.min(was.length(), is.length()) > width) {
+                int same = was.codePointCount(0, Math.max(0, Arrays.mismatch(was.toCharArray(), is.toCharArray())));
+                line(" ".repeat(label.length()) + "(they first differ after " + Text.count(same, "character") + ")");
+            }
         }
         if (changed.isEmpty()) {
             line(INDENT + "(no value changed)");
@@ -141,7 +168,7 @@ final class EventText implements AutoCloseable {
         boolean unclear = row.values()[column] instanceof String text
                 && !shown.startsWith("\"")
                 && (text.isEmpty() || text.startsWith("(") || text.contains("->") || text.contains("  "));
-        return unclear ? '"' + shown + '"' : shown;
+        return unclear ? Text.quoted(shown) : shown;
     }
 
     private void line(String text) {

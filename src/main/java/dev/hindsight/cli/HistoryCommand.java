@@ -1,8 +1,11 @@
 package dev.hindsight.cli;
 
+import dev.hindsight.audit.Answer;
 import dev.hindsight.audit.Audit;
+import dev.hindsight.audit.Event;
 import dev.hindsight.cdc.TableName;
 import java.util.List;
+import java.util.Map;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
@@ -29,8 +32,13 @@ final class HistoryCommand extends AuditCommand {
     @Mixin
     private AuditOptions.Columns columns;
 
+    @Mixin
+    private AuditOptions.By by;
+
     @Override
     void answer(Audit audit, AuditPrinter printer) {
-        printer.history(audit.history(table, key, period.get(), columns.get()), audit.hasAdopted(table));
+        Answer<Event> history = audit.history(table, key, period.in(zone()), by.with(columns));
+        printer.range(history, period.in(zone()));
+        printer.events(history, EventText.Heading.COMMIT, Map.of());
     }
 }

@@ -2,7 +2,7 @@ package dev.hindsight.cli;
 
 import dev.hindsight.adopt.Cutover;
 import dev.hindsight.audit.ChangeMode;
-import dev.hindsight.audit.Moment;
+import dev.hindsight.audit.Event;
 import dev.hindsight.cdc.Lsn;
 import dev.hindsight.cdc.TableName;
 import dev.hindsight.config.SettingValues;
@@ -48,6 +48,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
             RebuildCommand.class,
             DropCommand.class,
             AdoptCommand.class,
+            FindCommand.class,
             HistoryCommand.class,
             TransactionCommand.class,
             AsOfCommand.class,
@@ -149,7 +150,8 @@ public final class Main {
                 .setExpandAtFiles(false)
                 .registerConverter(TableName.class, text -> converted(text, TableName::parse))
                 .registerConverter(Lsn.class, text -> converted(text, Lsn::parse))
-                .registerConverter(Moment.class, text -> converted(text, Moment::parse))
+                .registerConverter(TypedMoment.class, text -> converted(text, TypedMoment::parse))
+                .registerConverter(Event.Kind.class, text -> converted(text, Event.Kind::parse))
                 .registerConverter(Cutover.class, text -> converted(text, Cutover::parse))
                 .registerConverter(ZoneId.class, text -> converted(text, SettingValues::zone))
                 .registerConverter(ChangeMode.class, text -> converted(text, ChangeMode::parse))

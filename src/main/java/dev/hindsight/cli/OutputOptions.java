@@ -10,13 +10,14 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.Option;
 
-/** {@code --format} and {@code --output}, for a command whose rows have types to mix in. */
+/** {@code --format} and {@code --output}, for a command that can write a file to mix in. */
 final class OutputOptions {
     @Option(
             names = "--format",
             paramLabel = "FORMAT",
             converter = AnyFormat.class,
-            description = "table (the default), csv, jsonl, or parquet with --output.")
+            description =
+                    "table (the default), csv or jsonl. With --output also xlsx, or parquet for export, as-of and changes.")
     private Format format = Format.TABLE;
 
     @Option(names = "--output", paramLabel = "FILE", description = "Write to this file, whole or not at all.")

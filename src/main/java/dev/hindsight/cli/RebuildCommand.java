@@ -96,8 +96,8 @@ final class RebuildCommand implements Subcommand {
                 .map(ArchivedTable::id)
                 .distinct()
                 .flatMap(id -> archive.find(id).stream())
-                .forEach(table ->
-                        ExportCommand.warnOfGaps(nameOf(mapping), mapping.fact() != null, table, context.reporter()));
+                .forEach(table -> ExportCommand.warnOfGaps(
+                        nameOf(mapping), mapping.fact() != null, table, context.reporter()::warn));
         return result;
     }
 

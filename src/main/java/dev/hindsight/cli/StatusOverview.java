@@ -10,6 +10,7 @@ import dev.hindsight.operate.StatusWords;
 import dev.hindsight.output.Format;
 import dev.hindsight.output.Text;
 import java.time.Instant;
+import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
@@ -63,12 +64,12 @@ record StatusOverview(Context context, Status status) {
 
     private static String describe(TableStatus table, Gap gap) {
         return "Gap in " + table.name() + " (" + gap.cause().label() + "): " + GapText.of(gap) + " "
-                + GapText.repaired(gap);
+                + GapText.repaired(gap, ZoneOffset.UTC);
     }
 
     private static String describe(TableStatus table, OpenGap gap) {
         return "Open gap in " + table.name() + " (" + gap.cause().label() + "): " + GapText.of(gap) + "\n  "
-                + GapText.discovery(gap);
+                + GapText.discovery(gap, ZoneOffset.UTC);
     }
 
     void printRuns() {

@@ -15,7 +15,8 @@ public enum Format {
     TABLE,
     CSV,
     JSONL,
-    PARQUET;
+    PARQUET,
+    XLSX;
 
     /** Those that any command prints. The others are files, which only some write. */
     public static final List<Format> TEXT = List.of(TABLE, CSV, JSONL);
@@ -29,7 +30,9 @@ public enum Format {
                         + String.join(", ", names.subList(0, names.size() - 1)) + " and " + names.get(names.size() - 1)
                         + (PARQUET.name().equalsIgnoreCase(text)
                                 ? ". Only export, as-of and changes write Parquet"
-                                : "")));
+                                : XLSX.name().equalsIgnoreCase(text)
+                                        ? ". Only export and the audit commands write xlsx"
+                                        : "")));
     }
 
     public boolean isText() {
@@ -43,7 +46,7 @@ public enum Format {
                 case TABLE -> new TablePrinter(utf8(out), columns, width);
                 case CSV -> new CsvPrinter(utf8(out), columns);
                 case JSONL -> new JsonLinesPrinter(out, columns);
-                case PARQUET -> throw new IllegalStateException(this + " is not text");
+                case PARQUET, XLSX -> throw new IllegalStateException(this + " is not text");
             };
         } catch (IOException e) {
             throw new UncheckedIOException(e);

@@ -4,7 +4,9 @@ import dev.hindsight.cdc.ValueText;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDateTime;
+import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.time.ZonedDateTime;
 import java.util.Collection;
 import java.util.Locale;
 import java.util.Map;
@@ -29,6 +31,21 @@ public final class Text {
         return ValueText.format(value);
     }
 
+    /** A time with the offset that a zone had then. */
+    public static String of(Instant time, ZoneId zone) {
+        return of(time.atZone(zone).toOffsetDateTime());
+    }
+
+    /** The same for a sentence, as in {@code 2026-03-31 08:05:00 +02:00}. It is still a moment that may be typed. */
+    public static String spoken(Instant time, ZoneId zone) {
+        ZonedDateTime local = time.atZone(zone);
+        return of(local.toLocalDateTime()).replace('T', ' ') + " " + nameOf(local.getOffset());
+    }
+
+    public static String nameOf(ZoneId zone) {
+        return zone.equals(ZoneOffset.UTC) ? "UTC" : zone.getId();
+    }
+
     /** Any value on one line for a person, with NULL and the empty string told apart from text. */
     public static String readable(@Nullable Object value) {
         if (value == null) {
@@ -41,8 +58,17 @@ public final class Text {
             return items.stream().map(Text::readable).collect(Collectors.joining(", "));
         }
         String text = of(value);
-        boolean looksLikeAnother = text.equals("NULL") || text.startsWith(" ") || text.endsWith(" ");
-        return looksLikeAnother ? '"' + neutralised(text) + '"' : neutralised(text);
+        boolean looksLikeAnother = text.equals("NULL")
+                || text.startsWith(" ")
+                || text.endsWith(" ")
+                || text.startsWith("\"")
+                || text.codePoints().anyMatch(Text::isHidden);
+        return looksLikeAnother ? quoted(text) : text;
+    }
+
+    /** Only in quotes does a backslash start an escape, so a line break never looks like the two characters \n. */
+    public static String quoted(String text) {
+        return '"' + neutralised(text.replace("\\", "\\\\")) + '"';
     }
 
     /** Text with its control and direction characters as escapes, so that it cannot steer a terminal or fake a line. */
@@ -62,7 +88,8 @@ public final class Text {
         return safe.toString();
     }
 
-    private static boolean isHidden(int c) {
+    /** Whether a character shows as nothing, or moves the text around it. */
+    public static boolean isHidden(int c) {
         return switch (Character.getType(c)) {
             case Character.CONTROL, Character.SURROGATE, Character.LINE_SEPARATOR, Character.PARAGRAPH_SEPARATOR ->
                 true;

@@ -21,8 +21,6 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import org.jooq.Condition;
 import org.jooq.Field;
-import org.jooq.Record1;
-import org.jooq.Select;
 import org.jooq.impl.DSL;
 
 /** Shows that the chains still begin with all that a head covered. {@link SealCheck} shows that they hold. */
@@ -44,10 +42,7 @@ final class HeadCheck {
 
     /** Catches a cut that left the warehouse's own list of heads behind. */
     void checkLatest() {
-        Field<Object> time = DSL.field(DSL.name("recorded_at"));
-        Select<Record1<Object>> latest =
-                DSL.select(DSL.max(time)).from(warehouse.dialect().table(FixedTables.HEADS.name()));
-        Head.TABLE.read(warehouse, time.eq(latest)).forEach(this::holds);
+        Head.latest(warehouse).forEach(this::holds);
     }
 
     /** @param sealsHold whether every table's seals passed, without which a head proves nothing */

@@ -71,6 +71,11 @@ public interface Dialect {
     /** Text in one letter case and without trailing spaces, which plain {@code =} and GROUP BY compare exactly. */
     Field<?> folded(Field<?> text);
 
+    /** Whether a text holds another, in any letter case. That one has no space at its end, and no character is special. */
+    default Condition contains(Field<?> text, String part) {
+        return DSL.condition("position({0} in {1}) > 0", folded(literal(part, SqlType.TEXT)), folded(text));
+    }
+
     /** The operations of a mapping's expressions. */
     Scalars scalars();
 }

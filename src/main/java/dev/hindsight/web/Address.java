@@ -3,10 +3,13 @@ package dev.hindsight.web;
 import dev.hindsight.audit.Moment;
 import dev.hindsight.cdc.Lsn;
 import dev.hindsight.cdc.TableName;
+import dev.hindsight.output.Format;
 import dev.hindsight.output.Text;
 import dev.hindsight.report.Failure;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
+import java.time.LocalDate;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -25,14 +28,21 @@ record Address(String path, Map<String, List<String>> parameters) {
     static final String AS_OF = "/as-of";
     static final String DIFF = "/diff";
     static final String SCHEMA = "/schema";
-    static final String CSV = ".csv";
+    static final String CHANGES = "/changes";
+    static final String FIND = "/find";
+
+    static final String ZONE = "zone";
+    static final String PAGE = "page";
+
+    /** Asks for one of a page's folded values, whole. */
+    static final String VALUE = "value";
 
     static Address parse(String path, @Nullable String query) {
         Map<String, List<String>> parameters = new LinkedHashMap<>();
         if (query != null) {
             try {
                 UrlEncoded.decodeTo(
-                        query,
+                        PlusSigns.keptIn(query),
                         (name, value) -> parameters
                                 .computeIfAbsent(name, unused -> new ArrayList<>())
                                 .add(value),
@@ -44,8 +54,12 @@ record Address(String path, Map<String, List<String>> parameters) {
         return new Address(path, parameters);
     }
 
+    static Address of(String path) {
+        return new Address(path, Map.of());
+    }
+
     static Address of(String path, TableName table) {
-        return new Address(path, Map.of()).with("table", table.toString());
+        return of(path).with("table", table.toString());
     }
 
     static Address record(TableName table, Collection<@Nullable Object> key) {
@@ -58,11 +72,29 @@ record Address(String path, Map<String, List<String>> parameters) {
     }
 
     static Address transaction(Lsn lsn) {
-        return new Address(TRANSACTION, Map.of()).with("lsn", lsn.toString());
+        return of(TRANSACTION).with("lsn", lsn.toString());
     }
 
-    static Address diff(TableName table, Moment from, Moment to) {
-        return of(DIFF, table).with("from", from.toString()).with("to", to.toString());
+    /** @param firstRow of one repair; null for all */
+    static Address repaired(TableName table, @Nullable Long firstRow) {
+        Address all = of(CHANGES, table).with("kind", "repair");
+        return firstRow == null ? all : all.with("repair", firstRow.toString());
+    }
+
+    Address with(String name, Moment moment, ZoneId zone) {
+        return with(name, moment instanceof Moment.AtTime at ? Text.of(at.time(), zone) : moment.toString());
+    }
+
+    /** From the start of one day to the end of the day before another. */
+    Address over(LocalDate first, LocalDate end, ZoneId zone) {
+        return with("from", new Moment.AtTime(first.atStartOfDay(zone).toInstant()), zone)
+                .with("to", Moment.AtTime.justBefore(end, zone), zone);
+    }
+
+    Address without(String... names) {
+        Map<String, List<String>> rest = new LinkedHashMap<>(parameters);
+        rest.keySet().removeAll(List.of(names));
+        return new Address(path, rest);
     }
 
     Address with(String name, String value) {
@@ -76,8 +108,8 @@ record Address(String path, Map<String, List<String>> parameters) {
     }
 
     /** The whole answer as a file. */
-    Address csv() {
-        return new Address(path + CSV, parameters).with("page", List.of());
+    Address download(Format format) {
+        return new Address(path + "." + format, parameters).without(PAGE);
     }
 
     List<String> all(String name) {
@@ -102,6 +134,8 @@ record Address(String path, Map<String, List<String>> parameters) {
     }
 
     private static String encoded(String text) {
-        return URLEncoder.encode(text, StandardCharsets.UTF_8).replace("%3A", ":");
+        return URLEncoder.encode(text, StandardCharsets.UTF_8)
+                .replace("%3A", ":")
+                .replace("+", "%20");
     }
 }

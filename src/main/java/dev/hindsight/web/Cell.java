@@ -1,33 +1,62 @@
 package dev.hindsight.web;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.hindsight.audit.Row;
 import dev.hindsight.output.Text;
+import java.util.List;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A value on a page.
+ * A value on a page. A long one is folded, so that what matters in it shows.
  *
  * @param blank whether the text stands for the lack of a value, and so must not look like one
- * @param rest says how much was cut off
+ * @param whole leads to all of a folded value
  */
-record Cell(String text, boolean blank, boolean erased, @Nullable String rest, @Nullable Address href) {
-    private static final int LONGEST = 4000;
+record Cell(List<Excerpt.Piece> pieces, boolean blank, boolean erased, @Nullable Link whole, @Nullable Address href) {
+    static Cell of(@Nullable Object value, Visit visit) {
+        return of(value, visit, Excerpt::start);
+    }
 
-    static Cell of(@Nullable Object value) {
-        if (value == null || value instanceof Row.Blank || value.equals("")) {
+    /** One side of a change. */
+    static Cell beside(@Nullable Object value, @Nullable Object other, Visit visit) {
+        return isBlank(other)
+                ? of(value, visit)
+                : of(value, visit, text -> Excerpt.differing(text, Text.of(requireNonNull(other))));
+    }
+
+    /** A value that a search has found. */
+    static Cell holding(Object value, String sought, Visit visit) {
+        return of(value, visit, text -> Excerpt.holding(text, sought));
+    }
+
+    /** Words of the page's own. */
+    static Cell saying(String words) {
+        return new Cell(Excerpt.whole(words), false, false, null, null);
+    }
+
+    private static Cell of(@Nullable Object value, Visit visit, Function<String, List<Excerpt.Piece>> fold) {
+        if (isBlank(value)) {
             String text = value == null ? "NULL" : value.equals("") ? "(empty)" : value.toString();
-            return new Cell(text, true, value == Row.Blank.ERASED, null, null);
+            return new Cell(Excerpt.whole(text), true, value == Row.Blank.ERASED, null, null);
         }
-        String text = Text.of(value);
-        int length = text.codePointCount(0, text.length());
-        if (length <= LONGEST) {
-            return new Cell(Text.readable(text), false, false, null, null);
+        String text = Text.of(requireNonNull(value));
+        if (text.length() <= Excerpt.LONGEST) {
+            boolean unclear =
+                    text.equals("NULL") || text.startsWith(" ") || text.endsWith(" ") || text.startsWith("\"");
+            return saying(unclear ? '"' + text + '"' : text);
         }
-        String start = Text.neutralised(text.substring(0, text.offsetByCodePoints(0, LONGEST)));
-        return new Cell(start, false, false, "… and " + Text.count(length - LONGEST, "more character"), null);
+        Link whole =
+                new Link("All " + Text.count(text.codePointCount(0, text.length()), "character"), visit.offer(text));
+        return new Cell(fold.apply(text), false, false, whole, null);
+    }
+
+    private static boolean isBlank(@Nullable Object value) {
+        return value == null || value instanceof Row.Blank || value.equals("");
     }
 
     Cell linkedTo(Address address) {
-        return new Cell(text, blank, erased, rest, address);
+        return new Cell(pieces, blank, erased, whole, address);
     }
 }

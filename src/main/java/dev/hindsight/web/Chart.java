@@ -4,13 +4,10 @@ import dev.hindsight.archive.catalog.Gap;
 import dev.hindsight.archive.catalog.OpenGap;
 import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.audit.Activity;
-import dev.hindsight.audit.Moment;
 import dev.hindsight.output.Text;
-import dev.hindsight.warehouse.Warehouse;
-import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
-import java.time.ZoneOffset;
+import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -46,35 +43,42 @@ record Chart(String period, List<Bar> bars, boolean touchesGap) {
             boolean gap,
             @Nullable Address href) {}
 
-    /** The last days that the tables' archives cover. For one table with a key, a bar opens its day's difference. */
-    static Chart of(Warehouse warehouse, List<ArchivedTable> tables) {
+    /** The last days that the tables' archives cover. A bar opens its day's changes. */
+    static Chart of(Visit visit) {
+        List<ArchivedTable> tables = visit.tables();
+        ZoneId zone = visit.zone();
         LocalDate last = tables.stream()
-                .map(table -> day(table.position().commitTime(), LocalDate.MIN))
+                .map(table -> day(zone, table.position().commitTime(), LocalDate.MIN))
                 .filter(day -> !day.equals(LocalDate.MIN))
                 .max(Comparator.naturalOrder())
-                .orElseGet(() -> LocalDate.now(ZoneOffset.UTC));
+                .orElseGet(() -> LocalDate.now(zone));
         LocalDate earliest = last.minusDays(DAYS - 1);
         Map<LocalDate, Long> counts = new HashMap<>();
-        tables.forEach(table -> new Activity(warehouse, table)
-                .changesPerDay(earliest)
+        tables.forEach(table -> new Activity(visit.archive().warehouse(), table)
+                .changesPerDay(earliest, last, zone)
                 .forEach((day, count) -> counts.merge(day, count, Long::sum)));
         LocalDate began = Stream.concat(
                         counts.keySet().stream(),
-                        tables.stream().map(table -> day(table.registration().startTime(), last)))
+                        tables.stream()
+                                .map(table -> day(zone, table.registration().startTime(), last)))
                 .reduce(last, (one, other) -> one.isBefore(other) ? one : other);
         List<LocalDate> days = (began.isAfter(earliest) ? began : earliest)
                 .datesUntil(last.plusDays(1))
                 .toList();
-        List<Bar> bars = bars(days, counts, tables);
+        List<Bar> bars = bars(days, counts, visit);
         long total =
                 days.stream().mapToLong(day -> counts.getOrDefault(day, 0L)).sum();
         return new Chart(
-                Text.count(total, "change") + " from " + days.get(0) + " to " + last + ", by UTC day",
+                Text.count(total, "change") + " from " + days.get(0) + " to " + last + ", by the day in "
+                        + Text.nameOf(zone),
                 bars,
                 bars.stream().anyMatch(Bar::gap));
     }
 
-    private static List<Bar> bars(List<LocalDate> days, Map<LocalDate, Long> counts, List<ArchivedTable> tables) {
+    private static List<Bar> bars(List<LocalDate> days, Map<LocalDate, Long> counts, Visit visit) {
+        ZoneId zone = visit.zone();
+        Address changes =
+                visit.asks("table") ? Address.of(Address.CHANGES, visit.table().name()) : Address.of(Address.CHANGES);
         long most = days.stream()
                 .mapToLong(day -> counts.getOrDefault(day, 0L))
                 .max()
@@ -90,7 +94,7 @@ record Chart(String period, List<Bar> bars, boolean touchesGap) {
             // One change beside a million must still show.
             double height = count == 0 ? 0 : Math.max(1, TALLEST * count / most);
             double middle = span * (i + 0.5);
-            boolean gap = tables.stream().anyMatch(table -> hasAGapOn(table, day));
+            boolean gap = visit.tables().stream().anyMatch(table -> hasAGapOn(table, day, zone));
             bars.add(new Bar(
                     day + ": " + Text.count(count, "change") + (gap ? ", and a gap" : ""),
                     span * i,
@@ -103,41 +107,29 @@ record Chart(String period, List<Bar> bars, boolean touchesGap) {
                     step == 1 || day.equals(busiest) ? Words.number(count) : null,
                     i % step == step / 2 ? DAY.format(day) : null,
                     gap,
-                    count == 0 ? null : difference(tables, day)));
+                    count == 0 ? null : changes.over(day, day.plusDays(1), zone)));
         }
         return bars;
     }
 
-    private static boolean hasAGapOn(ArchivedTable table, LocalDate day) {
+    private static boolean hasAGapOn(ArchivedTable table, LocalDate day, ZoneId zone) {
         OpenGap open = table.openGap();
-        return (open != null && !day.isBefore(day(open.afterTime(), LocalDate.MIN)))
-                || table.gaps().stream().anyMatch(gap -> touches(gap, day));
+        return (open != null && !day.isBefore(day(zone, open.afterTime(), LocalDate.MIN)))
+                || table.gaps().stream().anyMatch(gap -> touches(gap, day, zone));
     }
 
-    private static boolean touches(Gap gap, LocalDate day) {
+    private static boolean touches(Gap gap, LocalDate day, ZoneId zone) {
         // With no time for its near side, a disagreement may reach back over any day that has changes.
         LocalDate one = day(
+                zone,
                 gap.afterTime(),
-                gap.cause() == Gap.Cause.DISAGREED ? LocalDate.MIN : day(gap.beforeTime(), LocalDate.MIN));
-        LocalDate other = day(gap.beforeTime(), one);
+                gap.cause() == Gap.Cause.DISAGREED ? LocalDate.MIN : day(zone, gap.beforeTime(), LocalDate.MIN));
+        LocalDate other = day(zone, gap.beforeTime(), one);
         // After a restore the far side may be the earlier.
         return !(day.isBefore(one) && day.isBefore(other)) && !(day.isAfter(one) && day.isAfter(other));
     }
 
-    private static @Nullable Address difference(List<ArchivedTable> tables, LocalDate day) {
-        if (tables.size() != 1 || tables.get(0).registration().key().isEmpty()) {
-            return null;
-        }
-        Instant start = day.atStartOfDay().toInstant(ZoneOffset.UTC);
-        return Address.diff(tables.get(0).name(), justBefore(start), justBefore(start.plus(Duration.ofDays(1))));
-    }
-
-    /** A commit at midnight belongs to the new day. Commit times are no finer than a millisecond. */
-    private static Moment justBefore(Instant midnight) {
-        return new Moment.AtTime(midnight.minusMillis(1));
-    }
-
-    private static LocalDate day(@Nullable Instant time, LocalDate ifUnknown) {
-        return time == null ? ifUnknown : LocalDate.ofInstant(time, ZoneOffset.UTC);
+    private static LocalDate day(ZoneId zone, @Nullable Instant time, LocalDate ifUnknown) {
+        return time == null ? ifUnknown : LocalDate.ofInstant(time, zone);
     }
 }

@@ -1,20 +1,19 @@
 package dev.hindsight.web;
 
-import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.audit.Answer;
 import dev.hindsight.audit.Event;
-import dev.hindsight.audit.Fields;
-import dev.hindsight.output.Format;
+import dev.hindsight.audit.Notice;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** The rows that differ between two moments. */
-final class DiffPage implements Page {
-    record Model(String count, Address csv, List<EventView> events, Paged<Event> paged) {}
+final class DiffPage implements Page.Question {
+    /** @param everyChange null if the moments run backwards */
+    record Model(@Nullable Address everyChange, List<EventView> events, Paged<Event> paged) {}
 
     @Override
     public Frame frame(Visit visit) {
-        ArchivedTable table = visit.table();
-        return Frame.of(table, Address.DIFF, "Difference").with(Form.moments(visit, table, "Compare", "from", "to"));
+        return Frame.of(visit, Address.DIFF, "Difference").with(Form.moments(visit, "Compare", "from", "to"));
     }
 
     @Override
@@ -22,25 +21,24 @@ final class DiffPage implements Page {
         if (!visit.asks("from") && !visit.asks("to")) {
             return Body.EMPTY;
         }
-        Paged<Event> paged = Paged.of(answer(visit), visit);
-        visit.noteRepairs(
-                repair -> repair.isSeenAt(visit.moment("from")) != repair.isSeenAt(visit.moment("to")),
-                "Some of these differences may have arisen earlier.");
+        Answer<Event> answer = answer(visit);
+        if (visit.noticed(Notice.Kind.NOT_FOUND)) {
+            return Body.EMPTY;
+        }
+        Paged<Event> paged = Paged.of(answer, visit, "net difference");
+        Address changes = Address.of(Address.CHANGES, visit.table().name())
+                .with("from", visit.address().get("from"))
+                .with("to", visit.address().get("to"));
         return new Body(
                 "diff",
                 new Model(
-                        paged.count("difference"),
-                        visit.address().csv(),
-                        paged.items().stream().map(EventView::of).toList(),
+                        visit.noticed(Notice.Kind.BACKWARDS) ? null : changes,
+                        EventView.allOf(paged.items(), visit),
                         paged));
     }
 
-    static void download(Visit visit, Download file) {
-        Answer<Event> answer = answer(visit);
-        file.write(answer, Fields.diff(answer.columns(), Format.CSV));
-    }
-
-    private static Answer<Event> answer(Visit visit) {
+    @Override
+    public Answer<Event> answer(Visit visit) {
         return visit.audit()
                 .diff(visit.table().name(), visit.moment("from"), visit.moment("to"), visit.leadingKey(), List.of());
     }

@@ -11,18 +11,18 @@ import org.jspecify.annotations.Nullable;
 /** Values that were removed for good. */
 record ErasureView(String erasedAt, String key, String columns, String reason) {
     /** One for each command, however many keys it took. */
-    static List<ErasureView> allOf(List<Erasure> erasures) {
-        return ErasureBatch.of(erasures).stream().map(ErasureView::of).toList();
+    static List<ErasureView> allOf(List<Erasure> erasures, Visit visit) {
+        return ErasureBatch.of(erasures).stream().map(batch -> of(batch, visit)).toList();
     }
 
-    private static ErasureView of(ErasureBatch batch) {
+    private static ErasureView of(ErasureBatch batch, Visit visit) {
         Erasure erasure = batch.first();
         Map<String, @Nullable Object> key = new LinkedHashMap<>();
         for (int i = 0; i < erasure.keyColumns().size(); i++) {
             key.put(erasure.keyColumns().get(i), erasure.keyValues().get(i));
         }
         return new ErasureView(
-                Words.second(erasure.erasedAt()),
+                visit.second(erasure.erasedAt()),
                 batch.erasures().size() > 1 || erasure.isOfAllKeys()
                         ? Text.neutralised(batch.keys())
                         : Text.readable(key),

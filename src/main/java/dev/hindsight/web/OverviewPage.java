@@ -58,7 +58,7 @@ final class OverviewPage implements Page {
         Archive archive = visit.archive();
         Status status = Status.read(archive.warehouse(), visit.config(), RUNS);
         List<TableGap> gaps = archive.tables().stream()
-                .flatMap(table -> GapView.allOf(table)
+                .flatMap(table -> GapView.allOf(table, visit.zone())
                         .map(gap -> new TableGap(Words.name(table), Address.of(Address.TABLE, table.name()), gap)))
                 .toList();
         List<TableStatus> urgent = status.shortOfTime();
@@ -68,21 +68,22 @@ final class OverviewPage implements Page {
                         gaps.stream().filter(each -> each.gap().open()).toList(),
                         status.risksWithoutAGap().stream().map(Words::lines).toList(),
                         status.tables().stream()
-                                .map(table -> line(status, table, archive.table(table.name()), urgent.contains(table)))
+                                .map(table -> line(status, table, visit, urgent.contains(table)))
                                 .toList(),
                         new StatusWords(status).retention(),
                         gaps.stream().filter(each -> !each.gap().open()).toList(),
-                        Chart.of(archive.warehouse(), archive.tables()),
-                        status.runs().stream().map(OverviewPage::line).toList()));
+                        Chart.of(visit),
+                        status.runs().stream().map(run -> line(run, visit)).toList()));
     }
 
-    private static TableLine line(Status status, TableStatus table, ArchivedTable archived, boolean urgent) {
+    private static TableLine line(Status status, TableStatus table, Visit visit, boolean urgent) {
+        ArchivedTable archived = visit.archive().table(table.name());
         StatusWords words = new StatusWords(status);
         return new TableLine(
                 Words.name(archived),
                 Address.of(Address.TABLE, table.name()),
                 table.position(),
-                Words.second(table.positionTime()),
+                visit.second(table.positionTime()),
                 words.lag(table),
                 words.timeLeft(table),
                 urgent,
@@ -95,12 +96,12 @@ final class OverviewPage implements Page {
                         .toList());
     }
 
-    private static RunLine line(Run run) {
+    private static RunLine line(Run run, Visit visit) {
         Integer code = run.exitStatus();
         return new RunLine(
                 run.id(),
                 run.command(),
-                Words.second(run.startedAt()),
+                visit.second(run.startedAt()),
                 StatusWords.took(run),
                 Words.number(run.rowsArchived()),
                 Words.number(run.versionsWritten()),

@@ -1,47 +1,53 @@
 package dev.hindsight.web;
 
 import dev.hindsight.audit.Answer;
-import dev.hindsight.output.Text;
 import java.util.List;
+import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
-/** The part of an answer that an address asks for, and the way to the parts beside it. */
-record Paged<T>(List<T> items, long skipped, @Nullable Address previous, @Nullable Address next) {
+/**
+ * The part of an answer that an address asks for, the moments that it used, and the ways to its other parts and to all of it.
+ *
+ * @param count as in {@code 3 rows} or {@code Rows 51 to 100 of 120}
+ * @param steps empty if it has but one page
+ */
+record Paged<T>(List<T> items, String count, String range, boolean last, List<Step> steps, List<Link> downloads) {
     static final int SIZE = 50;
 
-    static <T> Paged<T> of(Answer<T> answer, Visit visit) {
-        long number = visit.asks("page") ? visit.parsed("page", Paged::number) : 1;
-        long skipped = (number - 1) * SIZE;
-        Answer.Page<T> page = answer.page(skipped, SIZE);
-        return new Paged<>(
-                page.items(),
-                skipped,
-                number == 1
-                        ? null
-                        : visit.address()
-                                .with("page", String.valueOf(page.items().isEmpty() ? 1 : number - 1)),
-                page.more() ? visit.address().with("page", String.valueOf(number + 1)) : null);
+    /** @param href null where it would lead nowhere else */
+    record Step(String label, String rel, @Nullable Address href) {}
+
+    static <T> Paged<T> of(Answer<T> answer, Visit visit, String noun) {
+        return of(answer, visit, noun, visit.address());
     }
 
-    private static long number(String text) {
-        if (!text.matches("[1-9]\\d{0,5}")) {
-            throw new IllegalArgumentException("pages are numbered from 1 to 999999");
-        }
-        return Long.parseLong(text);
+    /** @param files where the whole answer is */
+    static <T> Paged<T> of(Answer<T> answer, Visit visit, String noun, Address files) {
+        long number = visit.asks(Address.PAGE) ? visit.number(Address.PAGE) : 1;
+        long skipped = (number - 1) * SIZE;
+        Answer.Page<T> page = answer.page(skipped, SIZE);
+        long pages = Math.max(1, (page.total() + SIZE - 1) / SIZE);
+        LongFunction<@Nullable Address> to = other -> other == number || other < 1 || other > pages
+                ? null
+                : visit.address().with(Address.PAGE, String.valueOf(other));
+        List<Step> steps = pages == 1 && number == 1
+                ? List.of()
+                : List.of(
+                        new Step("First", "first", to.apply(1)),
+                        new Step("Previous", "prev", to.apply(Math.min(number - 1, pages))),
+                        new Step("Next", "next", to.apply(number + 1)),
+                        new Step("Last", "last", to.apply(pages)));
+        String count = steps.isEmpty()
+                ? Words.count(page.total(), noun)
+                : page.items().isEmpty()
+                        ? "This page is past the last " + noun + ", of " + Words.number(page.total())
+                        : Words.capitalised(noun) + "s " + Words.number(skipped + 1) + " to "
+                                + Words.number(skipped + page.items().size()) + " of " + Words.number(page.total());
+        return new Paged<>(
+                page.items(), count, answer.asked().range(), number >= pages, steps, Download.links(answer, files));
     }
 
     boolean split() {
-        return previous != null || next != null;
-    }
-
-    /** As in {@code 3 rows} or {@code Rows 51 to 100}. */
-    String count(String noun) {
-        if (!split()) {
-            return items.isEmpty() ? "No " + noun + "s" : Text.count(items.size(), noun);
-        }
-        return items.isEmpty()
-                ? "This page is past the last " + noun
-                : Words.capitalised(noun) + "s " + Words.number(skipped + 1) + " to "
-                        + Words.number(skipped + items.size());
+        return !steps.isEmpty();
     }
 }

@@ -8,7 +8,9 @@ import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.archive.layout.KeyText;
 import dev.hindsight.archive.layout.Stamp;
 import dev.hindsight.audit.Activity;
+import dev.hindsight.audit.Answer;
 import dev.hindsight.audit.Event;
+import dev.hindsight.audit.Narrowing;
 import dev.hindsight.audit.Notice;
 import dev.hindsight.audit.Period;
 import dev.hindsight.audit.RecordKey;
@@ -29,10 +31,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One record's life, with the gaps in it, what was erased of it, and its dimension versions. */
-final class RecordPage implements Page {
+final class RecordPage implements Page.Question {
     record Model(
             String key,
-            String count,
             List<Step> steps,
             List<ErasureView> erasures,
             List<VersionsView> dimensions,
@@ -63,12 +64,11 @@ final class RecordPage implements Page {
 
     @Override
     public Frame frame(Visit visit) {
-        ArchivedTable table = visit.table();
         return Frame.of(
-                        table,
+                        visit,
                         Address.TABLE,
                         "Record " + Text.readable(visit.address().all("key")))
-                .with(Form.record(visit, table));
+                .with(Form.record(visit));
     }
 
     @Override
@@ -79,7 +79,7 @@ final class RecordPage implements Page {
             return Body.EMPTY;
         }
         RecordKey key = RecordKey.whole(table, typed);
-        Paged<Event> paged = Paged.of(visit.audit().history(table.name(), typed, Period.ALL, List.of()), visit);
+        Paged<Event> paged = Paged.of(answer(visit), visit, "event");
         if (visit.noticed(Notice.Kind.NOT_FOUND)) {
             return Body.EMPTY;
         }
@@ -88,7 +88,7 @@ final class RecordPage implements Page {
                 .flatMap(event -> Stream.of(event.before(), event.after()))
                 .filter(Objects::nonNull)
                 .toList();
-        List<ErasureView> erasures = ErasureView.allOf(erasuresOf(table, rows));
+        List<ErasureView> erasures = ErasureView.allOf(erasuresOf(table, rows), visit);
         if (!erasures.isEmpty()) {
             // Their own banners say the same, with the time and the reason.
             visit.notices().removeIf(notice -> notice.kind() == Notice.Kind.ERASURE);
@@ -96,7 +96,7 @@ final class RecordPage implements Page {
         List<VersionsView> dimensions = Dimensions.open(visit.archive()).all().stream()
                 .filter(dimension -> dimension.tableId() == table.id())
                 .map(dimension -> VersionsView.of(
-                        visit.archive(),
+                        visit,
                         dimension,
                         rows.stream()
                                 .map(row -> keyText(row, dimension.definition().key()))
@@ -104,8 +104,13 @@ final class RecordPage implements Page {
                                 .toList(),
                         !erasures.isEmpty()))
                 .toList();
-        List<Step> steps = steps(paged, table, new Activity(warehouse, table).firstChangesAfterGaps(key));
-        return new Body("record", new Model(key.toString(), paged.count("event"), steps, erasures, dimensions, paged));
+        List<Step> steps = steps(paged, visit, new Activity(warehouse, table).firstChangesAfterGaps(key));
+        return new Body("record", new Model(key.toString(), steps, erasures, dimensions, paged));
+    }
+
+    @Override
+    public Answer<Event> answer(Visit visit) {
+        return visit.audit().history(visit.table().name(), visit.address().all("key"), Period.ALL, Narrowing.NONE);
     }
 
     private static List<Erasure> erasuresOf(ArchivedTable table, List<Row> rows) {
@@ -120,22 +125,23 @@ final class RecordPage implements Page {
     }
 
     /** Each gap stands before the first change on its far side, or at the end if there is none, as for an open gap. */
-    private static List<Step> steps(Paged<Event> paged, ArchivedTable table, Map<Gap, Stamp> farSides) {
+    private static List<Step> steps(Paged<Event> paged, Visit visit, Map<Gap, Stamp> farSides) {
+        ArchivedTable table = visit.table();
         List<Gap> waiting = new ArrayList<>(table.gaps());
         List<Step> steps = new ArrayList<>();
         for (Event event : paged.items()) {
             List<Gap> passed = waiting.stream()
                     .filter(gap -> isSameCommit(farSides.get(gap), event.stamp()))
                     .toList();
-            passed.forEach(gap -> steps.add(new Step(null, GapView.of(gap))));
+            passed.forEach(gap -> steps.add(new Step(null, GapView.of(table, gap, visit.zone()))));
             waiting.removeAll(passed);
-            steps.add(new Step(EventView.of(event), null));
+            steps.add(new Step(EventView.of(event, visit), null));
         }
-        if (paged.next() == null) {
+        if (paged.last()) {
             waiting.stream()
                     .filter(gap -> !farSides.containsKey(gap))
-                    .forEach(gap -> steps.add(new Step(null, GapView.of(gap))));
-            GapView.openIn(table).ifPresent(gap -> steps.add(new Step(null, gap)));
+                    .forEach(gap -> steps.add(new Step(null, GapView.of(table, gap, visit.zone()))));
+            GapView.openIn(table, visit.zone()).ifPresent(gap -> steps.add(new Step(null, gap)));
         }
         return steps;
     }

@@ -5,15 +5,15 @@ import dev.hindsight.audit.Notice;
 import dev.hindsight.config.Config;
 import dev.hindsight.operate.Run;
 import dev.hindsight.operate.RunLog;
+import dev.hindsight.output.Format;
 import dev.hindsight.report.ExitStatus;
 import dev.hindsight.report.Failure;
 import dev.hindsight.report.Reporter;
 import dev.hindsight.warehouse.NothingLoaded;
 import dev.hindsight.warehouse.WarehouseBusy;
-import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.eclipse.jetty.http.HttpStatus;
@@ -30,9 +30,9 @@ final class Site {
             Address.TRANSACTION, new TransactionPage(),
             Address.AS_OF, new AsOfPage(),
             Address.DIFF, new DiffPage(),
+            Address.CHANGES, new ChangesPage(),
+            Address.FIND, new FindPage(),
             Address.SCHEMA, new SchemaPage());
-    private static final Map<String, BiConsumer<Visit, Download>> DOWNLOADS =
-            Map.of(Address.AS_OF + Address.CSV, AsOfPage::download, Address.DIFF + Address.CSV, DiffPage::download);
 
     private final Templates templates = new Templates();
     private final Config config;
@@ -56,10 +56,13 @@ final class Site {
     }
 
     Reply reply(String path, @Nullable String query) {
+        Address address = Address.of(Address.OVERVIEW);
         try {
-            return route(path, query);
+            address = Address.parse(path, query);
+            return route(address, query);
         } catch (WarehouseBusy busy) {
             return problem(
+                            address,
                             HttpStatus.SERVICE_UNAVAILABLE_503,
                             "A load is running",
                             "A load, or another program that writes, has the warehouse. This page tries again every "
@@ -68,6 +71,7 @@ final class Site {
                     .with("Refresh", SECONDS_TO_RETRY);
         } catch (NothingLoaded empty) {
             return problem(
+                    address,
                     HttpStatus.SERVICE_UNAVAILABLE_503,
                     "Nothing is archived yet",
                     "Run hindsight load, then reload this page.");
@@ -75,35 +79,47 @@ final class Site {
             int status = failure.status() == ExitStatus.BAD_INPUT
                     ? HttpStatus.BAD_REQUEST_400
                     : HttpStatus.SERVICE_UNAVAILABLE_503;
-            return problem(status, "This page cannot be shown", failure.getMessage());
+            return problem(address, status, "This page cannot be shown", failure.getMessage());
         } catch (RuntimeException | OutOfMemoryError trouble) {
             reporter.warn(Failure.of(trouble).getMessage());
             return problem(
-                    HttpStatus.INTERNAL_SERVER_ERROR_500, "This page failed", "hindsight serve has printed the cause.");
+                    address,
+                    HttpStatus.INTERNAL_SERVER_ERROR_500,
+                    "This page failed",
+                    "hindsight serve has printed the cause.");
         }
     }
 
-    private Reply route(String path, @Nullable String query) {
+    private Reply route(Address address, @Nullable String query) {
+        String path = address.path();
         String fileType = FILES.get(path);
         if (fileType != null) {
             return Reply.of(HttpStatus.OK_200, fileType, Templates.file(path));
         }
-        Address address = Address.parse(path, query);
         Page page = PAGES.get(path);
         if (page != null) {
-            return visit(address, visit -> show(page, visit));
+            return visit(address, query, visit -> show(page, visit));
         }
-        BiConsumer<Visit, Download> writer = DOWNLOADS.get(path);
-        if (writer != null) {
-            return visit(
-                    address, visit -> Download.of(visit, readers.timeLimit().orElse(null), writer));
+        for (Format format : Download.TYPES.keySet()) {
+            String ending = "." + format;
+            if (path.endsWith(ending)
+                    && PAGES.get(path.substring(0, path.length() - ending.length()))
+                            instanceof Page.Question question) {
+                return visit(address, query, visit -> new Download(
+                                visit, format, readers.timeLimit().orElse(null))
+                        .of(question.answer(visit)));
+            }
         }
-        return problem(HttpStatus.NOT_FOUND_404, "No such page", "Check the address, or start from the overview.");
+        return problem(
+                address, HttpStatus.NOT_FOUND_404, "No such page", "Check the address, or start from the overview.");
     }
 
-    private Reply visit(Address address, Function<Visit, Reply> work) {
-        return readers.read(
-                warehouse -> work.apply(new Visit(config, Archive.open(warehouse), address, new ArrayList<>())));
+    private Reply visit(Address address, @Nullable String query, Function<Visit, Reply> work) {
+        return readers.read(warehouse -> {
+            Visit visit = new Visit(config, Archive.open(warehouse), address);
+            visit.notices().addAll(PlusSigns.doubts(query));
+            return work.apply(visit);
+        });
     }
 
     /** A question that cannot be answered keeps its form, to be fixed there. */
@@ -118,16 +134,24 @@ final class Site {
             }
             return html(
                     HttpStatus.BAD_REQUEST_400,
+                    visit.address(),
                     frame,
                     List.of(),
                     new Page.Body("problem", Map.of("message", failure.getMessage())));
         }
+        if (visit.asks(Address.VALUE)) {
+            return Reply.of(HttpStatus.OK_200, "text/plain", visit.offered());
+        }
         List<Banner> banners = Stream.concat(
-                        runningLoad(visit), visit.notices().stream().distinct().map(Banner::of))
+                        runningLoad(visit),
+                        visit.notices().stream()
+                                .sorted(Comparator.comparing(Notice::kind))
+                                .map(notice -> Banner.of(notice, visit)))
                 .toList();
         return html(
                 visit.noticed(Notice.Kind.NOT_FOUND) ? HttpStatus.NOT_FOUND_404 : HttpStatus.OK_200,
-                frame,
+                visit.address(),
+                body.heading() == null ? frame : frame.headed(body.heading()),
                 banners,
                 body);
     }
@@ -141,18 +165,25 @@ final class Site {
                 .map(run -> new Banner(
                         "note",
                         "A load is running",
-                        "It began at " + Words.second(run.startedAt())
-                                + " and has not ended, unless it was killed. This page shows what it has committed."));
+                        "It began at " + visit.second(run.startedAt())
+                                + " and has not ended, unless it was killed. This page shows what it has committed.",
+                        List.of()));
     }
 
-    private Reply problem(int status, String title, String message) {
-        return html(status, Frame.titled(title), List.of(), new Page.Body("problem", Map.of("message", message)));
+    private Reply problem(Address address, int status, String title, String message) {
+        return html(
+                status, address, Frame.titled(title), List.of(), new Page.Body("problem", Map.of("message", message)));
     }
 
-    private Reply html(int status, Frame frame, List<Banner> banners, Page.Body body) {
+    private Reply html(int status, Address address, Frame frame, List<Banner> banners, Page.Body body) {
+        // The zone's form leads back to a page, never to a download or to what is none.
+        Address here = PAGES.containsKey(address.path())
+                ? address
+                : Address.of(Address.OVERVIEW).with(Address.ZONE, address.all(Address.ZONE));
         return Reply.of(
                 status,
                 "text/html",
-                templates.render(body.template(), frame, Map.of("banners", banners), body.model()));
+                templates.render(
+                        body.template(), ZoneChoice.of(here), frame, Map.of("banners", banners), body.model()));
     }
 }

@@ -42,7 +42,10 @@ final class SiteHandler extends Handler.Abstract {
         response.setStatus(reply.status());
         HEADERS.forEach(response.getHeaders()::put);
         reply.headers().forEach(response.getHeaders()::put);
-        response.getHeaders().put(HttpHeader.CONTENT_TYPE, reply.type() + "; charset=utf-8");
+        response.getHeaders()
+                .put(
+                        HttpHeader.CONTENT_TYPE,
+                        reply.type() + (reply.type().startsWith("application/") ? "" : "; charset=utf-8"));
         response.getHeaders().put(HttpHeader.CONTENT_LENGTH, reply.length());
         try (InputStream body = reply.body();
                 OutputStream out = Content.Sink.asOutputStream(response)) {

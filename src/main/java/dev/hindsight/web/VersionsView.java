@@ -31,7 +31,8 @@ record VersionsView(Grid grid, List<String> remarks) {
     private static final String OPENED_IN = "opened by a change in";
 
     /** The dimension's business key need not be the table's, so a record may have had several. */
-    static VersionsView of(Archive archive, Dimension dimension, List<List<@Nullable String>> keys, boolean erased) {
+    static VersionsView of(Visit visit, Dimension dimension, List<List<@Nullable String>> keys, boolean erased) {
+        Archive archive = visit.archive();
         DimensionRows reader = new DimensionRows(archive.warehouse(), dimension);
         List<String> stored = reader.columnNames();
         List<String> shown = Stream.concat(LEADING.stream().map(dimension::housekeeping), stored.stream())
@@ -55,13 +56,14 @@ record VersionsView(Grid grid, List<String> remarks) {
                 List<Cell> cells = new ArrayList<>();
                 for (String name : shown) {
                     Object value = row[stored.indexOf(name)];
-                    cells.add(Cell.of(value instanceof Instant time ? Words.time(time) : value));
+                    cells.add(Cell.of(value instanceof Instant time ? visit.time(time) : value, visit));
                 }
                 cells.add(
                         LEADING.size(),
                         opener(
-                                archive,
+                                visit,
                                 tables,
+                                row[stored.indexOf(dimension.housekeeping("valid_from"))],
                                 row[stored.indexOf(dimension.housekeeping("opened_by"))],
                                 row[stored.indexOf(dimension.housekeeping("opened_lsn"))]));
                 latest.add(cells);
@@ -83,21 +85,29 @@ record VersionsView(Grid grid, List<String> remarks) {
                         .isEmpty())) {
             remarks.add("Erased values are NULL here.");
         }
+        if (dimension.tables(archive).stream()
+                .anyMatch(table ->
+                        table.columnNames().size() > table.shape(1).columns().size())) {
+            remarks.add("A column is NULL here in the versions from before it was captured.");
+        }
         List<String> columns = new ArrayList<>(shown);
         columns.add(LEADING.size(), OPENED_IN);
         return new VersionsView(new Grid(dimension.name(), columns, List.copyOf(latest)), remarks);
     }
 
     /** The tables, as a link to the transaction. A repair is no transaction, and nothing opened an initial version. */
-    private static Cell opener(Archive archive, List<Integer> tables, @Nullable Object event, @Nullable Object lsn) {
+    private static Cell opener(
+            Visit visit, List<Integer> tables, @Nullable Object from, @Nullable Object event, @Nullable Object lsn) {
         if (!(lsn instanceof byte[] bytes)) {
-            return Cell.of(null);
+            return Cell.of(null, visit);
         }
-        Cell names = Cell.of(tables.stream()
-                .flatMap(id -> archive.find(id).stream())
+        Cell names = Cell.saying(tables.stream()
+                .flatMap(id -> visit.archive().find(id).stream())
                 .map(table -> table.name().toString())
                 .collect(Collectors.joining(", ")));
-        return "repair".equals(event) ? names : names.linkedTo(Address.transaction(Lsn.of(bytes)));
+        return "repair".equals(event)
+                ? names
+                : names.linkedTo(visit.transaction(Lsn.of(bytes), from instanceof Instant time ? time : null));
     }
 
     /** Null for a key that the dimension's columns cannot hold, as when it has yet to catch up with a wider type. */

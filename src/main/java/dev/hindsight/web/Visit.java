@@ -2,42 +2,108 @@ package dev.hindsight.web;
 
 import dev.hindsight.archive.Archive;
 import dev.hindsight.archive.layout.ArchivedTable;
-import dev.hindsight.audit.Activity;
 import dev.hindsight.audit.Audit;
 import dev.hindsight.audit.Moment;
 import dev.hindsight.audit.Notice;
+import dev.hindsight.audit.Period;
+import dev.hindsight.audit.RepeatedLsns;
+import dev.hindsight.cdc.Lsn;
 import dev.hindsight.cdc.TableName;
 import dev.hindsight.config.Config;
+import dev.hindsight.config.SettingValues;
 import dev.hindsight.output.Text;
 import dev.hindsight.report.Failure;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
-import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** One request: what it asks, the archive that is open for it, and the notices that its answers have given so far. */
-record Visit(Config config, Archive archive, Address address, List<Notice> notices) {
+/** One request: what it asks, the archive that is open for it, and what its answers have given so far beside their rows. */
+final class Visit {
+    private final Config config;
+    private final Archive archive;
+    private final Address address;
+    private final ZoneId zone;
+    private final List<Notice> notices = new ArrayList<>();
+    private final List<String> folded = new ArrayList<>();
+    private final Audit audit;
+    private final RepeatedLsns repeated;
+
+    Visit(Config config, Archive archive, Address address) {
+        this.config = config;
+        this.archive = archive;
+        this.address = address;
+        zone = asks(Address.ZONE) ? parsed(Address.ZONE, SettingValues::zone) : ZoneOffset.UTC;
+        audit = new Audit(archive, config.editors(), zone, notices::add);
+        repeated = new RepeatedLsns(archive);
+    }
+
+    Config config() {
+        return config;
+    }
+
+    Archive archive() {
+        return archive;
+    }
+
+    Address address() {
+        return address;
+    }
+
+    ZoneId zone() {
+        return zone;
+    }
+
     Audit audit() {
-        return new Audit(archive, notices::add);
+        return audit;
+    }
+
+    RepeatedLsns repeated() {
+        return repeated;
+    }
+
+    List<Notice> notices() {
+        return notices;
     }
 
     boolean noticed(Notice.Kind kind) {
         return notices.stream().anyMatch(notice -> notice.kind() == kind);
     }
 
-    /** A table's states do not show which rows came from a repair, so a notice names the repairs that bear on them. */
-    void noteRepairs(Predicate<Activity.Repaired> touches, String consequence) {
-        List<Activity.Repaired> repairs = new Activity(archive.warehouse(), table())
-                .repairs().stream().filter(touches).toList();
-        if (!repairs.isEmpty()) {
-            Activity.Repaired last = repairs.get(repairs.size() - 1);
-            String which =
-                    repairs.size() == 1 ? "A repair at " : Text.count(repairs.size(), "repair") + ", the last at ";
-            notices.add(new Notice(
-                    Notice.Kind.REPAIR,
-                    which + last.lsn() + " (" + Words.time(last.time()) + ")" + (repairs.size() == 1 ? "" : ",")
-                            + " took values from a snapshot of the source. " + consequence));
+    /** Where a value that the page folds can be had whole: at the same address, by its place among those. */
+    Address offer(String value) {
+        folded.add(value);
+        return address.with(Address.VALUE, String.valueOf(folded.size()));
+    }
+
+    /** The value that the address asks for, once its page is made. */
+    String offered() {
+        long place = number(Address.VALUE);
+        if (place > folded.size()) {
+            throw Failure.badInput("That page no longer has this value. Open the page again.");
         }
+        return folded.get((int) place - 1);
+    }
+
+    /** After a restore an LSN may name several transactions, so the commit's time goes with it. */
+    Address transaction(Lsn lsn, @Nullable Instant committed) {
+        return committed == null || !repeated.arePossible()
+                ? Address.transaction(lsn)
+                : Address.transaction(lsn).with("at", new Moment.AtTime(committed), zone);
+    }
+
+    /** Exact, and in a form that a field for a moment takes back. */
+    String time(@Nullable Instant time) {
+        return time == null ? "time unknown" : Text.spoken(time, zone);
+    }
+
+    String second(@Nullable Instant time) {
+        return time(time == null ? null : time.truncatedTo(ChronoUnit.SECONDS));
     }
 
     boolean asks(String parameter) {
@@ -48,8 +114,34 @@ record Visit(Config config, Archive archive, Address address, List<Notice> notic
         return archive.table(parsed("table", TableName::parse));
     }
 
+    /** Null for every table. */
+    @Nullable
+    TableName tableIfAny() {
+        return asks("table") ? table().name() : null;
+    }
+
+    /** The one that is asked for, or else all. */
+    List<ArchivedTable> tables() {
+        return asks("table") ? List.of(table()) : archive.tables();
+    }
+
     Moment moment(String parameter) {
-        return parsed(parameter, Moment::parse);
+        return parsed(parameter, text -> Moment.parse(text, zone));
+    }
+
+    Period period() {
+        return new Period(asks("from") ? moment("from") : null, asks("to") ? moment("to") : null);
+    }
+
+    /** Commas part them, unless a column has just that name. */
+    List<String> columns() {
+        return address.all("columns").stream()
+                .flatMap(typed ->
+                        tables().stream().anyMatch(table -> table.columnNames().contains(typed))
+                                ? Stream.of(typed)
+                                : Stream.of(typed.split(",")))
+                .filter(name -> !name.isBlank())
+                .toList();
     }
 
     /** The key's first values. A form sends its empty fields too. */
@@ -59,6 +151,15 @@ record Visit(Config config, Archive archive, Address address, List<Notice> notic
             values.remove(values.size() - 1);
         }
         return values;
+    }
+
+    long number(String parameter) {
+        return parsed(parameter, text -> {
+            if (!text.matches("[1-9]\\d{0,14}")) {
+                throw new IllegalArgumentException(parameter + "s are numbered from 1");
+            }
+            return Long.parseLong(text);
+        });
     }
 
     <T> T parsed(String parameter, Function<String, T> parser) {

@@ -2,13 +2,10 @@ package dev.hindsight.web;
 
 import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.output.Text;
-import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.Locale;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 
-/** Names, times and numbers as the pages spell them. */
+/** Names and numbers as the pages spell them. */
 final class Words {
     private Words() {}
 
@@ -16,17 +13,12 @@ final class Words {
         return Text.neutralised(table.name().toString());
     }
 
-    /** Exact, and in a form that a field for a moment takes back. */
-    static String time(@Nullable Instant time) {
-        return time == null ? "time unknown" : Text.of(time).replace('T', ' ').replace("Z", " UTC");
-    }
-
-    static String second(@Nullable Instant time) {
-        return time(time == null ? null : time.truncatedTo(ChronoUnit.SECONDS));
-    }
-
     static String number(long number) {
         return String.format(Locale.ROOT, "%,d", number);
+    }
+
+    static String count(long number, String noun) {
+        return number == 0 ? "No " + noun + "s" : Text.count(number, noun);
     }
 
     static String capitalised(String word) {

@@ -3,6 +3,8 @@ package dev.hindsight.archive.catalog;
 import dev.hindsight.cdc.Lsn;
 import dev.hindsight.output.Text;
 import java.time.Instant;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -12,17 +14,25 @@ public final class GapText {
 
     private GapText() {}
 
-    /** What happened, and where history resumes. */
     public static String of(Gap gap) {
-        return whatHappened(GapExtent.of(gap))
+        return of(gap, ZoneOffset.UTC);
+    }
+
+    /** What happened, and where history resumes. */
+    public static String of(Gap gap, ZoneId zone) {
+        return whatHappened(GapExtent.of(gap), zone)
                 + (gap.cause().restartsLog()
-                        ? " History resumes at " + commit(gap.beforeLsn(), gap.beforeTime()) + "."
+                        ? " History resumes at " + commit(gap.beforeLsn(), gap.beforeTime(), zone) + "."
                         : "");
     }
 
-    /** What happened, and how to go on. */
     public static String of(OpenGap gap) {
-        return whatHappened(GapExtent.of(gap)) + " Nothing more is archived for the table until "
+        return of(gap, ZoneOffset.UTC);
+    }
+
+    /** What happened, and how to go on. */
+    public static String of(OpenGap gap, ZoneId zone) {
+        return whatHappened(GapExtent.of(gap), zone) + " Nothing more is archived for the table until "
                 + switch (gap.cause()) {
                     case CLEANUP, REENABLED -> "load --repair records the gap." + SAME_DATABASE;
                     case RESTORED ->
@@ -35,22 +45,26 @@ public final class GapText {
     }
 
     /** When a load found it, and by what evidence. */
-    public static String discovery(OpenGap gap) {
+    public static String discovery(OpenGap gap, ZoneId zone) {
         return Text.neutralised(
-                "Found at " + second(gap.foundAt()) + " in " + gap.foundIn() + ": " + gap.description());
+                "Found at " + second(gap.foundAt(), zone) + " in " + gap.foundIn() + ": " + gap.description());
     }
 
-    public static String repaired(Gap gap) {
-        return "Repaired " + second(gap.repairedAt()) + ".";
+    public static String repaired(Gap gap, ZoneId zone) {
+        return "Repaired " + second(gap.repairedAt(), zone) + ".";
     }
 
     public static String commit(Lsn lsn, @Nullable Instant time) {
-        return time == null ? lsn.toString() : lsn + " (" + Text.of(time) + ")";
+        return commit(lsn, time, ZoneOffset.UTC);
     }
 
-    private static String whatHappened(GapExtent gap) {
-        String after = "after " + commit(gap.afterLsn(), gap.afterTime());
-        String before = gap.beforeLsn() == null ? "" : "before " + commit(gap.beforeLsn(), gap.beforeTime());
+    public static String commit(Lsn lsn, @Nullable Instant time, ZoneId zone) {
+        return time == null ? lsn.toString() : lsn + " (" + Text.of(time, zone) + ")";
+    }
+
+    private static String whatHappened(GapExtent gap, ZoneId zone) {
+        String after = "after " + commit(gap.afterLsn(), gap.afterTime(), zone);
+        String before = gap.beforeLsn() == null ? "" : "before " + commit(gap.beforeLsn(), gap.beforeTime(), zone);
         String between = before.isEmpty() ? after : after + " and " + before;
         return switch (gap.cause()) {
             case CLEANUP -> "CDC cleanup took the changes " + between + ".";
@@ -63,7 +77,7 @@ public final class GapText {
         };
     }
 
-    private static String second(Instant time) {
-        return Text.of(time.truncatedTo(ChronoUnit.SECONDS));
+    private static String second(Instant time, ZoneId zone) {
+        return Text.of(time.truncatedTo(ChronoUnit.SECONDS), zone);
     }
 }

@@ -46,7 +46,7 @@ public final class ArchiveLayout {
     /** Column numbers as in {@code ,7,9,}, which LIKE can search. */
     public static final SqlType NUMBER_LIST = SqlType.parse("varchar(8000)");
 
-    static final SqlType MASK_TYPE = SqlType.parse("varbinary(128)");
+    public static final SqlType MASK_TYPE = SqlType.parse("varbinary(128)");
     public static final int SALT_BYTES = 16;
 
     private static final List<Column> OWN = List.of(

@@ -13,6 +13,7 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jooq.Condition;
+import org.jooq.Field;
 import org.jooq.impl.DSL;
 
 /**
@@ -48,6 +49,14 @@ public record Head(String hex, Instant recordedAt, List<ChainLength> sealCounts)
         Condition named = DSL.field(DSL.name("head"))
                 .eq(warehouse.dialect().literal(hex, FixedTables.HEADS.types().get(0)));
         return TABLE.read(warehouse, named).stream().findFirst();
+    }
+
+    /** Those that were recorded last: one, unless the clock cannot tell them apart. */
+    public static List<Head> latest(Warehouse warehouse) {
+        Field<Object> time = DSL.field(DSL.name("recorded_at"));
+        return TABLE.read(
+                warehouse,
+                time.eq(DSL.select(DSL.max(time)).from(warehouse.dialect().table(FixedTables.HEADS.name()))));
     }
 
     public boolean isRecorded(Warehouse warehouse) {

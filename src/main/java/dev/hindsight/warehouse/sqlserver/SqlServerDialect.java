@@ -239,6 +239,11 @@ final class SqlServerDialect extends SqlDialect {
     }
 
     @Override
+    public Condition contains(Field<?> text, String part) {
+        return DSL.condition("charindex({0}, {1}) > 0", folded(literal(part, SqlType.TEXT)), folded(text));
+    }
+
+    @Override
     public Scalars scalars() {
         return new TsqlScalars(this);
     }

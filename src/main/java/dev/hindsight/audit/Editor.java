@@ -1,0 +1,60 @@
+package dev.hindsight.audit;
+
+import dev.hindsight.archive.layout.ArchiveRow;
+import dev.hindsight.archive.layout.ArchivedTable;
+import dev.hindsight.archive.layout.HistoryColumn;
+import dev.hindsight.config.Editors;
+import dev.hindsight.output.Text;
+import dev.hindsight.report.Failure;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The column in which a table's application writes who edited a row last.
+ *
+ * @param wanted the editor that a question is narrowed to
+ */
+record Editor(HistoryColumn column, Projection reading, @Nullable String wanted) {
+    /** Null if the table has no such column. A mapping's fault only fails a question that cannot do without. */
+    static @Nullable Editor of(Editors editors, ArchivedTable table, @Nullable String wanted, Notices notices) {
+        String name;
+        try {
+            name = editors.columnOf(table.name(), table.columnNames()).orElse(null);
+        } catch (Failure fault) {
+            if (wanted != null) {
+                throw fault;
+            }
+            notices.give(Notice.Kind.EDITOR, table, "changed_by is left out. " + fault.getMessage());
+            return null;
+        }
+        if (name == null) {
+            return null;
+        }
+        notices.give(
+                Notice.Kind.EDITOR,
+                table,
+                "changed_by is the application's word, from the column " + name + ". CDC does not check it, and a"
+                        + " change that left the column alone shows the editor before. It is unknown for a delete"
+                        + (wanted == null ? "." : ", so no delete is in this answer."));
+        return new Editor(
+                table.column(name).orElseThrow(), new Projection(table, List.of(name), null, notices), wanted);
+    }
+
+    static Failure noneIn(String place) {
+        return Failure.badInput("Who made a change is unknown in " + place + ", as CDC does not record it. If a column"
+                + " holds a row's last editor, name it as changed_by in the table's mapping.");
+    }
+
+    /** Who made the change that left this row. */
+    @Nullable
+    Object of(ArchiveRow added) {
+        Row row = reading.row(added);
+        return row.values()[
+                row.columns()
+                        .indexOf(Projection.find(row.columns(), column.name()).orElseThrow())];
+    }
+
+    boolean accepts(@Nullable Object editor) {
+        return wanted == null || (editor != null && Text.of(editor).strip().equalsIgnoreCase(wanted.strip()));
+    }
+}

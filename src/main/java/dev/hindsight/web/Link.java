@@ -1,0 +1,4 @@
+package dev.hindsight.web;
+
+/** Words that lead somewhere. */
+record Link(String label, Address href) {}
