@@ -19,6 +19,7 @@ import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -39,17 +40,17 @@ public record Activity(Warehouse warehouse, ArchivedTable table) {
         Alias a = Alias.of(warehouse.dialect().table(table.registration().archiveTable()), "a");
         List<Field<?>> stamp = a.all(List.of(ArchiveLayout.LSN, ArchiveLayout.COMMIT_TIME, ArchiveLayout.TRANSACTION));
         List<Repaired> repairs = new ArrayList<>();
-        Sql.forEach(
+        Sql.summarise(
                 warehouse,
                 DSL.selectDistinct(stamp)
                         .from(a.table())
-                        .where(span.includes(a), rows.apply(a), ArchiveLayout.isOf(a, Origin.REPAIR))
-                        .orderBy(a.get(ArchiveLayout.TRANSACTION)),
+                        .where(span.includes(a), rows.apply(a), ArchiveLayout.isOf(a, Origin.REPAIR)),
                 List.of(SqlType.LSN, SqlType.TIMESTAMP, SqlType.BIGINT),
                 row -> repairs.add(new Repaired(
                         Lsn.of((byte[]) requireNonNull(row[0])),
                         ((LocalDateTime) requireNonNull(row[1])).toInstant(ZoneOffset.UTC),
                         (Long) requireNonNull(row[2]))));
+        repairs.sort(Comparator.comparingLong(Repaired::firstRow));
         return repairs;
     }
 
@@ -75,7 +76,7 @@ public record Activity(Warehouse warehouse, ArchivedTable table) {
                 "d");
         Field<Object> day = days.get("commit_day");
         Map<LocalDate, Long> counts = new TreeMap<>();
-        Sql.forEach(
+        Sql.summarise(
                 warehouse,
                 DSL.select(day, DSL.count().as("changes")).from(days.table()).groupBy(day),
                 List.of(SqlType.BIGINT, SqlType.BIGINT),

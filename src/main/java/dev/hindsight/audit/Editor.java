@@ -6,7 +6,10 @@ import dev.hindsight.archive.layout.HistoryColumn;
 import dev.hindsight.config.Editors;
 import dev.hindsight.output.Text;
 import dev.hindsight.report.Failure;
+import dev.hindsight.warehouse.Alias;
+import dev.hindsight.warehouse.Dialect;
 import java.util.List;
+import org.jooq.Field;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -52,6 +55,11 @@ record Editor(HistoryColumn column, Projection reading, @Nullable String wanted)
         return row.values()[
                 row.columns()
                         .indexOf(Projection.find(row.columns(), column.name()).orElseThrow())];
+    }
+
+    /** The column's value in an archived row. */
+    Field<?> in(Dialect dialect, Alias row) {
+        return column.parts(dialect, row).get(0);
     }
 
     boolean accepts(@Nullable Object editor) {

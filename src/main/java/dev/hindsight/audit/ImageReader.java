@@ -46,7 +46,7 @@ final class ImageReader {
     private final @Nullable Stage earlierShapes;
 
     /** Takes the numbers that a query selected, and the rows that some of them name. */
-    interface Found {
+    interface Picked {
         void accept(long[] numbers, @Nullable ArchiveRow[] rows);
     }
 
@@ -153,12 +153,23 @@ final class ImageReader {
      *
      * @param rowColumns those of them that name an archived row, or are NULL
      */
-    void forEach(Alias picks, List<String> numberColumns, List<String> rowColumns, List<String> order, Found action) {
+    void forEach(Alias picks, List<String> numberColumns, List<String> rowColumns, List<String> order, Picked action) {
+        forEach(dialect.table(table.registration().archiveTable()), picks, numberColumns, rowColumns, order, action);
+    }
+
+    /** The same, where the rows that are named have been copied to a smaller table. */
+    void forEach(
+            Table<?> copy,
+            Alias picks,
+            List<String> numberColumns,
+            List<String> rowColumns,
+            List<String> order,
+            Picked action) {
         Reading reading = new Reading(picks.table());
         numberColumns.forEach(column -> reading.select(picks.get(column), SqlType.BIGINT));
         int[] starts = new int[rowColumns.size()];
         for (int i = 0; i < starts.length; i++) {
-            Alias a = archive("a" + i);
+            Alias a = Alias.of(copy, "a" + i);
             starts[i] = reading.fields.size();
             reading.from = reading.from.leftJoin(a.table()).on(a.get(ROW).eq(picks.get(rowColumns.get(i))));
             reading.add(a);

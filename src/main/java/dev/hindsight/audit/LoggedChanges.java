@@ -2,21 +2,17 @@ package dev.hindsight.audit;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.hindsight.archive.catalog.Shape;
 import dev.hindsight.archive.layout.ArchiveLayout;
 import dev.hindsight.archive.layout.ArchiveRow;
 import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.archive.layout.Origin;
 import dev.hindsight.cdc.Operation;
 import dev.hindsight.cdc.SqlType;
-import dev.hindsight.cdc.UpdateMask;
 import dev.hindsight.warehouse.Alias;
-import dev.hindsight.warehouse.Dialect;
 import dev.hindsight.warehouse.Sql;
 import dev.hindsight.warehouse.Warehouse;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jooq.Condition;
@@ -25,43 +21,24 @@ import org.jooq.Select;
 import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The changes in a run of archive rows, in the log's order. They are counted and paged in the warehouse: changes with the
- * same operation, mask and editor are alike to every filter, so one query counts those groups, and the groups that pass
- * give the condition for a page.
- */
+/** The changes in a run of archive rows, in the log's order. They are counted and paged by their {@link ChangeGroups}. */
 final class LoggedChanges implements Items<ChangeRow> {
-    /** Changes are counted by blocks of so many rows, to find those that hold a page. */
-    private static final long BLOCK = 8192;
-
-    /** With more masks than this in a condition, the rows are filtered as they are read. */
-    private static final int MOST_MASKS = 500;
-
     private final Warehouse warehouse;
-    private final Dialect dialect;
     private final Projection projection;
     private final ArchivedTable table;
+    private final Timeline.Span span;
     private final Function<Alias, Condition> rows;
     private final Event.@Nullable Kind kind;
-    private @Nullable List<Group> groups;
-
-    /** @param mask null unless it is an update's, and that has one */
-    private record Group(
-            Operation operation, Shape shape, @Nullable UpdateMask mask, @Nullable Object editor, long size) {
-        boolean hidesItsColumns() {
-            return operation == Operation.AFTER_UPDATE && mask == null;
-        }
-    }
+    private @Nullable ChangeGroups groups;
 
     /** @param kind null for inserts, updates and deletes alike */
-    LoggedChanges(
-            Warehouse warehouse, Projection projection, Function<Alias, Condition> run, Event.@Nullable Kind kind) {
+    LoggedChanges(Warehouse warehouse, Projection projection, Timeline.Span span, Event.@Nullable Kind kind) {
         this.warehouse = warehouse;
         this.projection = projection;
+        this.span = span;
         this.kind = kind;
-        dialect = warehouse.dialect();
         table = projection.table();
-        rows = row -> run.apply(row).and(isOfKind(row, kind));
+        rows = row -> span.includes(row).and(isOfKind(row, kind));
     }
 
     private static Condition isOfKind(Alias row, Event.@Nullable Kind kind) {
@@ -70,34 +47,31 @@ final class LoggedChanges implements Items<ChangeRow> {
             return captured;
         }
         return switch (kind) {
-            case INSERT -> captured.and(is(row, Operation.INSERT));
-            case DELETE -> captured.and(is(row, Operation.DELETE));
-            case UPDATE -> captured.and(is(row, Operation.BEFORE_UPDATE).or(is(row, Operation.AFTER_UPDATE)));
-            case REPAIR, INITIAL, ADOPTED -> ArchiveLayout.isOf(row, Origin.REPAIR);
+            case INSERT -> captured.and(Pairs.is(row, Operation.INSERT));
+            case DELETE -> captured.and(Pairs.is(row, Operation.DELETE));
+            case UPDATE ->
+                captured.and(Pairs.is(row, Operation.BEFORE_UPDATE).or(Pairs.is(row, Operation.AFTER_UPDATE)));
+            case REPAIR -> ArchiveLayout.isOf(row, Origin.REPAIR);
+            case INITIAL, ADOPTED -> throw new IllegalArgumentException(kind + " rows are in no log");
         };
-    }
-
-    private static Condition is(Alias row, Operation operation) {
-        return row.number(ArchiveLayout.OPERATION).eq(DSL.inline((long) operation.code()));
     }
 
     @Override
     public long read(Slice slice, Consumer<ChangeRow> action) {
-        Function<Alias, Condition> passing = slice.equals(Slice.ALL) ? null : passing();
+        Function<Alias, Condition> passing =
+                slice.equals(Slice.ALL) ? null : groups().passing().orElse(null);
         if (passing == null) {
             return Items.<ChangeRow>streamed(each -> forEach(rows, each)).read(slice, action);
         }
-        long total =
-                groups().stream().filter(this::passes).mapToLong(Group::size).sum();
-        List<Long> last = slice.touches(total) ? lastRows(slice, passing) : List.of();
-        if (!last.isEmpty()) {
+        groups().windowOf(slice).ifPresent(window -> {
+            List<Long> last = lastRows(window, passing);
             forEach(row -> endsAt(row, last), action);
-        }
-        return total;
+        });
+        return groups().total();
     }
 
     void countInto(Totals totals) {
-        if (groups().stream().anyMatch(Group::hidesItsColumns)) {
+        if (groups().hideColumns()) {
             forEach(
                     rows,
                     change -> count(
@@ -107,9 +81,13 @@ final class LoggedChanges implements Items<ChangeRow> {
                             change.changedBy(),
                             1));
         } else {
-            groups().stream()
-                    .filter(this::passes)
-                    .forEach(group -> count(totals, group.operation(), columnsOf(group), group.editor(), group.size()));
+            groups().passed()
+                    .forEach((group, changes) -> count(
+                            totals,
+                            group.touch().operation(),
+                            groups().columnsOf(group.touch()),
+                            group.editor(),
+                            changes));
         }
     }
 
@@ -134,145 +112,26 @@ final class LoggedChanges implements Items<ChangeRow> {
         });
     }
 
-    private List<Group> groups() {
-        if (groups != null) {
-            return groups;
+    private ChangeGroups groups() {
+        if (groups == null) {
+            // Nobody made a repair.
+            groups = new ChangeGroups(
+                    warehouse, projection, kind == Event.Kind.REPAIR ? null : projection.editor(), span, rows);
         }
-        Alias a = archive();
-        Editor editor = kind == Event.Kind.REPAIR ? null : projection.editor();
-        Map<String, Field<?>> fields =
-                Sql.fields(a, List.of(ArchiveLayout.OPERATION, ArchiveLayout.SHAPE, ArchiveLayout.MASK));
-        List<SqlType> types =
-                new ArrayList<>(List.of(SqlType.BIGINT, SqlType.BIGINT, SqlType.BIGINT, ArchiveLayout.MASK_TYPE));
-        if (editor != null) {
-            fields.put("editor", editorOf(a, editor));
-            types.add(editor.column().type());
-        }
-        Alias g = Alias.of(Sql.select(fields).from(a.table()).where(rows.apply(a), Pairs.endsAChange(a)), "g");
-        List<Field<?>> alike = g.all(List.copyOf(fields.keySet()));
-        List<Group> found = new ArrayList<>();
-        Sql.forEach(
-                warehouse,
-                DSL.select(DSL.count().as("changes"))
-                        .select(alike)
-                        .from(g.table())
-                        .groupBy(alike),
-                types,
-                row -> {
-                    Operation operation = Operation.of((Long) requireNonNull(row[1]));
-                    found.add(new Group(
-                            operation,
-                            table.shape(Math.toIntExact((Long) requireNonNull(row[2]))),
-                            operation == Operation.AFTER_UPDATE && row[3] instanceof byte[] mask
-                                    ? UpdateMask.of(mask)
-                                    : null,
-                            editor == null || operation == Operation.DELETE ? null : row[4],
-                            (Long) requireNonNull(row[0])));
-                });
-        groups = found;
-        return found;
-    }
-
-    private Field<?> editorOf(Alias row, Editor editor) {
-        return editor.column().parts(dialect, row).get(0);
-    }
-
-    private List<String> columnsOf(Group group) {
-        return group.mask() == null
-                ? projection.captured(group.shape())
-                : projection.masked(group.shape(), group.mask());
-    }
-
-    private boolean passes(Group group) {
-        return projection.concerns(columnsOf(group), group.editor());
-    }
-
-    /** Whether a row is the last of a wanted change; null if only its values can tell. */
-    private @Nullable Function<Alias, Condition> passing() {
-        List<Group> passed = groups().stream().filter(this::passes).toList();
-        List<Group> touching = passed.stream()
-                .map(group -> new Group(group.operation(), group.shape(), group.mask(), null, 0))
-                .distinct()
-                .toList();
-        if (projection.isNarrowed()
-                && (touching.size() > MOST_MASKS || groups().stream().anyMatch(Group::hidesItsColumns))) {
-            return null;
-        }
-        Editor editor = projection.editor();
-        return row -> {
-            Condition wanted = rows.apply(row).and(Pairs.endsAChange(row));
-            if (projection.isNarrowed()) {
-                wanted = wanted.and(
-                        DSL.or(touching.stream().map(group -> isIn(row, group)).toList()));
-            }
-            if (editor != null && editor.wanted() != null) {
-                wanted = wanted.and(ArchiveLayout.adds(row))
-                        .and(Sql.untyped(editorOf(row, editor))
-                                .in(passed.stream()
-                                        .map(Group::editor)
-                                        .distinct()
-                                        .map(name -> dialect.literal(
-                                                name, editor.column().type()))
-                                        .toList()));
-            }
-            return wanted;
-        };
-    }
-
-    private Condition isIn(Alias row, Group group) {
-        Condition alike = is(row, group.operation())
-                .and(row.number(ArchiveLayout.SHAPE)
-                        .eq(DSL.inline((long) group.shape().id())));
-        return group.mask() == null
-                ? alike
-                : alike.and(row.get(ArchiveLayout.MASK)
-                        .eq(dialect.literal(group.mask().bytes(), ArchiveLayout.MASK_TYPE)));
+        return groups;
     }
 
     /** The numbers of the rows that end a slice's changes. */
-    private List<Long> lastRows(Slice slice, Function<Alias, Condition> passing) {
-        Alias a = archive();
-        Field<Long> number = a.number(ArchiveLayout.ROW);
-        Alias b = Alias.of(
-                DSL.select(number.minus(Sql.remainder(number, DSL.inline(BLOCK)))
-                                .as("block"))
-                        .from(a.table())
-                        .where(passing.apply(a)),
-                "b");
-        List<Long> starts = new ArrayList<>();
-        long[] counted = {0};
-        long[] passedOver = {0};
-        Sql.forEach(
-                warehouse,
-                DSL.select(b.get("block"), DSL.count().as("changes"))
-                        .from(b.table())
-                        .groupBy(b.get("block"))
-                        .orderBy(b.get("block")),
-                List.of(SqlType.BIGINT, SqlType.BIGINT),
-                row -> {
-                    long changes = (Long) requireNonNull(row[1]);
-                    if (slice.after(counted[0]).touches(changes)) {
-                        starts.add((Long) requireNonNull(row[0]));
-                    } else if (starts.isEmpty()) {
-                        passedOver[0] += changes;
-                    }
-                    counted[0] += changes;
-                });
+    private List<Long> lastRows(ChangeGroups.Window window, Function<Alias, Condition> passing) {
+        Alias a = Alias.of(warehouse.dialect().table(table.registration().archiveTable()), "a");
+        Select<?> query = DSL.select(a.get(ArchiveLayout.ROW))
+                .from(a.table())
+                .where(window.rows().includes(a), rows.apply(a), passing.apply(a))
+                .orderBy(a.get(ArchiveLayout.ROW));
         List<Long> last = new ArrayList<>();
-        if (!starts.isEmpty()) {
-            Select<?> query = DSL.select(number)
-                    .from(a.table())
-                    .where(number.between(
-                            DSL.inline(starts.get(0)), DSL.inline(starts.get(starts.size() - 1) + BLOCK - 1)))
-                    .and(passing.apply(a))
-                    .orderBy(number);
-            Items.<Long>streamed(each -> Sql.forEach(
-                            warehouse,
-                            query,
-                            List.of(SqlType.BIGINT),
-                            row -> each.accept((Long) requireNonNull(row[0]))))
-                    .read(slice.after(passedOver[0]), last::add);
-        }
+        Items.<Long>streamed(each -> Sql.forEach(
+                        warehouse, query, List.of(SqlType.BIGINT), row -> each.accept((Long) requireNonNull(row[0]))))
+                .read(window.slice(), last::add);
         return last;
     }
 
@@ -281,13 +140,9 @@ final class LoggedChanges implements Items<ChangeRow> {
         Field<Long> number = row.number(ArchiveLayout.ROW);
         return number.between(DSL.inline(last.get(0) - 1), DSL.inline(last.get(last.size() - 1)))
                 .and(number.in(last.stream().map(DSL::inline).toList())
-                        .or(is(row, Operation.BEFORE_UPDATE)
+                        .or(Pairs.is(row, Operation.BEFORE_UPDATE)
                                 .and(number.in(last.stream()
                                         .map(each -> DSL.inline(each - 1))
                                         .toList()))));
-    }
-
-    private Alias archive() {
-        return Alias.of(dialect.table(table.registration().archiveTable()), "a");
     }
 }

@@ -31,7 +31,10 @@ public record Notice(Kind kind, String text, List<Lead> leads) {
         AMBIGUOUS_KEY,
         DAY_ALONE,
         COLUMNS,
+        /** An LSN that was asked for is a repair's. */
         REPAIR,
+        /** The answer is right, but a repair lies behind it. That holds of a table for good. */
+        AFTER_REPAIR,
         NOT_SEARCHED,
         EDITOR
     }

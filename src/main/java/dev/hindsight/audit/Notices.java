@@ -66,7 +66,7 @@ final class Notices {
             Activity.Repaired last = repairs.get(repairs.size() - 1);
             boolean one = repairs.size() == 1;
             give(
-                    Notice.Kind.REPAIR,
+                    Notice.Kind.AFTER_REPAIR,
                     table,
                     (one ? "a repair at " : Text.count(repairs.size(), "repair") + ", the last at ")
                             + GapText.commit(last.lsn(), last.time(), zone) + (one ? "" : ",")

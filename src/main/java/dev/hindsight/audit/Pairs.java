@@ -28,6 +28,10 @@ final class Pairs implements Consumer<ArchiveRow> {
         return row.number(ArchiveLayout.OPERATION).ne(DSL.inline((long) Operation.BEFORE_UPDATE.code()));
     }
 
+    static Condition is(Alias row, Operation operation) {
+        return row.number(ArchiveLayout.OPERATION).eq(DSL.inline((long) operation.code()));
+    }
+
     @Override
     public void accept(ArchiveRow row) {
         Operation operation = row.image().operation();

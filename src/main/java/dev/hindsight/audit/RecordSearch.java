@@ -112,7 +112,7 @@ final class RecordSearch implements Items<Found> {
                 "h");
         Map<String, Field<?>> fields = Sql.fields(h, keyNames);
         fields.put(HIT, DSL.max(h.number(HIT)));
-        return stages.of(Sql.select(fields).from(h.table()).groupBy(h.all(keyNames)));
+        return stages.summary(Sql.select(fields).from(h.table()).groupBy(h.all(keyNames)));
     }
 
     private Stage taken(Stages stages, Slice slice, Stage hits) {
@@ -128,8 +128,13 @@ final class RecordSearch implements Items<Found> {
 
     private void readArchived(Stages stages, Stage hits, Consumer<Found> action) {
         Function<Alias, Condition> wanted = row -> ImageReader.isAmong(dialect, key, row, hits);
-        Stage rows = stages.of(table.rows(dialect, wanted));
         Alias h = Alias.of(hits.table(), "h");
+        Alias all = Alias.of(dialect.table(table.registration().archiveTable()), "a");
+        // A join, for which PostgreSQL uses the key's index, as it does not for EXISTS.
+        Stage rows = stages.of(DSL.select(table.layout().fields(all))
+                .from(all.table())
+                .join(h.table())
+                .on(key.isOf(dialect, all, h)));
         Alias a = Alias.of(rows.table(), "a");
         Alias s = Alias.of(
                 new States(Transitions.stage(stages, table, rows.table(), key), List.of())
@@ -152,16 +157,22 @@ final class RecordSearch implements Items<Found> {
         fields.put(LAST, DSL.when(live.gt(Sql.ZERO), live).otherwise(DSL.max(u.number(LAST))));
         Stage picks = stages.of(Sql.select(fields).from(u.table()).groupBy(u.all(keyNames)));
         ImageReader.prepare(stages, table, wanted)
-                .forEach(Alias.of(picks.table(), "p"), List.of(LIVE), List.of(HIT, LAST), keyNames, (numbers, read) -> {
-                    ArchiveRow hit = requireNonNull(read[0]);
-                    ArchiveRow last = Objects.requireNonNullElse(read[1], hit);
-                    boolean current = numbers[0] > 0;
-                    action.accept(new Found(
-                            table,
-                            current ? Found.State.CURRENT : Found.State.DELETED,
-                            current ? projection.row(last, table.shape()) : projection.row(last),
-                            text.matches(projection.row(hit), projection)));
-                });
+                .forEach(
+                        rows.table(),
+                        Alias.of(picks.table(), "p"),
+                        List.of(LIVE),
+                        List.of(HIT, LAST),
+                        keyNames,
+                        (numbers, read) -> {
+                            ArchiveRow hit = requireNonNull(read[0]);
+                            ArchiveRow last = Objects.requireNonNullElse(read[1], hit);
+                            boolean current = numbers[0] > 0;
+                            action.accept(new Found(
+                                    table,
+                                    current ? Found.State.CURRENT : Found.State.DELETED,
+                                    current ? projection.row(last, table.shape()) : projection.row(last),
+                                    text.matches(projection.row(hit), projection)));
+                        });
     }
 
     private void readAdopted(Stages stages, AdoptedTable adopted, Stage hits, Consumer<Found> action) {

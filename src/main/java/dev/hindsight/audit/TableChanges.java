@@ -7,6 +7,8 @@ import dev.hindsight.archive.layout.ArchiveLayout;
 import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.cdc.Operation;
 import dev.hindsight.report.Failure;
+import dev.hindsight.warehouse.Alias;
+import dev.hindsight.warehouse.Sql;
 import java.util.function.Consumer;
 import org.jooq.impl.DSL;
 
@@ -39,12 +41,21 @@ final class TableChanges implements Items<ChangeRow> {
         logged = new LoggedChanges(
                 archive.warehouse(),
                 projection,
-                row -> repair == null
-                        ? span.includes(row)
-                        : span.includes(row)
-                                .and(row.number(ArchiveLayout.TRANSACTION).eq(DSL.inline(repair))),
+                repair == null ? span : within(span, repair, archive, table),
                 question.kind());
         net = new NetChanges(archive.warehouse(), table, span, mode, projection);
+    }
+
+    /** The rows of a span that are of the transaction or repair which starts at a row. */
+    private static Timeline.Span within(Timeline.Span span, long first, Archive archive, ArchivedTable table) {
+        Alias a = Alias.of(
+                table.rows(archive.warehouse().dialect(), Math.max(span.after(), first - 1), span.upTo()), "a");
+        long last = Sql.numbers(
+                archive.warehouse(),
+                DSL.select(DSL.max(a.number(ArchiveLayout.ROW)).as("last_row"))
+                        .from(a.table())
+                        .where(a.number(ArchiveLayout.TRANSACTION).eq(DSL.inline(first))))[0];
+        return new Timeline.Span(Math.max(span.after(), first - 1), last, false);
     }
 
     private static Failure netHasNo(String what) {

@@ -89,6 +89,7 @@ final class TableStates {
 
     /** The first moment may be the later one; the answer then says how to get back. */
     Items<Event> diff(Moment from, Moment to) {
+        timeline.lookFor(from, to);
         Timeline.Cut start = timeline.at(from);
         Timeline.Cut end = timeline.at(to);
         Timeline.Span span = timeline.between(start, end);

@@ -21,12 +21,16 @@ import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jooq.Condition;
 import org.jooq.Field;
+import org.jooq.Select;
 import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
@@ -51,6 +55,9 @@ final class Timeline {
 
     /** Whether a notice has said that an LSN which was asked for may have been undone. */
     private boolean saidUndone;
+
+    /** For each time that has been looked for: the first row with a later commit, and the last with none. 0 is no row. */
+    private final Map<Instant, long[]> around = new HashMap<>();
 
     /**
      * Where a moment lies.
@@ -108,6 +115,7 @@ final class Timeline {
 
     /** A period's rows, with a notice of whatever part the archive does not cover. */
     Span of(Period period) {
+        lookFor(period.from() == null ? null : period.from().previous(), period.to());
         Cut from = period.from() == null ? null : cut(period.from().previous(), period.from());
         Cut to = period.to() == null ? null : cut(period.to(), period.to());
         if (from != null && to != null && from.isAfter(to)) {
@@ -170,20 +178,42 @@ final class Timeline {
         return new Cut(moment, row, (int) era);
     }
 
-    /** The row before the first commit with a later time, even if the clock went back and earlier times follow it. */
-    private long lastRow(Instant time, Moment named) {
+    /** Finds the rows around several times in one scan, which is most of what a question about a short period costs. */
+    void lookFor(@Nullable Moment one, @Nullable Moment other) {
+        List<Instant> times = Stream.of(one, other)
+                .flatMap(moment -> moment instanceof Moment.AtTime at ? Stream.of(at.time()) : Stream.empty())
+                .filter(time -> !around.containsKey(time))
+                .toList();
+        if (times.isEmpty()) {
+            return;
+        }
         Alias a = rows(table);
-        Field<Object> limit = dialect()
-                .literal(
-                        LocalDateTime.ofInstant(time, ZoneOffset.UTC).truncatedTo(ChronoUnit.MICROS),
-                        SqlType.TIMESTAMP);
         Field<Object> committed = a.get(ArchiveLayout.COMMIT_TIME);
         Field<Long> row = a.number(ArchiveLayout.ROW);
-        long[] found = numbers(
-                a,
-                scope.apply(a),
-                DSL.min(DSL.when(committed.gt(limit), row)),
-                DSL.max(DSL.when(committed.le(limit), row)));
+        Field<?>[] aggregates = times.stream()
+                .map(time -> dialect()
+                        .literal(
+                                LocalDateTime.ofInstant(time, ZoneOffset.UTC).truncatedTo(ChronoUnit.MICROS),
+                                SqlType.TIMESTAMP))
+                .flatMap(limit -> Stream.of(
+                        DSL.min(DSL.when(committed.gt(limit), row)), DSL.max(DSL.when(committed.le(limit), row))))
+                .toArray(Field<?>[]::new);
+        Sql.summarise(
+                archive.warehouse(),
+                select(a, scope.apply(a), aggregates),
+                Collections.nCopies(aggregates.length, SqlType.BIGINT),
+                found -> IntStream.range(0, times.size())
+                        .forEach(i -> around.put(
+                                times.get(i),
+                                Stream.of(found[2 * i], found[2 * i + 1])
+                                        .mapToLong(number -> number == null ? 0 : (Long) number)
+                                        .toArray())));
+    }
+
+    /** The row before the first commit with a later time, even if the clock went back and earlier times follow it. */
+    private long lastRow(Instant time, Moment named) {
+        lookFor(new Moment.AtTime(time), null);
+        long[] found = requireNonNull(around.get(time));
         if (found[0] > 0 && found[1] > found[0]) {
             notices.give(
                     Notice.Kind.AMBIGUOUS_MOMENT,
@@ -322,11 +352,14 @@ final class Timeline {
     }
 
     private long[] numbers(Alias from, Condition where, Field<?>... aggregates) {
+        return Sql.numbers(archive.warehouse(), select(from, where, aggregates));
+    }
+
+    private static Select<?> select(Alias from, Condition where, Field<?>... aggregates) {
         List<Field<?>> named = IntStream.range(0, aggregates.length)
                 .<Field<?>>mapToObj(i -> aggregates[i].as("n" + i))
                 .toList();
-        return Sql.numbers(
-                archive.warehouse(), DSL.select(named).from(from.table()).where(where));
+        return DSL.select(named).from(from.table()).where(where);
     }
 
     private Alias rows(ArchivedTable of) {

@@ -206,7 +206,7 @@ final class TransactionEvents {
     Items<Event> events(Part part, Projection projection) {
         if (!projection.filters()) {
             LoggedChanges logged = new LoggedChanges(
-                    archive.warehouse(), projection, part.rows()::includes, part.repair() ? Event.Kind.REPAIR : null);
+                    archive.warehouse(), projection, part.rows(), part.repair() ? Event.Kind.REPAIR : null);
             return (slice, action) -> logged.read(slice, change -> action.accept(requireNonNull(change.event())));
         }
         return Items.streamed(action -> ImageReader.forEachChange(

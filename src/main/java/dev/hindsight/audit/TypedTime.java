@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 final class TypedTime {
     private static final Pattern PARTS = Pattern.compile("(?i)(?<day>\\d{8}|\\d{1,4}[-/.]\\d{1,2}[-/.]\\d{1,4})"
             + "(?:(?:T|\\h++)(?<clock>\\d{1,2}:\\d\\d(?::\\d\\d(?:[.,]\\d{1,9})?)?)(?:\\h*+(?<half>[AP]M)\\b)?)?"
-            + "\\h*+(?:(?:UTC|GMT)?(?<offset>[+-]\\d\\d?(?::?\\d\\d)?)|(?<utc>Z))?"
+            + "\\h*+(?:(?:UTC|GMT)?(?<offset>[+-]\\d\\d?(?::?\\d\\d)?)|(?<utc>Z\\b))?"
             + "\\h*+(?:\\[?(?<zone>[A-Z][\\w/+. -]*+)]?)?");
     private static final SqlType DAY = SqlType.parse("date");
     private static final SqlType CLOCK = new SqlType(SqlType.Kind.TIME, 0, 9);

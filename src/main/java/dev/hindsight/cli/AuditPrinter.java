@@ -11,6 +11,7 @@ import dev.hindsight.cdc.TableName;
 import dev.hindsight.output.Format;
 import dev.hindsight.output.RowPrinter;
 import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -33,12 +34,20 @@ final class AuditPrinter {
 
     void notice(Notice notice) {
         notices.add(notice.text());
-        context.reporter()
-                .warn(notice.text()
-                        + notice.leads().stream()
-                                .limit(1)
-                                .map(AuditPrinter::next)
-                                .collect(Collectors.joining()));
+        String text = notice.text()
+                + notice.leads().stream().limit(1).map(AuditPrinter::next).collect(Collectors.joining());
+        if (notice.kind() == Notice.Kind.AFTER_REPAIR) {
+            remark(text);
+        } else {
+            context.reporter().warn(text);
+        }
+    }
+
+    /** For a person. Beside CSV or JSON Lines, a script may take any line on standard error for a warning. */
+    private void remark(String text) {
+        if (format == Format.TABLE || context.isAtATerminal() || !zone.equals(ZoneOffset.UTC)) {
+            context.reporter().note(text);
+        }
     }
 
     /** A notice's own text says enough of the other leads. */
@@ -51,7 +60,7 @@ final class AuditPrinter {
 
     /** Says how the moments that were typed have been read. */
     void range(Answer<?> answer) {
-        context.reporter().note(answer.asked().range());
+        remark(answer.asked().range());
     }
 
     void range(Answer<?> answer, Period period) {

@@ -19,7 +19,7 @@ import picocli.CommandLine.Parameters;
         footer = {
             AuditOptions.MOMENTS,
             "%nExample:",
-            "  hindsight changes dbo.discount --by finance --format xlsx --output discounts.xlsx",
+            "  hindsight changes dbo.discount --by finance --format xlsx --output a.xlsx",
             "  hindsight changes dbo.orders --from 2026-03-03 --totals",
             "  hindsight changes dbo.orders --mode net --from 2026-03-03 --format jsonl"
         })

@@ -82,6 +82,10 @@ final class Context {
         return config;
     }
 
+    boolean isAtATerminal() {
+        return invocation.terminal();
+    }
+
     Reporter reporter() {
         return reporter;
     }

@@ -106,6 +106,16 @@ public final class Sql {
         return numbers(warehouse, DSL.select(DSL.count().as("found")).from(rows.table()))[0];
     }
 
+    /** As {@link #forEach}, for a {@link Warehouse#summary}. Its rows come in no order. */
+    public static void summarise(
+            Warehouse warehouse, Select<?> query, List<SqlType> types, Consumer<@Nullable Object[]> action) {
+        try (Stage summary = warehouse.summary(query)) {
+            Alias s = Alias.of(summary.table(), "s");
+            List<String> names = query.getSelect().stream().map(Field::getName).toList();
+            forEach(warehouse, DSL.select(s.all(names)).from(s.table()), types, action);
+        }
+    }
+
     public static void forEach(
             Warehouse warehouse, Select<?> query, List<SqlType> types, Consumer<@Nullable Object[]> action) {
         try (Rows rows = warehouse.query(query, types)) {

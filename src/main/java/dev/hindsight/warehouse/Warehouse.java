@@ -162,6 +162,12 @@ public interface Warehouse extends AutoCloseable {
     /** Stores a query's rows. Each of its columns has a name. */
     Stage stage(Select<?> query);
 
+    /** As {@link #stage}, for a query that groups a whole table into far fewer rows, which an engine may plan otherwise
+     * and run in parallel. It is called outside a transaction. */
+    default Stage summary(Select<?> query) {
+        return stage(query);
+    }
+
     /** Stores the rows that {@code filler} writes. */
     Stage stage(List<Column> columns, Consumer<Consumer<@Nullable Object[]>> filler);
 

@@ -40,7 +40,7 @@ record Banner(String style, String label, String text, List<Link> links) {
             case AMBIGUOUS_KEY -> new Look("doubt", "Ambiguous", "ambiguous-key");
             case DAY_ALONE -> new Look("doubt", "Start of the day", "without-that-day");
             case COLUMNS -> new Look("note", "Note", "columns-not-captured");
-            case REPAIR -> new Look("repair", "Repair", "touches-a-repair");
+            case REPAIR, AFTER_REPAIR -> new Look("repair", "Repair", "touches-a-repair");
             case NOT_SEARCHED -> new Look("note", "Not searched", "not-all-searched");
             case EDITOR -> new Look("note", "Who", "editors-unchecked");
         };

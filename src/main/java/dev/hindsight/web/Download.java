@@ -131,8 +131,11 @@ final class Download {
                 .collect(Collectors.joining("_"));
         Stream<String> moments =
                 Stream.of("at", "from", "to").filter(visit::asks).map(name -> name + "-" + inAName(visit.moment(name)));
-        Stream<String> notices =
-                visit.notices().stream().map(Notice::kind).distinct().sorted().map(Banner::inAName);
+        Stream<String> notices = visit.notices().stream()
+                .map(Notice::kind)
+                .sorted()
+                .map(Banner::inAName)
+                .distinct();
         return Stream.of(Stream.of(subject.substring(0, Math.min(subject.length(), LONGEST_SUBJECT))), moments, notices)
                 .flatMap(Function.identity())
                 .collect(Collectors.joining("_", "", "." + format));

@@ -4,10 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.hindsight.archive.Archive;
 import dev.hindsight.cdc.TableName;
+import dev.hindsight.config.Editors;
 import dev.hindsight.standin.Transaction;
 import dev.hindsight.warehouse.TestEngine;
 import dev.hindsight.warehouse.Warehouse;
 import java.time.LocalDateTime;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -56,7 +58,7 @@ class AgreementPropertyTest extends Audited {
                     .containsExactlyInAnyOrderElementsOf(held.get(at).values());
         }
         try (Warehouse warehouse = project.openWarehouse()) {
-            Audit audit = new Audit(Archive.open(warehouse), notice -> {});
+            Audit audit = new Audit(Archive.open(warehouse), Editors.NONE, ZoneOffset.UTC, notice -> {});
             for (int to = 2; to <= COMMITS; to += 2) {
                 int from = random.nextInt(to);
                 checkPeriod(
@@ -69,7 +71,7 @@ class AgreementPropertyTest extends Audited {
             }
             Map<String, String> replayed = new HashMap<>();
             for (int key = 1; key <= KEYS; key++) {
-                audit.history(NAME, List.of(String.valueOf(key)), Period.ALL, List.of())
+                audit.history(NAME, List.of(String.valueOf(key)), Period.ALL, Narrowing.NONE)
                         .forEach(event -> apply(event, replayed));
             }
             assertThat(replayed).isEqualTo(held.get(COMMITS));
@@ -87,7 +89,10 @@ class AgreementPropertyTest extends Audited {
         assertThat(patched).as("diff %s %s", from, to).isEqualTo(after);
 
         Map<String, String> netted = new HashMap<>(before);
-        audit.changes(NAME, ChangeMode.NET_WITH_MASK, new Period(next, to), List.of())
+        audit.changes(
+                        NAME,
+                        new ChangeQuestion(ChangeMode.NET_WITH_MASK, new Period(next, to), Narrowing.NONE, null, null))
+                .rows()
                 .forEach(change -> {
                     String old = change.operation() == 1
                             ? netted.remove(key(change.row()))

@@ -7,11 +7,13 @@ import dev.hindsight.cdc.TableName;
 import dev.hindsight.cli.Cli;
 import dev.hindsight.cli.Invocation;
 import dev.hindsight.cli.Main;
+import dev.hindsight.config.Editors;
 import dev.hindsight.warehouse.TestEngine;
 import dev.hindsight.warehouse.Warehouse;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.time.ZoneOffset;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -104,12 +106,13 @@ class QuestionsTest extends Audited {
                 .containsExactly("delete 4");
 
         try (Warehouse warehouse = project.openWarehouse()) {
-            Answer<Row> rows = new Audit(Archive.open(warehouse), notice -> {})
+            Answer<Row> rows = new Audit(Archive.open(warehouse), Editors.NONE, ZoneOffset.UTC, notice -> {})
                     .asOf(TableName.parse(ITEM), Moment.parse(moved), List.of(), List.of());
             assertThat(rows.page(1, 2).items())
                     .extracting(row -> row.values()[0])
                     .containsExactly(2L, 3L);
-            assertThat(List.of(rows.page(1, 2).more(), rows.page(2, 2).more())).containsExactly(true, false);
+            assertThat(List.of(rows.page(1, 2).total(), rows.page(9, 2).total()))
+                    .containsOnly(4L);
         }
     }
 
@@ -140,7 +143,7 @@ class QuestionsTest extends Audited {
         assertThat(run("history item 1 --columns cty").expect(2).err()).contains("Did you mean city?");
         assertThat(run("as-of log " + last).expect(2).err()).contains("has no key");
         assertThat(run("changes log --mode net").expect(2).err()).contains("has no key");
-        assertThat(run("as-of item 03/04/2026").expect(2).err()).contains("not a moment");
+        assertThat(run("as-of item 03/04/2026").expect(2).err()).contains("either way round");
         assertThat(run("changes item --mode gross").expect(2).err()).contains("net-with-merge");
         assertThat(run("changes item --from " + last + " --to " + inserted)
                         .expect(2)

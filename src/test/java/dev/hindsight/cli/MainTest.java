@@ -66,7 +66,7 @@ class MainTest {
                 "load --follow --interval 5 | its unit",
                 "status --runs 0 | from 1 to",
                 "export | NAME",
-                "export dim --format json | error: --format: the formats are table, csv, jsonl and parquet",
+                "export dim --format json | error: --format: the formats are table, csv, jsonl, parquet and xlsx",
                 "status --format parquet | error: --format: the formats are table, csv and jsonl. Only export, as-of and",
                 "as-of customer yesterday | error: MOMENT: not a moment",
                 "serve --port eighty | error: --port: 'eighty' is not",

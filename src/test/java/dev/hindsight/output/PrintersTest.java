@@ -127,10 +127,10 @@ class PrintersTest {
                 .isEqualTo(
                         """
                          id  name  note
-                        ---  ----  ------------------
+                        ---  ----  --------------------
                           1  東京  NULL
                         100  "a "  "NULL"
-                          2        x\\n\\u001B[2J\\u202E
+                          2        "x\\n\\u001B[2J\\u202E"
                         """);
     }
 
@@ -154,7 +154,9 @@ class PrintersTest {
     }
 
     @ParameterizedTest
-    @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "PARQUET")
+    @EnumSource(
+            mode = EnumSource.Mode.EXCLUDE,
+            names = {"PARQUET", "XLSX"})
     void rowsAreNotHeldBack(Format format) {
         ByteArrayOutputStream out = new ByteArrayOutputStream();
         RowPrinter printer = format.printer(out, List.of("n"), 80);

@@ -11,14 +11,17 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Map;
 import org.jsoup.nodes.Document;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 class AdoptedRecordTest {
-    @Test
-    void adoptedVersionsAreMarkedAlsoForAKeyThatTheArchiveLacks(@TempDir Path folder) throws IOException {
+    @ParameterizedTest
+    @EnumSource(TestEngine.class)
+    void adoptedVersionsAreMarkedAlsoForAKeyThatTheArchiveLacks(TestEngine engine, @TempDir Path folder)
+            throws IOException {
         StandIn server = Towns.startServer();
-        try (Towns towns = new Towns(server, new LiveProject(folder, server, TestEngine.DUCKDB).cli())) {
+        try (Towns towns = new Towns(server, new LiveProject(folder, server, engine).cli())) {
             towns.map("").run("load --archive-only").expect(0);
             towns.cli().write("old.csv", "k,id,credit,f,t\n7,1,100,2019-01-01,NULL\n8,4,1,2019-01-01,2020-01-01\n");
             towns.run(
@@ -34,6 +37,14 @@ class AdoptedRecordTest {
                                 .select(".grid td")
                                 .eachText())
                         .contains("8", "adopted");
+                assertThat(visitor.page("/table?table=customer")
+                                .select(".grid tr:has(td:eq(1):contains(adopted)) a")
+                                .eachText())
+                        .containsExactly("4");
+                assertThat(visitor.page("/find?q=4&columns=id")
+                                .select(".grid td:lt(2)")
+                                .eachText())
+                        .containsExactly("4", "adopted");
                 assertThat(visitor.page("/").text()).doesNotContain("adopted.");
             }
         }

@@ -33,15 +33,17 @@ class BrowserTest {
     private static final long PHONE_WIDTH = 360;
 
     private static ServedShop shop;
+    private static ServedLedger ledger;
     private static ChromeDriverService service;
     private static RemoteWebDriver browser;
 
     @BeforeAll
-    static void start(@TempDir Path folder) throws IOException {
+    static void start(@TempDir Path folder, @TempDir Path other) throws IOException {
         Optional<File> chromium = onPath("chromium");
         Optional<File> driver = onPath("chromedriver");
         assumeTrue(chromium.isPresent() && driver.isPresent(), "needs chromium and chromedriver on the PATH");
         shop = new ServedShop(folder, TestEngine.DUCKDB);
+        ledger = new ServedLedger(other, TestEngine.DUCKDB);
         ChromeOptions options = new ChromeOptions()
                 .setBinary(chromium.get())
                 .addArguments(
@@ -84,6 +86,9 @@ class BrowserTest {
         if (service != null) {
             service.stop();
         }
+        if (ledger != null) {
+            ledger.close();
+        }
         if (shop != null) {
             shop.close();
         }
@@ -110,12 +115,67 @@ class BrowserTest {
         open("/");
         tabTo(element -> element.getText().equals("dbo.customer")).sendKeys(Keys.ENTER);
         browser.findElement(By.name("key"));
-        tabTo(element -> element.getTagName().equals("input")).sendKeys("1", Keys.ENTER);
+        tabTo(element -> "key".equals(element.getDomAttribute("name"))).sendKeys("1", Keys.ENTER);
 
         assertThat(browser.findElement(By.tagName("del")).getText()).isEqualTo("Oslo");
         assertThat(browser.getCurrentUrl()).endsWith("/record?table=dbo.customer&key=1");
         tabTo(element -> element.getText().contains(shop.move)).sendKeys(Keys.ENTER);
         assertThat(browser.findElement(By.className("events")).getText()).contains("Bergen", "dbo.tag", "moved");
+    }
+
+    private static void click(String link) {
+        browser.findElement(By.partialLinkText(link)).click();
+    }
+
+    private static WebElement heading(String text) {
+        return browser.findElement(By.xpath("//h2[contains(., '" + text + "')]"));
+    }
+
+    @Test
+    void aNameAndAMonthLeadFromTheHomePageToWhoDidWhatInLocalTime() {
+        browser.get(ledger.visitor.site().toString());
+        browser.findElement(By.cssSelector("option[value='Asia/Tokyo']")).click();
+        browser.findElement(By.xpath("//button[.='Set zone']")).click();
+        browser.findElement(By.cssSelector("input[name=zone]"));
+        browser.findElement(By.name("q")).sendKeys("garnet hotel", Keys.ENTER);
+        browser.findElement(By.cssSelector(".grid a")).click();
+
+        assertThat(browser.findElement(By.cssSelector("li.update header")).getText())
+                .contains("18:00:00 +09:00", "by sales");
+        WebElement negative = browser.findElement(By.xpath("//del[.='-5.00']"));
+        assertThat(negative.getCssValue("text-decoration-line")).isEqualTo("none");
+        assertThat(browser.findElement(By.cssSelector("li:has(.marked)")).getSize().height)
+                .isLessThan(600);
+
+        browser.findElement(By.cssSelector(".tabs a[href^='/changes']")).click();
+        click("March 2026");
+        browser.findElement(By.cssSelector("input[name=from][value^='2026-03-01']"));
+        click("finance");
+        heading("1 change");
+        WebElement to = browser.findElement(By.name("to"));
+        assertThat(to.getDomProperty("value")).endsWith("+09:00");
+        assertThat(to.getDomProperty("scrollWidth"))
+                .as("the offset is in sight")
+                .isEqualTo(to.getDomProperty("clientWidth"));
+        assertThat(browser.findElement(By.partialLinkText("Excel")).getDomAttribute("href"))
+                .contains("/changes.xlsx", "by=finance", "Tokyo");
+    }
+
+    @Test
+    void aTablesHeaderAndKeyStayInSight() {
+        open("/as-of?table=customer&at=2026-03-08");
+
+        assertThat(
+                        browser.executeScript(
+                                """
+                        const box = document.querySelector('.tall');
+                        box.scrollTo(9999, 9999);
+                        const edge = box.getBoundingClientRect();
+                        const head = box.querySelector('th:last-child').getBoundingClientRect();
+                        const key = box.querySelector('tr:last-child td').getBoundingClientRect();
+                        return [box.scrollTop > 0, box.scrollLeft > 0, head.top >= edge.top, key.left >= edge.left].join();
+                        """))
+                .isEqualTo("true,true,true,true");
     }
 
     @Test
@@ -125,6 +185,10 @@ class BrowserTest {
         assertIsText(".timeline", ServedShop.ODD_KEY, ServedShop.MARKUP);
         open("/table?table=customer");
         assertIsText(".banner.erasure", ServedShop.MARKUP);
+        open("/find?q=onerror");
+        assertIsText(".grid", ServedShop.ODD_KEY, ServedShop.MARKUP);
+        open("/changes?table=customer");
+        assertIsText(".totals", "<i>tier</i>");
         open("/schema");
         assertIsText("pre", "<i>tier</i>");
         open("/as-of?table=customer&at=2026-03-08");
@@ -147,6 +211,10 @@ class BrowserTest {
                 "/transaction?lsn=" + shop.move,
                 "/as-of?table=tag&at=2026-03-03",
                 "/diff?table=customer&from=2026-03-02&to=2026-03-06",
+                "/changes",
+                "/changes?table=customer&from=2026-03-02T00:00%2B01:00&zone=America/Argentina/Buenos_Aires",
+                "/find?q=o",
+                "/find?table=tag&q=x",
                 "/schema")) {
             open(address);
             assertThat((Long) browser.executeScript("return document.documentElement.scrollWidth"))

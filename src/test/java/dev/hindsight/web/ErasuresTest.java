@@ -9,13 +9,16 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 class ErasuresTest {
-    @Test
-    void aTableShowsEachCommandOnceAndARecordItsOwnErasures(@TempDir Path folder) throws IOException {
-        try (Customers shop = new Customers(folder, TestEngine.DUCKDB, "id int primary key, age int, pin int")) {
+    @ParameterizedTest
+    @EnumSource(TestEngine.class)
+    void aTableShowsEachCommandOnceAndARecordItsOwnErasures(TestEngine engine, @TempDir Path folder)
+            throws IOException {
+        try (Customers shop = new Customers(folder, engine, "id int primary key, age int, pin int")) {
             shop.server.commit(
                     tx -> IntStream.rangeClosed(1, 8).forEach(id -> tx.insert(Customers.TABLE, id, 40, 1234)));
             shop.cli.write("mappings/customer.yaml", "source: dbo.customer\n").write("keys", "1\n2\n3\n4\n5\n6\n7\n");

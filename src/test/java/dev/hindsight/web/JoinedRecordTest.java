@@ -13,14 +13,17 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Map;
 import org.jsoup.nodes.Document;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 class JoinedRecordTest {
-    @Test
-    void eachVersionSaysWhichTablesOpenedItAndLeadsToThatTransaction(@TempDir Path folder) throws IOException {
+    @ParameterizedTest
+    @EnumSource(TestEngine.class)
+    void eachVersionSaysWhichTablesOpenedItAndLeadsToThatTransaction(TestEngine engine, @TempDir Path folder)
+            throws IOException {
         StandIn server = Towns.startServer();
-        try (Towns towns = new Towns(server, new LiveProject(folder, server, TestEngine.DUCKDB).cli())) {
+        try (Towns towns = new Towns(server, new LiveProject(folder, server, engine).cli())) {
             towns.set(CITY, 1, "name", "Christiania");
             towns.set(CUSTOMER, 1, "city_id", 2);
             server.commit(tx -> tx.update(CUSTOMER, 1, "city_id", 3).update(CITY, 3, "name", "Bjørgvin"));

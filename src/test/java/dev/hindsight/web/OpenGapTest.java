@@ -127,7 +127,7 @@ class OpenGapTest {
             Cli.Result result = run(command);
             assertThat(result.out() + result.err()).as(command).contains(OPEN, position, low);
         }
-        assertThat(run("as-of customer " + position).err()).isEmpty();
+        assertThat(run("as-of customer " + position + " --format csv").err()).isEmpty();
         assertThat(run("history tag 1").err()).isEmpty();
         assertPagesHaveItOpen(low);
 

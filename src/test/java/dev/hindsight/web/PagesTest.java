@@ -2,41 +2,50 @@ package dev.hindsight.web;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.hindsight.archive.Archive;
 import dev.hindsight.operate.RunLog;
+import dev.hindsight.output.Format;
 import dev.hindsight.warehouse.TestEngine;
 import dev.hindsight.warehouse.Warehouse;
 import dev.hindsight.warehouse.Warehouses;
 import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.TreeSet;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jsoup.nodes.Document;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.AfterParameterizedClassInvocation;
+import org.junit.jupiter.params.BeforeParameterizedClassInvocation;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 
+@ParameterizedClass
+@EnumSource(TestEngine.class)
 class PagesTest {
     private static final String FIRST_RECORD = "/record?table=dbo.customer&key=1";
 
     private static ServedShop shop;
     private static Visitor visitor;
 
-    @BeforeAll
-    static void serve(@TempDir Path folder) {
-        shop = new ServedShop(folder, TestEngine.DUCKDB);
+    @Parameter
+    private TestEngine engine;
+
+    @BeforeParameterizedClassInvocation
+    static void serve(TestEngine engine, @TempDir Path folder) {
+        shop = new ServedShop(folder, engine);
         visitor = shop.visitor;
     }
 
-    @AfterAll
+    @AfterParameterizedClassInvocation(injectArguments = false)
     static void stop() {
         shop.close();
     }
@@ -81,6 +90,12 @@ class PagesTest {
         assertThat(page.select(".grid td:eq(6)").eachText()).containsExactly("Oslo", "Bergen", "Bodø", "Molde");
         assertThat(page.select(".banner.gap").text()).contains("cleanup");
         assertThat(page.select("li.repair a")).as("a repair is no transaction").isEmpty();
+        for (String link : List.of(".banner.gap a", "li.gap a")) {
+            assertThat(visitor.follow(page, link)
+                            .select(".events header > :lt(3)")
+                            .eachText())
+                    .containsExactly("repair", "dbo.customer", "id: 1");
+        }
     }
 
     @Test
@@ -137,7 +152,7 @@ class PagesTest {
         assertThat(visitor.page("/record?table=tag&key=").select("ins").eachText())
                 .containsExactly("(empty)", "\"NULL\"");
         assertThat(visitor.page("/record?table=tag&key=long").select("ins").text())
-                .endsWith("x… and 1,000 more characters");
+                .endsWith("x… 4,880 characters … All 5,000 characters");
     }
 
     @Test
@@ -149,8 +164,11 @@ class PagesTest {
                 .containsExactlyElementsOf(IntStream.rangeClosed(1, ServedShop.CUSTOMERS)
                         .mapToObj(String::valueOf)
                         .toList());
-        assertThat(second.select("h2").text()).isEqualTo("Rows 51 to 60");
+        assertThat(second.select("h2").text()).isEqualTo("Rows 51 to 60 of 60");
         assertThat(second.select("a[rel=next]")).isEmpty();
+        assertThat(first.select("a[rel=last]").eachAttr("href"))
+                .hasSize(2)
+                .containsOnly(first.expectFirst("a[rel=next]").attr("href"));
         assertThat(first.select(".banner.gap")).isEmpty();
     }
 
@@ -165,7 +183,8 @@ class PagesTest {
                         .run("as-of", "customer", "2026-03-04", "--format", "csv")
                         .out());
         assertThat(file.headers().firstValue("Content-Disposition"))
-                .contains("attachment; filename=\"customer_2026-03-04_touches-a-gap_with-erasures.csv\"");
+                .contains(
+                        "attachment; filename=\"customer_as-of_at-2026-03-04T000000Z_touches-a-gap_with-erasures_without-that-day_columns-not-captured.csv\"");
 
         Document diff = visitor.page("/diff?table=customer&from=2026-03-02&to=2026-03-06");
         assertThat(diff.select(".events header").eachText())
@@ -185,11 +204,8 @@ class PagesTest {
     void aDownloadThatWouldOutlastALoadsPatienceIsRefusedAndNotCutShort() {
         try (Warehouse warehouse = Warehouses.openForReading(shop.config.warehouse(), Visitor.SILENT)) {
             Visit visit = new Visit(
-                    shop.config,
-                    Archive.open(warehouse),
-                    Address.parse("/as-of.csv", "table=customer&at=2026-03-02"),
-                    new ArrayList<>());
-            assertThatThrownBy(() -> Download.of(visit, Duration.ZERO, AsOfPage::download))
+                    shop.config, Archive.open(warehouse), Address.parse("/as-of.csv", "table=customer&at=2026-03-02"));
+            assertThatThrownBy(() -> new Download(visit, Format.CSV, Duration.ZERO).of(new AsOfPage().answer(visit)))
                     .hasMessageContaining("--format csv");
         }
     }
@@ -202,6 +218,14 @@ class PagesTest {
         assertThat(page.select("pre").text()).contains("<i>tier</i>");
         assertThat(page.select(".timeline li").last().text()).contains("dbo_customer to customer_v2");
         assertThat(page.select("ins").eachText()).containsExactly("int");
+        assertThat(visitor.follow(page, "li:has(.tag:contains(hand-over)) a:contains(before)")
+                        .select(".grid td:eq(3)")
+                        .eachText())
+                .containsOnly("(not captured)");
+        assertThat(visitor.follow(page, "li:has(.tag:contains(hand-over)) a:contains(after)")
+                        .select(".grid td:eq(3)")
+                        .eachText())
+                .doesNotContain("(not captured)");
         assertThat(visitor.page("/schema").select(".timeline > li")).hasSize(6);
     }
 
@@ -235,27 +259,26 @@ class PagesTest {
             /diff?table=customer&from=2026-03-02           | 400 | “to”
             /transaction?lsn=7                             | 400 | “lsn”
             /transaction?lsn=0x00000000000000000001        | 404 | No archived transaction
+            /record?table=customer&key=                    | 400 | needs a value
+            /diff?table=customer&from=2026-03-02&to=2026-03-03&key=999 | 404 | no row with id = 999
+            /changes?kind=moved                            | 400 | the kinds are
+            /changes?table=customer&by=sales               | 400 | changed_by
+            /changes.csv                                   | 400 | one table
+            /find?table=log&q=x                            | 400 | has no key
+            /?zone=Berlin                                  | 400 | Europe/Berlin
+            /record?table=tag&key=long&value=2             | 400 | no longer has
             /top.html                                      | 404 | No such page
             """)
     void aWrongAddressGetsItsCause(String address, int status, String cause) {
-        assertThat(visitor.page(address, status).select("main").text()).contains(cause);
+        assertThat(visitor.page(address, status).select("main").text())
+                .contains(cause)
+                .doesNotContain("--", "quotes");
     }
 
     @Test
-    void theSameQueriesRunOnPostgreSql(@TempDir Path folder) {
-        try (ServedShop other = new ServedShop(folder, TestEngine.POSTGRESQL)) {
-            assertThat(other.visitor.page("/").select(".chart").text())
-                    .isEqualTo(visitor.page("/").select(".chart").text());
-            assertThat(other.visitor
-                            .page(FIRST_RECORD)
-                            .select(".timeline .tag, .grid")
-                            .text())
-                    .isEqualTo(visitor.page(FIRST_RECORD)
-                            .select(".timeline .tag, .grid")
-                            .text());
-            assertThat(other.visitor.page("/table?table=customer").select(".banner.repair"))
-                    .hasSize(1);
-
+    void aServerShowsWhatIsCommittedDuringALoad(@TempDir Path folder) {
+        assumeTrue(engine == TestEngine.POSTGRESQL, "on DuckDB a load keeps pages out");
+        try (ServedShop other = new ServedShop(folder, engine)) {
             try (Warehouse writer = Warehouses.openForWriting(other.config.warehouse(), Visitor.SILENT)) {
                 String during = new RunLog(writer)
                         .record("load", () -> other.visitor.page(FIRST_RECORD).text(), unused -> 0);

@@ -1,11 +1,14 @@
 package dev.hindsight.warehouse.duckdb;
 
+import dev.hindsight.cdc.SqlType;
 import dev.hindsight.warehouse.QualifiedName;
 import dev.hindsight.warehouse.Scalars;
 import dev.hindsight.warehouse.jdbc.StandardDialect;
 import java.util.Objects;
 import org.duckdb.DuckDBConnection;
+import org.jooq.Condition;
 import org.jooq.Field;
+import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
 final class DuckDbDialect extends StandardDialect {
@@ -43,6 +46,14 @@ final class DuckDbDialect extends StandardDialect {
     @Override
     public Field<?> folded(Field<?> text) {
         return new DuckDbScalars(this).folded(text);
+    }
+
+    /** Its own lower case is ten times as quick as {@link #folded}, and differs only in having two sigmas. */
+    @Override
+    public Condition contains(Field<?> text, String part) {
+        return part.matches("(?s).*[Σσς].*")
+                ? super.contains(text, part)
+                : DSL.condition("contains(lower({0}), lower({1}))", text, literal(part, SqlType.TEXT));
     }
 
     @Override

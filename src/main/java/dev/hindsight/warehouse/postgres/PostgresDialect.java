@@ -1,7 +1,9 @@
 package dev.hindsight.warehouse.postgres;
 
+import dev.hindsight.cdc.SqlType;
 import dev.hindsight.warehouse.Scalars;
 import dev.hindsight.warehouse.jdbc.StandardDialect;
+import java.util.Locale;
 import org.jooq.Condition;
 import org.jooq.Field;
 import org.jooq.WindowSpecification;
@@ -58,6 +60,26 @@ final class PostgresDialect extends StandardDialect {
     @Override
     public Field<?> folded(Field<?> text) {
         return new PostgresScalars(this).folded(text);
+    }
+
+    /** Folding by ICU takes eight times as long as folding ASCII, so it is kept for the values that need it. */
+    @Override
+    public Condition contains(Field<?> text, String part) {
+        String plain = part.replace('İ', 'i');
+        Condition folded = super.contains(text, part);
+        if (!plain.matches("\\p{ASCII}*")) {
+            return DSL.condition("case when octet_length({0}) > length({0}) then {1} else false end", text, folded);
+        }
+        String lower = plain.toLowerCase(Locale.ROOT);
+        Condition ascii = DSL.condition(
+                lower.matches("[^a-z]*") ? "strpos({0}, {1}) > 0" : "strpos(lower(({0}) collate \"C\"), {1}) > 0",
+                text,
+                literal(lower, SqlType.TEXT));
+        return lower.contains("i")
+                ? ascii.or(DSL.condition(
+                        "case when strpos({0}, {1}) > 0 then {2} else false end",
+                        text, literal("İ", SqlType.TEXT), folded))
+                : ascii;
     }
 
     @Override

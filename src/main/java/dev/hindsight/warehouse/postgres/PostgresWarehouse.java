@@ -9,6 +9,7 @@ import dev.hindsight.warehouse.Formats;
 import dev.hindsight.warehouse.NameLimit;
 import dev.hindsight.warehouse.NameLimit.Part;
 import dev.hindsight.warehouse.Rows;
+import dev.hindsight.warehouse.Stage;
 import dev.hindsight.warehouse.TableDefinition;
 import dev.hindsight.warehouse.Warehouse;
 import dev.hindsight.warehouse.jdbc.BulkWrite;
@@ -25,6 +26,7 @@ import java.util.Optional;
 import java.util.Set;
 import liquibase.database.Database;
 import org.jooq.Field;
+import org.jooq.Select;
 import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
@@ -171,6 +173,19 @@ final class PostgresWarehouse extends JdbcWarehouse {
                 indexes.wrote(table, rows);
             }
         });
+    }
+
+    /** Loads sort to group, as they group rows into nearly as many. Here that would sort the whole table. */
+    @Override
+    public Stage summary(Select<?> query) {
+        Object hashes = first(DSL.select(DSL.field("current_setting('enable_hashagg')")), List.of(SqlType.TEXT))
+                .orElseThrow()[0];
+        session.execute("set enable_hashagg = on");
+        try {
+            return stage(query);
+        } finally {
+            session.execute("set enable_hashagg = " + hashes);
+        }
     }
 
     /** The driver streams only inside a transaction. */

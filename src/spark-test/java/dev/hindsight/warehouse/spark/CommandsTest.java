@@ -44,6 +44,8 @@ class CommandsTest {
                 "history dbo.customer 1",
                 "as-of dbo.product 2026-03-03T12:00",
                 "changes dbo.orders --mode net",
+                "find dbo.customer OSLO",
+                "changes dbo.discount --totals",
                 "erase dbo.customer 1 --columns email --reason asked --yes",
                 "verify",
                 "rebuild dim_customer",

@@ -80,6 +80,11 @@ final class MirrorDialect implements Dialect {
     }
 
     @Override
+    public Condition contains(Field<?> text, String part) {
+        return either(real.contains(text, part), tsql.contains(text, part));
+    }
+
+    @Override
     public Scalars scalars() {
         InvocationHandler both = (proxy, method, arguments) -> {
             Object forReal = method.invoke(real.scalars(), arguments);

@@ -34,6 +34,7 @@ public final class MirrorEngine implements Engine {
     /** The driver, not Hindsight, writes the statement of a bulk copy. */
     private static final Set<String> MIRRORED = Set.of(
             "read",
+            "summary",
             "put",
             "exists",
             "define",

@@ -160,6 +160,10 @@ final class Workload {
             print("changes", TABLE, "--mode", mode, "--from", swap, "--to", "2027-01-01T00:00:00");
         }
         print("as-of", TABLE, swap, "--key", "1");
+        print("find", TABLE, "1");
+        print("find", TABLE, "LARGE");
+        print("changes", TABLE, "--totals");
+        print("changes", TABLE, "--kind", "repair");
         print("ddl");
         cli.run("status").expect(0);
     }
