@@ -15,10 +15,12 @@ import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -36,6 +38,7 @@ public final class Audit {
     private final Notices notices;
     private final Layouts layouts;
     private final RepeatedLsns repeated;
+    private final Set<Integer> withEditors = new HashSet<>();
 
     /** A DDL statement and its table. */
     public record Statement(ArchivedTable table, Ddl ddl) {}
@@ -75,6 +78,11 @@ public final class Audit {
         notices.ifNoSnapshot(
                 table, new Timeline(archive, table, notices).at(moment).row());
         return given;
+    }
+
+    /** Whether the answers so far say who made a table's changes. */
+    public boolean namesEditors(ArchivedTable table) {
+        return withEditors.contains(table.id());
     }
 
     /** Gives a notice of a table's repairs, if it has any. */
@@ -191,7 +199,10 @@ public final class Audit {
     public Changes changes(@Nullable TableName name, ChangeQuestion question) {
         String place = name == null ? "every table" : archive.table(name).name().toString();
         List<ArchivedTable> tables = tables(name, question.narrowing().columns());
-        Answer.Asked asked = asked(question.spoken(place), question.period(), tables);
+        Answer.Asked asked = new Answer.Asked(
+                question.spoken(place),
+                question.period().spoken(tables, zone)
+                        + (question.repair() == null ? "" : " These are the rows of one repair."));
         List<Answer<ChangeRow>> parts = new ArrayList<>();
         List<TableChanges> counted = new ArrayList<>();
         for (Projection projection : projections(tables, question.narrowing(), name == null)) {
@@ -292,6 +303,9 @@ public final class Audit {
             List<String> columns = several ? own(table, narrowing.columns()) : narrowing.columns();
             if (columns.isEmpty() == narrowing.columns().isEmpty()) {
                 Editor editor = Editor.of(editors, table, narrowing.by(), notices);
+                if (editor != null) {
+                    withEditors.add(table.id());
+                }
                 if (editor == null && narrowing.by() != null) {
                     withoutEditor.add(table.name().toString());
                 } else {

@@ -3,13 +3,36 @@ package dev.hindsight.web;
 import dev.hindsight.audit.Notice;
 import dev.hindsight.output.Text;
 import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A notice above an answer. Its label says what its colour does. */
 record Banner(String style, String label, String text, List<Link> links) {
+    private static final int UNFOLDED = 3;
+
     /** @param inAName the notice in a download's name */
     private record Look(String style, String label, String inAName) {}
 
-    static Banner of(Notice notice, Visit visit) {
+    /** Notices of one kind. A page of a hundred tables may have one for each, so all but a few are folded, unless they are grave. */
+    record Group(List<Banner> shown, List<Banner> folded) {
+        @Nullable
+        String more() {
+            return folded.isEmpty() ? null : Text.count(folded.size(), "more such notice");
+        }
+    }
+
+    static Stream<Group> allOf(Visit visit) {
+        return Stream.of(Notice.Kind.values()).map(kind -> {
+            List<Banner> all = visit.notices().stream()
+                    .filter(notice -> notice.kind() == kind)
+                    .map(notice -> of(notice, visit))
+                    .toList();
+            int shown = lookOf(kind).style().equals("gap") ? all.size() : Math.min(all.size(), UNFOLDED);
+            return new Group(all.subList(0, shown), all.subList(shown, all.size()));
+        });
+    }
+
+    private static Banner of(Notice notice, Visit visit) {
         Look look = lookOf(notice.kind());
         return new Banner(
                 look.style(),

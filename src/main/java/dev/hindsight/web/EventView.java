@@ -3,7 +3,6 @@ package dev.hindsight.web;
 import dev.hindsight.archive.layout.Origin;
 import dev.hindsight.archive.layout.Stamp;
 import dev.hindsight.audit.Event;
-import dev.hindsight.audit.Notice;
 import dev.hindsight.audit.Row;
 import dev.hindsight.cdc.Lsn;
 import dev.hindsight.output.Text;
@@ -17,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * One change of one row, with its old and new values.
  *
  * @param remark what the kind alone does not say
- * @param by who made it, where the page knows of any editor
+ * @param by who made it, if its table records editors
  * @param transaction null unless a source transaction made the change
  */
 record EventView(
@@ -85,7 +84,9 @@ record EventView(
         if (event.changedBy() != null) {
             return "by " + Text.readable(event.changedBy());
         }
-        return event.stamp() != null && event.stamp().origin() == Origin.CHANGE && visit.noticed(Notice.Kind.EDITOR)
+        return event.stamp() != null
+                        && event.stamp().origin() == Origin.CHANGE
+                        && visit.audit().namesEditors(event.table())
                 ? "editor unknown"
                 : null;
     }

@@ -2,6 +2,7 @@ package dev.hindsight.web;
 
 import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.archive.layout.HistoryColumn;
+import dev.hindsight.cdc.SqlType;
 import dev.hindsight.cdc.TableName;
 import dev.hindsight.output.Text;
 import java.util.List;
@@ -63,7 +64,7 @@ record Form(String action, @Nullable TableName table, List<Input> inputs, String
                 column(visit),
                 chosen(visit, "kind", "Kind", List.of("insert", "update", "delete", "repair")),
                 typed(visit, "by", "By", "anyone", false, false));
-        return new Form(Address.CHANGES, visit.tableIfAny(), inputs, "Show changes", aboutMoments(visit));
+        return new Form(Address.CHANGES, visit.tableIfAny(), inputs, "Show", aboutMoments(visit));
     }
 
     private static String aboutMoments(Visit visit) {
@@ -104,7 +105,7 @@ record Form(String action, @Nullable TableName table, List<Input> inputs, String
                         i < typed.size() ? typed.get(i) : "",
                         columns.get(i).type().toString(),
                         false,
-                        false,
+                        columns.get(i).type().family() != SqlType.Family.INTEGER,
                         List.of()))
                 .toList();
     }

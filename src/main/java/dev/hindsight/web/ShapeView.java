@@ -67,7 +67,7 @@ record ShapeView(String kind, String remark, List<Line> columns, List<String> ea
                     .filter(ddl -> ddl.lsn().isAfter(from))
                     .ifPresent(
                             ddl -> remarks.add(
-                                    "The table's " + Text.neutralised(slot.name()) + " only became " + slot.type()
+                                    "The column " + Text.neutralised(slot.name()) + " only became " + slot.type()
                                             + " by its DDL of " + visit.time(ddl.commitTime())
                                             + ". SQL Server also widens the changes that CDC still holds, so earlier ones were archived in that type."));
         }

@@ -11,7 +11,6 @@ import dev.hindsight.report.Failure;
 import dev.hindsight.report.Reporter;
 import dev.hindsight.warehouse.NothingLoaded;
 import dev.hindsight.warehouse.WarehouseBusy;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -142,11 +141,8 @@ final class Site {
         if (visit.asks(Address.VALUE)) {
             return Reply.of(HttpStatus.OK_200, "text/plain", visit.offered());
         }
-        List<Banner> banners = Stream.concat(
-                        runningLoad(visit),
-                        visit.notices().stream()
-                                .sorted(Comparator.comparing(Notice::kind))
-                                .map(notice -> Banner.of(notice, visit)))
+        List<Banner.Group> banners = Stream.concat(
+                        Stream.of(new Banner.Group(runningLoad(visit).toList(), List.of())), Banner.allOf(visit))
                 .toList();
         return html(
                 visit.noticed(Notice.Kind.NOT_FOUND) ? HttpStatus.NOT_FOUND_404 : HttpStatus.OK_200,
@@ -175,7 +171,7 @@ final class Site {
                 status, address, Frame.titled(title), List.of(), new Page.Body("problem", Map.of("message", message)));
     }
 
-    private Reply html(int status, Address address, Frame frame, List<Banner> banners, Page.Body body) {
+    private Reply html(int status, Address address, Frame frame, List<Banner.Group> banners, Page.Body body) {
         // The zone's form leads back to a page, never to a download or to what is none.
         Address here = PAGES.containsKey(address.path())
                 ? address
