@@ -1,7 +1,6 @@
 package dev.hindsight.audit;
 
 import dev.hindsight.archive.Archive;
-import dev.hindsight.archive.ArchiveDamage;
 import dev.hindsight.archive.catalog.Ddl;
 import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.archive.layout.Stamp;
@@ -15,12 +14,10 @@ import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -33,12 +30,11 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Audit {
     private final Archive archive;
-    private final Editors editors;
     private final ZoneId zone;
     private final Notices notices;
     private final Layouts layouts;
     private final RepeatedLsns repeated;
-    private final Set<Integer> withEditors = new HashSet<>();
+    private final Subjects subjects;
 
     /** A DDL statement and its table. */
     public record Statement(ArchivedTable table, Ddl ddl) {}
@@ -56,19 +52,11 @@ public final class Audit {
      */
     public Audit(Archive archive, Editors editors, ZoneId zone, Consumer<Notice> reader) {
         this.archive = archive;
-        this.editors = editors;
         this.zone = zone;
         notices = new Notices(zone, reader);
+        subjects = new Subjects(archive, editors, notices);
         layouts = new Layouts(zone);
         repeated = new RepeatedLsns(archive);
-    }
-
-    /** A table that someone has taken rows or columns from would give wrong answers. */
-    private ArchivedTable checked(TableName name) {
-        ArchivedTable table = archive.table(name);
-        new ArchiveDamage(archive.warehouse(), true)
-                .check(table, loss -> notices.give(Notice.Kind.DAMAGE, loss.getMessage()));
-        return table;
     }
 
     /** What a reader must know of a table's state just after a moment. */
@@ -82,7 +70,7 @@ public final class Audit {
 
     /** Whether the answers so far say who made a table's changes. */
     public boolean namesEditors(ArchivedTable table) {
-        return withEditors.contains(table.id());
+        return subjects.namesEditors(table);
     }
 
     /** Gives a notice of a table's repairs, if it has any. */
@@ -94,9 +82,10 @@ public final class Audit {
 
     /** Every change of one key, oldest first, after its adopted versions. */
     public Answer<Event> history(TableName name, List<String> typed, Period period, Narrowing narrowing) {
-        ArchivedTable table = checked(name);
+        ArchivedTable table = subjects.checked(name);
         RecordKey key = RecordKey.whole(table, typed);
-        Projection projection = projections(List.of(table), narrowing, false).get(0);
+        Projection projection =
+                subjects.projections(List.of(table), narrowing, false).get(0);
         RecordHistory history = new RecordHistory(archive, table, key, period, projection, notices);
         return new Answer<>(
                 asked(
@@ -128,7 +117,7 @@ public final class Audit {
      * @param only one of its tables; null for all
      */
     public Transaction transaction(Lsn lsn, @Nullable Instant near, @Nullable TableName only, Narrowing narrowing) {
-        requireSomewhere(narrowing.columns());
+        subjects.requireSomewhere(narrowing.columns());
         TransactionEvents events = new TransactionEvents(archive, lsn, near, notices);
         Map<TableName, Long> counts = new LinkedHashMap<>();
         events.parts().forEach(part -> counts.merge(part.table().name(), part.changes(), Long::sum));
@@ -147,7 +136,7 @@ public final class Audit {
                         only == null || table.id() == archive.table(only).id())
                 .distinct()
                 .toList();
-        List<Projection> projections = projections(tables, narrowing, true);
+        List<Projection> projections = subjects.projections(tables, narrowing, true);
         List<Answer<Event>> parts = projections.stream()
                 .flatMap(projection -> events.parts().stream()
                         .filter(part -> part.table().id() == projection.table().id())
@@ -164,7 +153,7 @@ public final class Audit {
 
     /** The rows just after a moment, by key: all of them, or those whose keys start with some values. */
     public Answer<Row> asOf(TableName name, Moment moment, List<String> typed, List<String> columns) {
-        ArchivedTable table = checked(name);
+        ArchivedTable table = subjects.checked(name);
         RecordKey key = RecordKey.leading(table, typed);
         Projection projection = new Projection(table, columns, null, notices);
         return new Answer<>(
@@ -177,7 +166,7 @@ public final class Audit {
 
     /** The keys whose rows differ between two moments, by key. */
     public Answer<Event> diff(TableName name, Moment from, Moment to, List<String> typed, List<String> columns) {
-        ArchivedTable table = checked(name);
+        ArchivedTable table = subjects.checked(name);
         RecordKey key = RecordKey.leading(table, typed);
         Projection projection = new Projection(table, columns, null, notices);
         return new Answer<>(
@@ -198,14 +187,14 @@ public final class Audit {
     /** CDC's own rows, or else repairs, in the log's order: of one table, or of each in turn. */
     public Changes changes(@Nullable TableName name, ChangeQuestion question) {
         String place = name == null ? "every table" : archive.table(name).name().toString();
-        List<ArchivedTable> tables = tables(name, question.narrowing().columns());
+        List<ArchivedTable> tables = subjects.tables(name, question.narrowing().columns());
         Answer.Asked asked = new Answer.Asked(
                 question.spoken(place),
                 question.period().spoken(tables, zone)
                         + (question.repair() == null ? "" : " These are the rows of one repair."));
         List<Answer<ChangeRow>> parts = new ArrayList<>();
         List<TableChanges> counted = new ArrayList<>();
-        for (Projection projection : projections(tables, question.narrowing(), name == null)) {
+        for (Projection projection : subjects.projections(tables, question.narrowing(), name == null)) {
             TableChanges changes = new TableChanges(archive, projection, question, notices);
             counted.add(changes);
             parts.add(new Answer<>(
@@ -241,7 +230,7 @@ public final class Audit {
     /** The records of one table, or of each that has a key, whose values ever held a text. With no text, all of them. */
     public Answer<Found> find(@Nullable TableName name, String typed, List<String> columns) {
         SearchText text = SearchText.of(typed);
-        List<ArchivedTable> tables = tables(name, columns);
+        List<ArchivedTable> tables = subjects.tables(name, columns);
         Answer.Asked asked = asked(
                 "The records of "
                         + (name == null ? "every table" : tables.get(0).name())
@@ -251,7 +240,7 @@ public final class Audit {
                 tables);
         List<Answer<Found>> parts = new ArrayList<>();
         for (ArchivedTable table : tables) {
-            List<String> own = name == null ? own(table, columns) : columns;
+            List<String> own = name == null ? Subjects.own(table, columns) : columns;
             if (name == null && table.registration().key().isEmpty()) {
                 notices.give(Notice.Kind.NOT_SEARCHED, table, "it has no key, so it was not searched.");
             } else if (own.isEmpty() == columns.isEmpty()) {
@@ -268,61 +257,6 @@ public final class Audit {
 
     private Answer.Asked asked(String question, Period period, List<ArchivedTable> tables) {
         return new Answer.Asked(question, period.spoken(tables, zone));
-    }
-
-    private List<ArchivedTable> tables(@Nullable TableName name, List<String> columns) {
-        if (name != null) {
-            return List.of(checked(name));
-        }
-        requireSomewhere(columns);
-        return archive.tables().stream().map(table -> checked(table.name())).toList();
-    }
-
-    private void requireSomewhere(List<String> columns) {
-        List<String> known = archive.tables().stream()
-                .flatMap(table -> table.columnNames().stream())
-                .toList();
-        for (String name : columns) {
-            if (Projection.find(known, name).isEmpty()) {
-                throw Projection.unknown("The warehouse", name, known);
-            }
-        }
-    }
-
-    private static List<String> own(ArchivedTable table, List<String> columns) {
-        return columns.stream()
-                .filter(name -> Projection.find(table.columnNames(), name).isPresent())
-                .toList();
-    }
-
-    /** @param several whether a table that has none of the chosen columns is left out, and not refused */
-    private List<Projection> projections(List<ArchivedTable> tables, Narrowing narrowing, boolean several) {
-        List<Projection> projections = new ArrayList<>();
-        List<String> withoutEditor = new ArrayList<>();
-        for (ArchivedTable table : tables) {
-            List<String> columns = several ? own(table, narrowing.columns()) : narrowing.columns();
-            if (columns.isEmpty() == narrowing.columns().isEmpty()) {
-                Editor editor = Editor.of(editors, table, narrowing.by(), notices);
-                if (editor != null) {
-                    withEditors.add(table.id());
-                }
-                if (editor == null && narrowing.by() != null) {
-                    withoutEditor.add(table.name().toString());
-                } else {
-                    projections.add(new Projection(table, columns, editor, notices));
-                }
-            }
-        }
-        if (!withoutEditor.isEmpty()) {
-            if (projections.isEmpty()) {
-                throw Editor.noneIn(String.join(", ", withoutEditor));
-            }
-            notices.give(
-                    Notice.Kind.EDITOR,
-                    "Who made a change is unknown in " + String.join(", ", withoutEditor)
-                            + ", so those changes are left out.");
-        }
-        return projections;
     }
 
     /** The DDL of one table or of all, oldest first. A statement whose time is unknown is in any period of times. */
