@@ -8,6 +8,7 @@ import dev.hindsight.output.Text;
 import dev.hindsight.report.Failure;
 import dev.hindsight.warehouse.Alias;
 import dev.hindsight.warehouse.Dialect;
+import java.math.BigDecimal;
 import java.util.List;
 import org.jooq.Field;
 import org.jspecify.annotations.Nullable;
@@ -44,8 +45,9 @@ record Editor(HistoryColumn column, Projection reading, @Nullable String wanted)
     }
 
     static Failure noneIn(String place) {
-        return Failure.badInput("Who made a change is unknown in " + place + ", as CDC does not record it. If a column"
-                + " holds a row's last editor, name it as changed_by in the table's mapping.");
+        return Failure.badInput(
+                "Who made a change is unknown in " + place + ", as CDC does not record it. If a column"
+                        + " holds a row's last editor, name it as changed_by in the table's mapping. If that is done, hindsight doctor shows what is wrong with the file.");
     }
 
     /** Who made the change that left this row. */
@@ -63,6 +65,16 @@ record Editor(HistoryColumn column, Projection reading, @Nullable String wanted)
     }
 
     boolean accepts(@Nullable Object editor) {
-        return wanted == null || (editor != null && Text.of(editor).strip().equalsIgnoreCase(wanted.strip()));
+        if (wanted == null || editor == null) {
+            return wanted == null;
+        }
+        String name = wanted.strip();
+        return nameOf(editor).equalsIgnoreCase(editor instanceof Number ? name.replaceFirst("\\.0+$", "") : name);
+    }
+
+    /** The same whichever type the column had: with no padding, and a number with no zeros after its point. */
+    static String nameOf(Object editor) {
+        return Text.of(editor instanceof BigDecimal number ? number.stripTrailingZeros() : editor)
+                .strip();
     }
 }

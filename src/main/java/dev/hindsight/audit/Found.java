@@ -16,7 +16,7 @@ public record Found(ArchivedTable table, State state, Row row, Map<String, Objec
     public enum State {
         CURRENT,
         DELETED,
-        /** Only a version that a dimension took over from an older loader held the text. */
+        /** It is known only from the versions that a dimension took over from an older loader. */
         ADOPTED;
 
         @Override

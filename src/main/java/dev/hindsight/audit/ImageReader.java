@@ -140,12 +140,19 @@ final class ImageReader {
     void forEach(Function<Alias, Condition> filter, Consumer<ArchiveRow> action) {
         Alias a = archive("a");
         Reading reading = new Reading(a.table());
-        reading.add(a);
+        add(reading, a);
         Select<?> query = DSL.select(reading.fields)
                 .from(reading.from)
                 .where(filter.apply(a))
                 .orderBy(a.get(ROW));
         Sql.forEach(stages.warehouse(), query, reading.types, stored -> action.accept(requireNonNull(read(stored, 0))));
+    }
+
+    /** A column that names an archived row or is NULL, and the reader and table that have the row. */
+    record Pick(String column, ImageReader reader, Table<?> rows) {}
+
+    Pick pick(String column) {
+        return new Pick(column, this, dialect.table(table.registration().archiveTable()));
     }
 
     /**
@@ -154,25 +161,21 @@ final class ImageReader {
      * @param rowColumns those of them that name an archived row, or are NULL
      */
     void forEach(Alias picks, List<String> numberColumns, List<String> rowColumns, List<String> order, Picked action) {
-        forEach(dialect.table(table.registration().archiveTable()), picks, numberColumns, rowColumns, order, action);
+        forEachPick(picks, numberColumns, rowColumns.stream().map(this::pick).toList(), order, action);
     }
 
-    /** The same, where the rows that are named have been copied to a smaller table. */
-    void forEach(
-            Table<?> copy,
-            Alias picks,
-            List<String> numberColumns,
-            List<String> rowColumns,
-            List<String> order,
-            Picked action) {
+    /** The same, for rows that are in a copy of the archive, or in another table's. */
+    void forEachPick(
+            Alias picks, List<String> numberColumns, List<Pick> rowColumns, List<String> order, Picked action) {
         Reading reading = new Reading(picks.table());
         numberColumns.forEach(column -> reading.select(picks.get(column), SqlType.BIGINT));
         int[] starts = new int[rowColumns.size()];
         for (int i = 0; i < starts.length; i++) {
-            Alias a = Alias.of(copy, "a" + i);
+            Pick pick = rowColumns.get(i);
+            Alias a = Alias.of(pick.rows(), "a" + i);
             starts[i] = reading.fields.size();
-            reading.from = reading.from.leftJoin(a.table()).on(a.get(ROW).eq(picks.get(rowColumns.get(i))));
-            reading.add(a);
+            reading.join(a, a.get(ROW).eq(picks.get(pick.column())));
+            pick.reader().add(reading, a);
         }
         Sql.forEach(
                 stages.warehouse(),
@@ -183,14 +186,14 @@ final class ImageReader {
                     Arrays.setAll(numbers, i -> stored[i] instanceof Long number ? number : 0);
                     @Nullable ArchiveRow[] rows = new ArchiveRow[starts.length];
                     for (int i = 0; i < starts.length; i++) {
-                        rows[i] = read(stored, starts[i]);
+                        rows[i] = rowColumns.get(i).reader().read(stored, starts[i]);
                     }
                     action.accept(numbers, rows);
                 });
     }
 
     /** A query as it is put together. */
-    private final class Reading {
+    private static final class Reading {
         private final List<Field<?>> fields = new ArrayList<>();
         private final List<SqlType> types = new ArrayList<>();
         private Table<?> from;
@@ -204,29 +207,33 @@ final class ImageReader {
             types.add(type);
         }
 
-        /** An archived row, its key's earlier shape, then for each large object the row that has its value, and that value. */
-        void add(Alias a) {
-            layout.definition().columns().forEach(column -> select(a.get(column.name()), column.type()));
-            if (earlierShapes != null) {
-                Alias e = Alias.of(earlierShapes.table(), a.name() + "e");
-                from = from.leftJoin(e.table()).on(e.get(ROW).eq(a.get(ROW)));
-                select(e.get(NewColumns.EARLIER_SHAPE), SqlType.BIGINT);
-            }
-            if (valueRows == null) {
-                return;
-            }
-            Alias d = Alias.of(valueRows.table(), a.name() + "d");
-            from = from.leftJoin(d.table()).on(d.get(ROW).eq(a.get(ROW)));
-            for (int i = 0; i < large.size(); i++) {
-                Alias valueRow = archive(d.name() + i);
-                from = from.leftJoin(valueRow.table()).on(valueRow.get(ROW).eq(d.get("value_row" + i)));
-                select(valueRow.get(ROW), SqlType.BIGINT);
-                List<Field<?>> parts = large.get(i).parts(dialect, valueRow);
-                for (int part = 0; part < parts.size(); part++) {
-                    select(
-                            parts.get(part),
-                            large.get(i).exactParts().columns("").get(part).type());
-                }
+        void join(Alias other, Condition on) {
+            from = from.leftJoin(other.table()).on(on);
+        }
+    }
+
+    /** An archived row, its key's earlier shape, then for each large object the row that has its value, and that value. */
+    private void add(Reading reading, Alias a) {
+        layout.definition().columns().forEach(column -> reading.select(a.get(column.name()), column.type()));
+        if (earlierShapes != null) {
+            Alias e = Alias.of(earlierShapes.table(), a.name() + "e");
+            reading.join(e, e.get(ROW).eq(a.get(ROW)));
+            reading.select(e.get(NewColumns.EARLIER_SHAPE), SqlType.BIGINT);
+        }
+        if (valueRows == null) {
+            return;
+        }
+        Alias d = Alias.of(valueRows.table(), a.name() + "d");
+        reading.join(d, d.get(ROW).eq(a.get(ROW)));
+        for (int i = 0; i < large.size(); i++) {
+            Alias valueRow = archive(d.name() + i);
+            reading.join(valueRow, valueRow.get(ROW).eq(d.get("value_row" + i)));
+            reading.select(valueRow.get(ROW), SqlType.BIGINT);
+            List<Field<?>> parts = large.get(i).parts(dialect, valueRow);
+            for (int part = 0; part < parts.size(); part++) {
+                reading.select(
+                        parts.get(part),
+                        large.get(i).exactParts().columns("").get(part).type());
             }
         }
     }

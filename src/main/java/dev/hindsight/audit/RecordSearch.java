@@ -10,8 +10,8 @@ import dev.hindsight.archive.layout.ArchiveRow;
 import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.archive.layout.HistoryColumn;
 import dev.hindsight.archive.layout.Key;
+import dev.hindsight.states.KeyObstacle;
 import dev.hindsight.states.States;
-import dev.hindsight.states.Transitions;
 import dev.hindsight.warehouse.Alias;
 import dev.hindsight.warehouse.Dialect;
 import dev.hindsight.warehouse.Sql;
@@ -20,15 +20,16 @@ import dev.hindsight.warehouse.Stages;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jooq.Condition;
 import org.jooq.Field;
 import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
 
-/** The keys whose values ever held a text, by key: first those in the archive, then those only in adopted versions. */
+/** The keys whose values ever held a text, by key: first those in the archive, then those that held it only in adopted versions. */
 final class RecordSearch implements Items<Found> {
     private static final String HIT = "hit_row";
     private static final String LAST = "last_row";
@@ -55,6 +56,17 @@ final class RecordSearch implements Items<Found> {
         keyNames = key.names(dialect);
         new Timeline(archive, table, notices).of(Period.ALL);
         notices.ifNoSnapshot(table, table.position().lastRow());
+        List<String> whole = IntStream.range(0, projection.columns().size())
+                .filter(i -> text.isSoughtOnlyWhole(projection.types().get(i)))
+                .mapToObj(projection.columns()::get)
+                .filter(projection.chosen()::contains)
+                .toList();
+        if (!whole.isEmpty()) {
+            notices.give(
+                    Notice.Kind.NOT_SEARCHED,
+                    table,
+                    "only a whole value is found in " + String.join(", ", whole) + ".");
+        }
         if (!text.text().isEmpty() && !table.erasures().isEmpty()) {
             notices.give(Notice.Kind.ERASURE, table, "some values were erased, and no search finds those.");
         }
@@ -69,7 +81,7 @@ final class RecordSearch implements Items<Found> {
             List<Stage> found = new ArrayList<>(List.of(hits(stages, table, key, searched, List.of())));
             long total = found.get(0).size();
             if (slice.touches(total)) {
-                readArchived(stages, taken(stages, slice, found.get(0)), action);
+                read(stages, taken(stages, slice, found.get(0)), null, action);
             }
             for (AdoptedTable adopted : AdoptedHistory.tablesOf(archive, table)) {
                 Key theirs = adopted.inAdopted(key.sourceNames()).orElse(null);
@@ -87,7 +99,7 @@ final class RecordSearch implements Items<Found> {
                         .toList();
                 Stage hits = hits(stages, adopted.table(), new Key(theirs.columns()), shown, found);
                 if (slice.after(total).touches(hits.size())) {
-                    readAdopted(stages, adopted, taken(stages, slice.after(total), hits), action);
+                    read(stages, taken(stages, slice.after(total), hits), adopted, action);
                 }
                 found.add(hits);
                 total += hits.size();
@@ -126,8 +138,15 @@ final class RecordSearch implements Items<Found> {
         return stages.of(DSL.select(some.all(names)).from(some.table()));
     }
 
-    private void readArchived(Stages stages, Stage hits, Consumer<Found> action) {
+    /** @param adopted where the hits are, if not in the archive */
+    private void read(Stages stages, Stage hits, @Nullable AdoptedTable adopted, Consumer<Found> action) {
         Function<Alias, Condition> wanted = row -> ImageReader.isAmong(dialect, key, row, hits);
+        KeyObstacle.find(stages, table, key, wanted)
+                .ifPresent(obstacle -> notices.give(
+                        Notice.Kind.AMBIGUOUS_KEY,
+                        table,
+                        "one row here may stand for several records. "
+                                + obstacle.refusal().getMessage()));
         Alias h = Alias.of(hits.table(), "h");
         Alias all = Alias.of(dialect.table(table.registration().archiveTable()), "a");
         // A join, for which PostgreSQL uses the key's index, as it does not for EXISTS.
@@ -137,7 +156,7 @@ final class RecordSearch implements Items<Found> {
                 .on(key.isOf(dialect, all, h)));
         Alias a = Alias.of(rows.table(), "a");
         Alias s = Alias.of(
-                new States(Transitions.stage(stages, table, rows.table(), key), List.of())
+                TableStates.states(stages, table, rows.table(), key, notices)
                         .asOf(table.position().lastRow()),
                 "s");
         Alias u = Alias.of(
@@ -156,33 +175,35 @@ final class RecordSearch implements Items<Found> {
         fields.put(LIVE, live);
         fields.put(LAST, DSL.when(live.gt(Sql.ZERO), live).otherwise(DSL.max(u.number(LAST))));
         Stage picks = stages.of(Sql.select(fields).from(u.table()).groupBy(u.all(keyNames)));
-        ImageReader.prepare(stages, table, wanted)
-                .forEach(
-                        rows.table(),
-                        Alias.of(picks.table(), "p"),
-                        List.of(LIVE),
-                        List.of(HIT, LAST),
-                        keyNames,
-                        (numbers, read) -> {
-                            ArchiveRow hit = requireNonNull(read[0]);
-                            ArchiveRow last = Objects.requireNonNullElse(read[1], hit);
-                            boolean current = numbers[0] > 0;
-                            action.accept(new Found(
-                                    table,
-                                    current ? Found.State.CURRENT : Found.State.DELETED,
-                                    current ? projection.row(last, table.shape()) : projection.row(last),
-                                    text.matches(projection.row(hit), projection)));
-                        });
+        ImageReader reader = ImageReader.prepare(stages, table, wanted);
+        ImageReader.Pick hit = adopted == null
+                ? new ImageReader.Pick(HIT, reader, rows.table())
+                : ImageReader.prepare(stages, adopted.table(), row -> Sql.ONE.eq(Sql.ZERO))
+                        .pick(HIT);
+        Function<ArchiveRow, Row> asHeld = adopted == null ? projection::row : versionsOf(adopted);
+        reader.forEachPick(
+                Alias.of(picks.table(), "p"),
+                List.of(LIVE),
+                List.of(hit, new ImageReader.Pick(LAST, reader, rows.table())),
+                keyNames,
+                (numbers, read) ->
+                        action.accept(found(asHeld.apply(requireNonNull(read[0])), read[1], numbers[0] > 0)));
     }
 
-    private void readAdopted(Stages stages, AdoptedTable adopted, Stage hits, Consumer<Found> action) {
+    private Function<ArchiveRow, Row> versionsOf(AdoptedTable adopted) {
         ErasedKeys erased = new ErasedKeys(adopted.table());
-        ImageReader.prepare(stages, adopted.table(), row -> Sql.ONE.eq(Sql.ZERO))
-                .forEach(Alias.of(hits.table(), "p"), List.of(), List.of(HIT), keyNames, (numbers, read) -> {
-                    ArchiveRow version = requireNonNull(read[0]);
-                    Row row = AdoptedHistory.event(adopted, version, erased.columnsOf(version), projection, notices)
-                            .row();
-                    action.accept(new Found(table, Found.State.ADOPTED, row, text.matches(row, projection)));
-                });
+        return version -> AdoptedHistory.event(adopted, version, erased.columnsOf(version), projection, notices)
+                .row();
+    }
+
+    /** @param last the key's present or last image; null if the archive has none */
+    private Found found(Row held, @Nullable ArchiveRow last, boolean live) {
+        Map<String, Object> matches = text.matches(held, projection);
+        if (last == null) {
+            return new Found(table, Found.State.ADOPTED, held, matches);
+        }
+        return live
+                ? new Found(table, Found.State.CURRENT, projection.row(last, table.shape()), matches)
+                : new Found(table, Found.State.DELETED, projection.row(last), matches);
     }
 }

@@ -30,6 +30,7 @@ import java.util.function.Function;
 import org.jooq.Condition;
 import org.jooq.Field;
 import org.jooq.Select;
+import org.jooq.TableLike;
 import org.jooq.impl.DSL;
 
 /** A table's rows at a moment, and the differences between two moments, in the order of their keys. */
@@ -217,7 +218,12 @@ final class TableStates {
     }
 
     private States states(Stages stages, Key identity, Function<Alias, Condition> wanted) {
-        Transitions transitions = Transitions.stage(stages, table, table.rows(dialect, wanted), identity);
+        return states(stages, table, table.rows(dialect, wanted), identity, notices);
+    }
+
+    /** The states that some of a table's rows give, with a notice if their key does not tell them apart. */
+    static States states(Stages stages, ArchivedTable table, TableLike<?> rows, Key identity, Notices notices) {
+        Transitions transitions = Transitions.stage(stages, table, rows, identity);
         if (!table.registration().keyIsIndex()
                 && transitions
                         .firstRowWithDuplicateKey(stages.warehouse(), false)

@@ -1,7 +1,6 @@
 package dev.hindsight.audit;
 
 import dev.hindsight.archive.layout.ArchivedTable;
-import dev.hindsight.output.Text;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -38,7 +37,7 @@ public final class Totals {
         if (editor == null) {
             unknown += changes;
         } else {
-            people.merge(Text.of(editor).strip(), changes, Long::sum);
+            people.merge(Editor.nameOf(editor), changes, Long::sum);
         }
     }
 

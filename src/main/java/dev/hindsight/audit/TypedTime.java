@@ -37,7 +37,8 @@ final class TypedTime {
                     "not a moment: write a time, as in 2026-03-31 08:05, or an LSN, as in"
                             + " 0x0000002A000001F00003. A time may end in an offset such as +02:00, or a zone such as Europe/Berlin");
         }
-        LocalDate day = (LocalDate) ValueText.parse(parts.group("day"), DAY);
+        // No export has a year 0, but it is a way to say "always".
+        LocalDate day = (LocalDate) ValueText.parse(parts.group("day").replaceFirst("^0000-.*", "0001-01-01"), DAY);
         ZoneId named = parts.group("zone") == null ? null : SettingValues.zone(parts.group("zone"));
         ZoneOffset offset = parts.group("utc") == null ? offset(parts.group("offset")) : ZoneOffset.UTC;
         ZoneId zone = offset != null ? offset : named != null ? named : otherwise;

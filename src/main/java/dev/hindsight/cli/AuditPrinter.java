@@ -45,7 +45,7 @@ final class AuditPrinter {
 
     /** For a person. Beside CSV or JSON Lines, a script may take any line on standard error for a warning. */
     private void remark(String text) {
-        if (format == Format.TABLE || context.isAtATerminal() || !zone.equals(ZoneOffset.UTC)) {
+        if (format == Format.TABLE || !context.isPiped() || !zone.equals(ZoneOffset.UTC)) {
             context.reporter().note(text);
         }
     }

@@ -82,8 +82,9 @@ final class Context {
         return config;
     }
 
-    boolean isAtATerminal() {
-        return invocation.terminal();
+    /** Whether standard output goes to a pipe or a redirection, as in a script. */
+    boolean isPiped() {
+        return !invocation.terminal() && file == null;
     }
 
     Reporter reporter() {

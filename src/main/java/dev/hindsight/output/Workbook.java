@@ -127,7 +127,7 @@ public final class Workbook {
     }
 
     private static Failure tooLarge(String format, Object... arguments) {
-        return Failure.badInput(
-                String.format(Locale.ROOT, format, arguments) + " Ask a narrower question, or choose CSV.");
+        return Failure.badInput(String.format(Locale.ROOT, format, arguments)
+                + " Ask a narrower question, or choose CSV for one table.");
     }
 }

@@ -42,7 +42,7 @@ record Address(String path, Map<String, List<String>> parameters) {
         if (query != null) {
             try {
                 UrlEncoded.decodeTo(
-                        PlusSigns.keptIn(query),
+                        PlusSigns.keptIn(path, query),
                         (name, value) -> parameters
                                 .computeIfAbsent(name, unused -> new ArrayList<>())
                                 .add(value),

@@ -2,7 +2,6 @@ package dev.hindsight.web;
 
 import dev.hindsight.audit.Notice;
 import java.util.List;
-import java.util.Objects;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -20,20 +19,33 @@ final class PlusSigns {
 
     private PlusSigns() {}
 
-    static String keptIn(String query) {
-        return BEFORE_AN_OFFSET.matcher(query).replaceAll("$1%2B$2");
+    static String keptIn(String path, String query) {
+        return isAnOldLink(path, query)
+                ? query
+                : BEFORE_AN_OFFSET.matcher(query).replaceAll("$1%2B$2");
     }
 
-    /** Straight after a day, it could also be the space before a time of day. */
-    static List<Notice> doubts(@Nullable String query) {
+    /** The first release wrote a form's space as a plus sign in its links to other pages and to CSV. Its forms send a key. */
+    private static boolean isAnOldLink(String path, String query) {
+        return query.contains("&key=")
+                && (query.contains("&page=") || path.endsWith(".csv"))
+                && AFTER_A_DAY.matcher(query).find();
+    }
+
+    /** Straight after a day, it could be either. */
+    static List<Notice> doubts(String path, @Nullable String query) {
+        if (query == null) {
+            return List.of();
+        }
+        String reading = isAnOldLink(path, query)
+                ? "The address's $1+$2 is read as a time of day. For an offset, write $1%2B$2."
+                : "The address's $1+$2 is read as the start of that day at that offset. For a time of day, write $1T$2.";
         return AFTER_A_DAY
-                .matcher(Objects.requireNonNullElse(query, ""))
+                .matcher(query)
                 .results()
                 .map(found -> new Notice(
                         Notice.Kind.AMBIGUOUS_MOMENT,
-                        "The address's " + found.group(1) + "+" + found.group(2)
-                                + " is read as the start of that day at that offset. For a time of day, write "
-                                + found.group(1) + "T" + found.group(2) + "."))
+                        reading.replace("$1", found.group(1)).replace("$2", found.group(2))))
                 .toList();
     }
 }

@@ -116,7 +116,7 @@ final class Site {
     private Reply visit(Address address, @Nullable String query, Function<Visit, Reply> work) {
         return readers.read(warehouse -> {
             Visit visit = new Visit(config, Archive.open(warehouse), address);
-            visit.notices().addAll(PlusSigns.doubts(query));
+            visit.notices().addAll(PlusSigns.doubts(address.path(), query));
             return work.apply(visit);
         });
     }

@@ -13,14 +13,18 @@ import dev.hindsight.config.Config;
 import dev.hindsight.config.SettingValues;
 import dev.hindsight.output.Text;
 import dev.hindsight.report.Failure;
+import java.nio.charset.StandardCharsets;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /** One request: what it asks, the archive that is open for it, and what its answers have given so far beside their rows. */
@@ -30,7 +34,7 @@ final class Visit {
     private final Address address;
     private final ZoneId zone;
     private final List<Notice> notices = new ArrayList<>();
-    private final List<String> folded = new ArrayList<>();
+    private final Map<String, String> folded = new HashMap<>();
     private final Audit audit;
     private final RepeatedLsns repeated;
 
@@ -75,19 +79,22 @@ final class Visit {
         return notices.stream().anyMatch(notice -> notice.kind() == kind);
     }
 
-    /** Where a value that the page folds can be had whole: at the same address, by its place among those. */
+    /** Where a value that the page folds can be had whole: at the same address, by a checksum, as a load may move it. */
     Address offer(String value) {
-        folded.add(value);
-        return address.with(Address.VALUE, String.valueOf(folded.size()));
+        CRC32C checksum = new CRC32C();
+        checksum.update(value.getBytes(StandardCharsets.UTF_8));
+        String name = Long.toHexString(checksum.getValue());
+        folded.put(name, value);
+        return address.with(Address.VALUE, name);
     }
 
     /** The value that the address asks for, once its page is made. */
     String offered() {
-        long place = number(Address.VALUE);
-        if (place > folded.size()) {
+        String value = folded.get(address.get(Address.VALUE));
+        if (value == null) {
             throw Failure.badInput("That page no longer has this value. Open the page again.");
         }
-        return folded.get((int) place - 1);
+        return value;
     }
 
     /** After a restore an LSN may name several transactions, so the commit's time goes with it. */

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.hindsight.cli.Cli;
 import dev.hindsight.warehouse.TestEngine;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -58,6 +59,76 @@ class FindTest extends Audited {
         Cli.Result erased = ask("find item secret");
         assertThat(erased.out()).isEmpty();
         assertThat(erased.err()).contains("no search finds those");
+    }
+
+    @ParameterizedTest
+    @EnumSource(TestEngine.class)
+    void aValueOfAnyTypeIsFoundAsItIsPrinted(TestEngine engine) {
+        use(engine);
+        server.createTable(
+                ITEM,
+                "id int primary key, seen datetimeoffset(7), made datetime2(7), weight float, sold bit, tag uniqueidentifier");
+        server.commit(tx -> tx.insert(
+                ITEM,
+                1,
+                "2026-01-06T00:30:00+02:00",
+                "2025-02-01T10:11:12.1234567",
+                "12345678.5",
+                "1",
+                "AABBCCDD-8B86-D011-B42D-00C04FC964FF"));
+        server.enable(ITEM);
+        load();
+
+        Map.of(
+                        "2026-01-06T00:30:00+02:00",
+                        "seen",
+                        "2025-02-01T10:11:12.1234567",
+                        "made",
+                        "2025",
+                        "made",
+                        "1.23456785E7",
+                        "weight",
+                        "TRUE",
+                        "sold",
+                        "AABBCC",
+                        "tag")
+                .forEach((text, column) -> assertThat(ask("find item " + text).rows())
+                        .as(text)
+                        .singleElement()
+                        .satisfies(row -> assertThat(row.get("found").fieldNames())
+                                .toIterable()
+                                .containsExactly(column)));
+        Cli.Result part = ask("find item 2026-01-05");
+        assertThat(part.out()).isEmpty();
+        assertThat(part.err()).contains("only a whole value is found in seen");
+    }
+
+    @Test
+    void rowsThatShareAMappingsKeyAreNotPassedOffAsOne() {
+        project.cli().write("mappings/item.yaml", "source: dbo.item\nkey: [code]\n");
+        server.createTable(ITEM, "code varchar(5), name varchar(10)");
+        server.enable(ITEM);
+        server.commit(tx -> tx.insert(ITEM, "A", "Ann").insert(ITEM, "A", "Bob"));
+        run("load");
+
+        assertThat(ask("find item ann").err()).contains("several rows have shared");
+    }
+
+    @Test
+    void keysThatAChangeOfTypeMergedAreNotPassedOffAsOne() {
+        server.createTable(ITEM, "id varchar(5) primary key, name varchar(10)");
+        server.enable(ITEM);
+        server.commit(tx -> tx.insert(ITEM, "7", "Ann").insert(ITEM, "007", "Bob"));
+        server.commit(tx -> tx.delete(ITEM, "007"));
+        load();
+        server.disable("dbo_item");
+        server.dropTable(ITEM);
+        server.createTable(ITEM, "id int primary key, name varchar(10)");
+        server.commit(tx -> tx.insert(ITEM, 7, "Ann"));
+        server.enable(ITEM);
+        run("load --repair");
+
+        assertThat(ask("find item ann").err()).contains("may stand for several records");
     }
 
     @Test

@@ -54,6 +54,21 @@ class WhoTest extends Audited {
     }
 
     @Test
+    void anEditorsNumberIsTheSameAfterItsTypeHasChanged() {
+        project.cli().write("mappings/note.yaml", "source: dbo.note\nchanged_by: editor\n");
+        server.createTable("dbo.note", "id int primary key, editor int");
+        server.enable("dbo.note");
+        server.commit(tx -> tx.insert("dbo.note", 1, 50));
+        load();
+        server.alterColumn("dbo.note", "editor decimal(12,2)");
+        server.commit(tx -> tx.insert("dbo.note", 2, "50"));
+        load();
+
+        assertThat(ask("changes note --by 50 --totals", "by name changes")).contains("person 50 2");
+        assertThat(ask("changes note --by 50.00", "row/id")).containsExactly("1", "2");
+    }
+
+    @Test
     void anErasedEditorIsUnknown() {
         run("erase item 1 --columns editor --reason asked --yes").expect(0);
 

@@ -208,7 +208,7 @@ class WorkbookTest {
         assertThatThrownBy(() -> column(unseen, "s", Stream.of("fits", "😀".repeat(16_384))))
                 .isInstanceOf(Failure.class)
                 .hasMessage("An Excel cell holds at most 32,767 characters, and column =value in row 3 of the sheet s"
-                        + " needs 32,768. Ask a narrower question, or choose CSV.");
+                        + " needs 32,768. Ask a narrower question, or choose CSV for one table.");
         assertThatIllegalStateException().isThrownBy(() -> unseen.finish(List.of()));
     }
 

@@ -23,7 +23,7 @@ class AdoptedRecordTest {
         StandIn server = Towns.startServer();
         try (Towns towns = new Towns(server, new LiveProject(folder, server, engine).cli())) {
             towns.map("").run("load --archive-only").expect(0);
-            towns.cli().write("old.csv", "k,id,credit,f,t\n7,1,100,2019-01-01,NULL\n8,4,1,2019-01-01,2020-01-01\n");
+            towns.cli().write("old.csv", "k,id,credit,f,t\n7,1,98765,2019-01-01,NULL\n8,4,1,2019-01-01,2020-01-01\n");
             towns.run(
                             "adopt dim_customer --file old.csv --surrogate-key k --valid-from f --valid-to t --cutover position --yes")
                     .expect(0);
@@ -45,6 +45,10 @@ class AdoptedRecordTest {
                                 .select(".grid td:lt(2)")
                                 .eachText())
                         .containsExactly("4", "adopted");
+                assertThat(visitor.page("/find?q=98765")
+                                .select(".grid td:lt(4)")
+                                .eachText())
+                        .containsExactly("1", "current", "credit", "98765");
                 assertThat(visitor.page("/").text()).doesNotContain("adopted.");
             }
         }

@@ -158,6 +158,12 @@ class AuditorPagesTest {
                         .text())
                 .contains("2026-03-03 11:00:00 UTC");
 
+        assertThat(visitor.page("/as-of?table=entry&at=2026-03-03+12:00&key=&page=2")
+                        .select(".range")
+                        .text())
+                .as("a link of the first release")
+                .contains("2026-03-03 12:00:00 UTC");
+
         Document dayAlone = visitor.page("/changes?table=account&from=2026-03-03&to=2026-03-03");
         assertThat(dayAlone.select("h2").text()).isEqualTo("No changes");
         assertThat(visitor.follow(dayAlone, ".banner a:contains(Include that day)")
