@@ -42,14 +42,10 @@ record Slice(long skipped, long size) {
     Taken of(Stages stages, Select<?> query, List<String> order) {
         Alias q = Alias.of(query, "q");
         Map<String, Field<?>> fields = Sql.fields(q, States.namesOf(query));
-        if (!equals(ALL)) {
-            fields.put(PLACE, DSL.rowNumber().over(DSL.orderBy(q.all(order))));
-        }
+        fields.put(PLACE, DSL.rowNumber().over(DSL.orderBy(q.all(order))));
         Stage all = stages.of(Sql.select(fields).from(q.table()));
         Alias s = Alias.of(all.table(), "s");
-        Condition wanted = equals(ALL)
-                ? DSL.noCondition()
-                : s.number(PLACE).between(DSL.inline(skipped + 1), DSL.inline(skipped + size));
+        Condition wanted = s.number(PLACE).between(DSL.inline(skipped + 1), DSL.inline(skipped + size));
         return new Taken(
                 Alias.of(
                         DSL.select(s.all(States.namesOf(query))).from(s.table()).where(wanted), "p"),

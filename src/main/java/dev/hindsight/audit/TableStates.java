@@ -25,6 +25,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jooq.Condition;
@@ -73,16 +74,20 @@ final class TableStates {
         return (slice, action) -> {
             try (Stages stages = new Stages(warehouse)) {
                 Alias s = Alias.of(states(stages, scope.key(), scope.rows()).asOf(cut.row()), "s");
+                ImageReader reader = ImageReader.prepare(stages, table, scope.key(), scope.rows());
+                BiConsumer<Alias, Consumer<Row>> read = (picks, each) -> reader.forEach(
+                        picks,
+                        List.of(),
+                        List.of(States.ROW),
+                        keyNames,
+                        (numbers, rows) -> each.accept(projection.row(requireNonNull(rows[0]), shape)));
+                if (slice.equals(Slice.ALL)) {
+                    return Items.<Row>streamed(each -> read.accept(s, each)).read(slice, action);
+                }
                 Map<String, Field<?>> fields = Sql.fields(s, keyNames);
                 fields.put(States.ROW, s.get(States.ROW));
                 Slice.Taken taken = slice.of(stages, Sql.select(fields).from(s.table()), keyNames);
-                ImageReader.prepare(stages, table, scope.key(), scope.rows())
-                        .forEach(
-                                taken.rows(),
-                                List.of(),
-                                List.of(States.ROW),
-                                keyNames,
-                                (numbers, rows) -> action.accept(projection.row(requireNonNull(rows[0]), shape)));
+                read.accept(taken.rows(), action);
                 return taken.total();
             }
         };

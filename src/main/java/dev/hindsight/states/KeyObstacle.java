@@ -81,7 +81,7 @@ public record KeyObstacle(int shape, boolean merges, String description) {
     /** For a question that is put by the table's own key. */
     public Failure refusal() {
         return Failure.badInput(description
-                + " Every change is archived: changes --mode all-with-old lists them, and as-of and diff answer for the time before."
+                + " Every change is archived and can be listed, and as-of and diff answer for the time before."
                 + " To follow records from now on, also load the table into a new warehouse.");
     }
 

@@ -88,27 +88,30 @@ record Questions(Benchmark benchmark) {
             recordPages(address.group());
             String all = "%,d".formatted(Long.parseLong(site.value(COUNT + "_operation <> 3")));
             String changes = address.group() + "/changes?table=" + TABLE;
-            String scan = COUNT + "_origin = 'repair'";
+            String hour = COUNT + "_commit_time between '2026-03-02 08:00:00' and '2026-03-02 09:00:00'";
+            String totals =
+                    "select count(*) from archive_dbo_customer where _operation <> 3 group by _operation, _mask, segment";
+            String keys = "select count(*) from (select distinct id from archive_dbo_customer) as k";
             beside(
                     site,
-                    scan,
+                    hour,
                     "an hour's changes",
                     changes + "&from=2026-03-02T08:00&to=2026-03-02T09:00",
                     "Changes 1 to 50");
-            beside(site, scan, "all changes", changes, "Changes 1 to 50 of " + all);
+            beside(site, totals, "all changes", changes, "Changes 1 to 50 of " + all);
             beside(
                     site,
-                    scan,
+                    totals,
                     "all changes, the last page",
                     changes + "&page=" + Long.parseLong(all.replace(",", "")) / 50,
                     " of " + all);
             beside(
                     site,
-                    scan,
+                    totals,
                     "all of one column by one editor",
                     changes + "&columns=city&by=retail",
                     "Changes 1 to 50");
-            beside(site, scan, "the table's page", address.group() + "/table?table=" + TABLE, "Records 1 to 50");
+            beside(site, keys, "the table's page", address.group() + "/table?table=" + TABLE, "Records 1 to 50");
             String find = address.group() + "/find?table=" + TABLE + "&q=";
             String name = name(1).toLowerCase(Locale.ROOT);
             String search = COUNT
@@ -145,7 +148,7 @@ record Questions(Benchmark benchmark) {
                 later.getMax());
     }
 
-    /** A page beside the one bare scan that it cannot do without. */
+    /** A page beside a hand-written query that only counts what the page counts. */
     private void beside(Site site, String scan, String title, String page, String expected)
             throws IOException, InterruptedException {
         double[] pages = new double[benchmark.runs()];
@@ -162,7 +165,7 @@ record Questions(Benchmark benchmark) {
         System.out.printf(
                 Locale.ROOT,
                 "%-58s %.2f s / %.2f s = %.1f%n",
-                "  " + title + " / a scan",
+                "  " + title + " / a bare count",
                 pages[median],
                 scans[median],
                 pages[median] / scans[median]);

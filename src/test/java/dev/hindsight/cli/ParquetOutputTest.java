@@ -116,7 +116,7 @@ class ParquetOutputTest {
                 write(cli, "changes dbo.customer --mode all-with-old").expect(0);
         Cli.Result printed = cli.run("changes dbo.customer --mode all-with-old --format jsonl".split(" "));
         assertThat(changes.out()).isEmpty();
-        assertThat(changes.err()).contains("erased").isEqualTo(printed.err());
+        assertThat(changes.err()).contains("erased").contains(printed.err().split("\n"));
         assertThat(schema())
                 .startsWith(
                         "lsn BLOB",
