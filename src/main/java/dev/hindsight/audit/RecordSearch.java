@@ -124,7 +124,7 @@ final class RecordSearch implements Items<Found> {
                 "h");
         Map<String, Field<?>> fields = Sql.fields(h, keyNames);
         fields.put(HIT, DSL.max(h.number(HIT)));
-        return stages.summary(Sql.select(fields).from(h.table()).groupBy(h.all(keyNames)));
+        return stages.of(Sql.select(fields).from(h.table()).groupBy(h.all(keyNames)));
     }
 
     private Stage taken(Stages stages, Slice slice, Stage hits) {

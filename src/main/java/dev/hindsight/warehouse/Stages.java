@@ -29,11 +29,6 @@ public final class Stages implements AutoCloseable {
         return open.element();
     }
 
-    public Stage summary(Select<?> query) {
-        open.push(warehouse.summary(query));
-        return open.element();
-    }
-
     public Stage of(List<Column> columns, Consumer<Consumer<@Nullable Object[]>> filler) {
         open.push(warehouse.stage(columns, filler));
         return open.element();

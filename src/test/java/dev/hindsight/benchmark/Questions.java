@@ -91,7 +91,7 @@ record Questions(Benchmark benchmark) {
             String hour = COUNT + "_commit_time between '2026-03-02 08:00:00' and '2026-03-02 09:00:00'";
             String totals =
                     "select count(*) from archive_dbo_customer where _operation <> 3 group by _operation, _mask, segment";
-            String keys = "select count(*) from (select distinct id from archive_dbo_customer) as k";
+            String keys = "select count(distinct id) from archive_dbo_customer";
             beside(
                     site,
                     hour,

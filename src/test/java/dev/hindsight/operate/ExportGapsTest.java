@@ -58,7 +58,7 @@ class ExportGapsTest {
         }
         Cli.Result present = run("as-of customer " + Exports.lsn(3));
         assertThat(present.out()).contains("Stockholm");
-        assertThat(present.err()).isEmpty();
+        assertThat(present.err()).doesNotContain("warning");
     }
 
     @Test

@@ -175,7 +175,7 @@ final class PostgresWarehouse extends JdbcWarehouse {
         });
     }
 
-    /** Loads sort to group, as they group rows into nearly as many. Here that would sort the whole table. */
+    /** Other queries sort to group, since a hash table that outgrows its memory can take a hundred times as long. This one stays small. */
     @Override
     public Stage summary(Select<?> query) {
         Object hashes = first(DSL.select(DSL.field("current_setting('enable_hashagg')")), List.of(SqlType.TEXT))
