@@ -44,7 +44,8 @@ public abstract class MoveContract {
             "ddl",
             "status");
 
-    private static final List<String> SAMPLE_QUESTIONS = List.of("as-of dbo.sample 2030-01-01", "export dim_sample");
+    private static final List<String> SAMPLE_QUESTIONS =
+            List.of("as-of dbo.sample 2030-01-01T00:00", "export dim_sample");
 
     @TempDir
     Path root;

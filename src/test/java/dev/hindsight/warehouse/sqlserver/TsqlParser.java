@@ -49,6 +49,7 @@ public final class TsqlParser {
             "replicate",
             "round",
             "rtrim",
+            "charindex",
             "schema_id",
             "schema_name",
             "sign",
