@@ -26,7 +26,7 @@ import org.postgresql.PGConnection;
 public final class Baseline {
     private static final String TYPE_TWO = "id, city, segment, credit_limit, tier";
     private static final String VALUES = String.join(", ", Workload.NAMES);
-    private static final String COLUMNS = String.join(", ", Workload.COLUMNS)
+    static final String COLUMNS = String.join(", ", Workload.COLUMNS)
             .replaceAll("n?varchar\\(\\d+\\)", "text")
             .replace(" bit", " boolean")
             .replace("datetime2(3)", "timestamp");

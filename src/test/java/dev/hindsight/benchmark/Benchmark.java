@@ -26,6 +26,7 @@ public final class Benchmark implements Callable<Integer> {
         postgresql,
         growth,
         idle,
+        night,
         joins,
         facts,
         backup,
@@ -79,6 +80,7 @@ public final class Benchmark implements Callable<Integer> {
                     case growth -> new FromExtracts(this).asHistoryGrows();
                     case live -> new FromServer(this).intoDuckDb();
                     case idle -> new FromServer(this).withNothingNew();
+                    case night -> new Nights(this).fromExtracts();
                     case joins -> {
                         new Joins(this, null).run();
                         if (postgresql != null) {
@@ -122,6 +124,10 @@ public final class Benchmark implements Callable<Integer> {
 
     int runs() {
         return runs;
+    }
+
+    long seed() {
+        return seed;
     }
 
     int scaled(int size) {

@@ -11,6 +11,7 @@ import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -37,6 +38,10 @@ final class ExportFiles {
 
     /** Writes an export in which each table has so many more transactions. */
     void write(Path folder, long transactions, Supplier<Iterable<Workload.Change>> next) throws IOException {
+        write(folder, transactions, table -> next.get());
+    }
+
+    void write(Path folder, long transactions, Function<String, Iterable<Workload.Change>> next) throws IOException {
         Files.createDirectories(folder);
         writeCatalog(folder);
         String names = columns.stream().map(column -> column.split(" ")[0]).collect(Collectors.joining(","));
@@ -50,7 +55,7 @@ final class ExportFiles {
                     for (long i = 0; i < transactions; i++) {
                         commits++;
                         writeCommit(mapping);
-                        writeChanges(changes, next.get());
+                        writeChanges(changes, next.apply(table));
                     }
                 }
             }

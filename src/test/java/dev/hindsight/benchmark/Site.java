@@ -85,11 +85,20 @@ final class Site implements AutoCloseable {
     }
 
     Usage baseline(String... arguments) {
+        return java(Baseline.class, arguments);
+    }
+
+    /** Runs a class as a process, with the warehouse's URL as its first argument. */
+    Usage script(Class<?> main, String... arguments) {
+        return java(main, Stream.concat(Stream.of(url), Stream.of(arguments)).toArray(String[]::new));
+    }
+
+    private Usage java(Class<?> main, String... arguments) {
         Stream<String> java = Stream.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-cp",
                 System.getProperty("java.class.path"),
-                Baseline.class.getName());
+                main.getName());
         return Usage.of(folder, Stream.concat(java, Stream.of(arguments)).toList());
     }
 
@@ -99,12 +108,17 @@ final class Site implements AutoCloseable {
 
     /** The number of versions, and a sum over a digest of each. */
     String checksum() {
+        return checksum("dim_customer");
+    }
+
+    /** @param versions a table or subquery with the columns of {@link Workload} */
+    String checksum(String versions) {
         String digest = "substr(md5(concat_ws('|', " + String.join(", ", Workload.NAMES)
                 + ", valid_from, valid_to, is_current, version_number)), 1, 8)";
         String number = server == null
                 ? "cast('0x' || " + digest + " as bigint)"
                 : "cast(cast('x' || " + digest + " as bit(32)) as bigint)";
-        return value("select count(*) || ' versions, checksum ' || sum(" + number + ") from dim_customer");
+        return value("select count(*) || ' versions, checksum ' || sum(" + number + ") from " + versions);
     }
 
     Warehouse open() {

@@ -34,6 +34,7 @@ final class Workload {
     /** The columns after the key and before this place are of type 2, and the rest 1-current. */
     static final int FIRST_CURRENT = 5;
 
+    private static final int DELETES_IN_100 = 2;
     private static final List<String> SEGMENTS = List.of("retail", "wholesale", "government", "education", "partner");
     private static final LocalDateTime START = LocalDateTime.of(2026, 3, 2, 8, 0);
 
@@ -43,12 +44,18 @@ final class Workload {
 
     private final short[] edits;
     private final BitSet exists;
+    private final int deletesIn100;
     private int inserted;
 
     /** Null for a row that does not exist. */
     record Change(@Nullable List<String> before, @Nullable List<String> after) {}
 
     Workload(long seed, int keys) {
+        this(seed, keys, DELETES_IN_100);
+    }
+
+    Workload(long seed, int keys, int deletesIn100) {
+        this.deletesIn100 = deletesIn100;
         random = new SplittableRandom(seed);
         moves = new short[keys];
         edits = new short[keys];
@@ -56,7 +63,11 @@ final class Workload {
     }
 
     static String mapping() {
-        return "source: dbo.customer\ndimension: dim_customer\ncolumns:\n"
+        return mapping("customer");
+    }
+
+    static String mapping(String table) {
+        return "source: dbo." + table + "\ndimension: dim_" + table + "\ncolumns:\n"
                 + IntStream.range(1, NAMES.size())
                         .mapToObj(i -> "  " + NAMES.get(i) + (i < FIRST_CURRENT ? ": 2\n" : ": 1-current\n"))
                         .collect(Collectors.joining());
@@ -73,7 +84,7 @@ final class Workload {
     private Change change(int key) {
         List<String> before = exists.get(key) ? row(key) : null;
         int dice = random.nextInt(100);
-        exists.set(key, before == null || dice >= 2);
+        exists.set(key, before == null || dice >= deletesIn100);
         if (dice < 53) {
             moves[key]++;
         }
