@@ -52,10 +52,10 @@ create table hindsight_adoptions (
     adoption_number  int not null,
     dimension        ${type.name},
     source_table_id  int,
-    restores         bigint,
+    restore_count    bigint,
     cutover_lsn      ${type.lsn},
     cutover_time     ${type.time},
-    key_map_entries  bigint,
+    key_entry_count  bigint,
     highest_key      bigint,
     sole_special_key bigint,
     loose_key        ${type.flag},
@@ -74,14 +74,14 @@ create table hindsight_facts (
     erasure_count int
 );
 
-create table hindsight_restore (
+create table hindsight_restores (
     restore_number int not null,
     head           ${type.name},
     taken_at       ${type.time},
     finished_at    ${type.time}
 );
 
-create table hindsight_dropped (
+create table hindsight_dropped_dimensions (
     filed_as      ${type.name} not null,
     name          ${type.name},
     table_id      int,

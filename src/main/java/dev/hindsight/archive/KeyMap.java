@@ -40,7 +40,7 @@ public record KeyMap(Archive archive, int tableId) {
     public static final String KIND = "kind";
     public static final String SURROGATE_KEY = "surrogate_key";
     public static final String SOURCE_ROW = "archive_row";
-    public static final String ERA = "restores";
+    public static final String ERA = "restore_count";
     public static final String LSN = "lsn";
     public static final String PHASE = "phase";
 

@@ -30,7 +30,7 @@ record ErasurePrinter(ErasureRequest request, ErasurePreview preview, @Nullable 
             "not_reached",
             "adopted_rows",
             "facts",
-            "keys",
+            "key_count",
             "unknown_keys");
     private static final List<String> NOT_REACHED = List.of(
             "backups, replicas and copies of the warehouse, and whatever was exported or built from it",

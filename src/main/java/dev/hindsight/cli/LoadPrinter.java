@@ -26,8 +26,8 @@ final class LoadPrinter {
     private static final List<String> TABLE_COLUMNS =
             List.of("table", "initial", "insert", "update", "delete", "repair", "ddl", "result");
     private static final List<String> DIMENSION_COLUMNS = List.of("dimension", "table", "versions_written", "result");
-    private static final List<String> FACT_COLUMNS =
-            List.of("fact", "table", "facts_written", "rekeyed", "rows", "unknown", "inferred", "result");
+    private static final List<String> FACT_COLUMNS = List.of(
+            "fact", "table", "facts_written", "facts_rekeyed", "rows", "unknown_rows", "inferred_rows", "result");
 
     private static final List<String> CSV_COLUMNS = List.of(
             "run_id",
@@ -46,10 +46,10 @@ final class LoadPrinter {
             "seconds",
             "fact",
             "facts_written",
-            "rekeyed",
+            "facts_rekeyed",
             "rows",
-            "unknown",
-            "inferred");
+            "unknown_rows",
+            "inferred_rows");
 
     private final Context context;
     private final Format format;

@@ -43,13 +43,13 @@ import picocli.CommandLine.Parameters;
             "%nIt needs no source. Surrogate keys stay, and facts get their new keys with it.",
             "%nExample:",
             "  hindsight rebuild dim_customer --dry-run",
-            "  hindsight rebuild dim_customer --dry-run --keys --format csv",
+            "  hindsight rebuild dim_customer --dry-run --moved-keys --format csv",
             "  hindsight rebuild dim_customer"
         })
 final class RebuildCommand implements Subcommand {
     private static final List<String> FIELDS =
             List.of("dimension", "dry_run", "stayed", "split", "merged", "versions", "facts_rekeyed");
-    private static final List<String> FACT_FIELDS = List.of("fact", "dry_run", "rows", "unknown", "inferred");
+    private static final List<String> FACT_FIELDS = List.of("fact", "dry_run", "rows", "unknown_rows", "inferred_rows");
     private static final List<String> KEY_FIELDS = List.of(Rebuild.OLD_KEY, Rebuild.NEW_KEY);
 
     @Parameters(paramLabel = "NAME", description = "Of the dimension or fact table.")
@@ -62,9 +62,9 @@ final class RebuildCommand implements Subcommand {
     private boolean dryRun;
 
     @Option(
-            names = "--keys",
+            names = "--moved-keys",
             description = "With --dry-run, print each surrogate key that would go, and the one to use in its place.")
-    private boolean keys;
+    private boolean movedKeys;
 
     @Mixin
     private FormatOption format;
@@ -72,8 +72,9 @@ final class RebuildCommand implements Subcommand {
     @Override
     public ExitStatus run(Context context) {
         Mapping mapping = mapping(context, name);
-        if (keys && (!dryRun || mapping.fact() != null)) {
-            throw Failure.badInput("--keys is for a dry run of a dimension. Add --dry-run, or leave --keys out.");
+        if (movedKeys && (!dryRun || mapping.fact() != null)) {
+            throw Failure.badInput(
+                    "--moved-keys is for a dry run of a dimension. Add --dry-run, or leave --moved-keys out.");
         }
         try (Warehouse warehouse = dryRun ? context.openWarehouseForReading() : context.openWarehouseForWriting()) {
             Archive archive = Archive.open(warehouse);
@@ -128,7 +129,7 @@ final class RebuildCommand implements Subcommand {
                     () -> star.rebuildDimension(stages, mapping, dryRun, context.reporter()),
                     result -> result.rebuild().counts().versions());
             RebuildCounts counts = done.rebuild().counts();
-            if (keys) {
+            if (movedKeys) {
                 printKeys(context, archive.warehouse(), done.rebuild().movedKeys());
                 done.obstacles().forEach(context.reporter()::warn);
                 return;
@@ -145,7 +146,7 @@ final class RebuildCommand implements Subcommand {
             }
             if (!done.obstacles().isEmpty()) {
                 throw Failure.badInput(String.join(" ", done.obstacles())
-                        + " Add --keys to print the old and new keys, so that such rows can be moved first.");
+                        + " Add --moved-keys to print the old and new keys, so that such rows can be moved first.");
             }
         }
     }

@@ -158,7 +158,7 @@ public record LoadReport(
         fields.put("table", fact.table().toString());
         fields.put("exit_status", fact.status().code());
         fields.put("facts_written", fact.rowsWritten());
-        fields.put("rekeyed", fact.rekeyed());
+        fields.put("facts_rekeyed", fact.rekeyed());
         fields.putAll(fields(fact.counts()));
         fields.put("seconds", seconds(fact.elapsed()));
         return fields;
@@ -167,8 +167,8 @@ public record LoadReport(
     public static Map<String, @Nullable Object> fields(@Nullable FactCounts counts) {
         Map<String, @Nullable Object> fields = new LinkedHashMap<>();
         fields.put("rows", counts == null ? null : counts.rows());
-        fields.put("unknown", counts == null ? null : counts.unknown());
-        fields.put("inferred", counts == null ? null : counts.inferred());
+        fields.put("unknown_rows", counts == null ? null : counts.unknown());
+        fields.put("inferred_rows", counts == null ? null : counts.inferred());
         return fields;
     }
 

@@ -20,7 +20,7 @@ public final class FixedTables {
     public static final TableDefinition EXPORTS = named("hindsight_exports");
     public static final TableDefinition DIMENSIONS = named("hindsight_dimensions");
     public static final TableDefinition FACTS = named("hindsight_facts");
-    public static final TableDefinition DROPPED = named("hindsight_dropped");
+    public static final TableDefinition DROPPED = named("hindsight_dropped_dimensions");
     public static final TableDefinition VIEWS = named("hindsight_views");
     public static final TableDefinition TALLIES = named("hindsight_tallies");
     public static final TableDefinition RUNS = named("hindsight_runs");
@@ -29,7 +29,7 @@ public final class FixedTables {
     public static final TableDefinition OPEN_GAPS = named("hindsight_open_gaps");
     public static final TableDefinition ERASED_KEYS = named("hindsight_erased_keys");
     public static final TableDefinition ADOPTIONS = named("hindsight_adoptions");
-    public static final TableDefinition RESTORE = named("hindsight_restore");
+    public static final TableDefinition RESTORE = named("hindsight_restores");
 
     private FixedTables() {}
 

@@ -31,7 +31,7 @@ record Address(String path, Map<String, List<String>> parameters) {
     static final String CHANGES = "/changes";
     static final String FIND = "/find";
 
-    static final String ZONE = "zone";
+    static final String ZONE = "time_zone";
     static final String PAGE = "page";
 
     /** Asks for one of a page's folded values, whole. */

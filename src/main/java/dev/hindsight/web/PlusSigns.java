@@ -13,7 +13,7 @@ final class PlusSigns {
     private static final String MOMENT = "(?<=^|&)(?:at|from|to)=";
     private static final String OFFSET = "(?:0\\d|1[0-4])(?::?(?:00|30|45))?(?=&|$)";
     private static final Pattern BEFORE_AN_OFFSET =
-            Pattern.compile("(" + MOMENT + "[^&]+?|(?<=^|&)zone=)\\+(" + OFFSET + ")");
+            Pattern.compile("(" + MOMENT + "[^&]+?|(?<=^|&)time_zone=)\\+(" + OFFSET + ")");
     private static final Pattern AFTER_A_DAY =
             Pattern.compile(MOMENT + "(\\d{4}-\\d\\d-\\d\\d)\\+(?=" + OFFSET + ")(\\d\\d:\\d\\d)");
 

@@ -7,7 +7,7 @@ import java.util.List;
 /** Checks a table's key map against its seals, as the page's section "Key maps" says. */
 public final class KeyMaps {
     public static final List<String> COLUMNS = List.of(
-            "block_start entry_number dimension kind surrogate_key archive_row restores lsn phase occurrence reading"
+            "block_start entry_number dimension kind surrogate_key archive_row restore_count lsn phase occurrence reading"
                     .split(" "));
 
     private KeyMaps() {}

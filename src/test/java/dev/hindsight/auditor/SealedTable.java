@@ -14,8 +14,9 @@ public enum SealedTable {
     ERASURES("table_id erasure_number erased_at key_columns key_values column_names reason row_count rows_digest"),
     ERASED_ROWS("table_id erasure_number archive_row original_digest new_digest"),
     ERASED_KEYS("table_id entry_number erasure_number event from_row key_values lsn"),
-    ADOPTIONS("table_id adoption_number dimension source_table_id restores cutover_lsn cutover_time key_map_entries"
-            + " highest_key sole_special_key loose_key columns taken_from time_zone adopted_at");
+    ADOPTIONS(
+            "table_id adoption_number dimension source_table_id restore_count cutover_lsn cutover_time key_entry_count"
+                    + " highest_key sole_special_key loose_key columns taken_from time_zone adopted_at");
 
     private final List<String> columns;
 

@@ -83,7 +83,7 @@ class ManyKeysTest {
                 .rows()
                 .get(0);
         assertThat(done.toString())
-                .contains("\"key\":null", "\"keys\":9", "\"unknown_keys\":[\"id = 99\"]", "id = 2\"");
+                .contains("\"key\":null", "\"key_count\":9", "\"unknown_keys\":[\"id = 99\"]", "id = 2\"");
         versions.stream()
                 .filter(row -> row.get("email").asText().matches("gone[1-8].*"))
                 .forEach(row -> ((ObjectNode) row).putNull("email"));

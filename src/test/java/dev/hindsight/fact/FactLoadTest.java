@@ -43,7 +43,7 @@ class FactLoadTest {
     private String loadCounts() {
         return counts(
                 sales.run("load --format jsonl").expect(0).rows().get(0).at("/facts/0"),
-                "facts_written rekeyed rows unknown inferred");
+                "facts_written facts_rekeyed rows unknown_rows inferred_rows");
     }
 
     @Test
@@ -71,11 +71,13 @@ class FactLoadTest {
         Cli.Result second = sales.run("load --format jsonl").expect(0);
 
         assertThat(second.err()).doesNotContain("older than the archive");
-        assertThat(counts(second.rows().get(0).at("/facts/0"), "facts_written rekeyed rows unknown inferred"))
+        assertThat(counts(
+                        second.rows().get(0).at("/facts/0"),
+                        "facts_written facts_rekeyed rows unknown_rows inferred_rows"))
                 .isEqualTo("2 0 2 0 0");
         assertThat(counts(
                         sales.run("status --format jsonl").rows().get(1).at("/facts/0"),
-                        "fact rows unknown inferred rows_behind"))
+                        "fact rows unknown_rows inferred_rows rows_behind"))
                 .isEqualTo("fact_sale 2 0 0 0");
         assertThat(sales.found("customer_key", "city")).containsExactly("1 Oslo", "2 Goa");
     }
@@ -91,7 +93,7 @@ class FactLoadTest {
         sales.server.commit(tx -> tx.insert(CUSTOMER, 7, "Goa", null));
         Cli.Result alone = sales.run("load dbo.customer --format jsonl").expect(0);
 
-        assertThat(counts(alone.rows().get(0).at("/facts/0"), "facts_written rekeyed unknown"))
+        assertThat(counts(alone.rows().get(0).at("/facts/0"), "facts_written facts_rekeyed unknown_rows"))
                 .isEqualTo("0 2 0");
         assertThat(sales.found("customer_key", "city")).containsExactly("1 Oslo", "2 Lima", "3 Goa");
         assertThat(sales.found("now_key", "city")).containsExactly("1 Oslo", "2 Cusco", "3 Goa");

@@ -32,9 +32,9 @@ class ForeignKeysTest {
 
             assertThat(dryRun.out()).contains("1 would merge", "In fact_sale, 1 fact would get new keys");
             assertThat(dryRun.err())
-                    .contains("visitor of visit would stop it: in 1 row, who", "--keys")
+                    .contains("visitor of visit would stop it: in 1 row, who", "--moved-keys")
                     .doesNotContain("fact_sale");
-            assertThat(sales.run("rebuild dim_customer --dry-run --keys --format csv")
+            assertThat(sales.run("rebuild dim_customer --dry-run --moved-keys --format csv")
                             .expect(0)
                             .out()
                             .lines())

@@ -96,7 +96,7 @@ class AuditorPagesTest {
 
     @Test
     void aDownloadIsWhatTheCommandWritesAndItsNameHasTheMomentsAndNotices() {
-        assertThat(visitor.get("/changes.csv?table=account&by=sales&zone=Asia/Tokyo")
+        assertThat(visitor.get("/changes.csv?table=account&by=sales&time_zone=Asia/Tokyo")
                         .body())
                 .isEqualTo(ledger.cli
                         .run("changes", "account", "--by", "sales", "--time-zone", "Asia/Tokyo", "--format", "csv")
@@ -104,7 +104,7 @@ class AuditorPagesTest {
         assertThat(fileName("/as-of.csv?table=entry&at=2020-01-01T00:00")).contains("_before-the-archive");
         assertThat(fileName("/as-of.csv?table=entry&at=2026-03-03T00:00%2B01:00"))
                 .contains("at-2026-03-02T230000Z");
-        assertThat(fileName("/as-of.xlsx?table=entry&at=2026-03-03T00:00&zone=Europe/Berlin"))
+        assertThat(fileName("/as-of.xlsx?table=entry&at=2026-03-03T00:00&time_zone=Europe/Berlin"))
                 .contains("at-2026-03-03T000000+0100");
         for (String address : List.of(
                 "/changes",
@@ -130,15 +130,15 @@ class AuditorPagesTest {
                 "/record?table=account&key=1&",
                 "/schema?",
                 "/find?q=garnet&")) {
-            Document page = visitor.page(address + "zone=Pacific/Auckland");
+            Document page = visitor.page(address + "time_zone=Pacific/Auckland");
             assertThat(page.select("a[href]:not(.skip)").eachAttr("href"))
-                    .allSatisfy(href -> assertThat(href).containsOnlyOnce("zone=Pacific%2FAuckland"));
+                    .allSatisfy(href -> assertThat(href).containsOnlyOnce("time_zone=Pacific%2FAuckland"));
             assertThat(page.select("form")).allMatch(form -> !form.select(
-                            "[name=zone][value=Pacific/Auckland], [selected][value=Pacific/Auckland]")
+                            "[name=time_zone][value=Pacific/Auckland], [selected][value=Pacific/Auckland]")
                     .isEmpty());
             assertThat(page.select("main").text()).doesNotContain("UTC").doesNotContainPattern("\\dZ");
         }
-        assertThat(visitor.page("/table?table=account&zone=Pacific/Honolulu")
+        assertThat(visitor.page("/table?table=account&time_zone=Pacific/Honolulu")
                         .select(".chart title")
                         .eachText())
                 .contains("2026-03-01: 1 change", "2026-03-02: 3 changes", "2026-03-03: 2 changes");

@@ -136,7 +136,7 @@ class BrowserTest {
         browser.get(ledger.visitor.site().toString());
         browser.findElement(By.cssSelector("option[value='Asia/Tokyo']")).click();
         browser.findElement(By.xpath("//button[.='Set zone']")).click();
-        browser.findElement(By.cssSelector("input[name=zone]"));
+        browser.findElement(By.cssSelector("input[name=time_zone]"));
         browser.findElement(By.name("q")).sendKeys("garnet hotel", Keys.ENTER);
         browser.findElement(By.cssSelector(".grid a")).click();
 
@@ -212,7 +212,7 @@ class BrowserTest {
                 "/as-of?table=tag&at=2026-03-03",
                 "/diff?table=customer&from=2026-03-02&to=2026-03-06",
                 "/changes",
-                "/changes?table=customer&from=2026-03-02T00:00%2B01:00&zone=America/Argentina/Buenos_Aires",
+                "/changes?table=customer&from=2026-03-02T00:00%2B01:00&time_zone=America/Argentina/Buenos_Aires",
                 "/find?q=o",
                 "/find?table=tag&q=x",
                 "/schema")) {

@@ -265,7 +265,7 @@ class PagesTest {
             /changes?table=customer&by=sales               | 400 | changed_by
             /changes.csv                                   | 400 | one table
             /find?table=log&q=x                            | 400 | has no key
-            /?zone=Berlin                                  | 400 | Europe/Berlin
+            /?time_zone=Berlin                                  | 400 | Europe/Berlin
             /record?table=tag&key=long&value=2             | 400 | no longer has
             /top.html                                      | 404 | No such page
             """)

@@ -133,10 +133,10 @@ public record Adoption(
                 .set("adoption_number", 1)
                 .set("dimension", dimension)
                 .set("source_table_id", sourceTableId)
-                .set("restores", restores)
+                .set("restore_count", restores)
                 .set("cutover_lsn", cutover)
                 .set("cutover_time", cutoverTime)
-                .set("key_map_entries", keyMapEntries)
+                .set("key_entry_count", keyMapEntries)
                 .set("highest_key", highestKey)
                 .set("sole_special_key", soleSpecialKey)
                 .set("loose_key", looseKey)
@@ -151,10 +151,10 @@ public record Adoption(
                 row.integer("table_id"),
                 row.text("dimension"),
                 row.integer("source_table_id"),
-                row.bigint("restores"),
+                row.bigint("restore_count"),
                 row.lsn("cutover_lsn"),
                 row.utcTime("cutover_time"),
-                row.bigint("key_map_entries"),
+                row.bigint("key_entry_count"),
                 row.bigint("highest_key"),
                 row.orNull("sole_special_key", row::bigint),
                 row.flag("loose_key"),
