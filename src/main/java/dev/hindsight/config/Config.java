@@ -28,8 +28,9 @@ public final class Config {
     private static final Duration DEFAULT_QUERY_TIMEOUT = Duration.ofMinutes(10);
     private static final Duration DEFAULT_CAPTURE_TIMEOUT = Duration.ofMinutes(15);
     private static final Duration DEFAULT_AFTER_LOAD_TIMEOUT = Duration.ofHours(6);
+    private static final int DEFAULT_CONNECTIONS = 4;
     private static final List<String> SERVER_ONLY =
-            List.of("user", "password", "password_file", "query_timeout", "capture_timeout");
+            List.of("user", "password", "password_file", "query_timeout", "capture_timeout", "connections");
     private static final List<String> OF_FILES = List.of("encoding", "null_text", "quote", "escape", "decimal_mark");
 
     private final Path file;
@@ -106,7 +107,8 @@ public final class Config {
                 zone,
                 repairGaps,
                 source.get("query_timeout").ifGiven(SettingValues::duration).orElse(DEFAULT_QUERY_TIMEOUT),
-                source.get("capture_timeout").ifGiven(SettingValues::duration).orElse(DEFAULT_CAPTURE_TIMEOUT));
+                source.get("capture_timeout").ifGiven(SettingValues::duration).orElse(DEFAULT_CAPTURE_TIMEOUT),
+                source.get("connections").ifGiven(SettingValues::connections).orElse(DEFAULT_CONNECTIONS));
     }
 
     /** Of the source's clock. Like {@link #files}, this needs none of the source's variables. */

@@ -20,6 +20,7 @@ public final class SettingValues {
     private static final Pattern DURATION = Pattern.compile("(\\d{1,8}) ?([a-z]+)");
     private static final Pattern SIZE = Pattern.compile("(?i)\\d{1,9}(\\.\\d{1,3})? ?[KMGT]i?B");
     private static final int HIGHEST_PORT = 65535;
+    private static final int MOST_CONNECTIONS = 16;
 
     private SettingValues() {}
 
@@ -95,6 +96,14 @@ public final class SettingValues {
             throw new IllegalArgumentException("write a port from 1 to 65535; the address is always 127.0.0.1");
         }
         return port;
+    }
+
+    static int connections(String text) {
+        int connections = text.matches("\\d{1,2}") ? Integer.parseInt(text) : 0;
+        if (connections < 1 || connections > MOST_CONNECTIONS) {
+            throw new IllegalArgumentException("write a whole number from 1 to " + MOST_CONNECTIONS);
+        }
+        return connections;
     }
 
     static URI webAddress(String text) {

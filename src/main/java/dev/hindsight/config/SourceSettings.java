@@ -20,6 +20,7 @@ public sealed interface SourceSettings {
      *
      * @param queryTimeout for one statement
      * @param captureTimeout how long a snapshot waits for capture to pass it
+     * @param connections the most sessions that are open at once
      */
     record Server(
             String url,
@@ -28,7 +29,8 @@ public sealed interface SourceSettings {
             @Nullable ZoneId timeZone,
             boolean repairGaps,
             Duration queryTimeout,
-            Duration captureTimeout)
+            Duration captureTimeout,
+            int connections)
             implements SourceSettings {
         @Override
         public String toString() {

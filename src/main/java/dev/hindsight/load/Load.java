@@ -156,6 +156,7 @@ public final class Load {
     }
 
     private static List<TableLoad> unfinished(List<TableLoad> tables, TableNames names, List<Feed> feeds) {
+        Lookahead.announce(feeds.get(0), tables);
         return tables.stream().filter(table -> !table.advance(names, feeds)).toList();
     }
 

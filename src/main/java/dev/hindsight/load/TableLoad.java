@@ -71,6 +71,10 @@ final class TableLoad implements AutoCloseable {
                 : context.archive().find(tableId);
     }
 
+    boolean isStopped() {
+        return stopped;
+    }
+
     List<Failure> faults() {
         return faults;
     }

@@ -22,6 +22,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -53,13 +54,19 @@ public final class LoadJob {
     public LoadReport run() {
         Attempt attempt = new Attempt();
         try {
-            SourceSettings source = config.source();
+            SourceSettings settings = config.source();
             Mappings mappings = config.mappings();
-            if (options.dryRun()) {
-                withoutWriting(warehouse -> attempt.load(warehouse, source, mappings));
-            } else {
-                try (Warehouse warehouse = Warehouses.openForWriting(config.warehouse(), reporter)) {
-                    attempt.loadOnRecord(warehouse, source, mappings);
+            try (Source source = Sources.open(settings, attempt)) {
+                if (!mappings.usable().isEmpty()) {
+                    source.prepare();
+                }
+                Function<Warehouse, Load> load = warehouse -> new Load(warehouse, source, settings, attempt);
+                if (options.dryRun()) {
+                    withoutWriting(warehouse -> attempt.load(load.apply(warehouse), mappings));
+                } else {
+                    try (Warehouse warehouse = Warehouses.openForWriting(config.warehouse(), reporter)) {
+                        attempt.loadOnRecord(warehouse, load.apply(warehouse), mappings);
+                    }
                 }
             }
         } catch (RuntimeException | OutOfMemoryError trouble) {
@@ -125,15 +132,15 @@ public final class LoadJob {
         private @Nullable Run run;
         private @Nullable Status standing;
 
-        void load(Warehouse warehouse, SourceSettings settings, Mappings mappings) {
-            try (Source source = Sources.open(settings, this)) {
-                summary = new Load(warehouse, source, settings, this).run(mappings, options);
+        void load(Load load, Mappings mappings) {
+            try {
+                summary = load.run(mappings, options);
             } catch (RuntimeException | OutOfMemoryError trouble) {
                 fail(trouble);
             }
         }
 
-        void loadOnRecord(Warehouse warehouse, SourceSettings source, Mappings mappings) {
+        void loadOnRecord(Warehouse warehouse, Load load, Mappings mappings) {
             RunLog log = new RunLog(warehouse);
             Status before = Status.read(warehouse, config, 1);
             Optional<Run> previous = before.runs().stream().findFirst();
@@ -153,7 +160,7 @@ public final class LoadJob {
             }
             run = begun;
             UnfinishedErasure.warn(warehouse, this);
-            load(warehouse, source, mappings);
+            load(load, mappings);
             warnOfUnusedStart(before);
             try {
                 Run known = begun.knowing(summary);

@@ -21,6 +21,7 @@ import dev.hindsight.source.DatabaseFacts;
 import dev.hindsight.source.Feed;
 import dev.hindsight.source.Source;
 import dev.hindsight.source.sqlserver.ServerSurvey;
+import dev.hindsight.source.sqlserver.SqlServerSource;
 import dev.hindsight.warehouse.NothingLoaded;
 import dev.hindsight.warehouse.Warehouse;
 import dev.hindsight.warehouse.WarehouseBusy;
@@ -178,8 +179,8 @@ public final class Doctor {
     private void server(SourceSettings.Server settings, List<MappedTable> tables) {
         findings.add(ServerChecks.tls(settings.url()));
         attempt(Check.CONNECTION, () -> {
-            try (ServerSurvey survey = new ServerSurvey(settings, notesOnly);
-                    Source source = Sources.open(settings, notesOnly)) {
+            try (SqlServerSource source = new SqlServerSource(settings, notesOnly)) {
+                ServerSurvey survey = source.survey();
                 ServerSurvey.Login login = survey.login();
                 database = login.database();
                 findings.add(Check.CONNECTION.ok(

@@ -16,6 +16,7 @@ import dev.hindsight.report.Failure;
 import dev.hindsight.report.Reporter;
 import dev.hindsight.report.Suggestions;
 import dev.hindsight.source.DatabaseFacts;
+import dev.hindsight.source.ExpectedRead;
 import dev.hindsight.source.Feed;
 import dev.hindsight.source.extract.ExportWriter;
 import java.nio.file.Path;
@@ -32,6 +33,8 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Saves all that CDC retains of the mapped tables as one export. */
@@ -64,7 +67,15 @@ public final class Extract {
 
     /** A table between its snapshot and its changes. Its instances and shapes are kept to notice if they change meanwhile. */
     private record StartedTable(
-            MappedTable table, List<CaptureInstance> instances, List<TableShape> shapes, @Nullable Long snapshotRows) {}
+            MappedTable table, List<CaptureInstance> instances, List<TableShape> shapes, @Nullable Long snapshotRows) {
+        Stream<ExpectedRead> reads() {
+            return IntStream.range(0, instances.size())
+                    .mapToObj(i -> new ExpectedRead(
+                            instances.get(i),
+                            shapes.get(i),
+                            low(instances.get(i)).previous()));
+        }
+    }
 
     public Extract(Feed feed, Reporter reporter) {
         this.feed = feed;
@@ -97,6 +108,7 @@ public final class Extract {
                     rows.accept(commit);
                 }
             }));
+            feed.expect(started.stream().flatMap(StartedTable::reads));
             List<CaptureInstance> listed = new ArrayList<>();
             List<Exported> exported = each(started, table -> finish(export, table, beforeScans, listed));
             if (exported.isEmpty()) {

@@ -18,6 +18,7 @@ import dev.hindsight.report.Suggestions;
 import dev.hindsight.source.Feed;
 import dev.hindsight.source.Source;
 import dev.hindsight.source.sqlserver.ServerSurvey;
+import dev.hindsight.source.sqlserver.SqlServerSource;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -93,10 +94,8 @@ public final class Init {
             requireAgreement(config, draft, request);
         }
         List<Mapping> existing = existingMappings(config);
-        try (Source source = Sources.open(config.source(), reporter);
-                ServerSurvey survey = config.source() instanceof SourceSettings.Server server
-                        ? new ServerSurvey(server, reporter)
-                        : null) {
+        try (Source source = Sources.open(config.source(), reporter)) {
+            ServerSurvey survey = source instanceof SqlServerSource server ? server.survey() : null;
             SourceView view = fresh ? firstView(survey, source) : view(survey, source);
             if (fresh && request.timeZone() == null && view.zone() == null) {
                 throw Failure.badInput(

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /**
  * A database's CDC up to one upper LSN, the same for all tables: a live server now, or one export. Callers need not
@@ -89,6 +90,12 @@ public interface Feed {
 
     /** The mapping rows whose local commit time is from {@code from} and before {@code to}, in LSN order. */
     void commitsTimed(LocalDateTime from, LocalDateTime to, Consumer<Commit> commits);
+
+    /**
+     * Says which reads will probably follow, in order, so that a server can be asked for several at once. It changes no
+     * answer and never fails. A feed that has no use for them does not evaluate the stream.
+     */
+    default void expect(Stream<ExpectedRead> reads) {}
 
     /**
      * Where a window that starts after {@code after} should stop: a mapping row's LSN that bounds its size, or {@code

@@ -80,7 +80,8 @@ class ConfigTest {
                         ZoneId.of("Europe/Berlin"),
                         true,
                         Duration.ofSeconds(90),
-                        Duration.ofHours(1)));
+                        Duration.ofHours(1),
+                        4));
         assertThat(config.retention()).contains(Duration.ofDays(3));
         assertThat(config.warehouse())
                 .isEqualTo(new WarehouseSettings(

@@ -129,6 +129,11 @@ public final class StandIn extends Application implements AutoCloseable {
         return listener.openConnections();
     }
 
+    /** The most that were open at once since this was last asked. */
+    public int takeMostConnections() {
+        return listener.takeMostConnections();
+    }
+
     public void disconnectAll() {
         listener.disconnectAll();
     }

@@ -73,6 +73,15 @@ final class SystemObjects {
                 .now());
         catalog.function(
                 "USER_NAME", "sysname", (session, none) -> session.login().name());
+        // As if all text were Unicode.
+        catalog.function(
+                "DATALENGTH",
+                "bigint",
+                (session, value) -> value.get(0) == null
+                        ? null
+                        : value.get(0) instanceof byte[] bytes
+                                ? bytes.length
+                                : 2 * String.valueOf(value.get(0)).length());
         catalog.function("IS_MEMBER", "int", (session, role) -> 0);
         catalog.function("IS_SRVROLEMEMBER", "int", (session, role) -> 0);
         catalog.function(

@@ -24,6 +24,9 @@ import java.util.stream.Collectors;
  */
 final class Catalog {
     private static final String HELP = "EXEC sys.sp_cdc_help_change_data_capture";
+    /** Binds a schema and a table. */
+    static final String HELP_FOR_TABLE = HELP + " @source_schema = ?, @source_name = ?";
+
     private static final Pattern LISTED_NAME = Pattern.compile("\\[((?:[^\\]]|\\]\\])*+)\\]");
 
     /** A column of a source table as it is now. {@code bytes} is -1 for a {@code (max)} type. */
@@ -45,11 +48,7 @@ final class Catalog {
         TableName table = known.table();
         // Asking for one table is cheaper, but fails once it has been renamed, dropped or disabled.
         return queries.ifAnswered(
-                        "check " + known.name(),
-                        HELP + " @source_schema = ?, @source_name = ?",
-                        Catalog::instance,
-                        table.schema(),
-                        table.table())
+                        "check " + known.name(), HELP_FOR_TABLE, Catalog::instance, table.schema(), table.table())
                 .flatMap(found -> found.stream().filter(sameName).findAny())
                 .or(() -> instances().stream().filter(sameName).findAny());
     }
@@ -123,7 +122,7 @@ final class Catalog {
                         Map.Entry::getKey, Collectors.mapping(Map.Entry::getValue, Collectors.toList())));
     }
 
-    private static CaptureInstance instance(ResultSet row) throws SQLException {
+    static CaptureInstance instance(ResultSet row) throws SQLException {
         byte[] start = row.getBytes("start_lsn");
         String key = Objects.requireNonNullElse(row.getString("index_column_list"), "");
         return new CaptureInstance(

@@ -5,26 +5,26 @@ import dev.hindsight.cdc.Change;
 import dev.hindsight.cdc.Commit;
 import dev.hindsight.cdc.Lsn;
 import dev.hindsight.cdc.Operation;
-import dev.hindsight.cdc.SourceColumn;
 import dev.hindsight.cdc.TableShape;
 import dev.hindsight.cdc.UpdateMask;
 import dev.hindsight.report.Failure;
 import dev.hindsight.report.Reporter;
+import dev.hindsight.source.ExpectedRead;
+import dev.hindsight.source.sqlserver.ExpectedReads.Fetched;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashSet;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads change rows by the best {@link AccessPath} that the server and the login's rights allow. */
@@ -67,46 +67,57 @@ final class ChangeReader {
         }
     }
 
-    /** The names of those that have no change in the range, in one round trip; none if the server will not say. */
-    Set<String> quietAmong(List<CaptureInstance> instances, Lsn after, Lsn upTo) {
-        Object[] bounds = instances.stream()
-                .flatMap(each -> Stream.of(after.next(), upTo))
-                .toArray();
-        for (boolean byFunction : List.of(false, true)) {
-            String batch = IntStream.range(0, instances.size())
-                    .mapToObj(i -> "SELECT TOP 1 " + i
-                            + (byFunction ? AccessPath.FUNCTION : path(instances.get(i))).from(instances.get(i), ""))
-                    .collect(Collectors.joining(";\n"));
-            Optional<List<String>> busy = queries.ifAnswered(
-                    "look for changes",
-                    batch,
-                    row -> instances.get(row.getInt(1)).name(),
-                    bounds);
-            if (busy.isPresent()) {
-                Set<String> quiet =
-                        instances.stream().map(CaptureInstance::name).collect(Collectors.toCollection(HashSet::new));
-                busy.get().forEach(quiet::remove);
-                return quiet;
+    boolean fitOneWindow(long rows) {
+        return rows < windowRows;
+    }
+
+    /**
+     * Reads a range into memory and then the instance's catalog entry, in one round trip, so that both come from one
+     * replica. Empty if the server refuses either, as after a rename.
+     */
+    Optional<Fetched> fetch(Queries session, ExpectedRead read, Lsn upTo) {
+        CaptureInstance instance = read.instance();
+        ColumnReader[] readers = readers(read.shape());
+        try {
+            return byBestPath(instance, path -> {
+                List<Change> changes = new ArrayList<>();
+                List<CaptureInstance> listed = new ArrayList<>();
+                Queries.ResultReader entries = rows -> {
+                    while (rows.next()) {
+                        listed.add(Catalog.instance(rows));
+                    }
+                };
+                Iterator<Queries.ResultReader> results = List.<Queries.ResultReader>of(
+                                rows -> decode(instance, readers, rows, changes::add), entries)
+                        .iterator();
+                session.stream(
+                        doing(instance),
+                        select(instance, read.shape(), readers, path) + ";\n" + Catalog.HELP_FOR_TABLE,
+                        rows -> (results.hasNext() ? results.next() : entries).read(rows),
+                        read.after().next(),
+                        upTo,
+                        instance.table().schema(),
+                        instance.table().table());
+                return listed.stream()
+                        .filter(now -> now.name().equals(instance.name()))
+                        .findAny()
+                        .map(now -> new Fetched(changes, now));
+            });
+        } catch (ServerFailure failure) {
+            if (failure.isRefusal()) {
+                return Optional.empty();
             }
+            throw failure;
         }
-        return Set.of();
     }
 
     void read(CaptureInstance instance, TableShape shape, Lsn after, Lsn upTo, Consumer<Change> changes) {
-        StringBuilder values = new StringBuilder();
-        ColumnReader[] readers = new ColumnReader[shape.columns().size()];
-        for (int i = 0; i < readers.length; i++) {
-            SourceColumn column = shape.columns().get(i);
-            readers[i] = new ColumnReader(column, column.type().size());
-            values.append(", ").append(readers[i].selection(column.name()));
-        }
+        ColumnReader[] readers = readers(shape);
         try {
             byBestPath(instance, path -> {
                 queries.stream(
                         doing(instance),
-                        "SELECT " + AccessPath.LSN + ", " + TimeMapping.DETAILS + ", c.[__$seqval], " + path.commandId()
-                                + ", c.[__$operation], c.[__$update_mask]" + values + path.from(instance, MAPPING)
-                                + path.logOrder(),
+                        select(instance, shape, readers, path),
                         rows -> decode(instance, readers, rows, changes),
                         after.next(),
                         upTo);
@@ -123,6 +134,21 @@ final class ChangeReader {
                             + " It was enabled a moment ago, or CDC cleanup has just passed; run again.",
                     null);
         }
+    }
+
+    private static ColumnReader[] readers(TableShape shape) {
+        return shape.columns().stream()
+                .map(column -> new ColumnReader(column, column.type().size()))
+                .toArray(ColumnReader[]::new);
+    }
+
+    private static String select(CaptureInstance instance, TableShape shape, ColumnReader[] readers, AccessPath path) {
+        String values = IntStream.range(0, readers.length)
+                .mapToObj(
+                        i -> ", " + readers[i].selection(shape.columns().get(i).name()))
+                .collect(Collectors.joining());
+        return "SELECT " + AccessPath.LSN + ", " + TimeMapping.DETAILS + ", c.[__$seqval], " + path.commandId()
+                + ", c.[__$operation], c.[__$update_mask]" + values + path.from(instance, MAPPING) + path.logOrder();
     }
 
     private static void decode(
@@ -199,7 +225,7 @@ final class ChangeReader {
         }
     }
 
-    private AccessPath path(CaptureInstance instance) {
+    AccessPath path(CaptureInstance instance) {
         return paths.getOrDefault(identity(instance), AccessPath.TABLE);
     }
 

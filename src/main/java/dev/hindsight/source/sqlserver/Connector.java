@@ -3,6 +3,7 @@ package dev.hindsight.source.sqlserver;
 import com.microsoft.sqlserver.jdbc.SQLServerDriver;
 import dev.hindsight.config.SourceSettings;
 import dev.hindsight.config.SqlServerUrl;
+import dev.hindsight.report.Failure;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -27,6 +28,7 @@ final class Connector {
     private final SqlServerUrl server;
     private final String url;
     private final Properties overrides = new Properties();
+    private volatile boolean hasConnected;
 
     Connector(SourceSettings.Server settings) {
         server = new SqlServerUrl(
@@ -57,8 +59,17 @@ final class Connector {
                 + ";socketTimeout=" + CANCEL_TIMEOUT.plusSeconds(seconds).toMillis();
     }
 
-    Connection connect() throws SQLException {
-        return new SQLServerDriver().connect(url, overrides);
+    Connection connect() {
+        try {
+            Connection connection = new SQLServerDriver().connect(url, overrides);
+            hasConnected = true;
+            return connection;
+        } catch (SQLException error) {
+            throw ServerFailure.ofLogin(error, this, hasConnected);
+        } catch (NoClassDefFoundError missing) {
+            throw Failure.badInput("The authentication in source.url needs a library that is not installed: "
+                    + words(missing) + " docs/sql-server.md says how to add it.");
+        }
     }
 
     /** What the driver or the server said, as a sentence without secrets. */

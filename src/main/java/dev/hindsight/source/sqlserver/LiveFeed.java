@@ -14,6 +14,7 @@ import dev.hindsight.report.Reporter;
 import dev.hindsight.source.ColumnChoice;
 import dev.hindsight.source.Coverage;
 import dev.hindsight.source.DatabaseFacts;
+import dev.hindsight.source.ExpectedRead;
 import dev.hindsight.source.Feed;
 import dev.hindsight.source.SnapshotSource;
 import dev.hindsight.source.Wording;
@@ -45,9 +46,8 @@ final class LiveFeed implements Feed {
         final Prefetched<TableColumn> present = new Prefetched<>(instances, catalog::tableColumns);
         final Prefetched<DdlStatement> ddl = new Prefetched<>(instances, catalog::ddl);
         final SentTypes sentTypes = new SentTypes(queries);
-        final QuietInstances quiet = new QuietInstances(changes, catalog, instances, endLsn);
         final Map<Lsn, Optional<Commit>> commitsFrom = new ConcurrentHashMap<>();
-        /** Where a read was skipped as empty, the catalog's entry from after that check. It saves {@link #recheck} a trip. */
+        /** Where a read was expected, the catalog's entry from after it. It saves {@link #recheck} a trip. */
         final Map<String, CaptureInstance> checkedAfterRead = new ConcurrentHashMap<>();
     }
 
@@ -60,6 +60,7 @@ final class LiveFeed implements Feed {
     private final Duration captureTimeout;
     private final Set<String> warned = ConcurrentHashMap.newKeySet();
     private volatile ServerState state;
+    private volatile Optional<ExpectedReads> expected = Optional.empty();
 
     LiveFeed(Queries queries, DatabaseProbe probe, ChangeReader changes, Reporter reporter, Duration captureTimeout) {
         this.queries = queries;
@@ -69,15 +70,24 @@ final class LiveFeed implements Feed {
         this.captureTimeout = captureTimeout;
         mapping = new TimeMapping(queries);
         catalog = new Catalog(queries);
-        queries.inspectNewConnections(connection -> {});
+        queries.inspect(Session.Inspection.NONE, Session.Inspection.NONE);
         state = new ServerState();
     }
 
     private Optional<Commit> readEnd() {
         Optional<Commit> end = mapping.newest();
-        end.ifPresent(
-                commit -> queries.inspectNewConnections(connection -> mapping.requireReached(connection, commit)));
+        end.ifPresent(mapping::requireOfConnections);
         return end;
+    }
+
+    /** Reads now what a load will ask about its tables. */
+    void readCatalog() {
+        List.of(state.captured, state.present, state.ddl).forEach(Prefetched::fetchFirst);
+    }
+
+    /** Whether the server has captured nothing since this feed was made. */
+    boolean isCurrent() {
+        return mapping.newest().map(Commit::lsn).equals(state.end.map(Commit::lsn));
     }
 
     @Override
@@ -230,9 +240,34 @@ final class LiveFeed implements Feed {
     }
 
     @Override
+    public void expect(Stream<ExpectedRead> reads) {
+        forgetExpected();
+        try {
+            List<ExpectedRead> retained = reads.filter(read -> read.after().isBefore(state.endLsn)
+                            && read.instance().startLsn() != null
+                            && !read.instance()
+                                    .lowWatermark()
+                                    .isAfter(read.after().next()))
+                    .toList();
+            if (retained.size() > 1) {
+                expected = Optional.of(new ExpectedReads(retained, state.endLsn, queries, catalog, changes, reporter));
+            }
+        } catch (Failure reportedByTheReadThatItConcerns) {
+            forgetExpected();
+        }
+    }
+
+    /** Stops reading ahead. */
+    void forgetExpected() {
+        expected.ifPresent(ExpectedReads::close);
+        expected = Optional.empty();
+    }
+
+    @Override
     public Lsn windowEnd(CaptureInstance instance, Lsn after, Lsn limit) {
         return !limit.isAfter(after)
-                        || state.quiet.ifQuiet(instance, after, limit).isPresent()
+                        || expected.filter(reads -> reads.fitOneWindow(instance, after, limit))
+                                .isPresent()
                 ? limit
                 : changes.windowEnd(instance, after, limit);
     }
@@ -241,10 +276,12 @@ final class LiveFeed implements Feed {
     public void read(CaptureInstance instance, TableShape shape, Lsn after, Lsn upTo, Consumer<Change> consumer) {
         state.checkedAfterRead.remove(instance.name());
         if (upTo.isAfter(after)) {
-            state.quiet
-                    .ifQuiet(instance, after, upTo)
+            expected.flatMap(reads -> reads.take(instance, shape, after, upTo))
                     .ifPresentOrElse(
-                            afterwards -> state.checkedAfterRead.put(instance.name(), afterwards),
+                            fetched -> {
+                                fetched.changes().forEach(consumer);
+                                state.checkedAfterRead.put(instance.name(), fetched.afterwards());
+                            },
                             () -> changes.read(instance, shape, after, upTo, consumer));
         }
     }
@@ -282,6 +319,7 @@ final class LiveFeed implements Feed {
         @Override
         public void awaitCapture() {
             CaptureWait.await(queries, mapping, reporter, captureTimeout);
+            forgetExpected();
             state = new ServerState();
         }
     }

@@ -24,27 +24,36 @@ final class Prefetched<T> {
         this.fetch = fetch;
     }
 
+    /** Makes the first round trip before anything is asked. */
+    synchronized void fetchFirst() {
+        all.stream().findFirst().ifPresent(this::fetchWithOthers);
+    }
+
     synchronized List<T> of(CaptureInstance wanted) {
         if (!known.containsKey(wanted.name()) && !oneByOne) {
-            Stream<CaptureInstance> others = all.stream()
-                    .filter(other ->
-                            !known.containsKey(other.name()) && !other.name().equals(wanted.name()));
-            try {
-                keep(Stream.concat(Stream.of(wanted), others)
-                        .limit(INSTANCES_PER_TRIP)
-                        .toList());
-            } catch (ServerFailure failure) {
-                if (!failure.isRefusal()) {
-                    throw failure;
-                }
-                // One instance, perhaps disabled a moment ago, must not stop the others.
-                oneByOne = true;
-            }
+            fetchWithOthers(wanted);
         }
         if (!known.containsKey(wanted.name())) {
             keep(List.of(wanted));
         }
         return requireNonNull(known.get(wanted.name()));
+    }
+
+    private void fetchWithOthers(CaptureInstance wanted) {
+        Stream<CaptureInstance> others = all.stream()
+                .filter(other ->
+                        !known.containsKey(other.name()) && !other.name().equals(wanted.name()));
+        try {
+            keep(Stream.concat(Stream.of(wanted), others)
+                    .limit(INSTANCES_PER_TRIP)
+                    .toList());
+        } catch (ServerFailure failure) {
+            if (!failure.isRefusal()) {
+                throw failure;
+            }
+            // One instance, perhaps disabled a moment ago, must not stop the others.
+            oneByOne = true;
+        }
     }
 
     private void keep(List<CaptureInstance> instances) {

@@ -11,18 +11,16 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /**
- * Asks one server questions, from any thread. Each running statement has a connection to itself, because a second
- * statement on it would pull the rest of the first one's rows into memory.
+ * Asks one server questions, all on one {@link Session}, so that behind a listener one replica answers them. Threads take turns. The rest of
+ * {@code source.connections} are its {@link #spares}.
  *
  * <p>{@code doing} completes "Could not ..." in a message. Parameters are strings, numbers and {@link Lsn}s.
  */
@@ -43,20 +41,14 @@ final class Queries implements AutoCloseable {
         void read(ResultSet rows) throws SQLException;
     }
 
-    /** Looks at a new connection before it is used, and throws a {@link Failure} to turn it down. */
-    interface Inspection {
-        void inspect(Connection connection) throws SQLException;
-    }
-
     private interface Work {
         void run(Connection connection) throws SQLException;
     }
 
     private final Connector connector;
     private final RetryPolicy<Object> retries;
-    private final Deque<Connection> idle = new ConcurrentLinkedDeque<>();
-    private volatile Inspection inspection = connection -> {};
-    private volatile boolean hasConnected;
+    private final Session session;
+    private final List<Queries> spares;
 
     /** Connects at the first question. */
     Queries(SourceSettings.Server settings, Reporter reporter) {
@@ -64,8 +56,20 @@ final class Queries implements AutoCloseable {
     }
 
     Queries(SourceSettings.Server settings, Reporter reporter, Duration firstPause) {
-        connector = new Connector(settings);
-        retries = RetryPolicy.builder()
+        this(new Connector(settings), retries(reporter, firstPause), settings.connections() - 1);
+    }
+
+    private Queries(Connector connector, RetryPolicy<Object> retries, int spareCount) {
+        this.connector = connector;
+        this.retries = retries;
+        session = new Session(connector);
+        spares = Stream.generate(() -> new Queries(connector, retries, 0))
+                .limit(spareCount)
+                .toList();
+    }
+
+    private static RetryPolicy<Object> retries(Reporter reporter, Duration firstPause) {
+        return RetryPolicy.builder()
                 .handleIf(trouble -> trouble instanceof ServerFailure failure && failure.isTransient())
                 .withBackoff(firstPause, Duration.ofMinutes(1), PAUSE_FACTOR)
                 .withMaxRetries(RETRIES)
@@ -131,9 +135,25 @@ final class Queries implements AutoCloseable {
         }
     }
 
-    /** Replaces the inspection of connections that are opened from now on. */
-    void inspectNewConnections(Inspection wanted) {
-        inspection = wanted;
+    /** Each may reach another replica, so its answer counts only up to the commit that it was inspected for. */
+    List<Queries> spares() {
+        return spares;
+    }
+
+    /** Replaces the inspections: of a connection that takes the place of this one, and of the spares' connections. */
+    void inspect(Session.Inspection ofReplacement, Session.Inspection ofSpares) {
+        session.inspectNew(ofReplacement);
+        spares.forEach(spare -> spare.session.inspectAll(ofSpares));
+    }
+
+    /** Connects now, in one attempt, unless it is connected. */
+    void connect() {
+        session.giveBack(session.borrow(), true);
+    }
+
+    /** Hangs up until the next question. */
+    void rest() {
+        session.rest();
     }
 
     /** Leaves the statement open if the reader throws: closing it would first fetch every remaining row. */
@@ -162,28 +182,36 @@ final class Queries implements AutoCloseable {
     }
 
     private void withConnection(String doing, Work work) {
-        Connection connection = idle.poll();
-        if (connection == null) {
-            connection = connect();
-        }
+        Session free = freeSession();
+        Connection connection = free.borrow();
         boolean reusable = false;
         try {
             work.run(connection);
             reusable = true;
         } catch (SQLException error) {
+            if (free.hasInterrupted(connection)) {
+                throw ServerFailure.ofInterruption(connector, doing);
+            }
             ServerFailure failure = ServerFailure.ofStatement(error, connector, doing);
             reusable = failure.isRefusal() && recover(connection);
-            if (failure.isTransient()) {
-                close(); // What broke this connection has probably broken the others.
-            }
             throw failure;
         } finally {
-            if (reusable) {
-                idle.push(connection);
-            } else {
-                hangUp(connection);
-            }
+            free.giveBack(connection, reusable);
         }
+    }
+
+    /**
+     * A question from inside a read goes to a spare. With none, the read gives way and is tried again, by when its caller
+     * has the answer.
+     */
+    private Session freeSession() {
+        if (session.isLentToThisThread()) {
+            if (!spares.isEmpty()) {
+                return spares.get(0).session;
+            }
+            session.interrupt();
+        }
+        return session;
     }
 
     private static boolean recover(Connection connection) {
@@ -197,51 +225,10 @@ final class Queries implements AutoCloseable {
         }
     }
 
-    private Connection connect() {
-        Connection connection = login();
-        boolean ready = false;
-        try (Statement statement = connection.createStatement()) {
-            // In a deadlock with the application or the capture job, the loader is the one to give way.
-            statement.execute("SET DEADLOCK_PRIORITY LOW");
-            inspection.inspect(connection);
-            ready = true;
-            return connection;
-        } catch (SQLException error) {
-            throw ServerFailure.ofStatement(error, connector, "start a session");
-        } finally {
-            if (!ready) {
-                hangUp(connection);
-            }
-        }
-    }
-
-    private Connection login() {
-        try {
-            Connection connection = connector.connect();
-            hasConnected = true;
-            return connection;
-        } catch (SQLException error) {
-            throw ServerFailure.ofLogin(error, connector, hasConnected);
-        } catch (NoClassDefFoundError missing) {
-            throw Failure.badInput("The authentication in source.url needs a library that is not installed: "
-                    + connector.words(missing) + " docs/sql-server.md says how to add it.");
-        }
-    }
-
-    private static void hangUp(Connection connection) {
-        try {
-            connection.close();
-        } catch (SQLException alreadyGone) {
-            // Nothing was written, so there is nothing to lose.
-        }
-    }
-
-    /** Closes the connections that are not in use. Another question opens a new one. */
     @Override
     public void close() {
-        for (Connection connection = idle.poll(); connection != null; connection = idle.poll()) {
-            hangUp(connection);
-        }
+        session.close();
+        spares.forEach(Queries::close);
     }
 
     /** The server's name, for a message. */

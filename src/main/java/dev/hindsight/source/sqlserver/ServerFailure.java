@@ -69,6 +69,15 @@ final class ServerFailure extends Failure {
                 false);
     }
 
+    static ServerFailure ofInterruption(Connector connector, String doing) {
+        return new ServerFailure(
+                ExitStatus.FAILED,
+                "Could not " + doing + " on " + connector + ": another question needed the only connection that"
+                        + " source.connections allows.",
+                0,
+                true);
+    }
+
     /** @param workedBefore whether these settings have connected already, so that the trouble is the server's */
     static ServerFailure ofLogin(SQLException error, Connector connector, boolean workedBefore) {
         int number = error.getErrorCode();

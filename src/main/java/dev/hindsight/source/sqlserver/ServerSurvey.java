@@ -2,8 +2,6 @@ package dev.hindsight.source.sqlserver;
 
 import dev.hindsight.cdc.CaptureInstance;
 import dev.hindsight.cdc.TableName;
-import dev.hindsight.config.SourceSettings;
-import dev.hindsight.report.Reporter;
 import dev.hindsight.source.DatabaseFacts;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -17,7 +15,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What {@code init} and {@code doctor} ask a server beyond its changes. An empty answer means that the server would not say. */
-public final class ServerSurvey implements AutoCloseable {
+public final class ServerSurvey {
     private static final String DOING = "check the prerequisites";
     private static final int SERVICE_RUNNING = 4;
 
@@ -42,8 +40,8 @@ public final class ServerSurvey implements AutoCloseable {
 
     public record CaptureError(LocalDateTime time, int number, String message) {}
 
-    public ServerSurvey(SourceSettings.Server settings, Reporter reporter) {
-        queries = new Queries(settings, reporter);
+    ServerSurvey(Queries queries) {
+        this.queries = queries;
     }
 
     /** Fails if there is no connection. */
@@ -231,11 +229,6 @@ public final class ServerSurvey implements AutoCloseable {
 
     private static LocalDateTime time(ResultSet row, int column) throws SQLException {
         return row.getObject(column, LocalDateTime.class);
-    }
-
-    @Override
-    public void close() {
-        queries.close();
     }
 
     @Override

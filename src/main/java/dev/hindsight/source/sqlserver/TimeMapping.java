@@ -68,13 +68,20 @@ final class TimeMapping {
     }
 
     /**
-     * Turns down a connection to a database that has not got this commit. A replica that is further behind would give
-     * fewer rows for a window without a word.
+     * Has further connections turned down unless their database has got this commit. A replica that is further behind
+     * would give fewer rows for a window without a word. Only the connection that a load cannot do without may have a
+     * later commit in its place, as it has once cleanup has passed.
      */
-    void requireReached(Connection connection, Commit end) throws SQLException {
+    void requireOfConnections(Commit end) {
+        queries.inspect(
+                connection -> requireReached(connection, end, true),
+                connection -> requireReached(connection, end, false));
+    }
+
+    private void requireReached(Connection connection, Commit end, boolean orLater) throws SQLException {
         Queries.ResultReader check = rows -> {
             Commit found = rows.next() ? row(rows) : null;
-            if (found == null || (found.lsn().equals(end.lsn()) && !found.time().equals(end.time()))) {
+            if (found == null || !(found.lsn().equals(end.lsn()) ? found.time().equals(end.time()) : orLater)) {
                 throw Failure.tryAgain(
                         "A new connection to " + queries + " reached a database without the commit at " + end.lsn()
                                 + ", which the first one had. It is a replica that lags, or it was restored. Run again.",

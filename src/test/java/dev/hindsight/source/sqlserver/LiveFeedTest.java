@@ -166,6 +166,7 @@ class LiveFeedTest extends OnStandIn {
         insert(1);
 
         Feed feed = look();
+        expectAll(feed, position);
         List<Change> changes = new ArrayList<>();
         for (CaptureInstance instance : feed.instances()) {
             assertThat(feed.commitFrom(position)).isPresent();
@@ -188,6 +189,7 @@ class LiveFeedTest extends OnStandIn {
         String heartbeat = server.heartbeat();
         Feed feed = look();
         server.cleanup(heartbeat);
+        expectAll(feed, position);
 
         assertThat(read(feed, instance(feed), position)).isEmpty();
         assertThat(feed.recheck(instance(feed)).orElseThrow().startLsn()).hasToString(heartbeat);

@@ -12,6 +12,7 @@ import dev.hindsight.config.SourceSettings;
 import dev.hindsight.report.ExitStatus;
 import dev.hindsight.report.Failure;
 import dev.hindsight.source.ColumnChoice;
+import dev.hindsight.source.ExpectedRead;
 import dev.hindsight.source.Feed;
 import dev.hindsight.source.Source;
 import dev.hindsight.standin.StandIn;
@@ -39,6 +40,7 @@ abstract class OnStandIn {
 
     Duration queryTimeout = Duration.ofMinutes(1);
     Duration captureTimeout = Duration.ofMinutes(1);
+    int connections = 4;
     private final List<Source> sources = new ArrayList<>();
 
     @BeforeEach
@@ -54,8 +56,8 @@ abstract class OnStandIn {
     }
 
     Source open() {
-        SourceSettings.Server settings =
-                new SourceSettings.Server(url, StandIn.USER, password, null, false, queryTimeout, captureTimeout);
+        SourceSettings.Server settings = new SourceSettings.Server(
+                url, StandIn.USER, password, null, false, queryTimeout, captureTimeout, connections);
         Source source =
                 new SqlServerSource(settings, notes, new Queries(settings, notes, Duration.ofNanos(1000)), 1000);
         sources.add(source);
@@ -72,6 +74,11 @@ abstract class OnStandIn {
 
     static CaptureInstance instance(Feed feed) {
         return feed.instances().get(0);
+    }
+
+    static void expectAll(Feed feed, Lsn after) {
+        feed.expect(feed.instances().stream()
+                .map(instance -> new ExpectedRead(instance, feed.shape(instance, ColumnChoice.ALL), after)));
     }
 
     static List<Change> readAll(Feed feed) {

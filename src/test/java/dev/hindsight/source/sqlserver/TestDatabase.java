@@ -54,6 +54,6 @@ interface TestDatabase extends AutoCloseable {
 
     static SourceSettings.Server settings(String url, String user, String password) {
         return new SourceSettings.Server(
-                url, user, password, null, false, Duration.ofMinutes(1), Duration.ofMinutes(7));
+                url, user, password, null, false, Duration.ofMinutes(1), Duration.ofMinutes(7), 4);
     }
 }

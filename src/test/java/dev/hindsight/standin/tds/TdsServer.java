@@ -8,6 +8,7 @@ import java.net.Socket;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** Listens on loopback, with a thread for each client. */
@@ -15,6 +16,7 @@ public final class TdsServer implements AutoCloseable {
     private final ServerSocket listener;
     private final Backend backend;
     private final Set<Socket> clients = ConcurrentHashMap.newKeySet();
+    private final AtomicInteger mostAtOnce = new AtomicInteger();
     private volatile @Nullable Tls tls;
     private CompletableFuture<Void> accepting = CompletableFuture.completedFuture(null);
 
@@ -33,6 +35,7 @@ public final class TdsServer implements AutoCloseable {
             while (true) {
                 Socket client = listener.accept();
                 clients.add(client);
+                mostAtOnce.accumulateAndGet(clients.size(), Math::max);
                 inBackground(() -> serve(client));
             }
         });
@@ -48,6 +51,10 @@ public final class TdsServer implements AutoCloseable {
 
     public int openConnections() {
         return clients.size();
+    }
+
+    public int takeMostConnections() {
+        return mostAtOnce.getAndSet(clients.size());
     }
 
     public void disconnectAll() {
