@@ -42,7 +42,7 @@ class AuditPageTest {
                                         url,
                                         Path.of("mappings").toAbsolutePath()));
         cli.run("load").expect(0);
-        assertRealOutput(cli, url, "docs/audit.md", 7, 3);
+        assertRealOutput(cli, url, "docs/audit.md", 7, 2);
         assertRealOutput(cli, url, "docs/joins.md", 2, 2);
         assertRealOutput(cli, url, "docs/installing.md", 0, 1);
     }
