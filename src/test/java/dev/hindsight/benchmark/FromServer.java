@@ -18,7 +18,8 @@ record FromServer(Benchmark benchmark) {
             server.enable(TABLE);
             Workload workload = benchmark.workload(benchmark.changes());
             for (int i = 0; i < benchmark.changes() / Workload.PER_TRANSACTION; i++) {
-                server.commit(transaction -> workload.nextTransaction().forEach(change -> apply(transaction, change)));
+                server.commit(
+                        transaction -> workload.nextTransaction().forEach(change -> apply(transaction, TABLE, change)));
             }
             server.replay();
             String login = server.url() + ";packetSize=32767;user=" + StandIn.USER + ";password=" + StandIn.PASSWORD;
@@ -40,16 +41,16 @@ record FromServer(Benchmark benchmark) {
         }
     }
 
-    private static void apply(Transaction transaction, Workload.Change change) {
+    static void apply(Transaction transaction, String table, Workload.Change change) {
         List<String> before = change.before();
         List<String> after = change.after();
         if (before == null) {
-            transaction.insert(TABLE, after.toArray());
+            transaction.insert(table, after.toArray());
         } else if (after == null) {
-            transaction.delete(TABLE, before.get(0));
+            transaction.delete(table, before.get(0));
         } else {
             transaction.update(
-                    TABLE,
+                    table,
                     before.get(0),
                     IntStream.range(0, after.size())
                             .filter(i -> !after.get(i).equals(before.get(i)))

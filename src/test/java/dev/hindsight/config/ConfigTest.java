@@ -60,6 +60,7 @@ class ConfigTest {
                   retention: 3 days
                   query_timeout: 90s
                   capture_timeout: 1h
+                  connections: 16
                 warehouse:
                   url: jdbc:postgresql://dw/history
                   user: writer
@@ -81,7 +82,7 @@ class ConfigTest {
                         true,
                         Duration.ofSeconds(90),
                         Duration.ofHours(1),
-                        4));
+                        16));
         assertThat(config.retention()).contains(Duration.ofDays(3));
         assertThat(config.warehouse())
                 .isEqualTo(new WarehouseSettings(
@@ -199,6 +200,10 @@ class ConfigTest {
                 mistake(SERVER + "  time_zone: New York", "Did you mean America/New_York?"),
                 mistake(SERVER + "  time_zone: +25:00", "not a time zone"),
                 mistake(SERVER + "  query_timeout: 30", "query_timeout", "its unit"),
+                mistake(SERVER + "  connections: 0", "source.connections", "from 1 to 16"),
+                mistake(SERVER + "  connections: 17", "source.connections", "from 1 to 16"),
+                mistake(SERVER + "  connections: many", "source.connections", "from 1 to 16"),
+                mistake("source:\n  extracts: in\n  connections: 2", "source.connections", "only with url"),
                 mistake(SERVER + "  on_gap: ignore", "stop or repair"),
                 mistake("source:\n  extracts: in\n  encoding: ANSI", "windows-1252"),
                 mistake("warehouse: jdbc:postgresql://dw/x?password=hunter2", "warehouse", "indented below it"),

@@ -49,6 +49,7 @@ public final class StandIn extends Application implements AutoCloseable {
     private final List<String> statements = new ArrayList<>();
     private final TdsServer listener;
     private @Nullable Database secondary;
+    private @Nullable StandIn elsewhere;
     private @Nullable Recordings recordings;
     private @Nullable String timeZone = "UTC";
     private boolean snapshotIsolation;
@@ -182,6 +183,11 @@ public final class StandIn extends Application implements AutoCloseable {
         secondary = reached.content.copy();
     }
 
+    /** As a listener does. Sessions that are open stay here. */
+    public synchronized void sendNewConnectionsTo(StandIn other) {
+        elsewhere = other;
+    }
+
     public synchronized void servePrimary() {
         secondary = null;
     }
@@ -213,6 +219,9 @@ public final class StandIn extends Application implements AutoCloseable {
     }
 
     private synchronized Session admit(String user, String password, String databaseName) {
+        if (elsewhere != null) {
+            return elsewhere.admit(user, password, databaseName);
+        }
         Login login = logins.get(user);
         if (login == null || !login.password().equals(password)) {
             throw new ServerError(18456, "Login failed for user '" + user + "'.");

@@ -55,9 +55,13 @@ abstract class OnStandIn {
         server.close();
     }
 
-    Source open() {
-        SourceSettings.Server settings = new SourceSettings.Server(
+    SourceSettings.Server settings() {
+        return new SourceSettings.Server(
                 url, StandIn.USER, password, null, false, queryTimeout, captureTimeout, connections);
+    }
+
+    Source open() {
+        SourceSettings.Server settings = settings();
         Source source =
                 new SqlServerSource(settings, notes, new Queries(settings, notes, Duration.ofNanos(1000)), 1000);
         sources.add(source);
