@@ -27,6 +27,7 @@ public final class Benchmark implements Callable<Integer> {
         growth,
         idle,
         night,
+        star,
         joins,
         facts,
         backup,
@@ -81,6 +82,7 @@ public final class Benchmark implements Callable<Integer> {
                     case live -> new FromServer(this).intoDuckDb();
                     case idle -> new FromServer(this).withNothingNew();
                     case night -> new Nights(this).fromExtracts();
+                    case star -> new Stars(this).run();
                     case joins -> {
                         new Joins(this, null).run();
                         if (postgresql != null) {

@@ -9,12 +9,17 @@ import java.nio.file.Path;
 import java.time.LocalDateTime;
 import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HexFormat;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.apache.commons.io.IOUtils;
 
 /** Writes consecutive exports of generated tables, as SSMS saves them. */
 final class ExportFiles {
@@ -22,14 +27,22 @@ final class ExportFiles {
     private static final LocalDateTime START = LocalDateTime.of(2026, 3, 2, 8, 0);
     private static final DateTimeFormatter TIME = DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss.SSS");
 
-    private final List<String> tables;
-    private final List<String> columns;
+    private final Map<String, List<String>> tables = new LinkedHashMap<>();
     private long commits;
 
-    /** The tables all have these columns, given as in a CREATE TABLE. The first is their key. */
+    /** Each table's columns are given as in a CREATE TABLE. The first is its key. */
+    ExportFiles(Map<String, List<String>> tables) {
+        this.tables.putAll(new TreeMap<>(tables));
+    }
+
+    /** The tables all have these columns. */
     ExportFiles(List<String> tables, List<String> columns) {
-        this.tables = tables;
-        this.columns = columns;
+        tables.forEach(table -> this.tables.put(table, columns));
+    }
+
+    /** Of a transaction, counted from 1. */
+    static LocalDateTime commitTime(long number) {
+        return START.plusNanos(number * 50_000_000);
     }
 
     static String time(LocalDateTime time) {
@@ -42,24 +55,45 @@ final class ExportFiles {
     }
 
     void write(Path folder, long transactions, Function<String, Iterable<Workload.Change>> next) throws IOException {
+        List<String> names = List.copyOf(tables.keySet());
+        long first = commits + 1;
+        writeInterleaved(folder, transactions * tables.size(), () -> {
+            String table = names.get((int) ((commits - first) / transactions));
+            return Map.of(table, next.apply(table));
+        });
+    }
+
+    /** Writes an export of so many more transactions, each of which has the changes of any tables. */
+    void writeInterleaved(
+            Path folder, long transactions, Supplier<Map<String, ? extends Iterable<Workload.Change>>> next)
+            throws IOException {
         Files.createDirectories(folder);
         writeCatalog(folder);
-        String names = columns.stream().map(column -> column.split(" ")[0]).collect(Collectors.joining(","));
+        Map<String, Writer> files = new HashMap<>();
         try (Writer mapping = Files.newBufferedWriter(folder.resolve("lsn_time_mapping.csv"))) {
             mapping.write("start_lsn,tran_begin_time,tran_end_time,tran_id,tran_begin_lsn\n");
             writeCommit(mapping);
-            for (String table : tables) {
-                try (Writer changes = Files.newBufferedWriter(folder.resolve("dbo_" + table + "_CT.csv"))) {
-                    changes.write("__$start_lsn,__$end_lsn,__$seqval,__$operation,__$update_mask," + names
-                            + ",__$command_id\n");
-                    for (long i = 0; i < transactions; i++) {
-                        commits++;
-                        writeCommit(mapping);
-                        writeChanges(changes, next.apply(table));
-                    }
+            for (String table : tables.keySet()) {
+                files.put(table, openChanges(folder, table));
+            }
+            for (long i = 0; i < transactions; i++) {
+                commits++;
+                writeCommit(mapping);
+                for (var changes : next.get().entrySet()) {
+                    writeChanges(files.get(changes.getKey()), tables.get(changes.getKey()), changes.getValue());
                 }
             }
+        } finally {
+            IOUtils.close(files.values().toArray(Writer[]::new));
         }
+    }
+
+    private Writer openChanges(Path folder, String table) throws IOException {
+        Writer out = Files.newBufferedWriter(folder.resolve("dbo_" + table + "_CT.csv"));
+        out.write("__$start_lsn,__$end_lsn,__$seqval,__$operation,__$update_mask,"
+                + tables.get(table).stream().map(column -> column.split(" ")[0]).collect(Collectors.joining(","))
+                + ",__$command_id\n");
+        return out;
     }
 
     private void writeCatalog(Path folder) throws IOException {
@@ -68,7 +102,8 @@ final class ExportFiles {
         List<String> captured = new ArrayList<>(
                 List.of("source_schema,source_table,capture_instance,column_name,column_id,column_ordinal,"
                         + "data_type,character_maximum_length,numeric_precision,numeric_scale,datetime_precision"));
-        for (String table : tables) {
+        for (String table : tables.keySet()) {
+            List<String> columns = tables.get(table);
             String instance = "dbo," + table + ",dbo_" + table + ",";
             instances.add(instance + commitLsn() + ",[" + columns.get(0).split(" ")[0] + "]");
             for (int i = 0; i < columns.size(); i++) {
@@ -92,7 +127,7 @@ final class ExportFiles {
     }
 
     private void writeCommit(Writer out) throws IOException {
-        LocalDateTime end = START.plusNanos(commits * 50_000_000);
+        LocalDateTime end = commitTime(commits);
         out.write(String.join(
                         ",",
                         commitLsn(),
@@ -103,7 +138,7 @@ final class ExportFiles {
                 + "\n");
     }
 
-    private void writeChanges(Writer out, Iterable<Workload.Change> changes) throws IOException {
+    private void writeChanges(Writer out, List<String> columns, Iterable<Workload.Change> changes) throws IOException {
         int command = 0;
         for (Workload.Change change : changes) {
             List<String> before = change.before();

@@ -102,6 +102,10 @@ final class Site implements AutoCloseable {
         return Usage.of(folder, Stream.concat(java, Stream.of(arguments)).toList());
     }
 
+    void execute(String... statements) {
+        TestEngine.execute(url, statements);
+    }
+
     String value(String query) {
         return TestEngine.column(url, query).get(0);
     }
