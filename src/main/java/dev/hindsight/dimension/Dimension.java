@@ -1,10 +1,8 @@
 package dev.hindsight.dimension;
 
 import dev.hindsight.archive.Archive;
-import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.archive.seal.Seal;
 import dev.hindsight.config.TableSettings;
-import dev.hindsight.query.LogOrder;
 import dev.hindsight.warehouse.Alias;
 import dev.hindsight.warehouse.Column;
 import dev.hindsight.warehouse.Dialect;
@@ -47,12 +45,6 @@ public record Dimension(
     @Override
     public List<Mark> allMarks() {
         return Stream.concat(marks.stream(), Stream.ofNullable(adopted)).toList();
-    }
-
-    /** The tables that have come less far than its others, and so hold it back. */
-    public List<ArchivedTable> waitsFor(Archive archive) {
-        List<ArchivedTable> tables = tables(archive);
-        return tables.isEmpty() ? tables : new LogOrder(tables).laggards();
     }
 
     /** Whether an erasure could hide from it a change that it has yet to take in. */

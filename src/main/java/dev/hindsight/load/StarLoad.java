@@ -8,7 +8,6 @@ import dev.hindsight.cdc.TableName;
 import dev.hindsight.config.LookupSettings;
 import dev.hindsight.config.Mapping;
 import dev.hindsight.dimension.DerivedTable;
-import dev.hindsight.dimension.Dimension;
 import dev.hindsight.fact.Fact;
 import dev.hindsight.fact.Star;
 import dev.hindsight.load.LoadSummary.DimensionOutcome;
@@ -48,7 +47,7 @@ record StarLoad(
                 .flatMap(mapping -> tablesOf(mapping).stream().map(tables -> {
                     Turn turn = take(mapping, tables);
                     if (turn.status() == ExitStatus.DONE) {
-                        star.dimensions().find(turn.name()).ifPresent(this::noteLaggards);
+                        star.dimensions().find(turn.name()).ifPresent(this::noteWaiting);
                     }
                     return new DimensionOutcome(
                             turn.name(), turn.source(), turn.status(), turn.written(), turn.elapsed());
@@ -73,10 +72,7 @@ record StarLoad(
 
     private FactOutcome outcome(Turn turn) {
         Optional<Fact> fact = turn.status() == ExitStatus.FAILED ? Optional.empty() : star.fact(turn.name());
-        fact.filter(built -> !dryRun && turn.status() == ExitStatus.DONE)
-                .map(star::waitsFor)
-                .filter(names -> !names.isEmpty())
-                .ifPresent(names -> reporter.note(turn.name() + " waits for " + String.join(" and ", names) + "."));
+        fact.filter(built -> !dryRun && turn.status() == ExitStatus.DONE).ifPresent(this::noteWaiting);
         return new FactOutcome(
                 turn.name(),
                 turn.source(),
@@ -167,13 +163,10 @@ record StarLoad(
                 Duration.ofNanos(System.nanoTime() - start));
     }
 
-    private void noteLaggards(Dimension dimension) {
-        List<ArchivedTable> laggards = dimension.waitsFor(archive);
-        if (!laggards.isEmpty()) {
-            reporter.note(dimension.name() + " waits for "
-                    + laggards.stream().map(table -> table.name().toString()).collect(Collectors.joining(" and "))
-                    + ", whose archive has reached "
-                    + laggards.get(0).position().lsn() + ".");
+    private void noteWaiting(DerivedTable table) {
+        List<String> awaited = star.waitsFor(table);
+        if (!awaited.isEmpty()) {
+            reporter.note(table.name() + " waits for " + String.join(" and ", awaited) + ".");
         }
     }
 }

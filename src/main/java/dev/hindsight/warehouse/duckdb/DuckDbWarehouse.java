@@ -26,14 +26,15 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import liquibase.database.Database;
+import org.duckdb.DuckDBChunkedResult;
 import org.duckdb.DuckDBConnection;
+import org.duckdb.DuckDBPreparedStatement;
 import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
@@ -44,9 +45,7 @@ final class DuckDbWarehouse extends JdbcWarehouse {
     private final Session session;
     private final DuckDbViews views;
     private final TableRows tableRows;
-
-    /** The tables and views, kept between transactions: nobody else can write the file, and each listing is slow. */
-    private final Set<QualifiedName> names = new HashSet<>();
+    private final DuckDbCatalog catalog;
 
     /** The tables from which the open transaction has deleted rows. */
     private final Set<String> deletedFrom = new HashSet<>();
@@ -59,6 +58,7 @@ final class DuckDbWarehouse extends JdbcWarehouse {
         this.file = file;
         this.session = session;
         views = new DuckDbViews(session, sql);
+        catalog = new DuckDbCatalog(session, sql);
         tableRows = new TableRows(session, sql);
     }
 
@@ -107,18 +107,12 @@ final class DuckDbWarehouse extends JdbcWarehouse {
     @Override
     protected void upgrade(Formats formats, int storedFormat) {
         super.upgrade(formats, storedFormat);
-        names.clear();
+        catalog.forget();
     }
 
     @Override
     public boolean exists(String name) {
-        if (names.isEmpty() || session.inTransaction()) {
-            names.clear();
-            usersObjects()
-                    .tables()
-                    .forEach(row -> names.add(DuckDbNames.folded(new QualifiedName(row.get(0), row.get(1)))));
-        }
-        return names.contains(DuckDbNames.folded(sql.fullName(name)));
+        return catalog.has(name);
     }
 
     @Override
@@ -138,13 +132,7 @@ final class DuckDbWarehouse extends JdbcWarehouse {
 
     @Override
     protected Map<String, Optional<SqlType>> storedColumns(String table) {
-        Map<String, Optional<SqlType>> columns = new LinkedHashMap<>();
-        if (exists(table)) {
-            // pragma_table_info would lose a quote inside a name.
-            session.rows("describe " + sql.quoteTable(table))
-                    .forEach(column -> columns.put(column.get(0), StandardDialect.storedType(column.get(1))));
-        }
-        return columns;
+        return catalog.columnsOf(table);
     }
 
     @Override
@@ -153,6 +141,7 @@ final class DuckDbWarehouse extends JdbcWarehouse {
                 + table.columns().stream()
                         .map(column -> sql.declaration(column) + compression(column.type()))
                         .collect(Collectors.joining(", ", " (", ")")));
+        catalog.changed(table.name());
     }
 
     /** Fixed bytes longer than an LSN are a salt or a hash, and trying to compress them only takes time. */
@@ -179,11 +168,18 @@ final class DuckDbWarehouse extends JdbcWarehouse {
         return ChunkRows.open(session, sql, query, types);
     }
 
+    /** The engine answers with the number of rows, which the driver passes on only as a result in chunks. */
     @Override
     protected long createStage(String name, String query) {
-        super.createStage(name, query);
-        return Long.parseLong(
-                session.column("select count(*) from " + sql.quote(name)).get(0));
+        return session.call(connection -> {
+            try (DuckDBPreparedStatement create = connection
+                            .unwrap(DuckDBConnection.class)
+                            .prepare("create temporary table " + sql.quote(name) + " as " + query);
+                    DuckDBChunkedResult count = create.query()) {
+                count.nextChunk();
+                return count.chunk().vector(0).getLong(0);
+            }
+        });
     }
 
     @Override
@@ -192,12 +188,14 @@ final class DuckDbWarehouse extends JdbcWarehouse {
         session.execute("alter table " + sql.quoteTable(table) + " alter " + sql.quote(to.name()) + " type "
                 + sql.typeName(to.type()) + " using "
                 + sql.render(sql.convert(DSL.field(DSL.name(to.name())), from.type(), to.type())));
+        catalog.changed(table);
     }
 
     @Override
     protected void addColumn(String table, Column column) {
         allowAltering(table);
         super.addColumn(table, column);
+        catalog.changed(table);
     }
 
     /** DuckDB refuses the commit if a table was altered after rows were deleted from it, so such a table is made again. */
@@ -237,6 +235,13 @@ final class DuckDbWarehouse extends JdbcWarehouse {
     @Override
     protected void defineView(String name, String query) {
         session.execute("create or replace view " + sql.quoteTable(name) + " as " + query);
+        catalog.changed(name);
+    }
+
+    @Override
+    public void drop(List<String> relations) {
+        super.drop(relations);
+        catalog.forget();
     }
 
     @Override
@@ -266,7 +271,9 @@ final class DuckDbWarehouse extends JdbcWarehouse {
 
     @Override
     protected void afterTransaction(boolean committed) {
-        names.clear();
+        if (!committed) {
+            catalog.forget();
+        }
         deletedFrom.clear();
         views.forget();
     }

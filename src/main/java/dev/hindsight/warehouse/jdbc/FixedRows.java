@@ -18,15 +18,13 @@ final class FixedRows {
     private FixedRows() {}
 
     static void delete(Session session, SqlDialect sql, TableDefinition fixed, String key) {
-        Column column = fixed.columns()
-                .get(Sql.names(fixed.columns()).indexOf(fixed.key().get(0)));
-        session.execute("delete from " + sql.quoteTable(fixed.name()) + " where "
-                + sql.equalSql(sql.quote(column.name()), sql.literalSql(key, column.type()), column.type()));
+        Column column = keyOf(fixed).get(0);
+        session.execute(deletion(sql, fixed, List.of(List.of(sql.literalSql(key, column.type())))));
     }
 
     static void put(Session session, SqlDialect sql, TableDefinition fixed, List<@Nullable Object[]> rows) {
-        List<String> names = fixed.columns().stream().map(Column::name).toList();
-        Map<String, String> rowsByKey = new LinkedHashMap<>();
+        List<String> names = Sql.names(fixed.columns());
+        Map<List<String>, String> rowsByKey = new LinkedHashMap<>();
         for (@Nullable Object[] row : rows) {
             if (row.length != names.size()) {
                 throw new IllegalArgumentException(row.length + " values for a row of " + fixed.name());
@@ -37,23 +35,50 @@ final class FixedRows {
             List<String> key = fixed.key().stream()
                     .map(name -> literals.get(names.indexOf(name)))
                     .toList();
-            rowsByKey.put("(" + String.join(", ", key) + ")", "(" + String.join(", ", literals) + ")");
+            rowsByKey.put(key, bracketed(literals));
         }
-        String table = sql.quoteTable(fixed.name());
-        String sameKey = fixed.columns().stream()
-                .filter(column -> fixed.key().contains(column.name()))
-                .map(column -> sql.equalSql(
-                        "k." + sql.quote(column.name()),
-                        sql.quote(fixed.name()) + "." + sql.quote(column.name()),
-                        column.type()))
-                .collect(Collectors.joining(" and "));
-        List<String> keys = List.copyOf(rowsByKey.keySet());
+        List<List<String>> keys = List.copyOf(rowsByKey.keySet());
         for (int from = 0; from < keys.size(); from += ROWS_A_STATEMENT) {
-            List<String> some = keys.subList(from, Math.min(from + ROWS_A_STATEMENT, keys.size()));
-            session.execute("delete from " + table + " where exists (select 1 from (values " + String.join(", ", some)
-                    + ") as k (" + sql.quoted(fixed.key()) + ") where " + sameKey + ")");
-            session.execute("insert into " + table + " (" + sql.quoted(names) + ") values "
+            List<List<String>> some = keys.subList(from, Math.min(from + ROWS_A_STATEMENT, keys.size()));
+            session.execute(deletion(sql, fixed, some));
+            session.execute("insert into " + sql.quoteTable(fixed.name()) + " (" + sql.quoted(names) + ") values "
                     + some.stream().map(rowsByKey::get).collect(Collectors.joining(", ")));
         }
+    }
+
+    /** Most puts are of one row, which needs no join. */
+    private static String deletion(SqlDialect sql, TableDefinition fixed, List<List<String>> keys) {
+        String delete = "delete from " + sql.quoteTable(fixed.name()) + " where ";
+        if (keys.size() == 1) {
+            return delete + hasKey(sql, fixed, keys.get(0));
+        }
+        return delete + "exists (select 1 from (values "
+                + keys.stream().map(FixedRows::bracketed).collect(Collectors.joining(", "))
+                + ") as k (" + sql.quoted(fixed.key()) + ") where "
+                + hasKey(
+                        sql,
+                        fixed,
+                        fixed.key().stream().map(name -> "k." + sql.quote(name)).toList()) + ")";
+    }
+
+    private static String hasKey(SqlDialect sql, TableDefinition fixed, List<String> values) {
+        List<Column> key = keyOf(fixed);
+        return IntStream.range(0, key.size())
+                .mapToObj(i -> sql.equalSql(
+                        values.get(i),
+                        sql.quote(fixed.name()) + "." + sql.quote(key.get(i).name()),
+                        key.get(i).type()))
+                .collect(Collectors.joining(" and "));
+    }
+
+    private static List<Column> keyOf(TableDefinition fixed) {
+        List<String> names = Sql.names(fixed.columns());
+        return fixed.key().stream()
+                .map(name -> fixed.columns().get(names.indexOf(name)))
+                .toList();
+    }
+
+    private static String bracketed(List<String> values) {
+        return "(" + String.join(", ", values) + ")";
     }
 }

@@ -44,8 +44,7 @@ public abstract class JdbcWarehouse implements Warehouse {
     /** Whether the work of a {@link #transaction} is running. The session's own may be that of {@link #atomically}. */
     private boolean writing;
 
-    /** The first failure in the work of {@link #atomically}, which that work may have caught. */
-    private @Nullable RuntimeException failedPart;
+    private Parts parts = new Parts();
 
     protected JdbcWarehouse(Session session, SqlDialect sql, boolean writable) {
         this.session = session;
@@ -192,35 +191,17 @@ public abstract class JdbcWarehouse implements Warehouse {
             throw new IllegalStateException("Transactions do not nest");
         }
         if (session.inTransaction()) {
-            return asPart(work);
+            return parts.run(work);
         }
         beforeTransaction();
         boolean committed = false;
         try {
-            T result = session.transaction(() -> asPart(work));
+            T result = session.transaction(() -> parts.run(work));
             committed = true;
             return result;
         } finally {
-            failedPart = null;
+            parts = new Parts();
             afterTransaction(committed);
-        }
-    }
-
-    private <T> T asPart(Supplier<T> work) {
-        requireNoFailedPart();
-        try {
-            T result = work.get();
-            requireNoFailedPart();
-            return result;
-        } catch (RuntimeException e) {
-            failedPart = failedPart == null ? e : failedPart;
-            throw e;
-        }
-    }
-
-    private void requireNoFailedPart() {
-        if (failedPart != null) {
-            throw failedPart;
         }
     }
 
@@ -284,7 +265,7 @@ public abstract class JdbcWarehouse implements Warehouse {
     }
 
     @Override
-    public final void drop(List<String> relations) {
+    public void drop(List<String> relations) {
         transaction(() -> {
             List<String> statements = new ArrayList<>();
             relations.stream()
@@ -298,14 +279,11 @@ public abstract class JdbcWarehouse implements Warehouse {
 
     @Override
     public final Alterations alterations(TableDefinition table) {
-        return Alterations.of(table, storedColumns(table.name()), (stored, column) -> stored.filter(
-                        type -> holds(type, column.type()))
-                .isPresent());
+        return fitOf(table).alterations();
     }
 
-    private boolean holds(SqlType stored, SqlType wanted) {
-        return sql.typeName(stored).equals(sql.typeName(wanted))
-                || (stored.family() == wanted.family() && Widening.holds(stored, wanted));
+    private ColumnFit fitOf(TableDefinition table) {
+        return new ColumnFit(session, sql, table, storedColumns(table.name()));
     }
 
     /** For an engine that answers a bare count from the sizes of its blocks. */
@@ -321,23 +299,11 @@ public abstract class JdbcWarehouse implements Warehouse {
     public void define(TableDefinition table) {
         requireTransaction();
         makeRoomFor(table.name(), Sql.names(table.columns()));
-        Map<String, Optional<SqlType>> stored = storedColumns(table.name());
-        if (stored.isEmpty()) {
+        ColumnFit fit = fitOf(table);
+        if (fit.stored().isEmpty()) {
             createTable(table);
-            return;
-        }
-        table.refuseRespelling(stored.keySet());
-        for (Column wanted : table.columns()) {
-            if (!stored.containsKey(wanted.name())) {
-                addColumn(table.name(), wanted);
-                continue;
-            }
-            SqlType type = stored.get(wanted.name()).orElseThrow(() -> altered(table, wanted));
-            if (!sql.typeName(type).equals(sql.typeName(wanted.type())) && Widening.holds(wanted.type(), type)) {
-                widen(table.name(), new Column(wanted.name(), type), wanted);
-            } else if (type.family() != wanted.type().family()) {
-                throw altered(table, wanted);
-            }
+        } else {
+            fit.complete(column -> addColumn(table.name(), column), (from, to) -> widen(table.name(), from, to));
         }
     }
 
@@ -363,23 +329,10 @@ public abstract class JdbcWarehouse implements Warehouse {
         }
     }
 
-    private Failure altered(TableDefinition table, Column column) {
-        return Failure.badInput(session.place() + " needs " + table.name() + "." + column.name()
-                + " to be a column of type " + sql.typeName(column.type())
-                + ", and it is not. If the table was altered by hand, undo that.");
-    }
-
     @Override
     public final RowWriter append(TableDefinition table) {
         requireTransaction();
-        Map<String, Optional<SqlType>> stored = storedColumns(table.name());
-        List<Column> columns = table.columns().stream()
-                .map(column -> stored.getOrDefault(column.name(), Optional.empty())
-                        .filter(type -> type.family() == column.type().family())
-                        .map(type -> new Column(column.name(), type))
-                        .orElseThrow(() -> altered(table, column)))
-                .toList();
-        return openWriter(table, columns);
+        return openWriter(table, fitOf(table).asStored());
     }
 
     private GuardedWriter openWriter(TableDefinition table, List<Column> columns) {
