@@ -46,8 +46,14 @@ final class Site implements AutoCloseable {
     }
 
     Site reading(StandIn standIn) {
+        return reading(standIn, standIn.port());
+    }
+
+    /** Through a relay on another port. */
+    Site reading(StandIn standIn, int port) {
+        String source = standIn.url().replace(":" + standIn.port(), ":" + port);
         return withSource(
-                "  url: " + standIn.url() + "\n  user: " + StandIn.USER + "\n  password: " + StandIn.PASSWORD + "\n");
+                "  url: " + source + "\n  user: " + StandIn.USER + "\n  password: " + StandIn.PASSWORD + "\n");
     }
 
     private Site withSource(String source) {
