@@ -22,7 +22,7 @@
     <!-- DuckDB's threads in each fork. On small tables a second one only costs time. -->
     <test.threads>1</test.threads>
     <!-- A zone whose clocks change at midnight shows up any code that leans on the JVM's own zone. -->
-    <argLine>-Xmx1g -XX:+UseSerialGC ${test.jit} -Duser.timezone=America/Havana</argLine>
+    <argLine>--add-opens=java.base/java.nio=ALL-UNNAMED -Xmx1g -XX:+UseSerialGC ${test.jit} -Duser.timezone=America/Havana</argLine>
   </properties>
 
   <dependencyManagement>
@@ -102,6 +102,17 @@
       <groupId>org.duckdb</groupId>
       <artifactId>duckdb_jdbc</artifactId>
       <version>1.5.6.0</version>
+    </dependency>
+    <!-- Batches of columns, for writing to DuckDB. Spark brings the same version. -->
+    <dependency>
+      <groupId>org.apache.arrow</groupId>
+      <artifactId>arrow-c-data</artifactId>
+      <version>18.3.0</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.arrow</groupId>
+      <artifactId>arrow-memory-unsafe</artifactId>
+      <version>18.3.0</version>
     </dependency>
     <dependency>
       <groupId>org.postgresql</groupId>
@@ -335,6 +346,9 @@
               <classpathPrefix>lib/</classpathPrefix>
               <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
             </manifest>
+            <manifestEntries>
+              <Add-Opens>java.base/java.nio</Add-Opens>
+            </manifestEntries>
           </archive>
         </configuration>
       </plugin>

@@ -12,7 +12,7 @@ if defined HINDSIGHT_JARS set "JARS=%JARS%;%HINDSIGHT_JARS:"=%\*"
 set "SPARK="
 if exist "%~dp0..\spark.options" set SPARK="@%~dp0..\spark.options"
 
-"%JAVA%" -Xmx512m -Xlog:disable -Xlog:all=warning:stderr --enable-native-access=ALL-UNNAMED ^
+"%JAVA%" -Xmx512m -Xlog:disable -Xlog:all=warning:stderr --enable-native-access=ALL-UNNAMED --add-opens=java.base/java.nio=ALL-UNNAMED -Dsun.misc.unsafe.memory.access=allow ^
   -Djdk.console=java.base -Dfile.encoding=UTF-8 -Dstdout.encoding=UTF-8 -Dstderr.encoding=UTF-8 ^
   -Dsun.stdout.encoding=UTF-8 -Dsun.stderr.encoding=UTF-8 ^
   %SPARK% %HINDSIGHT_OPTS% -cp "%JARS%" dev.hindsight.cli.Main %*

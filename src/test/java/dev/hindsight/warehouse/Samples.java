@@ -124,7 +124,7 @@ public final class Samples {
     }
 
     /** A column for each type, named c1, c2 and so on. */
-    static String[] declarations() {
+    public static String[] declarations() {
         List<SqlType> types = List.copyOf(BY_TYPE.keySet());
         return IntStream.range(0, types.size())
                 .mapToObj(i -> "c" + (i + 1) + " " + types.get(i))

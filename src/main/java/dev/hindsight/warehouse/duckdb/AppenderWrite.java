@@ -3,66 +3,103 @@ package dev.hindsight.warehouse.duckdb;
 import dev.hindsight.cdc.SqlType;
 import dev.hindsight.warehouse.Column;
 import dev.hindsight.warehouse.QualifiedName;
+import dev.hindsight.warehouse.RowWriter;
+import dev.hindsight.warehouse.Sql;
 import dev.hindsight.warehouse.StoredText;
 import dev.hindsight.warehouse.jdbc.BulkWrite;
 import dev.hindsight.warehouse.jdbc.Epoch;
 import java.math.BigDecimal;
-import java.nio.charset.StandardCharsets;
 import java.sql.SQLException;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.OffsetDateTime;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 import org.duckdb.DuckDBAppender;
 import org.duckdb.DuckDBConnection;
 import org.jspecify.annotations.Nullable;
 
-/** A bulk write through DuckDB's Appender. */
+/**
+ * A write of few rows goes through DuckDB's Appender, which starts at once but is slow for each value. So rows are held
+ * until there are too many for it, and the write then goes on as an {@link ArrowWrite}.
+ */
 final class AppenderWrite implements BulkWrite {
-    private final Appenders appenders;
-    /** For each column of the table, its place in a row, or -1. */
-    private final int[] places;
+    static final int MOST_HELD_BYTES = 24 << 20;
 
-    private final SqlType[] types;
-    private final String[] lastTexts;
-    private final byte[][] lastEncoded;
-    private long rowBytes;
+    private final DuckDBConnection connection;
+    private final String catalog;
+    private final QualifiedName table;
+    private final List<String> stored;
+    private final List<Column> columns;
+    private final List<@Nullable Object[]> held = new ArrayList<>();
+    private long heldBytes;
+    private @Nullable ArrowWrite large;
 
+    /** @param stored all of the table's columns */
     AppenderWrite(
-            DuckDBConnection connection, String catalog, QualifiedName table, List<String> stored, List<Column> columns)
-            throws SQLException {
-        List<String> names = columns.stream().map(Column::name).toList();
-        places = stored.stream().mapToInt(names::indexOf).toArray();
-        types = columns.stream().map(Column::type).toArray(SqlType[]::new);
-        lastTexts = new String[types.length];
-        lastEncoded = new byte[types.length][];
-        appenders = new Appenders(connection, catalog, table, places.length);
+            DuckDBConnection connection,
+            String catalog,
+            QualifiedName table,
+            List<String> stored,
+            List<Column> columns) {
+        this.connection = connection;
+        this.catalog = catalog;
+        this.table = table.in(DuckDBConnection.DEFAULT_SCHEMA);
+        this.stored = stored;
+        this.columns = columns;
     }
 
     @Override
     public void write(@Nullable Object[] row) throws SQLException {
-        DuckDBAppender appender = appenders.beginRow();
-        rowBytes = 0;
-        for (int place : places) {
-            if (place < 0) {
-                appender.appendDefault();
-                continue;
-            }
-            Object value = row[place];
-            if (value == null) {
-                appender.appendNull();
-            } else {
-                append(appender, value, place);
-            }
+        if (large != null) {
+            large.write(row);
+            return;
         }
-        appenders.endRow(rowBytes);
+        held.add(row);
+        heldBytes += RowWriter.sizeOf(row);
+        if (heldBytes > MOST_HELD_BYTES) {
+            DuckDbDialect sql = new DuckDbDialect();
+            large = new ArrowWrite(
+                    connection,
+                    sql.quote(catalog) + "." + sql.quoteTable(table.toString()) + " (" + sql.columnList(columns) + ")",
+                    columns);
+            for (@Nullable Object[] each : held) {
+                large.write(each);
+            }
+            held.clear();
+        }
     }
 
-    /** A jump on the column's type, which the JIT inlines where it could not inline a call to one of twelve lambdas. */
-    private void append(DuckDBAppender appender, Object value, int place) throws SQLException {
-        SqlType type = types[place];
+    @Override
+    public void finish() throws SQLException {
+        if (large != null) {
+            large.finish();
+            return;
+        }
+        int[] places = stored.stream().mapToInt(Sql.names(columns)::indexOf).toArray();
+        try (DuckDBAppender appender = connection.createAppender(catalog, table.schema(), table.table())) {
+            for (@Nullable Object[] row : held) {
+                appender.beginRow();
+                for (int place : places) {
+                    Object value = place < 0 ? null : row[place];
+                    if (value != null) {
+                        append(appender, value, columns.get(place).type());
+                    } else if (place < 0) {
+                        appender.appendDefault();
+                    } else {
+                        appender.appendNull();
+                    }
+                }
+                appender.endRow();
+            }
+            // Closing would swallow an error.
+            appender.flush();
+        }
+    }
+
+    private static void append(DuckDBAppender appender, Object value, SqlType type) throws SQLException {
         switch (type.family()) {
             case BOOLEAN -> appender.append((boolean) value);
             case INTEGER -> appendInteger(appender, ((Number) value).longValue(), type);
@@ -75,24 +112,9 @@ final class AppenderWrite implements BulkWrite {
             case TIMESTAMP -> appender.appendEpochMicros(Epoch.micros((LocalDateTime) value));
             case OFFSET_TIMESTAMP -> appender.appendEpochMicros(Epoch.micros((OffsetDateTime) value));
             case GUID -> appender.append((UUID) value);
-            case TEXT -> appendBytes(appender, encoded((String) value, place));
-            case BINARY -> appendBytes(appender, (byte[]) value);
+            case TEXT -> appender.append(StoredText.escape((String) value));
+            case BINARY -> appender.append((byte[]) value);
         }
-    }
-
-    /** Readers hand on the very same string where a value repeats the one above it. */
-    @SuppressWarnings("ReferenceEquality")
-    private byte[] encoded(String text, int place) {
-        if (text != lastTexts[place]) {
-            lastTexts[place] = text;
-            lastEncoded[place] = StoredText.escape(text).getBytes(StandardCharsets.UTF_8);
-        }
-        return lastEncoded[place];
-    }
-
-    private void appendBytes(DuckDBAppender appender, byte[] bytes) throws SQLException {
-        rowBytes += bytes.length;
-        appender.append(bytes);
     }
 
     private static void appendInteger(DuckDBAppender appender, long value, SqlType type) throws SQLException {
@@ -108,12 +130,9 @@ final class AppenderWrite implements BulkWrite {
     }
 
     @Override
-    public void finish() throws SQLException {
-        appenders.finish();
-    }
-
-    @Override
-    public void release() throws SQLException {
-        appenders.release();
+    public void release() {
+        if (large != null) {
+            large.release();
+        }
     }
 }

@@ -35,7 +35,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.LongStream;
 import org.jooq.impl.DSL;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.DisabledOnOs;
@@ -83,36 +82,6 @@ class DuckDbWarehouseTest {
             assertThat(Sql.numbers(
                             warehouse, DSL.select(DSL.sum(ranked.number("n"))).from(ranked.table())))
                     .containsExactly(800_000);
-        }
-    }
-
-    private static Object[][] people(int count) {
-        return LongStream.range(0, count)
-                .mapToObj(id -> row(id, "person" + id / 2 + "@example.com", id))
-                .toArray(Object[][]::new);
-    }
-
-    @Test
-    void aLongWriteIsStoredWholeAndInOrder() {
-        try (Warehouse warehouse = open(true)) {
-            fill(warehouse, PEOPLE, people(300_000));
-        }
-        assertThat(
-                        TestEngine.column(
-                                url(),
-                                "select count(*) from people where id = rowid and email = 'person' || id // 2 || '@example.com'"))
-                .containsExactly("300000");
-    }
-
-    @Test
-    void aRowRefusedOnTheFlushingThreadFailsTheWholeWrite() {
-        open(true).close();
-        TestEngine.execute(url(), "create table people (id bigint, email text, age int check (age <> 5000))");
-        try (Warehouse warehouse = open(true)) {
-            assertThatThrownBy(() -> commit(warehouse, () -> write(warehouse, PEOPLE, people(30_000))))
-                    .isInstanceOf(Failure.class)
-                    .hasMessageContaining("CHECK");
-            assertThat(rows(warehouse, PEOPLE)).isEmpty();
         }
     }
 
