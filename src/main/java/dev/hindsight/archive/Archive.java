@@ -44,6 +44,7 @@ public final class Archive {
     private final NavigableMap<Integer, ArchivedTable> tables = new TreeMap<>();
     private final Map<Integer, Position> unsavedPositions = new HashMap<>();
     private final Set<Integer> onlyRemembered = new HashSet<>();
+    private final Map<Integer, RowScreen> screens = new HashMap<>();
 
     private Archive(Warehouse warehouse, boolean dryRun, List<ArchivedTable> stored) {
         this.warehouse = warehouse;
@@ -169,14 +170,24 @@ public final class Archive {
      * merely moved waits for {@link #savePositions}, since losing it loses nothing.
      */
     public ArchivedTable append(ArchivedTable draft, Consumer<RowSink> source) {
+        if (!dryRun && draft.position().lastRow() == 0 && !draft.shapes().isEmpty()) {
+            screens.put(draft.id(), new RowScreen(draft));
+        }
         return commit(draft, (chain, next) -> {
-            try (SealedWriter writer = new SealedWriter(dryRun ? null : warehouse, draft, chain)) {
+            try (SealedWriter writer =
+                    new SealedWriter(dryRun ? null : warehouse, draft, chain, screens.get(draft.id()))) {
                 ErasedValues erased = new ErasedValues(draft);
                 erased.follow(draft.position().lastRow(), source, writer);
                 writer.finish().ifPresent(next::appended);
                 next.addErasedKeys(erased.steps());
             }
         });
+    }
+
+    /** What is known of a table's rows without a query, which is something only if they were all appended through this. */
+    public RowScreen.Verdict screened(ArchivedTable table) {
+        RowScreen screen = screens.get(table.id());
+        return screen == null ? RowScreen.Verdict.IN_DOUBT : screen.on(table);
     }
 
     /** Stages the rows that {@link #append} would store, and gives the table as it would then be. */
@@ -211,6 +222,7 @@ public final class Archive {
 
     /** Commits a draft's records together with {@code rewrite}, which replaces archived rows. */
     ArchivedTable rewrite(ArchivedTable draft, Runnable rewrite) {
+        screens.remove(draft.id());
         return commit(draft, (chain, next) -> rewrite.run());
     }
 

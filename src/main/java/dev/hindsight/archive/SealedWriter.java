@@ -6,7 +6,6 @@ import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.archive.seal.RowDigests;
 import dev.hindsight.warehouse.RowWriter;
 import dev.hindsight.warehouse.Warehouse;
-import dev.hindsight.warehouse.WriteBehind;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -17,11 +16,13 @@ final class SealedWriter implements Consumer<ArchiveRow>, AutoCloseable {
     private final ArchiveLayout layout;
     private final RowDigests digests;
     private final Chain chain;
+    private final @Nullable RowScreen screen;
     private @Nullable RowWriter writer;
     private @Nullable ArchiveRow last;
 
     /** With no warehouse, the rows go nowhere. */
-    SealedWriter(@Nullable Warehouse warehouse, ArchivedTable table, Chain chain) {
+    SealedWriter(@Nullable Warehouse warehouse, ArchivedTable table, Chain chain, @Nullable RowScreen screen) {
+        this.screen = screen;
         this.warehouse = warehouse;
         this.chain = chain;
         layout = table.layout();
@@ -32,10 +33,13 @@ final class SealedWriter implements Consumer<ArchiveRow>, AutoCloseable {
     public void accept(ArchiveRow row) {
         @Nullable Object[] stored = layout.stored(row);
         chain.addRow(row.number(), digests.of(row, stored));
+        if (screen != null) {
+            screen.add(row, digests.valuesChecksum());
+        }
         last = row;
         if (warehouse != null) {
             if (writer == null) {
-                writer = new WriteBehind(warehouse.append(layout.definition()));
+                writer = warehouse.append(layout.definition());
             }
             writer.write(stored);
         }

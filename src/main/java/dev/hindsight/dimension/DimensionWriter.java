@@ -260,7 +260,9 @@ final class DimensionWriter {
     /** The same, from archives that are known to be whole, and without the members inferred after an entry of the key map. */
     Derived derive(Stages stages, List<Long> marks, long lastEntry) {
         Derived versions = layout.definition().isPlain()
-                ? new Derived(new TableDerivation(stages, layout).versions(marks.get(0)), null)
+                ? new Derived(
+                        new TableDerivation(stages, layout).versions(marks.get(0), archive.screened(layout.table())),
+                        null)
                 : new QueryDerivation(stages, layout, map, old).versions(marks, lastEntry);
         return new Derived(UnknownMember.addedTo(versions.rows(), stages, layout), versions.newKeys());
     }

@@ -1,6 +1,8 @@
 package dev.hindsight.dimension;
 
+import dev.hindsight.archive.RowScreen;
 import dev.hindsight.states.KeyGuard;
+import dev.hindsight.states.Transitions;
 import dev.hindsight.warehouse.Alias;
 import dev.hindsight.warehouse.Column;
 import dev.hindsight.warehouse.Dialect;
@@ -22,11 +24,21 @@ import org.jooq.impl.DSL;
  * records apart.
  */
 record TableDerivation(Stages stages, DimensionLayout layout) {
-    /** All of the dimension's versions, as the archive gives them up to a row. */
-    Select<org.jooq.Record> versions(long upToRow) {
+    /**
+     * All of the dimension's versions, as the archive gives them up to a row.
+     *
+     * @param known what is known of the table's rows without a query
+     */
+    Select<org.jooq.Record> versions(long upToRow, RowScreen.Verdict known) {
         // A change of the key's type always leads here, so a batch need not look again.
         guard().refuseObstacle();
-        TableEvents events = events(0, upToRow);
+        Dialect dialect = stages.dialect();
+        TableEvents events = known == RowScreen.Verdict.SIMPLE && hasTheTablesKey()
+                ? new TableEvents(
+                        layout,
+                        Transitions.simple(dialect, layout.table().rows(dialect, 0, upToRow), layout.key()),
+                        dialect)
+                : events(0, upToRow);
         Select<?> all = events.withoutSeeds();
         // The rules read the events more than once. That is cheaper than storing them, unless they need joins and
         // windows.
@@ -47,6 +59,11 @@ record TableDerivation(Stages stages, DimensionLayout layout) {
         }
         Table<?> edges = stages.of(versions.edges()).table();
         return opened(edges).unionAll(closedAndOutdated(Alias.of(touched, "old"), Alias.of(edges, "seed")));
+    }
+
+    private boolean hasTheTablesKey() {
+        return !layout.key().foldsAny()
+                && layout.key().sourceNames().equals(layout.table().key().sourceNames());
     }
 
     private KeyGuard guard() {

@@ -71,7 +71,9 @@ public final class Transitions {
      * @param cancelled of {@link CompoundTransitions#cancel}
      * @param nullKeys whether a key may hold NULL
      */
-    private record Compound(Optional<TableLike<?>> found, Optional<TableLike<?>> cancelled, boolean nullKeys) {}
+    private record Compound(Optional<TableLike<?>> found, Optional<TableLike<?>> cancelled, boolean nullKeys) {
+        static final Compound NONE = new Compound(Optional.empty(), Optional.empty(), false);
+    }
 
     /** Makes a query's rows fit to be read more than once. Empty if there are known to be none. */
     private interface Reuse {
@@ -99,8 +101,13 @@ public final class Transitions {
         CompoundTransitions queries = new CompoundTransitions(dialect, table, rows, key);
         Compound compound = staged.of(queries.find(true))
                 .map(found -> stageCancelled(stages, queries, found))
-                .orElse(new Compound(Optional.empty(), Optional.empty(), false));
+                .orElse(Compound.NONE);
         return new Transitions(dialect, rows, key, compound, staged);
+    }
+
+    /** Of rows that are known to hold only simple transitions, and no key that is older than they are. Nothing is run. */
+    public static Transitions simple(Dialect dialect, TableLike<?> rows, Key key) {
+        return new Transitions(dialect, rows, key, Compound.NONE, query -> Optional.empty());
     }
 
     private static Compound stageCancelled(Stages stages, CompoundTransitions queries, TableLike<?> found) {

@@ -177,14 +177,20 @@ public final class ArchiveLayout {
                 requireNonNull(stored[16]));
     }
 
-    /** Encodes what a row's digest covers: the archive's own columns, the salt among them, then its shape's values. */
-    public void encode(ArchiveRow row, @Nullable Object[] stored, ValueEncoder encoder) {
+    /**
+     * Encodes what a row's digest covers: the archive's own columns, the salt among them, then its shape's values.
+     *
+     * @return the place in the encoder at which those values start
+     */
+    public int encode(ArchiveRow row, @Nullable Object[] stored, ValueEncoder encoder) {
         for (int i = 0; i < OWN.size(); i++) {
             encoder.write(stored[i]);
         }
+        int start = encoder.length();
         for (Object value : row.image().values()) {
             encoder.write(value);
         }
+        return start;
     }
 
     /** Whether a row's image enters its table. */

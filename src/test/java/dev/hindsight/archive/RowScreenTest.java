@@ -1,0 +1,202 @@
+package dev.hindsight.archive;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.hindsight.archive.RowScreen.Verdict;
+import dev.hindsight.archive.catalog.Shape;
+import dev.hindsight.archive.layout.ArchivedTable;
+import dev.hindsight.archive.layout.Image;
+import dev.hindsight.archive.layout.Origin;
+import dev.hindsight.archive.layout.Stamp;
+import dev.hindsight.cdc.CaptureInstance;
+import dev.hindsight.cdc.Lsn;
+import dev.hindsight.cdc.Operation;
+import dev.hindsight.cdc.SourceColumn;
+import dev.hindsight.cdc.SqlType;
+import dev.hindsight.cdc.TableName;
+import dev.hindsight.cdc.TableShape;
+import dev.hindsight.config.WarehouseSettings;
+import dev.hindsight.states.Contradictions;
+import dev.hindsight.states.States;
+import dev.hindsight.states.Transitions;
+import dev.hindsight.warehouse.Alias;
+import dev.hindsight.warehouse.Fixtures;
+import dev.hindsight.warehouse.Stages;
+import dev.hindsight.warehouse.Warehouse;
+import dev.hindsight.warehouse.Warehouses;
+import java.nio.file.Path;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SplittableRandom;
+import org.jooq.Select;
+import org.jooq.impl.DSL;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The screen vouches only for rows in which the queries would find nothing. */
+class RowScreenTest {
+    private static final int TABLES = 90;
+    private static final List<String> KEY = List.of("id");
+
+    @TempDir
+    Path folder;
+
+    @Test
+    void itsVerdictHoldsForRandomChangesAndFaults() {
+        Map<Verdict, Integer> verdicts = new EnumMap<>(Verdict.class);
+        try (Warehouse warehouse = open()) {
+            Archive archive = Archive.open(warehouse);
+            for (int seed = 0; seed < TABLES; seed++) {
+                ArchivedTable draft = begin(archive, "t" + seed);
+                Changes changes = new Changes(draft.shape(), new SplittableRandom(seed));
+                ArchivedTable table = archive.append(archive.append(draft, changes::begin), changes::goOn);
+                Verdict verdict = archive.screened(table);
+                verdicts.merge(verdict, 1, Integer::sum);
+                if (verdict != Verdict.IN_DOUBT) {
+                    confirm(warehouse, table, verdict, seed);
+                }
+            }
+        }
+        assertThat(verdicts).hasSize(Verdict.values().length).allSatisfy((verdict, count) -> assertThat(count)
+                .isGreaterThan(5));
+    }
+
+    private static void confirm(Warehouse warehouse, ArchivedTable table, Verdict verdict, int seed) {
+        try (Stages stages = new Stages(warehouse)) {
+            Contradictions found = Contradictions.all(stages, table);
+            assertThat(found.tallies()).as("seed %d", seed).isEmpty();
+            assertThat(found.hasNullKeys()).as("seed %d", seed).isFalse();
+            if (verdict == Verdict.SIMPLE) {
+                Select<?> rows =
+                        table.rows(warehouse.dialect(), 0, table.position().lastRow());
+                assertThat(steps(warehouse, Transitions.simple(warehouse.dialect(), rows, table.key())))
+                        .as("seed %d", seed)
+                        .isEqualTo(steps(warehouse, Transitions.stage(stages, table, rows, table.key())));
+            }
+        }
+    }
+
+    private static List<List<Object>> steps(Warehouse warehouse, Transitions transitions) {
+        Alias s = Alias.of(new States(transitions, List.of()).all(), "s");
+        List<String> names = List.of(States.STEP, States.BEFORE, States.LIVE);
+        return Fixtures.rows(
+                        warehouse,
+                        DSL.select(s.all(names)).from(s.table()).orderBy(s.get(States.STEP)),
+                        Collections.nCopies(names.size(), SqlType.BIGINT))
+                .stream()
+                .map(Arrays::asList)
+                .toList();
+    }
+
+    @Test
+    void itDoesNotVouchForRowsThatWereRolledBackOrThatItDidNotSee() {
+        try (Warehouse warehouse = open()) {
+            Archive archive = Archive.open(warehouse);
+            ArchivedTable draft = begin(archive, "one");
+            ArchivedTable one = archive.append(draft, sink -> insert(sink, draft.shape(), 1));
+            assertThat(archive.screened(one)).isEqualTo(Verdict.SIMPLE);
+
+            assertThatThrownBy(() -> archive.append(one, sink -> {
+                        insert(sink, one.shape(), 2);
+                        throw new IllegalStateException("cut");
+                    }))
+                    .hasMessage("cut");
+            assertThat(archive.screened(archive.append(one, sink -> insert(sink, one.shape(), 3))))
+                    .isEqualTo(Verdict.IN_DOUBT);
+
+            Archive later = Archive.open(warehouse);
+            ArchivedTable grown = later.append(later.tables().get(0), sink -> insert(sink, one.shape(), 4));
+            assertThat(later.screened(grown)).isEqualTo(Verdict.IN_DOUBT);
+        }
+    }
+
+    private static void insert(RowSink sink, Shape shape, long id) {
+        sink.begin(Stamp.INITIAL);
+        sink.add(Image.of(Operation.INSERT, shape, new Object[] {id, 0L}, List.of()));
+    }
+
+    /** A few transactions on three keys. Now and then one changes a key, or is false. */
+    private static final class Changes {
+        private final Shape shape;
+        private final SplittableRandom random;
+        private final Map<Long, Long> rows = new HashMap<>();
+        private int commits;
+
+        Changes(Shape shape, SplittableRandom random) {
+            this.shape = shape;
+            this.random = random;
+        }
+
+        void begin(RowSink sink) {
+            sink.begin(Stamp.INITIAL);
+            for (long id = random.nextInt(4); id < 3; id++) {
+                rows.put(id, 0L);
+                if (random.nextInt(6) > 0) {
+                    add(sink, Operation.INSERT, id, 0L);
+                }
+            }
+        }
+
+        void goOn(RowSink sink) {
+            for (int transaction = 0; transaction < 4; transaction++) {
+                LocalDateTime time = LocalDateTime.of(2026, 3, 2, 8, ++commits);
+                sink.begin(new Stamp(
+                        Origin.CHANGE, new Lsn(0, commits), time.toInstant(ZoneOffset.UTC), time, null, null, null));
+                do {
+                    change(sink, random.nextLong(3));
+                } while (random.nextInt(5) == 0);
+            }
+        }
+
+        private void change(RowSink sink, long id) {
+            Long before = random.nextInt(20) == 0 ? (random.nextBoolean() ? null : (Long) 1L) : rows.get(id);
+            long value = random.nextLong(2);
+            rows.remove(id);
+            if (before != null && random.nextInt(3) == 0) {
+                add(sink, Operation.DELETE, id, before);
+                return;
+            }
+            if (before != null) {
+                add(sink, Operation.BEFORE_UPDATE, id, before);
+            }
+            long next = random.nextInt(10) == 0 ? id + 3 : id;
+            add(
+                    sink,
+                    before == null ? Operation.INSERT : Operation.AFTER_UPDATE,
+                    random.nextInt(60) == 0 ? null : next,
+                    value);
+            rows.put(next, value);
+        }
+
+        private void add(RowSink sink, Operation operation, Long id, Long value) {
+            sink.add(Image.of(operation, shape, new Object[] {id, value}, List.of()));
+        }
+    }
+
+    private static ArchivedTable begin(Archive archive, String table) {
+        TableName name = new TableName("dbo", table);
+        List<SourceColumn> columns = List.of(
+                new SourceColumn("id", 1, 1, SqlType.INT, false), new SourceColumn("amount", 2, 2, SqlType.INT, false));
+        return archive.begin(name, Lsn.ZERO, null)
+                .register(name, KEY, true)
+                .takeShape(
+                        new CaptureInstance(table, name, null, null, null, null, KEY),
+                        new TableShape(columns, List.of()),
+                        column -> false,
+                        Lsn.ZERO,
+                        Optional::empty)
+                .table();
+    }
+
+    private Warehouse open() {
+        return Warehouses.openForWriting(WarehouseSettings.of("jdbc:duckdb:w.duckdb", folder), Fixtures.SILENT);
+    }
+}
