@@ -38,10 +38,6 @@ public final class ChangeImages implements Consumer<Change> {
     private @Nullable Change before;
 
     /** Each transaction is announced before its images. */
-    public ChangeImages(Function<Lsn, Shape> shapeAt, Consumer<Commit> transactions, Consumer<Image> images) {
-        this(shapeAt, Nullability.UNKNOWN, transactions, images);
-    }
-
     public ChangeImages(
             Function<Lsn, Shape> shapeAt,
             Nullability nullability,

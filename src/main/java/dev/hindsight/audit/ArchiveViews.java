@@ -110,7 +110,7 @@ public final class ArchiveViews {
     private Select<?> changes(ArchivedTable table) {
         Alias a = Alias.of(dialect.table(table.registration().archiveTable()), "a");
         Alias b = Alias.of(dialect.table(table.registration().archiveTable()), "b");
-        Condition deletes = is(a, Operation.DELETE);
+        Condition deletes = Pairs.is(a, Operation.DELETE);
         Map<String, Field<?>> fields = Sql.fields(a, List.of(ArchiveLayout.ROW, ArchiveLayout.TRANSACTION));
         fields.put(ArchiveLayout.LSN, dialect.convert(a.get(ArchiveLayout.LSN), SqlType.LSN, SqlType.TEXT));
         fields.put(ArchiveLayout.COMMIT_TIME, a.get(ArchiveLayout.COMMIT_TIME));
@@ -118,7 +118,7 @@ public final class ArchiveViews {
                 EVENT,
                 DSL.when(ArchiveLayout.isOf(a, Origin.CHANGE).not(), a.text(ArchiveLayout.ORIGIN))
                         .when(deletes, word(Event.Kind.DELETE))
-                        .when(is(a, Operation.INSERT), word(Event.Kind.INSERT))
+                        .when(Pairs.is(a, Operation.INSERT), word(Event.Kind.INSERT))
                         .otherwise(word(Event.Kind.UPDATE)));
         fields.put(ArchiveLayout.OPERATION, a.get(ArchiveLayout.OPERATION));
         for (HistoryColumn column : columns(table)) {
@@ -138,8 +138,8 @@ public final class ArchiveViews {
                 .on(
                         b.number(ArchiveLayout.ROW)
                                 .eq(a.number(ArchiveLayout.ROW).minus(Sql.ONE)),
-                        is(b, Operation.BEFORE_UPDATE))
-                .where(is(a, Operation.BEFORE_UPDATE).not());
+                        Pairs.is(b, Operation.BEFORE_UPDATE))
+                .where(Pairs.is(a, Operation.BEFORE_UPDATE).not());
     }
 
     /** A row for each state of each key, with the time that it lasted. */
@@ -198,10 +198,6 @@ public final class ArchiveViews {
     /** The first archive column to have a source name keeps naming it. */
     private static String name(HistoryColumn column) {
         return column.archiveColumns().get(0).name();
-    }
-
-    private static Condition is(Alias row, Operation operation) {
-        return row.number(ArchiveLayout.OPERATION).eq(DSL.inline((long) operation.code()));
     }
 
     private static Field<String> word(Event.Kind kind) {

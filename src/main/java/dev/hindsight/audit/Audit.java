@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jooq.impl.DSL;
@@ -66,6 +67,18 @@ public final class Audit {
         notices.ifNoSnapshot(
                 table, new Timeline(archive, table, notices).at(moment).row());
         return given;
+    }
+
+    /** Orders what happened to some tables. After a restore, LSNs no longer tell which came first. */
+    public static <T> Comparator<T> oldestFirst(
+            List<ArchivedTable> tables, Function<T, Lsn> lsn, Function<T, @Nullable Instant> time) {
+        Comparator<T> byLsn = Comparator.comparing(lsn);
+        Comparator<T> byTime = Comparator.comparing(each -> Objects.requireNonNullElse(time.apply(each), Instant.MIN));
+        return tables.stream().anyMatch(table -> new Eras(table).latest() > 0) ? byTime.thenComparing(byLsn) : byLsn;
+    }
+
+    public RepeatedLsns repeated() {
+        return repeated;
     }
 
     /** Whether the answers so far say who made a table's changes. */
@@ -267,18 +280,10 @@ public final class Audit {
                 .flatMap(table -> table.ddl().stream().map(ddl -> new Statement(table, ddl)))
                 .filter(statement ->
                         period.includes(statement.ddl().lsn(), statement.ddl().commitTime()))
-                .toList();
-        // After a restore, LSNs no longer tell which came first.
-        boolean restored = tables.stream()
-                .flatMap(table -> table.gaps().stream())
-                .anyMatch(gap -> gap.cause().restartsLog());
-        Comparator<Ddl> byLsn = Comparator.comparing(Ddl::lsn);
-        Comparator<Ddl> byTime = Comparator.comparing(ddl -> Objects.requireNonNullElse(ddl.commitTime(), Instant.MIN));
-        List<Statement> sorted = statements.stream()
-                .sorted(Comparator.comparing(Statement::ddl, restored ? byTime.thenComparing(byLsn) : byLsn))
+                .sorted(Comparator.comparing(Statement::ddl, oldestFirst(tables, Ddl::lsn, Ddl::commitTime)))
                 .toList();
         String question =
                 "The DDL of " + (name == null ? "every table" : tables.get(0).name()) + ".";
-        return new Answer<>(asked(question, period, tables), null, Items.streamed(sorted::forEach), layouts::ddl);
+        return new Answer<>(asked(question, period, tables), null, Items.streamed(statements::forEach), layouts::ddl);
     }
 }

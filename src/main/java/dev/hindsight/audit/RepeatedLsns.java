@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 public final class RepeatedLsns {
     private final List<Eras> restarted;
 
-    public RepeatedLsns(Archive archive) {
+    RepeatedLsns(Archive archive) {
         restarted = archive.tables().stream()
                 .map(Eras::new)
                 .filter(eras -> eras.latest() > 0)

@@ -3,11 +3,6 @@ package dev.hindsight.audit;
 import static java.util.Objects.requireNonNull;
 
 import dev.hindsight.archive.Archive;
-import dev.hindsight.archive.catalog.Gap;
-import dev.hindsight.archive.catalog.GapExtent;
-import dev.hindsight.archive.catalog.OpenGap;
-import dev.hindsight.archive.catalog.Position;
-import dev.hindsight.archive.catalog.Registration;
 import dev.hindsight.archive.catalog.Shape;
 import dev.hindsight.archive.layout.ArchiveLayout;
 import dev.hindsight.archive.layout.ArchivedTable;
@@ -52,6 +47,7 @@ final class Timeline {
     private final Eras eras;
     private final Function<Alias, Condition> scope;
     private final Notices notices;
+    private final Uncovered uncovered;
 
     /** Whether a notice has said that an LSN which was asked for may have been undone. */
     private boolean saidUndone;
@@ -104,12 +100,13 @@ final class Timeline {
         this.scope = scope;
         this.notices = notices;
         eras = new Eras(table);
+        uncovered = new Uncovered(archive, table, eras, notices);
     }
 
     /** Just after a moment, with a notice if the archive does not cover it. */
     Cut at(Moment moment) {
         Cut cut = cut(moment, moment);
-        noteUncovered(cut, cut);
+        uncovered.note(cut, cut, saidUndone);
         return cut;
     }
 
@@ -124,10 +121,10 @@ final class Timeline {
                             + ", after it ends at " + to.moment().spoken(notices.zone()) + ". Swap the two.");
         }
         notices.ifDayAlone(period.to());
-        noteUncovered(from, to);
+        uncovered.note(from, to, saidUndone);
         // The bound itself, not the moment before it, is what was asked for.
         boolean beforeArchive =
-                period.from() == null || (requireNonNull(from).era() == 0 && isBeforeArchive(period.from()));
+                period.from() == null || (requireNonNull(from).era() == 0 && uncovered.isBeforeArchive(period.from()));
         return new Span(
                 from == null ? 0 : from.row(), to == null ? table.position().lastRow() : to.row(), beforeArchive);
     }
@@ -136,8 +133,8 @@ final class Timeline {
     Span between(Cut one, Cut other) {
         Cut first = one.isAfter(other) ? other : one;
         Cut last = one.isAfter(other) ? one : other;
-        noteUncovered(first, last);
-        return new Span(first.row(), last.row(), isBeforeArchive(first));
+        uncovered.note(first, last, saidUndone);
+        return new Span(first.row(), last.row(), uncovered.isBeforeArchive(first));
     }
 
     /** The columns that the table had at a cut. DDL can fall between two rows, so their shapes only bound it. */
@@ -267,88 +264,6 @@ final class Timeline {
     private long lastRowAt(ArchivedTable other, Lsn lsn) {
         Alias a = rows(other);
         return numbers(a, a.get(ArchiveLayout.LSN).eq(literal(lsn)), DSL.max(a.number(ArchiveLayout.ROW)))[0];
-    }
-
-    private void noteUncovered(@Nullable Cut from, @Nullable Cut to) {
-        if (Stream.of(from, to)
-                .anyMatch(cut -> cut != null && isBeforeArchive(cut) && !isJustBeforeArchive(cut.moment()))) {
-            notices.beforeArchive(table);
-        }
-        for (Gap gap : table.gaps()) {
-            if (from != null && isPast(from, gap)) {
-                continue;
-            }
-            if (reaches(to, GapExtent.of(gap), eras.before(gap))) {
-                notices.gap(table, gap);
-            } else if (gap.cause() == Gap.Cause.RESTORED && !saidUndone) {
-                notices.restoredLater(table, gap);
-            }
-        }
-        OpenGap open = table.openGap();
-        if (open != null) {
-            notices.openGap(table, open, reaches(to, GapExtent.of(open), eras.latest()));
-        }
-        Position position = table.position();
-        if (Stream.of(from, to)
-                .anyMatch(cut -> cut != null
-                        && cut.era() == eras.latest()
-                        && cut.moment().isAfter(position.lsn(), position.commitTime()))) {
-            notices.afterArchive(table);
-        }
-    }
-
-    /** A later era may have lower LSNs than the archive's first. */
-    private boolean isBeforeArchive(Cut cut) {
-        return cut.era() == 0 && isBeforeArchive(cut.moment());
-    }
-
-    private boolean isBeforeArchive(Moment moment) {
-        Registration start = table.registration();
-        if (moment instanceof Moment.AtTime && start.startTime() == null) {
-            Alias a = rows(table);
-            Object first = archive.warehouse()
-                    .first(
-                            DSL.select(DSL.min(a.get(ArchiveLayout.COMMIT_TIME)).as("earliest"))
-                                    .from(a.table()),
-                            List.of(SqlType.TIMESTAMP))
-                    .orElseThrow()[0];
-            return moment.isBefore(
-                    start.startLsn(),
-                    first instanceof LocalDateTime time
-                            ? time.toInstant(ZoneOffset.UTC)
-                            : table.position().commitTime());
-        }
-        return moment.isBefore(start.startLsn(), start.startTime());
-    }
-
-    /** A period that starts with the archive is cut just before it. */
-    private boolean isJustBeforeArchive(Moment moment) {
-        Registration start = table.registration();
-        return moment.equals(new Moment.AtLsn(start.startLsn()).previous())
-                || (start.startTime() != null && moment.equals(new Moment.AtTime(start.startTime()).previous()));
-    }
-
-    private boolean isPast(Cut cut, Gap gap) {
-        // Another database may have changes from the time when the first was still the source.
-        boolean overlaps = gap.cause() == Gap.Cause.NEW_DATABASE
-                && cut.moment() instanceof Moment.AtTime
-                && !cut.moment().isAfter(gap.afterLsn(), gap.afterTime());
-        boolean byMoment = !overlaps && !cut.moment().isBefore(gap.beforeLsn(), gap.beforeTime());
-        return cut.era() == eras.after(gap) ? byMoment : cut.era() > eras.after(gap);
-    }
-
-    /** Whether an answer up to a cut, or with none up to the present, goes beyond a gap's near side in that era. */
-    private boolean reaches(@Nullable Cut to, GapExtent gap, int era) {
-        if (to == null || to.era() != era) {
-            return to == null || to.era() > era;
-        }
-        if (gap.cause() != Gap.Cause.DISAGREED) {
-            return to.moment().isAfter(gap.afterLsn(), gap.afterTime());
-        }
-        // The first rows in doubt may lie on the near side itself, and a snapshot's stand in for all earlier times.
-        return !to.moment().isBefore(gap.afterLsn(), gap.afterTime())
-                || gap.isEmpty()
-                || gap.afterLsn().isBefore(table.registration().startLsn());
     }
 
     private long[] numbers(Alias from, Condition where, Field<?>... aggregates) {

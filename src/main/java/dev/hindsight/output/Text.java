@@ -58,12 +58,12 @@ public final class Text {
             return items.stream().map(Text::readable).collect(Collectors.joining(", "));
         }
         String text = of(value);
-        boolean looksLikeAnother = text.equals("NULL")
-                || text.startsWith(" ")
-                || text.endsWith(" ")
-                || text.startsWith("\"")
-                || text.codePoints().anyMatch(Text::isHidden);
-        return looksLikeAnother ? quoted(text) : text;
+        return isUnclearWithoutQuotes(text) || text.codePoints().anyMatch(Text::isHidden) ? quoted(text) : text;
+    }
+
+    /** Whether a reader could take it for NULL or for quoted text, or miss its outer spaces. */
+    public static boolean isUnclearWithoutQuotes(String text) {
+        return text.equals("NULL") || text.startsWith(" ") || text.endsWith(" ") || text.startsWith("\"");
     }
 
     /** Only in quotes does a backslash start an escape, so a line break never looks like the two characters \n. */

@@ -43,9 +43,7 @@ record Cell(List<Excerpt.Piece> pieces, boolean blank, boolean erased, @Nullable
         }
         String text = Text.of(requireNonNull(value));
         if (text.length() <= Excerpt.LONGEST) {
-            boolean unclear =
-                    text.equals("NULL") || text.startsWith(" ") || text.endsWith(" ") || text.startsWith("\"");
-            return saying(unclear ? '"' + text + '"' : text);
+            return saying(Text.isUnclearWithoutQuotes(text) ? '"' + text + '"' : text);
         }
         Link whole =
                 new Link("All " + Text.count(text.codePointCount(0, text.length()), "character"), visit.offer(text));

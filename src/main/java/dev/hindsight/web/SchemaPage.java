@@ -13,9 +13,7 @@ import dev.hindsight.audit.Period;
 import dev.hindsight.cdc.Lsn;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** The DDL, shapes, hand-overs and gaps of one table or of all, oldest first. Open gaps last to the present, so they come last. */
@@ -72,13 +70,7 @@ final class SchemaPage implements Page.Question {
                     sides(statement.table(), ddl.lsn(), ddl.commitTime(), visit)));
         });
         tables.forEach(table -> addShapes(table, visit, entries));
-        // After a restore, LSNs no longer tell which came first.
-        boolean restored = tables.stream()
-                .flatMap(table -> table.gaps().stream())
-                .anyMatch(gap -> gap.cause().restartsLog());
-        Comparator<Entry> byLsn = Comparator.comparing(Entry::lsn);
-        Comparator<Entry> byTime = Comparator.comparing(entry -> Objects.requireNonNullElse(entry.at(), Instant.MIN));
-        entries.sort(restored ? byTime.thenComparing(byLsn) : byLsn);
+        entries.sort(Audit.oldestFirst(tables, Entry::lsn, Entry::at));
         for (ArchivedTable table : tables) {
             OpenGap open = table.openGap();
             if (open != null) {

@@ -36,7 +36,6 @@ final class Visit {
     private final List<Notice> notices = new ArrayList<>();
     private final Map<String, String> folded = new HashMap<>();
     private final Audit audit;
-    private final RepeatedLsns repeated;
 
     Visit(Config config, Archive archive, Address address) {
         this.config = config;
@@ -44,7 +43,6 @@ final class Visit {
         this.address = address;
         zone = asks(Address.ZONE) ? parsed(Address.ZONE, SettingValues::zone) : ZoneOffset.UTC;
         audit = new Audit(archive, config.editors(), zone, notices::add);
-        repeated = new RepeatedLsns(archive);
     }
 
     Config config() {
@@ -68,7 +66,7 @@ final class Visit {
     }
 
     RepeatedLsns repeated() {
-        return repeated;
+        return audit.repeated();
     }
 
     List<Notice> notices() {
@@ -99,7 +97,7 @@ final class Visit {
 
     /** After a restore an LSN may name several transactions, so the commit's time goes with it. */
     Address transaction(Lsn lsn, @Nullable Instant committed) {
-        return committed == null || !repeated.arePossible()
+        return committed == null || !repeated().arePossible()
                 ? Address.transaction(lsn)
                 : Address.transaction(lsn).with("at", new Moment.AtTime(committed), zone);
     }

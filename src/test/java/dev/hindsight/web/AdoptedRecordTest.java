@@ -2,14 +2,12 @@ package dev.hindsight.web;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.hindsight.config.Config;
 import dev.hindsight.dimension.LiveProject;
 import dev.hindsight.dimension.Towns;
 import dev.hindsight.standin.StandIn;
 import dev.hindsight.warehouse.TestEngine;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.Map;
 import org.jsoup.nodes.Document;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -27,9 +25,8 @@ class AdoptedRecordTest {
             towns.run(
                             "adopt dim_customer --file old.csv --surrogate-key k --valid-from f --valid-to t --cutover position --yes")
                     .expect(0);
-            Config config = Config.read(folder.resolve("hindsight.yaml"), Map.of());
-            try (Explorer explorer = Explorer.start(config, "127.0.0.1", 0, null, Visitor.SILENT)) {
-                Visitor visitor = new Visitor(explorer.address());
+            try (ServedSite site = new ServedSite(folder)) {
+                Visitor visitor = site.visitor;
                 Document page = visitor.page("/record?table=customer&key=1");
                 assertThat(page.select(".timeline .tag").eachText()).containsExactly("adopted", "initial");
                 assertThat(page.select(".timeline .adopted").text()).contains("Not captured by CDC", "the key 7");

@@ -2,12 +2,10 @@ package dev.hindsight.web;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.hindsight.config.Config;
 import dev.hindsight.verify.Customers;
 import dev.hindsight.warehouse.TestEngine;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -29,10 +27,8 @@ class ErasuresTest {
             shop.cli
                     .run("erase customer --all-keys --columns pin --reason oops --yes".split(" "))
                     .expect(0);
-            Config config = Config.read(folder.resolve("hindsight.yaml"), Map.of());
-
-            try (Explorer explorer = Explorer.start(config, "127.0.0.1", 0, null, Visitor.SILENT)) {
-                Visitor visitor = new Visitor(explorer.address());
+            try (ServedSite site = new ServedSite(folder)) {
+                Visitor visitor = site.visitor;
                 assertThat(visitor.page("/table?table=customer")
                                 .select(".banner.erasure")
                                 .eachText())

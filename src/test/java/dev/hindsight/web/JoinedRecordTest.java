@@ -4,14 +4,12 @@ import static dev.hindsight.dimension.Towns.CITY;
 import static dev.hindsight.dimension.Towns.CUSTOMER;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.hindsight.config.Config;
 import dev.hindsight.dimension.LiveProject;
 import dev.hindsight.dimension.Towns;
 import dev.hindsight.standin.StandIn;
 import dev.hindsight.warehouse.TestEngine;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.Map;
 import org.jsoup.nodes.Document;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -29,10 +27,8 @@ class JoinedRecordTest {
             server.commit(tx -> tx.update(CUSTOMER, 1, "city_id", 3).update(CITY, 3, "name", "Bjørgvin"));
             server.commit(tx -> tx.delete(CITY, 3));
             towns.map(Towns.JOIN + Towns.CITY_NAME).load();
-            Config config = Config.read(folder.resolve("hindsight.yaml"), Map.of());
-
-            try (Explorer explorer = Explorer.start(config, "127.0.0.1", 0, null, Visitor.SILENT)) {
-                Visitor visitor = new Visitor(explorer.address());
+            try (ServedSite site = new ServedSite(folder)) {
+                Visitor visitor = site.visitor;
                 Document page = visitor.page("/record?table=customer&key=1");
 
                 assertThat(page.select(".grid td:eq(4)").eachText())

@@ -8,7 +8,6 @@ import dev.hindsight.archive.catalog.Gap.Cause;
 import dev.hindsight.archive.catalog.GapExtent;
 import dev.hindsight.cdc.Lsn;
 import dev.hindsight.cli.Cli;
-import dev.hindsight.config.Config;
 import dev.hindsight.dimension.LiveProject;
 import dev.hindsight.standin.StandIn;
 import dev.hindsight.warehouse.Formats;
@@ -18,7 +17,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
-import java.util.Map;
 import org.jsoup.nodes.Document;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -40,7 +38,7 @@ class OpenGapTest {
 
     private Cli cli;
     private String warehouse;
-    private Explorer explorer;
+    private ServedSite site;
     private Visitor visitor;
     private String first;
     private String position;
@@ -58,15 +56,14 @@ class OpenGapTest {
                 .write("mappings/tag.yaml", "source: dbo.tag\n");
         cli.write("hindsight.yaml", read("hindsight.yaml") + "metrics: { textfile: shop.prom }\n");
         cli.run("load").expect(0);
-        Config config = Config.read(folder.resolve("hindsight.yaml"), Map.of());
-        warehouse = config.warehouse().url();
-        explorer = Explorer.start(config, "127.0.0.1", 0, null, Visitor.SILENT);
-        visitor = new Visitor(explorer.address());
+        site = new ServedSite(folder);
+        warehouse = site.config.warehouse().url();
+        visitor = site.visitor;
     }
 
     @AfterEach
     void stop() {
-        explorer.close();
+        site.close();
         server.close();
     }
 

@@ -1,13 +1,11 @@
 package dev.hindsight.web;
 
 import dev.hindsight.cli.Cli;
-import dev.hindsight.config.Config;
 import dev.hindsight.dimension.LiveProject;
 import dev.hindsight.standin.StandIn;
 import dev.hindsight.warehouse.TestEngine;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.IntStream;
 
 /** A warehouse with editors, long and odd values, a large transaction, a widening, a new column and a restore, and its site. */
@@ -24,7 +22,7 @@ final class ServedLedger implements AutoCloseable {
     /** The transaction that booked every entry. */
     final String booking;
 
-    private final Explorer explorer;
+    private final ServedSite site;
 
     ServedLedger(Path folder, TestEngine engine) {
         try (StandIn server = StandIn.start()) {
@@ -34,9 +32,8 @@ final class ServedLedger implements AutoCloseable {
                     .write("mappings/entry.yaml", "source: dbo.entry\n");
             booking = live(server);
         }
-        explorer = Explorer.start(
-                Config.read(folder.resolve("hindsight.yaml"), Map.of()), "127.0.0.1", 0, null, Visitor.SILENT);
-        visitor = new Visitor(explorer.address());
+        site = new ServedSite(folder);
+        visitor = site.visitor;
     }
 
     private String live(StandIn server) {
@@ -85,6 +82,6 @@ final class ServedLedger implements AutoCloseable {
 
     @Override
     public void close() {
-        explorer.close();
+        site.close();
     }
 }

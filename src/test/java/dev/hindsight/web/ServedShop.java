@@ -7,7 +7,6 @@ import dev.hindsight.standin.StandIn;
 import dev.hindsight.warehouse.TestEngine;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.IntStream;
 
 /** A small warehouse with a gap, a hand-over, an erasure and markup in every place that holds text, and its site. */
@@ -27,7 +26,7 @@ final class ServedShop implements AutoCloseable {
     /** The transaction that moved customer 1 to Bergen and changed two other tables. */
     final String move;
 
-    private final Explorer explorer;
+    private final ServedSite site;
 
     ServedShop(Path folder, TestEngine engine) {
         try (StandIn server = StandIn.start()) {
@@ -40,9 +39,9 @@ final class ServedShop implements AutoCloseable {
         }
         cli.run("erase", CUSTOMER, "2", "--columns", "email", "--reason", "asked " + MARKUP, "--yes")
                 .expect(0);
-        config = Config.read(folder.resolve("hindsight.yaml"), Map.of());
-        explorer = Explorer.start(config, "127.0.0.1", 0, null, Visitor.SILENT);
-        visitor = new Visitor(explorer.address());
+        site = new ServedSite(folder);
+        config = site.config;
+        visitor = site.visitor;
     }
 
     private String live(StandIn server) {
@@ -80,6 +79,6 @@ final class ServedShop implements AutoCloseable {
 
     @Override
     public void close() {
-        explorer.close();
+        site.close();
     }
 }
