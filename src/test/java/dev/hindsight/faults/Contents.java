@@ -8,6 +8,9 @@ import dev.hindsight.config.WarehouseSettings;
 import dev.hindsight.dimension.Dimension;
 import dev.hindsight.dimension.DimensionRows;
 import dev.hindsight.dimension.Dimensions;
+import dev.hindsight.fact.Fact;
+import dev.hindsight.fact.FactRows;
+import dev.hindsight.fact.Star;
 import dev.hindsight.report.Reporter;
 import dev.hindsight.warehouse.Warehouse;
 import dev.hindsight.warehouse.Warehouses;
@@ -44,6 +47,9 @@ final class Contents {
             for (Dimension dimension : Dimensions.open(archive).all()) {
                 new DimensionRows(warehouse, dimension)
                         .forEach(row -> lines.add(dimension.name() + Arrays.deepToString(row)));
+            }
+            for (Fact fact : new Star(archive).facts()) {
+                new FactRows(warehouse, fact).forEach(row -> lines.add(fact.name() + Arrays.deepToString(row)));
             }
         }
         return lines;

@@ -21,10 +21,42 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** Kills loads at random moments while a twin warehouse loads undisturbed. See docs/faults.md. */
+/** Kills loads of a star at random moments while a twin warehouse loads undisturbed. See docs/faults.md. */
 @EnabledIfSystemProperty(named = "hindsight.soak", matches = "\\d+", disabledReason = "Long; see docs/faults.md")
 class SoakTest {
-    private static final List<String> TABLES = List.of("dbo.customer", "dbo.item");
+    private static final List<String> TABLES = List.of("dbo.customer", "dbo.item", "dbo.sale");
+
+    /** In each table {@code other} is a key of the others, which they may not have yet. */
+    private static final String COLUMNS = "id int primary key, city nvarchar(20), size int, other int";
+
+    private static final Map<String, String> MAPPINGS = Map.of(
+            "customer",
+            "source: dbo.customer\ndimension: dim_customer\n",
+            "item",
+            """
+            source: dbo.item
+            dimension: dim_item
+            unknown_member: true
+            columns: { city: 2, size: 1, previous_city: { from: city, scd: 3 } }
+            """,
+            "buyer",
+            """
+            source: dbo.customer
+            dimension: dim_buyer
+            unknown_member: true
+            join: { favourite: { table: dbo.item, on: favourite.id = other } }
+            where: size <> 8
+            columns: { city: 2, favourite_city: { from: favourite.city, scd: 2 }, size: 1 }
+            """,
+            "sale",
+            """
+            source: dbo.sale
+            fact: fact_sale
+            deletes: remove
+            lookups:
+              buyer_key: { dimension: dim_buyer, key: [other], missing: infer }
+              item_key: { dimension: dim_item, key: [other], at: current }
+            """);
     private static final int KEYS = 200;
     private static final int ROUNDS_PER_WAREHOUSE = 5;
     private static final int KILLS_PER_ROUND = 5;
@@ -53,7 +85,7 @@ class SoakTest {
 
     private void live(StandIn server, TestEngine engine, Path folder) throws Exception {
         present.clear();
-        TABLES.forEach(table -> server.createTable(table, "id int primary key, city nvarchar(20), size int"));
+        TABLES.forEach(table -> server.createTable(table, COLUMNS));
         write(server);
         TABLES.forEach(server::enable);
         String twinUrl = engine.freshUrl(folder.resolve("twin"));
@@ -65,6 +97,7 @@ class SoakTest {
             write(server);
             twin.run("load").expect(0);
             List<String> expected = Contents.of(twinUrl);
+            assertThat(expected).anyMatch(row -> row.startsWith("fact_sale")).anyMatch(row -> row.contains("inferred"));
             String left = "";
             for (int i = 0;
                     i < KILLS_PER_ROUND && !left.equals(DONE) && kills < Integer.getInteger("hindsight.soak");
@@ -110,15 +143,13 @@ class SoakTest {
     }
 
     private static Cli project(Path folder, StandIn server, String url) {
-        return new Cli(folder)
+        Cli cli = new Cli(folder)
                 .write(
                         "hindsight.yaml",
                         "source: { url: '%s', user: %s, password: %s }\nwarehouse: { url: '%s' }\n"
-                                .formatted(server.url(), StandIn.USER, StandIn.PASSWORD, url))
-                .write("mappings/customer.yaml", "source: dbo.customer\ndimension: dim_customer\n")
-                .write(
-                        "mappings/item.yaml",
-                        "source: dbo.item\ndimension: dim_item\ncolumns: { city: 2, size: 1, previous_city: { from: city, scd: 3 } }\n");
+                                .formatted(server.url(), StandIn.USER, StandIn.PASSWORD, url));
+        MAPPINGS.forEach((name, mapping) -> cli.write("mappings/" + name + ".yaml", mapping));
+        return cli;
     }
 
     private void write(StandIn server) {
@@ -131,10 +162,12 @@ class SoakTest {
         String table = TABLES.get(random.nextInt(TABLES.size()));
         int id = random.nextInt(KEYS);
         if (present.add(List.of(table, id))) {
-            tx.insert(table, id, "city " + random.nextInt(9), 0);
+            tx.insert(table, id, "city " + random.nextInt(9), 0, random.nextInt(KEYS));
         } else if (random.nextInt(6) == 0) {
             present.remove(List.of(table, id));
             tx.delete(table, id);
+        } else if (random.nextBoolean()) {
+            tx.update(table, id, "other", random.nextInt(KEYS));
         } else {
             tx.update(table, id, "city", "city " + random.nextInt(9), "size", random.nextInt(9));
         }
