@@ -99,14 +99,14 @@ public final class Backup {
         try (ParquetFiles parquet = ParquetFiles.open(work)) {
             for (TableDefinition fixed : Bookkeeping.TABLES) {
                 try (TableFiles out = new TableFiles(parquet, update, work, fixed)) {
-                    Bookkeeping.write(warehouse, fixed, out, progress(fixed));
+                    Bookkeeping.write(warehouse, fixed, out, reporter.counter("Backing up " + fixed.name(), 0));
                     files.addAll(out.finish());
                 }
             }
             for (Increment increment : increments.values()) {
                 TableDefinition table = increment.table().definition();
                 try (TableFiles out = new TableFiles(parquet, update, work, table)) {
-                    files.addAll(increment.write(warehouse, out, progress(table)));
+                    files.addAll(increment.write(warehouse, out, reporter));
                 }
             }
         }
@@ -121,10 +121,6 @@ public final class Backup {
                 verifies,
                 archive.allTables().stream().map(ChainEnd::of).toList(),
                 files);
-    }
-
-    private Runnable progress(TableDefinition table) {
-        return reporter.counter("Backing up " + table.name(), 0);
     }
 
     /** Fails unless the warehouse has all the history that the folder has. */

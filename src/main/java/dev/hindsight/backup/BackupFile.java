@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.hindsight.warehouse.codec.StoredJson;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -22,7 +24,16 @@ record BackupFile(String table, String path, long rows, @Nullable Range range, l
     private static final int DIGITS_IN_NAME = 16;
 
     /** Both ends are included. */
-    record Range(long first, long last) {}
+    record Range(long first, long last) {
+        /** In ranges of so many numbers, and one of the rest. */
+        List<Range> split(long size) {
+            List<Range> parts = new ArrayList<>();
+            for (long start = first; start <= last; start += size) {
+                parts.add(new Range(start, Math.min(last, start + size - 1)));
+            }
+            return parts;
+        }
+    }
 
     /** It is named by its content, so a new file never takes the place of one that the last manifest needs. */
     static BackupFile of(String table, long rows, @Nullable Range range, long bytes, String sha256) {

@@ -2,6 +2,7 @@ package dev.hindsight.backup;
 
 import dev.hindsight.report.Reporter;
 import dev.hindsight.warehouse.Alias;
+import dev.hindsight.warehouse.DirectParquet;
 import dev.hindsight.warehouse.FixedTables;
 import dev.hindsight.warehouse.ParquetFiles;
 import dev.hindsight.warehouse.RowWriter;
@@ -14,6 +15,7 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.jooq.impl.DSL;
@@ -50,7 +52,7 @@ record BackupRows(BackupFolder folder, Map<String, List<BackupFile>> files, Parq
     void put(Warehouse warehouse, TableDefinition fixed) {
         Runnable progress = reporter.counter("Restoring " + fixed.name(), 0);
         if (STREAMED.contains(fixed) && !filesOf(fixed).isEmpty()) {
-            appendSome(warehouse, fixed, filesOf(fixed).iterator(), Long.MAX_VALUE, row -> progress.run());
+            stream(warehouse, fixed, filesOf(fixed), row -> progress.run());
             return;
         }
         for (BackupFile file : filesOf(fixed)) {
@@ -71,33 +73,43 @@ record BackupRows(BackupFolder folder, Map<String, List<BackupFile>> files, Parq
     void append(Warehouse warehouse, NumberedTable table, Consumer<@Nullable Object[]> toStored) {
         TableDefinition definition = table.definition();
         long done = lastNumber(warehouse, table);
-        Runnable progress = reporter.counter("Restoring " + table.name(), done);
+        String step = "Restoring " + table.name();
+        Runnable progress = reporter.counter(step, done);
+        Optional<DirectParquet> engine = warehouse.directParquet();
         Iterator<BackupFile> left = filesOf(definition).stream()
                 .filter(file -> file.numbers().last() > done)
                 .iterator();
         do {
+            List<BackupFile> some = enoughForACommit(left);
             warehouse.transaction(() -> {
                 warehouse.define(definition);
-                if (left.hasNext()) {
-                    appendSome(warehouse, definition, left, ROWS_A_COMMIT, toStored.andThen(row -> progress.run()));
+                if (engine.isPresent()) {
+                    for (BackupFile file : some) {
+                        engine.get().append(definition, folder.pathOf(file));
+                        reporter.progress(step, file.numbers().last());
+                    }
+                } else if (!some.isEmpty()) {
+                    stream(warehouse, definition, some, toStored.andThen(row -> progress.run()));
                 }
                 return true;
             });
         } while (left.hasNext());
     }
 
-    private void appendSome(
-            Warehouse warehouse,
-            TableDefinition table,
-            Iterator<BackupFile> left,
-            long enough,
-            Consumer<@Nullable Object[]> prepare) {
+    private static List<BackupFile> enoughForACommit(Iterator<BackupFile> left) {
+        List<BackupFile> some = new ArrayList<>();
+        for (long rows = 0; rows < ROWS_A_COMMIT && left.hasNext(); ) {
+            BackupFile file = left.next();
+            some.add(file);
+            rows += file.rows();
+        }
+        return some;
+    }
+
+    private void stream(
+            Warehouse warehouse, TableDefinition table, List<BackupFile> some, Consumer<@Nullable Object[]> prepare) {
         try (RowWriter writer = new WriteBehind(warehouse.append(table))) {
-            for (long rows = 0; rows < enough && left.hasNext(); ) {
-                BackupFile file = left.next();
-                forEach(file, table, prepare.andThen(writer::write));
-                rows += file.rows();
-            }
+            some.forEach(file -> forEach(file, table, prepare.andThen(writer::write)));
             writer.finish();
         }
     }

@@ -5,8 +5,10 @@ import static java.util.Objects.requireNonNull;
 import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.backup.BackupFile.Range;
 import dev.hindsight.cdc.SqlType;
+import dev.hindsight.report.Reporter;
 import dev.hindsight.warehouse.Alias;
 import dev.hindsight.warehouse.FixedTables;
+import dev.hindsight.warehouse.ParquetFiles;
 import dev.hindsight.warehouse.Sql;
 import dev.hindsight.warehouse.Warehouse;
 import java.util.ArrayList;
@@ -16,7 +18,6 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.stream.Stream;
-import org.jooq.Field;
 import org.jooq.impl.DSL;
 
 /**
@@ -31,24 +32,18 @@ import org.jooq.impl.DSL;
  */
 record Increment(NumberedTable table, List<BackupFile> kept, List<Range> toWrite) {
     /** Bounds the engine's sort, and what one erased row makes the next backup write again. */
-    private static final long ROWS_A_FILE = 250_000;
+    private static final long ROWS_A_FILE = 2 * ParquetFiles.GROUP_ROWS;
 
     /** @param kept in order */
     static Increment keeping(NumberedTable table, List<BackupFile> kept) {
         List<Range> missing = new ArrayList<>();
         long next = 1;
         for (BackupFile file : kept) {
-            addRanges(missing, next, file.numbers().first() - 1);
+            missing.addAll(new Range(next, file.numbers().first() - 1).split(ROWS_A_FILE));
             next = file.numbers().last() + 1;
         }
-        addRanges(missing, next, table.length());
+        missing.addAll(new Range(next, table.length()).split(ROWS_A_FILE));
         return new Increment(table, kept, missing);
-    }
-
-    private static void addRanges(List<Range> ranges, long first, long last) {
-        for (long start = first; start <= last; start += ROWS_A_FILE) {
-            ranges.add(new Range(start, Math.min(last, start + ROWS_A_FILE - 1)));
-        }
     }
 
     /** Those of an archive table's files that no erasure has touched since it had so many. */
@@ -81,23 +76,8 @@ record Increment(NumberedTable table, List<BackupFile> kept, List<Range> toWrite
     }
 
     /** Returns all of the table's files, in order. */
-    List<BackupFile> write(Warehouse warehouse, TableFiles files, Runnable progress) {
-        Alias t = Alias.of(warehouse.dialect().table(table.name()), "t");
-        Field<Long> number = table.number(t);
-        for (Range range : toWrite) {
-            Sql.forEach(
-                    warehouse,
-                    DSL.select(t.all(Sql.names(table.definition().columns())))
-                            .from(t.table())
-                            .where(number.between(DSL.inline(range.first()), DSL.inline(range.last())))
-                            .orderBy(number),
-                    table.definition().types(),
-                    row -> {
-                        files.add(row);
-                        progress.run();
-                    });
-            files.cut();
-        }
+    List<BackupFile> write(Warehouse warehouse, TableFiles files, Reporter reporter) {
+        toWrite.forEach(new RangeWriter(warehouse, table, files, reporter)::write);
         return Stream.concat(kept.stream(), files.finish().stream())
                 .sorted(Comparator.comparingLong(file -> file.numbers().first()))
                 .toList();

@@ -3,6 +3,7 @@ package dev.hindsight.backup;
 import static java.util.Objects.requireNonNull;
 
 import dev.hindsight.backup.BackupFile.Range;
+import dev.hindsight.warehouse.DirectParquet;
 import dev.hindsight.warehouse.ParquetFiles;
 import dev.hindsight.warehouse.RowWriter;
 import dev.hindsight.warehouse.Sql;
@@ -17,9 +18,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Cuts the rows of one table into files. */
 final class TableFiles implements AutoCloseable {
-    /** Bounds the memory that a file takes on its way. */
-    private static final long MOST_BYTES = 256 << 20;
-
     private final ParquetFiles parquet;
     private final FolderUpdate folder;
     private final Path unfinished;
@@ -48,7 +46,7 @@ final class TableFiles implements AutoCloseable {
     /** Takes rows in order. */
     void add(@Nullable Object[] row) {
         long number = numberAt < 0 ? 0 : (Long) requireNonNull(row[numberAt]);
-        if (bytes > MOST_BYTES) {
+        if (bytes > ParquetFiles.MOST_BYTES) {
             cut();
         }
         if (writer == null) {
@@ -73,13 +71,24 @@ final class TableFiles implements AutoCloseable {
         }
         writer.finish();
         close();
+        moveIn(rows, numberAt < 0 ? null : new Range(first, last));
+        rows = 0;
+        bytes = 0;
+    }
+
+    /** Has the engine write a whole file. */
+    void copy(DirectParquet engine, DirectParquet.Extent extent) {
+        cut();
+        engine.write(table, extent, unfinished);
+        moveIn(extent.rows(), new Range(extent.first(), extent.last()));
+    }
+
+    private void moveIn(long count, @Nullable Range range) {
         try {
-            files.add(folder.add(unfinished, table.name(), rows, numberAt < 0 ? null : new Range(first, last)));
+            files.add(folder.add(unfinished, table.name(), count, range));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        rows = 0;
-        bytes = 0;
     }
 
     List<BackupFile> finish() {

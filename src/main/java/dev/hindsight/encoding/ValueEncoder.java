@@ -57,13 +57,13 @@ public final class ValueEncoder {
         if (value == null) {
             tag(NULL, 0);
         } else if (value instanceof Long number) {
-            tag(INTEGER, 0).putLong(number);
+            writeLong(number);
         } else if (value instanceof String text) {
             writeText(text);
         } else if (value instanceof byte[] bytes) {
-            tag(BINARY, bytes.length).putInt(bytes.length).put(bytes);
+            writeBytes(bytes, 0, bytes.length);
         } else if (value instanceof LocalDateTime time) {
-            tag(TIMESTAMP, 0).putLong(time.toEpochSecond(ZoneOffset.UTC)).putInt(time.getNano());
+            writeTimestamp(time.toEpochSecond(ZoneOffset.UTC), time.getNano());
         } else if (value instanceof BigDecimal number) {
             writeDecimal(number.stripTrailingZeros());
         } else if (value instanceof Boolean flag) {
@@ -72,7 +72,7 @@ public final class ValueEncoder {
             // Adding zero turns -0.0 into 0.0, which some engines do on their own.
             tag(FLOATING, 0).putLong(Double.doubleToRawLongBits(((Number) value).doubleValue() + 0.0));
         } else if (value instanceof LocalDate date) {
-            tag(DATE, 0).putLong(date.toEpochDay());
+            writeDate(date.toEpochDay());
         } else if (value instanceof LocalTime time) {
             tag(TIME, 0).putLong(time.toNanoOfDay());
         } else if (value instanceof OffsetDateTime time) {
@@ -86,6 +86,44 @@ public final class ValueEncoder {
             throw new IllegalArgumentException("not a column value: " + value.getClass());
         }
         return this;
+    }
+
+    public void writeLong(long number) {
+        tag(INTEGER, 0).putLong(number);
+    }
+
+    public void writeDate(long epochDay) {
+        tag(DATE, 0).putLong(epochDay);
+    }
+
+    public void writeTimestamp(long epochSecond, int nanos) {
+        tag(TIMESTAMP, 0).putLong(epochSecond).putInt(nanos);
+    }
+
+    public void writeBytes(byte[] bytes, int from, int count) {
+        tag(BINARY, count).putInt(count).put(bytes, from, count);
+    }
+
+    /** Text of which the caller knows that every byte is below 0x80. */
+    public void writeAscii(byte[] text, int from, int count) {
+        tag(TEXT, count).putInt(count).put(text, from, count);
+    }
+
+    /** @param scale not negative */
+    public void writeDecimal(long unscaled, int scale) {
+        long digits = unscaled;
+        int places = scale;
+        for (; places > 0 && digits % 10 == 0; places--) {
+            digits /= 10;
+        }
+        if (places == 0) {
+            writeLong(digits);
+            return;
+        }
+        int count = (Long.SIZE - Long.numberOfLeadingZeros(digits < 0 ? ~digits : digits)) / Byte.SIZE + 1;
+        int spare = Long.BYTES - count;
+        tag(DECIMAL, 0).putInt(places).putInt(count).putLong(digits << spare * Byte.SIZE);
+        length -= spare;
     }
 
     private void writeDecimal(BigDecimal stripped) {
@@ -138,7 +176,11 @@ public final class ValueEncoder {
     }
 
     private void put(byte[] bytes) {
-        System.arraycopy(bytes, 0, buffer, length, bytes.length);
-        length += bytes.length;
+        put(bytes, 0, bytes.length);
+    }
+
+    private void put(byte[] bytes, int from, int count) {
+        System.arraycopy(bytes, from, buffer, length, count);
+        length += count;
     }
 }

@@ -1,147 +1,144 @@
 package dev.hindsight.verify;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.hindsight.archive.ErasedKeys;
-import dev.hindsight.archive.catalog.ArchiveColumn;
-import dev.hindsight.archive.catalog.ErasedKey;
 import dev.hindsight.archive.catalog.Erasure;
-import dev.hindsight.archive.catalog.Position;
-import dev.hindsight.archive.catalog.Registration;
-import dev.hindsight.archive.catalog.Shape;
 import dev.hindsight.archive.layout.ArchiveLayout;
-import dev.hindsight.archive.layout.ArchiveRow;
 import dev.hindsight.archive.layout.ArchivedTable;
-import dev.hindsight.archive.seal.RowDigests;
 import dev.hindsight.archive.seal.Seal;
-import dev.hindsight.cdc.SqlType;
-import dev.hindsight.warehouse.Alias;
+import dev.hindsight.report.Reporter;
+import dev.hindsight.warehouse.Cursor;
 import dev.hindsight.warehouse.Distributed;
-import dev.hindsight.warehouse.Rows;
-import dev.hindsight.warehouse.Sql;
 import dev.hindsight.warehouse.Warehouse;
-import dev.hindsight.warehouse.codec.RecordTable;
-import java.io.Serializable;
-import java.security.MessageDigest;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
-import org.jooq.CaseConditionStep;
-import org.jooq.Field;
-import org.jooq.impl.DSL;
+import java.util.stream.Collectors;
+import org.jooq.Select;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds the blocks that are just as they were sealed, on the machines of a {@link Distributed} engine. {@link
- * RowCheck} then reads only the others, to say what became of them.
+ * Finds the blocks that are just as they were sealed, in one pass over their rows. {@link RowCheck} then reads only the others, to
+ * say what became of them. The rows may come in any order, so the engine need not sort: each one's digest waits in its place until
+ * its block is full.
  */
-final class IntactBlocks implements Distributed.Task<HashSet<Long>> {
-    private static final long serialVersionUID = 1;
-    private static final int PARTITIONS = 128;
+final class IntactBlocks {
+    private static final int DIGEST_BYTES = 32;
+    /** Rows come nearly in order. If they do not, the blocks beyond this are left to the other check. */
+    private static final long MOST_WAITING_ROWS = 1 << 20;
 
-    private final Sent registration;
-    private final Sent position;
-    private final Sent columns;
-    private final Sent shapes;
-    private final Sent erasures;
-    private final Sent erasedKeys;
-    private final Sent seals;
+    private final ArchiveLayout layout;
+    private final StoredDigests digests;
+    private final @Nullable ErasedKeys erased;
+    private final NavigableMap<Long, Block> byFirstRow = new TreeMap<>();
+    private long waitingRows;
 
-    /** Records as the values of their rows, which can be serialised and sent to another process. */
-    private record Sent(List<@Nullable Object[]> rows) implements Serializable {
-        static <R> Sent of(RecordTable<R> table, List<R> records) {
-            return new Sent(records.stream()
-                    .<@Nullable Object[]>map(record -> table.encode(record).values())
-                    .toList());
+    IntactBlocks(ArchivedTable table, List<Seal> seals) {
+        layout = table.layout();
+        digests = new StoredDigests(table);
+        erased = table.erasures().isEmpty() ? null : new ErasedKeys(table);
+        seals.forEach(seal -> byFirstRow.put(seal.firstItem(), new Block(seal)));
+    }
+
+    /** The numbers of their seals. */
+    static Set<Long> among(List<Seal> seals, Warehouse warehouse, ArchivedTable table, Reporter reporter) {
+        if (seals.isEmpty()) {
+            return Set.of();
         }
-
-        <R> List<R> as(RecordTable<R> table) {
-            return rows.stream().map(table::storedRow).map(table::decode).toList();
+        long before = seals.get(0).firstItem() - 1;
+        long last = seals.get(seals.size() - 1).lastItem();
+        Select<?> rows = table.rows(warehouse.dialect(), before, last);
+        if (warehouse instanceof Distributed engine) {
+            return DistributedBlocks.intact(seals, engine, table, rows);
+        }
+        if (areMostlyRewritten(table)) {
+            return Set.of();
+        }
+        try (Cursor cursor = warehouse.scan(rows, table.layout().definition().types())) {
+            return new IntactBlocks(table, seals).find(cursor, reporter.counter("Verifying " + table.name(), before));
         }
     }
 
-    private IntactBlocks(ArchivedTable table, List<Seal> seals) {
-        registration = Sent.of(Registration.TABLE, List.of(table.registration()));
-        position = Sent.of(Position.TABLE, List.of(table.position()));
-        columns = Sent.of(ArchiveColumn.TABLE, table.columns());
-        shapes = Sent.of(Shape.TABLE, table.shapes());
-        erasures = Sent.of(Erasure.TABLE, table.erasures());
-        erasedKeys = Sent.of(ErasedKey.TABLE, Erasure.steps(table.erasures()));
-        this.seals = Sent.of(Seal.TABLE, seals);
+    /** One erased row is enough to have its block read again, so with more than one in a thousand this pass would find few. */
+    private static boolean areMostlyRewritten(ArchivedTable table) {
+        return table.erasures().stream().mapToLong(Erasure::rowCount).sum()
+                > table.position().lastRow() / 1000;
     }
 
-    /** The numbers of their seals; none on any other engine. */
-    static Set<Long> among(List<Seal> seals, Warehouse warehouse, ArchivedTable table) {
-        Set<Long> intact = new HashSet<>();
-        if (!(warehouse instanceof Distributed engine) || seals.isEmpty()) {
-            return intact;
+    /** @param rows in the columns of the table's layout */
+    HashSet<Long> find(Cursor rows, Runnable progress) {
+        Block block = null;
+        while (rows.advance()) {
+            long number = rows.number(0);
+            if (block == null || !block.has(number)) {
+                Map.Entry<Long, Block> found = byFirstRow.floorEntry(number);
+                block = found == null ? null : found.getValue();
+            }
+            if (block != null && block.has(number)) {
+                block.add(number, digestOf(rows));
+            }
+            progress.run();
         }
-        Alias a = Alias.of(
-                table.rows(
-                        warehouse.dialect(),
-                        seals.get(0).firstItem() - 1,
-                        seals.get(seals.size() - 1).lastItem()),
-                "a");
-        Field<Long> row = a.number(ArchiveLayout.ROW);
-        CaseConditionStep<Long> partition = DSL.when(row.lt(Sql.ONE), Sql.ZERO);
-        for (int i = 0; i < seals.size(); i += seals.size() / PARTITIONS + 1) {
-            partition = partition.when(row.lt(DSL.inline(seals.get(i).firstItem())), DSL.inline((long) i));
-        }
-        List<Field<?>> fields =
-                new ArrayList<>(List.of(partition.otherwise(Sql.ZERO).as("_partition")));
-        fields.addAll(table.layout().fields(a));
-        List<SqlType> types = new ArrayList<>(List.of(SqlType.BIGINT));
-        types.addAll(table.layout().definition().types());
-        engine.mapPartitions(DSL.select(fields).from(a.table()), types, new IntactBlocks(table, seals))
-                .forEach(intact::addAll);
-        return intact;
+        return byFirstRow.values().stream()
+                .filter(each -> each.intact)
+                .map(each -> each.seal.number())
+                .collect(Collectors.toCollection(HashSet::new));
     }
 
-    @Override
-    public HashSet<Long> run(Rows partition) {
-        ArchivedTable table = new ArchivedTable(
-                registration.as(Registration.TABLE).get(0),
-                position.as(Position.TABLE).get(0),
-                columns.as(ArchiveColumn.TABLE),
-                shapes.as(Shape.TABLE),
-                List.of(),
-                List.of(),
-                Erasure.withSteps(erasures.as(Erasure.TABLE), erasedKeys.as(ErasedKey.TABLE)));
-        ArchiveLayout layout = table.layout();
-        RowDigests digests = new RowDigests(layout);
-        ErasedKeys erased = new ErasedKeys(table);
-        NavigableMap<Long, Seal> byFirstRow = new TreeMap<>();
-        seals.as(Seal.TABLE).forEach(seal -> byFirstRow.put(seal.firstItem(), seal));
-        // A row's digest covers its number, so a missing or doubled row changes its block's.
-        Map<Seal, MessageDigest> blocks = new IdentityHashMap<>();
-        Set<Long> odd = new HashSet<>();
-        for (@Nullable Object[] next = partition.next(); next != null; next = partition.next()) {
-            @Nullable Object[] stored = Arrays.copyOfRange(next, 1, next.length);
-            Seal seal = requireNonNull(byFirstRow.floorEntry((Long) requireNonNull(stored[0])))
-                    .getValue();
-            try {
-                ArchiveRow row = layout.read(stored);
-                blocks.computeIfAbsent(seal, first -> Seal.sha256()).update(digests.of(row, stored));
-                if (RowCheck.holdsMore(layout, row, stored)
-                        || (!table.erasures().isEmpty() && ErasureCheck.holdsErasedValue(erased, row))) {
-                    odd.add(seal.number());
-                }
-            } catch (RuntimeException malformed) {
-                odd.add(seal.number());
+    /** Null for a row that is at fault whatever its digest. */
+    private byte @Nullable [] digestOf(Cursor row) {
+        try {
+            return erased != null && ErasureCheck.holdsErasedValue(erased, layout.read(row.values()))
+                    ? null
+                    : digests.of(row);
+        } catch (RuntimeException malformed) {
+            return null;
+        }
+    }
+
+    /** A row's digest covers its number. So if a row is there twice and another is missing, an empty place spoils the block's digest. */
+    private final class Block {
+        private final Seal seal;
+        private final long size;
+        private byte @Nullable [] waiting;
+        private long rows;
+        private boolean decided;
+        private boolean intact;
+
+        Block(Seal seal) {
+            this.seal = seal;
+            size = seal.lastItem() - seal.firstItem() + 1;
+        }
+
+        boolean has(long number) {
+            return number >= seal.firstItem() && number <= seal.lastItem();
+        }
+
+        void add(long number, byte @Nullable [] digest) {
+            if (decided || digest == null || (waiting == null && size > MOST_WAITING_ROWS - waitingRows)) {
+                decide(false);
+                return;
+            }
+            if (waiting == null) {
+                waiting = new byte[(int) size * DIGEST_BYTES];
+                waitingRows += size;
+            }
+            System.arraycopy(digest, 0, waiting, (int) (number - seal.firstItem()) * DIGEST_BYTES, DIGEST_BYTES);
+            if (++rows == size) {
+                decide(Arrays.equals(Seal.sha256().digest(waiting), seal.digest()));
             }
         }
-        HashSet<Long> intact = new HashSet<>();
-        blocks.forEach((seal, digest) -> {
-            if (!odd.contains(seal.number()) && Arrays.equals(digest.digest(), seal.digest())) {
-                intact.add(seal.number());
+
+        private void decide(boolean verdict) {
+            decided = true;
+            intact = verdict;
+            if (waiting != null) {
+                waiting = null;
+                waitingRows -= size;
             }
-        });
-        return intact;
+        }
     }
 }

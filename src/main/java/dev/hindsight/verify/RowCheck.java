@@ -56,7 +56,7 @@ final class RowCheck {
 
     void check(List<Seal> seals) {
         Set<Long> intact = IntactBlocks.among(
-                seals.stream().filter(seal -> seal.lastItem() > checked).toList(), warehouse, table);
+                seals.stream().filter(seal -> seal.lastItem() > checked).toList(), warehouse, table, reporter);
         for (Seal seal : seals) {
             if (seal.firstItem() != lastSealed + 1 || seal.lastItem() < seal.firstItem()) {
                 fault(
@@ -92,6 +92,7 @@ final class RowCheck {
     }
 
     private void readBlocks(SpooledByRow rewritten) {
+        warehouse.expectReadsByKey();
         long first = blocks.element().seal.firstItem();
         Alias a = Alias.of(table.rows(warehouse.dialect(), first - 1, lastSealed), "a");
         Sql.forEach(
@@ -140,7 +141,7 @@ final class RowCheck {
     }
 
     /** A digest covers only the columns of the row's shape, and times only as their parts join. */
-    static boolean holdsMore(ArchiveLayout layout, ArchiveRow row, @Nullable Object[] stored) {
+    private static boolean holdsMore(ArchiveLayout layout, ArchiveRow row, @Nullable Object[] stored) {
         @Nullable Object[] written = layout.stored(row);
         for (int i = 0; i < stored.length; i++) {
             if ((stored[i] == null) != (written[i] == null)

@@ -10,6 +10,12 @@ import java.util.Set;
  * under {@link StoredText} and times to the microsecond. The same rows give the same bytes.
  */
 public interface ParquetFiles extends AutoCloseable {
+    /** The rows of a full row group, in a file as in DuckDB's own tables. Each is work for one thread. */
+    long GROUP_ROWS = 122_880;
+
+    /** Rows that take about this much memory are enough for one file. */
+    long MOST_BYTES = 256 << 20;
+
     /** @param scratchParent where a folder is made, and removed again, if rows on their way to a file outgrow the memory */
     static ParquetFiles open(Path scratchParent) {
         return Warehouses.findEngine(WarehouseSettings.DEFAULT_URL)

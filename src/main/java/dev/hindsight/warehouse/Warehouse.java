@@ -82,6 +82,9 @@ public interface Warehouse extends AutoCloseable {
      */
     default void expectSearches(TableDefinition table, List<Field<?>> values) {}
 
+    /** Says, outside a transaction, that ranges of rows will be read by their keys. An engine that put off an index builds it now. */
+    default void expectReadsByKey() {}
+
     /** What has become of a table's columns. No row is read. */
     Alterations alterations(TableDefinition table);
 
@@ -173,6 +176,16 @@ public interface Warehouse extends AutoCloseable {
 
     /** Streams a query's rows as values of these types. A count or sum may be read as any integer type. */
     Rows query(Select<?> query, List<SqlType> types);
+
+    /** As {@link #query}, for many rows that are read to their end: to close early may take as long. */
+    default Cursor scan(Select<?> query, List<SqlType> types) {
+        return Cursor.over(query(query, types));
+    }
+
+    /** Only an engine that runs inside this process has it. */
+    default Optional<DirectParquet> directParquet() {
+        return Optional.empty();
+    }
 
     /** The first row of a query that has few. */
     default Optional<@Nullable Object[]> first(Select<?> query, List<SqlType> types) {

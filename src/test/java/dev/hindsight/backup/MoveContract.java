@@ -130,7 +130,7 @@ public abstract class MoveContract {
     }
 
     /** Not through a source, as neither a file nor the stand-in carries every one of these values. Returns the head. */
-    private static String archiveSamples(Site site) {
+    public static String archiveSamples(Site site) {
         TableName name = new TableName("dbo", "sample");
         List<SourceColumn> columns = new ArrayList<>(List.of(new SourceColumn("id", 1, 1, SqlType.INT, false)));
         Samples.BY_TYPE

@@ -12,9 +12,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.hindsight.cdc.SqlType;
 import dev.hindsight.cdc.ValueText;
+import dev.hindsight.encoding.ValueEncoder;
 import dev.hindsight.warehouse.TableDefinition.Role;
 import java.time.LocalDateTime;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Base64;
 import java.util.Collections;
 import java.util.List;
@@ -52,6 +54,42 @@ abstract class ValueContract {
         TableDefinition table = bench.table(role, Samples.declarations());
         fill(warehouse, table, Samples.rows());
         assertSamples(table, rows(warehouse, table));
+    }
+
+    @Test
+    void aScanGivesAndEncodesTheValuesOfAQuery() {
+        TableDefinition table = bench.table(Role.ARCHIVE, Samples.declarations());
+        fill(warehouse, table, Samples.rows());
+        Alias t = alias(warehouse, table);
+        List<Object[]> scanned = new ArrayList<>();
+        try (Cursor cursor = warehouse.scan(select(t, table).orderBy(t.get("id")), table.types())) {
+            while (cursor.advance()) {
+                scanned.add(cursor.values());
+                for (int i = 0; i < table.columns().size(); i++) {
+                    ValueEncoder direct = new ValueEncoder();
+                    cursor.encode(i, direct);
+                    ValueEncoder boxed = new ValueEncoder().write(cursor.value(i));
+                    assertThat(Arrays.copyOf(direct.array(), direct.length()))
+                            .as("%s in row %d", table.columns().get(i), cursor.number(0))
+                            .isEqualTo(Arrays.copyOf(boxed.array(), boxed.length()));
+                }
+            }
+        }
+        assertSamples(table, scanned);
+    }
+
+    @Test
+    void aScanMayBeEmptyOrLeftEarly() {
+        TableDefinition table = bench.table(Role.ARCHIVE);
+        fill(warehouse, table, row(1L), row(2L));
+        Alias t = alias(warehouse, table);
+        try (Cursor none = warehouse.scan(select(t, table).where(t.get("id").isNull()), table.types())) {
+            assertThat(none.advance()).isFalse();
+        }
+        try (Cursor left = warehouse.scan(select(t, table), table.types())) {
+            assertThat(left.advance()).isTrue();
+        }
+        assertThat(rows(warehouse, table)).hasSize(2);
     }
 
     @Test

@@ -9,7 +9,6 @@ import dev.hindsight.warehouse.Rows;
 import dev.hindsight.warehouse.Sql;
 import dev.hindsight.warehouse.jdbc.BulkWrite;
 import dev.hindsight.warehouse.jdbc.Session;
-import dev.hindsight.warehouse.jdbc.StandardDialect;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.List;
@@ -31,7 +30,6 @@ final class DuckDbParquet implements ParquetFiles {
     /** DuckDB handles a column so many rows at a time, and cannot spill those. */
     private static final int CHUNK_ROWS = 2048;
 
-    private static final long MOST_GROUP_CHUNKS = 60;
     private static final long GROUP_BYTES = 64 << 20;
     private static final long MEMORY_BYTES = 512 << 20;
 
@@ -43,7 +41,7 @@ final class DuckDbParquet implements ParquetFiles {
 
     static ParquetFiles open(Path scratchParent) {
         DuckDbFile.loadEngine();
-        String place = "The work on Parquet files in " + scratchParent;
+        String place = ParquetSql.place(scratchParent);
         Properties properties = DuckDbFile.offline();
         properties.setProperty(
                 "temp_directory",
@@ -81,18 +79,11 @@ final class DuckDbParquet implements ParquetFiles {
 
     @Override
     public Rows read(Path file, List<Column> columns) {
-        // Neither a pattern nor a folder such as id=1 is to mean anything.
-        String path = file.toAbsolutePath().toString().replaceAll("[*?\\[]", "[$0]");
-        String source = "read_parquet(" + StandardDialect.text(path) + ", hive_partitioning = false)";
         session.execute("reset memory_limit");
-        List<String> stored = session.column("describe from " + source);
-        String fields = Sql.names(columns).stream()
-                .map(name -> stored.contains(name) ? SQL.quote(name) : "null")
-                .collect(Collectors.joining(", "));
         return ChunkRows.open(
                 session,
                 SQL,
-                "select " + fields + " from " + source,
+                ParquetSql.select(session, file, columns),
                 columns.stream().map(Column::type).toList());
     }
 
@@ -160,13 +151,11 @@ final class DuckDbParquet implements ParquetFiles {
             }
             close();
             // A row group is put together in memory.
-            long groupRows = CHUNK_ROWS * Math.max(1, Math.min(MOST_GROUP_CHUNKS, GROUP_BYTES / largestChunk));
+            long groupRows = Math.min(GROUP_ROWS, CHUNK_ROWS * Math.max(1, GROUP_BYTES / largestChunk));
             session.execute("set memory_limit = '" + (MEMORY_BYTES + 8 * largestChunk) + "B'");
             String fields =
                     IntStream.range(0, columns.size()).mapToObj(this::field).collect(Collectors.joining(", "));
-            session.execute("copy (select " + fields + " from " + SQL.quote(ROWS) + ") to "
-                    + StandardDialect.text(file.toAbsolutePath().toString())
-                    + " (format parquet, compression zstd, use_tmp_file false, row_group_size " + groupRows + ")");
+            session.execute(ParquetSql.copy("select " + fields + " from " + SQL.quote(ROWS), file, groupRows));
         }
 
         @Override

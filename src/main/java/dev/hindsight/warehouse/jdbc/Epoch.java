@@ -26,9 +26,14 @@ public final class Epoch {
     }
 
     public static LocalDateTime timestamp(long micros) {
-        return LocalDateTime.ofEpochSecond(
-                Math.floorDiv(micros, MICROS_A_SECOND),
-                (int) Math.floorMod(micros, MICROS_A_SECOND) * NANOS_A_MICRO,
-                ZoneOffset.UTC);
+        return LocalDateTime.ofEpochSecond(second(micros), nanoOfSecond(micros), ZoneOffset.UTC);
+    }
+
+    static long second(long micros) {
+        return Math.floorDiv(micros, MICROS_A_SECOND);
+    }
+
+    static int nanoOfSecond(long micros) {
+        return (int) Math.floorMod(micros, MICROS_A_SECOND) * NANOS_A_MICRO;
     }
 }

@@ -5,6 +5,7 @@ import dev.hindsight.config.WarehouseSettings;
 import dev.hindsight.report.Failure;
 import dev.hindsight.report.Reporter;
 import dev.hindsight.warehouse.Column;
+import dev.hindsight.warehouse.Cursor;
 import dev.hindsight.warehouse.Formats;
 import dev.hindsight.warehouse.NameLimit;
 import dev.hindsight.warehouse.NameLimit.Part;
@@ -209,6 +210,11 @@ final class PostgresWarehouse extends JdbcWarehouse {
                 });
     }
 
+    @Override
+    public Cursor scan(Select<?> query, List<SqlType> types) {
+        return CopyRead.open(session, SQL, SQL.render(query), types);
+    }
+
     private void setAutoCommit(boolean on) {
         session.call(connection -> {
             // On a connection that was cut, the first error is the one to report.
@@ -332,6 +338,11 @@ final class PostgresWarehouse extends JdbcWarehouse {
     public void expectSearches(TableDefinition table, List<Field<?>> values) {
         requireWritable();
         indexes.addSearch(table, values.stream().map(SQL::render).toList());
+    }
+
+    @Override
+    public void expectReadsByKey() {
+        indexes.catchUp();
     }
 
     @Override

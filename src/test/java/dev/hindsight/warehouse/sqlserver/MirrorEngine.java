@@ -45,6 +45,7 @@ public final class MirrorEngine implements Engine {
             "purge",
             "stage",
             "query",
+            "scan",
             "first");
 
     @Override
