@@ -28,6 +28,13 @@ create table hindsight_comparisons (
     compared_at ${type.time}
 );
 
+create table hindsight_snapshots (
+    table_id     int not null,
+    resume_row   bigint,
+    key_order    ${type.text},
+    finished_row bigint
+);
+
 create table hindsight_erased_keys (
     table_id       int not null,
     entry_number   int not null,

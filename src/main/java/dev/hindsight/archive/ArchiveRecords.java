@@ -9,6 +9,7 @@ import dev.hindsight.archive.catalog.Gap;
 import dev.hindsight.archive.catalog.OpenGap;
 import dev.hindsight.archive.catalog.Position;
 import dev.hindsight.archive.catalog.Provenance;
+import dev.hindsight.archive.catalog.RangedSnapshot;
 import dev.hindsight.archive.catalog.Registration;
 import dev.hindsight.archive.catalog.Shape;
 import dev.hindsight.archive.layout.ArchivedTable;
@@ -49,6 +50,7 @@ final class ArchiveRecords {
         var sources = byTable(Provenance.TABLE.read(warehouse), Provenance::tableId, source -> 1);
         var openGaps = byTable(OpenGap.TABLE.read(warehouse), OpenGap::tableId, gap -> 1);
         var adoptions = byTable(Adoption.TABLE.read(warehouse), Adoption::tableId, adoption -> 1);
+        var ranged = byTable(RangedSnapshot.TABLE.read(warehouse), RangedSnapshot::tableId, snapshot -> 1);
         List<ArchivedTable> tables = new ArrayList<>();
         for (Registration table : Registration.TABLE.read(warehouse)) {
             int id = table.tableId();
@@ -73,7 +75,8 @@ final class ArchiveRecords {
                             .filter(gap -> gap.closedAt() == null)
                             .findFirst()
                             .orElse(null),
-                    adoptions.apply(id).stream().findFirst().orElse(null)));
+                    adoptions.apply(id).stream().findFirst().orElse(null),
+                    ranged.apply(id).stream().findFirst().orElse(null)));
         }
         return tables;
     }
@@ -98,12 +101,16 @@ final class ArchiveRecords {
 
     /** Whether there is something to store even if the commit seals nothing. */
     boolean mustBeStored() {
-        return areNew() || !changedProvenance().isEmpty() || !changedOpenGap().isEmpty();
+        return areNew()
+                || !changed(ArchivedTable::provenance).isEmpty()
+                || !changed(ArchivedTable::rangedSnapshot).isEmpty()
+                || !changedOpenGap().isEmpty();
     }
 
-    private List<Provenance> changedProvenance() {
-        Provenance now = draft.provenance();
-        return now == null || (stored != null && now.equals(stored.provenance())) ? List.of() : List.of(now);
+    /** The draft's one record of a kind, unless it is stored already. */
+    private <R> List<R> changed(Function<ArchivedTable, @Nullable R> kind) {
+        R now = kind.apply(draft);
+        return now == null || (stored != null && now.equals(kind.apply(stored))) ? List.of() : List.of(now);
     }
 
     private List<OpenGap> changedOpenGap() {
@@ -131,7 +138,8 @@ final class ArchiveRecords {
             Registration.TABLE.put(warehouse, List.of(draft.registration()));
             ArchiveColumn.TABLE.put(warehouse, draft.columns());
         }
-        Provenance.TABLE.put(warehouse, changedProvenance());
+        Provenance.TABLE.put(warehouse, changed(ArchivedTable::provenance));
+        RangedSnapshot.TABLE.put(warehouse, changed(ArchivedTable::rangedSnapshot));
         OpenGap.TABLE.put(warehouse, changedOpenGap());
         SealedRecords.ALL.forEach(kind -> put(warehouse, kind));
     }

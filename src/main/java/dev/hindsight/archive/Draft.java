@@ -11,6 +11,7 @@ import dev.hindsight.archive.catalog.Gap;
 import dev.hindsight.archive.catalog.OpenGap;
 import dev.hindsight.archive.catalog.Position;
 import dev.hindsight.archive.catalog.Provenance;
+import dev.hindsight.archive.catalog.RangedSnapshot;
 import dev.hindsight.archive.catalog.Registration;
 import dev.hindsight.archive.catalog.Shape;
 import dev.hindsight.archive.catalog.Shape.Slot;
@@ -64,6 +65,7 @@ public final class Draft {
     private @Nullable Provenance provenance;
     private @Nullable OpenGap openGap;
     private @Nullable Adoption adoption;
+    private @Nullable RangedSnapshot rangedSnapshot;
 
     public Draft(ArchivedTable table) {
         id = table.id();
@@ -88,6 +90,7 @@ public final class Draft {
         provenance = table.provenance();
         openGap = table.openGap();
         adoption = table.adoption();
+        rangedSnapshot = table.rangedSnapshot();
     }
 
     public ArchivedTable table() {
@@ -114,7 +117,8 @@ public final class Draft {
                 List.copyOf(erasures),
                 provenance,
                 openGap,
-                adoption);
+                adoption,
+                rangedSnapshot);
     }
 
     public Draft register(TableName name, List<String> key, boolean keyIsIndex) {
@@ -177,7 +181,16 @@ public final class Draft {
         return this;
     }
 
+    /** Notes that the first snapshot goes on after the key of an archive row. */
+    public Draft snapshotReaches(long row, String keyOrder) {
+        rangedSnapshot = new RangedSnapshot(id, row, keyOrder, null);
+        return this;
+    }
+
     public Draft snapshotTaken() {
+        if (!snapshotTaken && rangedSnapshot != null) {
+            rangedSnapshot = rangedSnapshot.finishedAfter(lastRow);
+        }
         snapshotTaken = true;
         return this;
     }

@@ -145,8 +145,10 @@ final class Notices {
             give(
                     Notice.Kind.NO_SNAPSHOT,
                     table,
-                    "the table had had no snapshot by then, so rows from before the archive began are missing"
-                            + " unless they have changed since.");
+                    table.rangedSnapshot() == null
+                            ? "the table had had no snapshot by then, so rows from before the archive began are missing"
+                                    + " unless they have changed since."
+                            : "the table had had only part of its snapshot by then, so rows from before the archive began may be missing.");
         }
     }
 }

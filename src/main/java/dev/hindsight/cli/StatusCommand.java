@@ -48,7 +48,8 @@ final class StatusCommand implements Subcommand {
             "gaps",
             "dimensions",
             "open_gap",
-            "facts");
+            "facts",
+            "snapshot_unfinished");
     private static final List<String> RUN_FIELDS = List.of(
             "run_id",
             "command",
@@ -102,6 +103,7 @@ final class StatusCommand implements Subcommand {
             status.tables().forEach(table -> StatusWords.openGap(table).ifPresent(context.reporter()::warn));
             status.risksWithoutAGap().forEach(context.reporter()::warn);
         }
+        status.tables().forEach(table -> StatusWords.unfinishedSnapshot(table).ifPresent(context.reporter()::warn));
         CleanupWarnings.standing(status).ifPresent(context.reporter()::warn);
         leftovers.forEach(context.reporter()::warn);
         return ExitStatus.DONE;
@@ -139,7 +141,8 @@ final class StatusCommand implements Subcommand {
                     .map(dimension -> fields("dimension", dimension))
                     .toList(),
             table.openGap() == null ? null : fields(table.openGap()),
-            table.facts().stream().map(StatusCommand::fields).toList()
+            table.facts().stream().map(StatusCommand::fields).toList(),
+            table.snapshotUnfinished()
         };
     }
 

@@ -22,6 +22,7 @@ public final class RowSpool implements Iterable<@Nullable Object[]>, AutoCloseab
     private final DataOutputStream out;
     private final ValueEncoder encoder = new ValueEncoder();
     private long size;
+    private long bytes;
 
     public RowSpool(List<SqlType> types) {
         this.types = List.copyOf(types);
@@ -41,6 +42,12 @@ public final class RowSpool implements Iterable<@Nullable Object[]>, AutoCloseab
             throw ScratchFile.failed(e);
         }
         size++;
+        bytes += Integer.BYTES + encoder.length();
+    }
+
+    /** The file's length. */
+    public long bytes() {
+        return bytes;
     }
 
     public long size() {
@@ -50,6 +57,11 @@ public final class RowSpool implements Iterable<@Nullable Object[]>, AutoCloseab
     /** Reads from the first row. Add no rows afterwards, and use one iterator at a time. */
     @Override
     public Iterator<@Nullable Object[]> iterator() {
+        return iterator(types.size());
+    }
+
+    /** As {@link #iterator()}, but each row is cut after some values, and the rest are not decoded. */
+    public Iterator<@Nullable Object[]> iterator(int width) {
         try {
             out.flush();
             file.position(0);
@@ -68,19 +80,19 @@ public final class RowSpool implements Iterable<@Nullable Object[]>, AutoCloseab
             @Override
             public @Nullable Object[] next() {
                 read++;
-                return readRow(in);
+                return readRow(in, width);
             }
         };
     }
 
-    private @Nullable Object[] readRow(DataInputStream in) {
+    private @Nullable Object[] readRow(DataInputStream in, int width) {
         try {
             byte[] encoded = new byte[in.readInt()];
             in.readFully(encoded);
-            ByteBuffer bytes = ByteBuffer.wrap(encoded);
-            @Nullable Object[] row = new Object[types.size()];
+            ByteBuffer values = ByteBuffer.wrap(encoded);
+            @Nullable Object[] row = new Object[width];
             for (int i = 0; i < row.length; i++) {
-                row[i] = ValueDecoder.read(bytes, types.get(i));
+                row[i] = ValueDecoder.read(values, types.get(i));
             }
             return row;
         } catch (IOException e) {

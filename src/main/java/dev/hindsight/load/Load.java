@@ -33,9 +33,6 @@ import org.jspecify.annotations.Nullable;
 
 /** One load: archives every mapped table from every feed, and only then brings the dimensions and facts up to date. */
 public final class Load {
-    /** A scan is made again if cleanup or DDL spoils it while capture is awaited. */
-    private static final int MOST_SCANS = 4;
-
     private final Warehouse warehouse;
     private final Source source;
     private final SourceSettings settings;
@@ -133,26 +130,8 @@ public final class Load {
                 newest == null ? null : retention(newest));
     }
 
-    /** All tables that need a snapshot are scanned before capture is awaited, since each wait may take five minutes. */
     private static void archive(List<TableLoad> tables, TableNames names, List<Feed> feeds) {
-        List<TableLoad> waiting = unfinished(tables, names, feeds);
-        for (int scans = 0; !waiting.isEmpty(); scans++) {
-            try {
-                if (scans == MOST_SCANS) {
-                    throw Failure.tryAgain(
-                            "The source kept changing its capture instances while a snapshot was taken. Load again.",
-                            null);
-                }
-                waiting = waiting.stream().filter(TableLoad::scan).toList();
-                if (!waiting.isEmpty()) {
-                    feeds.get(0).snapshots().awaitCapture();
-                    waiting = unfinished(tables, names, feeds);
-                }
-            } catch (Failure e) {
-                waiting.forEach(table -> table.stop(e));
-                return;
-            }
-        }
+        new ScanRounds(feeds.get(0), tables, due -> unfinished(due, names, feeds)).run();
     }
 
     private static List<TableLoad> unfinished(List<TableLoad> tables, TableNames names, List<Feed> feeds) {

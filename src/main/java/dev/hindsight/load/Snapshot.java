@@ -4,49 +4,85 @@ import dev.hindsight.archive.ChangeImages;
 import dev.hindsight.archive.catalog.Shape;
 import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.archive.layout.Image;
-import dev.hindsight.cdc.CaptureInstance;
 import dev.hindsight.cdc.Change;
 import dev.hindsight.cdc.Lsn;
 import dev.hindsight.cdc.Operation;
 import dev.hindsight.cdc.SourceColumn;
-import dev.hindsight.cdc.TableShape;
 import dev.hindsight.encoding.RowSpool;
+import dev.hindsight.repair.InitialRows;
 import dev.hindsight.repair.SourceState;
 import dev.hindsight.report.Reporter;
+import dev.hindsight.source.KeyRange;
 import dev.hindsight.warehouse.Stages;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A scan of a source table, kept on disk until capture has passed it. */
+/** A scan of a source table or of a range of it, kept on disk until capture has passed it. */
 final class Snapshot implements AutoCloseable {
+    private static final int FEWEST_RANGE_ROWS = 250_000;
+    private static final int MOST_RANGE_ROWS = 4_000_000;
+    /** Each range is looked up in the archive, so ranges grow with it, by this share of the rows so far. */
+    private static final int RANGE_GROWTH = 10;
+
+    private static final long MOST_RANGE_BYTES = 512L << 20;
+
     private final Reporter reporter;
     private final RowSpool rows;
-    private final CaptureInstance instance;
-    private final TableShape shape;
+    private final InstanceReader scanned;
     /** Changes above this LSN were captured after the scan began, so the scan may or may not show them. */
     private final Lsn feedEndAtScan;
 
+    private Optional<KeyRange.End> end = Optional.empty();
+
     private Snapshot(InstanceReader reader, Reporter reporter) {
         this.reporter = reporter;
-        instance = reader.instance();
-        shape = reader.shape();
+        scanned = reader;
         feedEndAtScan = reader.feed().endLsn();
-        rows = new RowSpool(shape.columns().stream().map(SourceColumn::type).toList());
+        rows = new RowSpool(
+                reader.shape().columns().stream().map(SourceColumn::type).toList());
     }
 
     static Snapshot take(InstanceReader reader, Reporter reporter) {
+        return take(reader, 0, reporter, (snapshot, rows) -> reader.feed()
+                .snapshots()
+                .scan(reader.instance(), reader.shape(), reader.dropped(), rows));
+    }
+
+    /** {@code key} and {@code after} are as in a {@link KeyRange}. */
+    static Snapshot takeRange(
+            InstanceReader reader,
+            List<String> key,
+            KeyRange.@Nullable Bound after,
+            long rowsSoFar,
+            Reporter reporter) {
+        int usual = (int) Math.min(Math.max(rowsSoFar / RANGE_GROWTH, FEWEST_RANGE_ROWS), MOST_RANGE_ROWS);
+        int size = Math.max(1, Integer.getInteger(KeyRange.ROWS, usual));
+        return take(reader, rowsSoFar, reporter, (snapshot, rows) -> {
+            KeyRange range = new KeyRange(key, after, size, () -> snapshot.bytes() >= MOST_RANGE_BYTES);
+            snapshot.end =
+                    reader.feed().snapshots().scan(reader.instance(), reader.shape(), reader.dropped(), range, rows);
+        });
+    }
+
+    private static Snapshot take(
+            InstanceReader reader,
+            long rowsSoFar,
+            Reporter reporter,
+            BiConsumer<Snapshot, Consumer<@Nullable Object[]>> scan) {
         String step = "Snapshot of " + reader.instance().table();
         return reader.feed().retrying(() -> {
             Snapshot snapshot = new Snapshot(reader, reporter);
-            Runnable counter = reporter.counter(step, 0);
+            Runnable counter = reporter.counter(step, rowsSoFar);
             try {
-                reader.feed().snapshots().scan(reader.instance(), reader.shape(), reader.dropped(), row -> {
+                scan.accept(snapshot, row -> {
                     snapshot.rows.add(row);
                     counter.run();
                 });
@@ -65,11 +101,40 @@ final class Snapshot implements AutoCloseable {
 
     /** Whether it has this reader's columns, and cleanup has taken no change that the scan may have missed. */
     boolean isUsableFor(InstanceReader reader) {
-        CaptureInstance now = reader.instance();
-        return now.name().equals(instance.name())
-                && Objects.equals(now.objectId(), instance.objectId())
-                && reader.shape().equals(shape)
-                && !now.lowWatermark().isAfter(feedEndAtScan.next().max(instance.lowWatermark()));
+        return haveSameSource(scanned, reader)
+                && !reader.instance()
+                        .lowWatermark()
+                        .isAfter(feedEndAtScan.next().max(scanned.instance().lowWatermark()));
+    }
+
+    /** Whether two readers have one instance, and the same columns of it. */
+    static boolean haveSameSource(InstanceReader one, InstanceReader other) {
+        return one.instance().name().equals(other.instance().name())
+                && Objects.equals(one.instance().objectId(), other.instance().objectId())
+                && one.shape().equals(other.shape());
+    }
+
+    /** Empty if no rows of the table come after it. */
+    Optional<KeyRange.End> end() {
+        return end;
+    }
+
+    long size() {
+        return rows.size();
+    }
+
+    long bytes() {
+        return rows.bytes();
+    }
+
+    /** As a range of a first snapshot. The reader is that of the table's position. */
+    InitialRows initialRows(ArchivedTable table, InstanceReader reader) {
+        return new InitialRows(table, rows, droppedByNow(table.shape(), reader));
+    }
+
+    private static List<Integer> droppedByNow(Shape columns, InstanceReader reader) {
+        return numbers(
+                columns, slot -> reader.isDropped(slot.name(), reader.feed().endLsn()));
     }
 
     /**
@@ -102,8 +167,7 @@ final class Snapshot implements AutoCloseable {
 
             @Override
             public void snapshot(Consumer<Image> images) {
-                List<Integer> lost = numbers(
-                        columns, slot -> last.isDropped(slot.name(), last.feed().endLsn()));
+                List<Integer> lost = droppedByNow(columns, last);
                 Runnable counter = reporter.counter("Comparing " + table.name(), 0);
                 for (@Nullable Object[] row : rows) {
                     images.accept(Image.of(Operation.INSERT, columns, row, lost));

@@ -1,5 +1,7 @@
 package dev.hindsight.load;
 
+import dev.hindsight.archive.Archive;
+import dev.hindsight.archive.ArchiveDamage;
 import dev.hindsight.archive.Draft;
 import dev.hindsight.archive.catalog.Gap;
 import dev.hindsight.archive.catalog.Provenance;
@@ -7,9 +9,11 @@ import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.archive.layout.Stamp;
 import dev.hindsight.cdc.Commit;
 import dev.hindsight.cdc.Lsn;
+import dev.hindsight.repair.InitialRows;
 import dev.hindsight.repair.Repair;
 import dev.hindsight.repair.SourceState;
 import dev.hindsight.report.Failure;
+import dev.hindsight.report.Reporter;
 import dev.hindsight.source.Feed;
 import dev.hindsight.warehouse.Stages;
 import java.util.List;
@@ -20,8 +24,8 @@ import org.jspecify.annotations.Nullable;
  * Appends what only a snapshot can supply: the rows that are older than the archive, the values of new columns, and the
  * differences that a gap left.
  *
- * <p>A method that returns an empty result has written nothing, and has asked the {@link SnapshotCache} for a scan.
- * The load comes back once that scan is made and capture has passed it.
+ * <p>A method that returns an empty result has asked the {@link SnapshotCache} for a scan. The load comes back once
+ * capture has passed that, or a range of it.
  */
 final class SnapshotRepair {
     private final LoadContext context;
@@ -129,6 +133,9 @@ final class SnapshotRepair {
 
     /** Appends the snapshot's keys that no archived change has touched. */
     Optional<ArchivedTable> addInitialRows(ArchivedTable table) {
+        if (feed.snapshots().scansAheadOfCapture() && !context.options().dryRun()) {
+            return addRanges(table);
+        }
         Lsn start = table.registration().startLsn();
         Lsn since = mayMissChangesFrom(start);
         if (since.isBefore(start)
@@ -139,6 +146,33 @@ final class SnapshotRepair {
         }
         Lsn end = feed.endLsn().next();
         return repair(new Draft(table), List.of(reader), end, end, true, null);
+    }
+
+    /** Until the last range is at hand, the others are left to be archived beside the next scan. */
+    private Optional<ArchivedTable> addRanges(ArchivedTable table) {
+        Archive archive = context.archive();
+        try (Stages stages = new Stages(archive.warehouse())) {
+            if (Repair.isObstructed(stages, table, table, context.reporter())) {
+                return Optional.of(table);
+            }
+        }
+        boolean complete = snapshots.inRanges(reader, table, () -> {
+            ArchiveDamage.requireWhole(archive.warehouse(), table);
+            return InitialRows.reached(archive.warehouse(), table);
+        });
+        Runnable counter = (complete ? context.reporter() : Reporter.SILENT)
+                .counter("Archiving the snapshot of " + table.name(), 0);
+        snapshots.archiveRangesWith(range -> {
+            Draft draft = new Draft(archive.find(table.id()).orElseThrow());
+            noteSnapshot(draft, reader);
+            counts.add(range.initialRows(draft.table(), reader)
+                    .append(archive, range.end().orElse(null), counter));
+        });
+        if (!complete) {
+            return Optional.empty();
+        }
+        snapshots.archiveRanges();
+        return archive.find(table.id());
     }
 
     private Optional<ArchivedTable> repair(

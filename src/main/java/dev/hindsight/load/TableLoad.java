@@ -90,13 +90,21 @@ final class TableLoad implements AutoCloseable {
         return done;
     }
 
-    /** Whether the scan worked. */
-    boolean scan() {
-        return attempt(() -> {
-                    snapshots.scan();
-                    return true;
-                })
-                .isPresent();
+    SnapshotCache snapshots() {
+        return snapshots;
+    }
+
+    /** Whether a table that has reached the feed's end could go on to a later one without repeating a scan. */
+    boolean canBeReadAgain() {
+        return !context.repairsNamedTables()
+                && archived()
+                        .filter(table -> table.position().snapshotTaken()
+                                || table.registration().key().isEmpty())
+                        .isPresent();
+    }
+
+    void spend(Duration time) {
+        counts.spend(time);
     }
 
     /** Stops the table for the rest of the load: reading a later feed would skip this one's changes. */

@@ -27,6 +27,7 @@ final class ArchiveStatus {
                         table.position().commitTime(),
                         table.shape().instanceName(),
                         table.position().lastRow(),
+                        table.hasUnfinishedSnapshot(),
                         table.gaps(),
                         table.openGap(),
                         ofSource(table, star.dimensions().all())

@@ -232,6 +232,8 @@ public final class LoadJob {
             Status unreported = mapped.keeping(name -> summary.tables().stream()
                     .noneMatch(table -> table.table().matches(name) && table.status() == ExitStatus.HISTORY_AT_RISK));
             unreported.tables().forEach(table -> StatusWords.openGap(table).ifPresent(this::warn));
+            mapped.tables()
+                    .forEach(table -> StatusWords.unfinishedSnapshot(table).ifPresent(this::warn));
             Status unharmed = unreported.keeping(name -> unreported.tables().stream()
                     .noneMatch(table -> table.name().equals(name) && table.openGap() != null));
             CleanupWarnings.nearMiss(before, unharmed)

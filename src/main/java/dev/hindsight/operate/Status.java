@@ -47,6 +47,7 @@ public record Status(
             @Nullable Instant positionTime,
             String captureInstance,
             long archivedRows,
+            boolean snapshotUnfinished,
             List<Gap> gaps,
             @Nullable OpenGap openGap,
             List<Progress> dimensions,

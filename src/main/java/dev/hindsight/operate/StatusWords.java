@@ -41,6 +41,15 @@ public record StatusWords(Status status) {
                         + GapText.of(gap));
     }
 
+    /** Empty unless the table has part of its first snapshot. */
+    public static Optional<String> unfinishedSnapshot(TableStatus table) {
+        return table.snapshotUnfinished()
+                ? Optional.of(Text.neutralised(table.name().toString())
+                        + " has only part of its first snapshot, so its archive and all that is derived from it lack rows."
+                        + " The next load without --no-snapshot goes on with it.")
+                : Optional.empty();
+    }
+
     /** Empty if the dimension or fact is up to date, and waits for no table. */
     public static Optional<String> behind(Progress table) {
         List<String> clauses = new ArrayList<>();

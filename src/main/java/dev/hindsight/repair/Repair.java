@@ -13,13 +13,14 @@ import dev.hindsight.archive.layout.Stamp;
 import dev.hindsight.cdc.Operation;
 import dev.hindsight.report.Reporter;
 import dev.hindsight.states.KeyObstacle;
+import dev.hindsight.warehouse.Stages;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Appends what the source held and the archive lacks. First loads, gaps and new columns all come through here. */
+/** Appends what the source held and the archive lacks. Exports' first snapshots, gaps and new columns all come through here. */
 public final class Repair {
     /** Deleting one row in this many, or more, is worth a warning: the snapshot may have been cut short. */
     private static final int MUCH_OF_A_TABLE = 10;
@@ -48,6 +49,16 @@ public final class Repair {
         return !new Draft(table).initialRowShape().equals(table.shape());
     }
 
+    /** Warns if the stored keys cannot be matched with today's. To fail would let cleanup take the changes that follow. */
+    public static boolean isObstructed(Stages stages, ArchivedTable stored, ArchivedTable today, Reporter reporter) {
+        Optional<KeyObstacle> obstacle = stored.position().lastRow() == 0
+                ? Optional.empty()
+                : KeyObstacle.find(stages, stored, today.key().in(stored));
+        obstacle.ifPresent(found ->
+                reporter.warn(found.description() + " Its snapshot is not used, and no differences are appended."));
+        return obstacle.isPresent();
+    }
+
     /**
      * Commits a draft together with the differences.
      *
@@ -58,12 +69,7 @@ public final class Repair {
         ArchivedTable stored = archive.find(source.table().id()).orElse(source.table());
         ArchiveDamage.requireWhole(archive.warehouse(), stored);
         long lastRow = stored.position().lastRow();
-        // Stopping here would let cleanup take the changes that follow.
-        Optional<KeyObstacle> obstacle = lastRow == 0
-                ? Optional.empty()
-                : KeyObstacle.find(source.stages(), stored, source.table().key().in(stored));
-        if (obstacle.isPresent()) {
-            reporter.warn(obstacle.get().description() + " Its snapshot is not used, and no differences are appended.");
+        if (isObstructed(source.stages(), stored, source.table(), reporter)) {
             return new Result(archive.save(draft), 0, 0);
         }
         Shape original = initial ? draft.initialRowShape() : shape;

@@ -18,6 +18,7 @@ import dev.hindsight.warehouse.Stage;
 import dev.hindsight.warehouse.Stages;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -67,8 +68,13 @@ public final class SourceState {
     public static final class RepeatedKey extends Failure {
         private static final long serialVersionUID = 1;
 
-        RepeatedKey(String message) {
-            super(ExitStatus.BAD_INPUT, message, null);
+        RepeatedKey(ArchivedTable table, Image example) {
+            super(
+                    ExitStatus.BAD_INPUT,
+                    "The snapshot of " + table.name() + " has more than one row with "
+                            + KeyText.describe(example, table.registration().key())
+                            + ". A key must be unique: take the snapshot again, or give the mapping a key that is.",
+                    null);
         }
     }
 
@@ -209,6 +215,21 @@ public final class SourceState {
     }
 
     void refuseRepeatedKeys(Alias s, Condition among) {
+        firstRepeated(stages, table, s, among).ifPresent(example -> {
+            Select<?> query = DSL.select(layout.fields(s))
+                    .from(s.table())
+                    .where(s.number(ArchiveLayout.ROW).eq(DSL.inline(example)));
+            throw new RepeatedKey(
+                    table,
+                    layout.read(stages.warehouse()
+                                    .first(query, layout.definition().types())
+                                    .orElseThrow())
+                            .image());
+        });
+    }
+
+    /** The first of some rows whose key another of them has too. */
+    static OptionalLong firstRepeated(Stages stages, ArchivedTable table, Alias s, Condition among) {
         Map<String, Field<?>> keyed = table.key().fields(stages.dialect(), s);
         keyed.put(ArchiveLayout.ROW, s.get(ArchiveLayout.ROW));
         Alias k = Alias.of(Sql.select(keyed).from(s.table()).where(among), "k");
@@ -221,17 +242,6 @@ public final class SourceState {
         long example = Sql.numbers(
                 stages.warehouse(),
                 DSL.select(DSL.min(repeated.number("example")).as("example")).from(repeated.table()))[0];
-        if (example > 0) {
-            Select<?> query = DSL.select(layout.fields(s))
-                    .from(s.table())
-                    .where(s.number(ArchiveLayout.ROW).eq(DSL.inline(example)));
-            Image image = layout.read(stages.warehouse()
-                            .first(query, layout.definition().types())
-                            .orElseThrow())
-                    .image();
-            throw new RepeatedKey("The snapshot of " + table.name() + " has more than one row with "
-                    + KeyText.describe(image, table.registration().key())
-                    + ". A key must be unique: take the snapshot again, or give the mapping a key that is.");
-        }
+        return example == 0 ? OptionalLong.empty() : OptionalLong.of(example);
     }
 }

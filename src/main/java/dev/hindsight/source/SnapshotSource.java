@@ -3,6 +3,7 @@ package dev.hindsight.source;
 import dev.hindsight.cdc.CaptureInstance;
 import dev.hindsight.cdc.Lsn;
 import dev.hindsight.cdc.TableShape;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +32,27 @@ public interface SnapshotSource {
      * columns that the table no longer has, and those named in {@code dropped} are null.
      */
     void scan(CaptureInstance instance, TableShape shape, Set<String> dropped, Consumer<@Nullable Object[]> rows);
+
+    /**
+     * As the other {@code scan}, for one range. A source that cannot keep to it gives more: the whole table, or a range from
+     * the table's beginning.
+     *
+     * @return empty if no rows are left
+     */
+    default Optional<KeyRange.End> scan(
+            CaptureInstance instance,
+            TableShape shape,
+            Set<String> dropped,
+            KeyRange range,
+            Consumer<@Nullable Object[]> rows) {
+        scan(instance, shape, dropped, rows);
+        return Optional.empty();
+    }
+
+    /** One without marks. It is only for a source that {@link #scansAheadOfCapture}. */
+    default CaptureWatch watchCapture() {
+        throw new IllegalStateException("These scans need no wait");
+    }
 
     /**
      * Waits until capture has passed every scan made so far, and then moves {@link Feed#end} and the catalog on. Fails

@@ -2,6 +2,7 @@ package dev.hindsight.states;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.hindsight.archive.catalog.RangedSnapshot;
 import dev.hindsight.archive.layout.ArchiveLayout;
 import dev.hindsight.archive.layout.ArchiveRow;
 import dev.hindsight.archive.layout.ArchivedTable;
@@ -18,6 +19,7 @@ import dev.hindsight.warehouse.Stages;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -236,7 +238,7 @@ public final class Contradictions {
 
     /** The row after which the archive knows every record. */
     private long knownAfter(OptionalLong given) {
-        if (!table.key().columns().stream().allMatch(HistoryColumn::alwaysRecorded)) {
+        if (table.hasUnfinishedSnapshot() || !table.key().columns().stream().allMatch(HistoryColumn::alwaysRecorded)) {
             return Long.MAX_VALUE;
         }
         if (given.isPresent()) {
@@ -248,7 +250,10 @@ public final class Contradictions {
                 DSL.select(DSL.max(a.number(ArchiveLayout.ROW)).as("snapshot"))
                         .from(a.table())
                         .where(ArchiveLayout.isOf(a, Origin.INITIAL)))[0];
-        return snapshot == 0 ? Long.MAX_VALUE : snapshot;
+        // Changes come between the ranges, and the last ranges may have had no row to add.
+        RangedSnapshot ranged = table.rangedSnapshot();
+        long finished = ranged == null ? 0 : Objects.requireNonNullElse(ranged.finishedRow(), 0L);
+        return snapshot == 0 ? Long.MAX_VALUE : Math.max(snapshot, finished);
     }
 
     /**

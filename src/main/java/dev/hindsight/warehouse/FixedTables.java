@@ -26,6 +26,7 @@ public final class FixedTables {
     public static final TableDefinition RUNS = named("hindsight_runs");
     public static final TableDefinition SOURCES = named("hindsight_sources");
     public static final TableDefinition COMPARISONS = named("hindsight_comparisons");
+    public static final TableDefinition SNAPSHOTS = named("hindsight_snapshots");
     public static final TableDefinition OPEN_GAPS = named("hindsight_open_gaps");
     public static final TableDefinition ERASED_KEYS = named("hindsight_erased_keys");
     public static final TableDefinition ADOPTIONS = named("hindsight_adoptions");

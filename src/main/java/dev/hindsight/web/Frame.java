@@ -69,6 +69,9 @@ record Frame(String title, String heading, List<Flag> flags, List<Tab> tabs, Lis
         if (table.openGap() != null) {
             flags.add(new Flag("gap", "open gap", details));
         }
+        if (table.hasUnfinishedSnapshot()) {
+            flags.add(new Flag("gap", "unfinished snapshot", details));
+        }
         if (!table.gaps().isEmpty()) {
             flags.add(new Flag("gap", Text.count(table.gaps().size(), "gap"), details));
         }

@@ -1,13 +1,17 @@
 package dev.hindsight.faults;
 
+import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.hindsight.cli.Cli;
 import dev.hindsight.faults.Victim.Place;
+import dev.hindsight.source.KeyRange;
 import dev.hindsight.standin.Faults.Fault;
 import dev.hindsight.standin.StandIn;
 import dev.hindsight.warehouse.TestEngine;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -15,6 +19,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.DisabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** As {@link FaultTest}, for what can befall a real process's first load from a live source. */
 @DisabledOnOs(value = OS.WINDOWS, disabledReason = "It sends SIGKILL")
@@ -75,12 +81,50 @@ class LiveFaultTest {
         assertRecovers();
     }
 
+    /** Each range has three rows. The application writes on, ahead of the scan and behind it. */
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aSnapshotIsKilledAtTheCommitOfARangeAndGoesOnFromThere(boolean committed) throws Exception {
+        Place commit = (committed ? Place.AFTER_COMMIT : Place.BEFORE_COMMIT)
+                .within("dev.hindsight.repair.InitialRows.append");
+        AtomicInteger written = new AtomicInteger();
+        Fault writes = server.faults().afterRows(4, TABLE).times(3).run(() -> {
+            int nth = written.incrementAndGet();
+            server.commit(tx -> tx.update(TABLE, nth, "id", 20 + nth).update(TABLE, 20 - nth, "id", -nth));
+        });
+        try (Victim victim = new Victim(List.of("-D" + KeyRange.ROWS + "=3"), folder, commit, "load")) {
+            assertThat(victim.reach(5)).isTrue();
+            assertThat(victim.kill()).isTrue();
+        }
+        assertThat(writes.fired()).isEqualTo(3);
+        int reached = Integer.parseInt(TestEngine.column(
+                        url, "select id from archive_dbo_customer join hindsight_snapshots on _row = resume_row")
+                .get(0));
+        assertThat(reached).isEqualTo(committed ? 14 : 11);
+        Fault scanned = server.faults().afterRows(1, TABLE).times(100).run(() -> {});
+
+        cli.run("load").expect(0);
+
+        assertThat(scanned.fired())
+                .isEqualTo(server.rows(TABLE).stream()
+                        .filter(row -> (Integer) requireNonNull(row.get(0)) > reached)
+                        .count());
+        cli.run("verify", "--source").expect(0);
+        String versions =
+                "select concat_ws(' ', id, city, valid_from, valid_to, opened_by, closed_by) from dim_customer order by 1";
+        assertThat(TestEngine.column(url, versions)).hasSize(36).isEqualTo(TestEngine.column(undisturbed(), versions));
+    }
+
+    private String undisturbed() {
+        String twin = TestEngine.DUCKDB.urlFromTemplate(root.resolve("twin"));
+        project(root.resolve("twin"), twin).run("load").expect(0);
+        return twin;
+    }
+
     private void assertRecovers() {
         cli.run("load").expect(0);
         cli.run("verify").expect(0);
-        String undisturbed = TestEngine.DUCKDB.urlFromTemplate(root.resolve("twin"));
-        project(root.resolve("twin"), undisturbed).run("load").expect(0);
-        assertThat(Contents.of(url)).hasSize(1 + 30 + 30).isEqualTo(Contents.of(undisturbed));
+        assertThat(Contents.of(url)).hasSize(1 + 30 + 30).isEqualTo(Contents.of(undisturbed()));
     }
 
     private Cli project(Path project, String warehouse) {

@@ -64,6 +64,11 @@ final class Victim implements AutoCloseable {
     private int seen;
 
     Victim(Path folder, Place place, String... args) throws IOException, IllegalConnectorArgumentsException {
+        this(List.of(), folder, place, args);
+    }
+
+    Victim(List<String> properties, Path folder, Place place, String... args)
+            throws IOException, IllegalConnectorArgumentsException {
         this.place = place;
         ListeningConnector debugger = Bootstrap.virtualMachineManager().listeningConnectors().stream()
                 .filter(connector -> connector.transport().name().equals("dt_socket"))
@@ -77,6 +82,7 @@ final class Victim implements AutoCloseable {
         // A killed process cannot delete the native library that DuckDB's driver unpacks.
         Path temporary = Files.createDirectories(folder.resolve("victim-tmp"));
         List<String> options = new ArrayList<>(OwnJvm.QUICK_START);
+        options.addAll(properties);
         options.add("-agentlib:jdwp=transport=dt_socket,suspend=y,address=127.0.0.1"
                 + address.substring(address.lastIndexOf(':')));
         options.add("-Djava.io.tmpdir=" + temporary);

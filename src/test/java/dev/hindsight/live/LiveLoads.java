@@ -3,6 +3,7 @@ package dev.hindsight.live;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.hindsight.source.KeyRange;
 import dev.hindsight.source.sqlserver.SqlServerSource;
 import dev.hindsight.standin.StandIn;
 import dev.hindsight.warehouse.TestEngine;
@@ -35,6 +36,7 @@ abstract class LiveLoads {
     void stop() {
         server.close();
         System.clearProperty(SqlServerSource.WINDOW_ROWS);
+        System.clearProperty(KeyRange.ROWS);
     }
 
     /** Enables CDC, inserts customers 1 and 2 in Oslo and Bern, and loads them. */
@@ -59,6 +61,10 @@ abstract class LiveLoads {
     /** A window then ends with the transaction in which this many rows are reached. */
     static void windowsOf(int rows) {
         System.setProperty(SqlServerSource.WINDOW_ROWS, String.valueOf(rows));
+    }
+
+    static void rangesOf(int rows) {
+        System.setProperty(KeyRange.ROWS, String.valueOf(rows));
     }
 
     /** Each version as in {@code 1 Oslo insert..update}: the key, the city and other columns, what opened and closed it. */

@@ -39,6 +39,7 @@ class RandomLifeTest extends LiveLoads {
     void theWarehouseFollowsTheSource(int seed) {
         Random random = new Random(new SplittableRandom(seed).nextLong());
         windowsOf(1 + random.nextInt(20));
+        rangesOf(1 + seed % 3);
         if (random.nextInt(4) == 0) {
             server.login(StandIn.USER, StandIn.PASSWORD).denyChangeTables();
         }

@@ -9,6 +9,7 @@ import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.IntFunction;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -58,7 +59,21 @@ final class Rows {
     }
 
     Iterator<@Nullable Object[]> scan(UnaryOperator<@Nullable Object[]> view) {
-        return keys().map(this::get).filter(Objects::nonNull).map(view).iterator();
+        return scan(keys(), view);
+    }
+
+    /** For a key that is one whole number. Generated rows come first, so a table that has any has no lower key. */
+    Iterator<@Nullable Object[]> scanFrom(long lowest, UnaryOperator<@Nullable Object[]> view) {
+        return scan(
+                Stream.concat(
+                        LongStream.rangeClosed(Math.max(1, lowest), generatedCount)
+                                .mapToObj(id -> List.<Object>of((int) id)),
+                        stored.tailMap(List.of(lowest)).keySet().stream().filter(key -> !isGenerated(key))),
+                view);
+    }
+
+    private Iterator<@Nullable Object[]> scan(Stream<List<Object>> keys, UnaryOperator<@Nullable Object[]> view) {
+        return keys.map(this::get).filter(Objects::nonNull).map(view).iterator();
     }
 
     Rows copy() {

@@ -19,6 +19,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.params.provider.Arguments;
 
 /** One logged-in connection: resolves its names, checks its permissions and sends its results. */
 public final class Session implements Conversation, Namespace {
@@ -30,7 +31,7 @@ public final class Session implements Conversation, Namespace {
     private final Evaluator evaluator = new Evaluator(this);
     private final Set<Name> used = new HashSet<>();
     private boolean snapshotIsolation;
-    private boolean readsChanges;
+    private boolean readsData;
 
     Session(StandIn server, Login login) {
         this.server = server;
@@ -90,13 +91,13 @@ public final class Session implements Conversation, Namespace {
             return;
         }
         used.clear();
-        readsChanges = false;
+        readsData = false;
         Relation result = evaluator.evaluate(statement, variables);
         List<Fault> faults = server.faults().watching(used);
         for (Fault fault : faults) {
             fault.passed(0, reply);
         }
-        if (recordings != null && readsChanges && faults.isEmpty()) {
+        if (recordings != null && readsData && faults.isEmpty()) {
             recordings.send(statement.toString(), variables, result, reply);
             return;
         }
@@ -126,6 +127,7 @@ public final class Session implements Conversation, Namespace {
             if (snapshotIsolation && !server.allowsSnapshotIsolation()) {
                 throw new ServerError(3952, "Snapshot isolation is not allowed in this database.");
             }
+            readsData = true;
             return table.relation(snapshotIsolation);
         }
     }
@@ -165,7 +167,7 @@ public final class Session implements Conversation, Namespace {
     }
 
     private CaptureInstance instance(Name object, String name) {
-        readsChanges = true;
+        readsData = true;
         return found(database().instances.get(name), object);
     }
 

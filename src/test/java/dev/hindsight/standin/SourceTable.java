@@ -1,5 +1,6 @@
 package dev.hindsight.standin;
 
+import dev.hindsight.standin.sql.Column;
 import dev.hindsight.standin.sql.DataType;
 import dev.hindsight.standin.sql.Name;
 import dev.hindsight.standin.sql.Relation;
@@ -13,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** A table of the application. */
@@ -23,6 +25,7 @@ final class SourceTable {
     final int objectId;
     final List<SourceColumn> columns = new ArrayList<>();
     final List<SourceColumn> key = new ArrayList<>();
+    final Set<Integer> descending = new HashSet<>();
     final List<ForeignKey> foreignKeys = new ArrayList<>();
     final Set<Integer> masked = new HashSet<>();
     final Map<Integer, String> collations = new HashMap<>();
@@ -35,6 +38,7 @@ final class SourceTable {
     Name name;
     Rows rows = new Rows();
 
+    private boolean nonclustered;
     private int slots;
     private long counter;
 
@@ -43,11 +47,19 @@ final class SourceTable {
         this.name = name;
     }
 
-    /** Takes one item of a CREATE TABLE: a column, or {@code primary key (a, b)}. */
+    /** Takes one item of a CREATE TABLE: a column, or {@code primary key [nonclustered] (a, b [desc])}. */
     void define(List<Token> item) {
         if (item.get(0).is("primary")) {
-            Token.split(item.get(2).inner(), ",")
-                    .forEach(part -> key.add(column(part.get(0).text())));
+            nonclustered = item.get(2).is("nonclustered");
+            key.clear();
+            descending.clear();
+            for (List<Token> part : Token.split(item.get(item.size() - 1).inner(), ",")) {
+                SourceColumn column = column(part.get(0).text());
+                key.add(column);
+                if (part.get(part.size() - 1).is("desc")) {
+                    descending.add(column.id());
+                }
+            }
             return;
         }
         SourceColumn from = item.get(1).is("as") ? column(item.get(2).text()) : null;
@@ -84,6 +96,11 @@ final class SourceTable {
 
     boolean isNullable(SourceColumn column) {
         return !notNull.contains(column.id()) && !key.contains(column) && !column.isRowVersion();
+    }
+
+    /** Of the primary key's index, or 0 for a heap without one. */
+    int indexId() {
+        return key.isEmpty() ? 0 : nonclustered ? 2 : 1;
     }
 
     /** Null for a heap. */
@@ -209,19 +226,30 @@ final class SourceTable {
                 .mapToInt(c -> Objects.requireNonNullElse(c.computedFrom(), c).slot())
                 .toArray();
         Rows seen = snapshot ? rows.copy() : rows;
-        return Relation.of(
-                shown.stream().map(SourceColumn::asColumn).toList(),
-                () -> seen.scan(row -> {
-                    @Nullable Object[] values = new Object[from.length];
-                    Arrays.setAll(values, i -> row[from[i]]);
-                    return values;
-                }));
+        UnaryOperator<@Nullable Object[]> view = row -> {
+            @Nullable Object[] values = new Object[from.length];
+            Arrays.setAll(values, i -> row[from[i]]);
+            return values;
+        };
+        List<Column> all = shown.stream().map(SourceColumn::asColumn).toList();
+        // Any other order is H2's, which sorts for it.
+        if (key.size() != 1 || !key.get(0).type().name().endsWith("int") || !descending.isEmpty()) {
+            return Relation.of(all, () -> seen.scan(view));
+        }
+        return new Relation(
+                all,
+                List.of(key.get(0).name()),
+                (lowest, highest, back) -> lowest == null
+                        ? seen.scan(view)
+                        : seen.scanFrom(ByteBuffer.wrap(lowest).getLong(), view));
     }
 
     SourceTable copy() {
         SourceTable copy = new SourceTable(objectId, name);
         copy.columns.addAll(columns);
         copy.key.addAll(key);
+        copy.descending.addAll(descending);
+        copy.nonclustered = nonclustered;
         copy.foreignKeys.addAll(foreignKeys);
         copy.masked.addAll(masked);
         copy.collations.putAll(collations);

@@ -45,9 +45,26 @@ final class SystemObjects {
                         hosting(session).copy() == Hosting.Copy.MIRROR ? session.database().family : null)));
         catalog.view(
                 "sys.indexes",
-                "object_id int, index_id int, name sysname",
+                "object_id int, index_id int, name sysname, is_unique bit, is_disabled bit, has_filter bit",
                 session -> session.database().tables.values().stream()
-                        .map(table -> row(table.objectId, table.key.isEmpty() ? 0 : 1, table.clusteredIndex())));
+                        .map(table -> row(
+                                table.objectId,
+                                table.indexId(),
+                                table.clusteredIndex(),
+                                !table.key.isEmpty(),
+                                false,
+                                false)));
+        catalog.view(
+                "sys.index_columns",
+                "object_id int, index_id int, column_id int, key_ordinal tinyint, is_descending_key bit, partition_ordinal tinyint",
+                session -> session.database().tables.values().stream().flatMap(table -> table.key.stream()
+                        .map(part -> row(
+                                table.objectId,
+                                table.indexId(),
+                                part.id(),
+                                table.key.indexOf(part) + 1,
+                                table.descending.contains(part.id()),
+                                0))));
         catalog.view(
                 "sys.database_recovery_status",
                 "database_id int, family_guid uniqueidentifier, recovery_fork_guid uniqueidentifier",

@@ -8,6 +8,7 @@ import dev.hindsight.archive.catalog.Gap;
 import dev.hindsight.archive.catalog.OpenGap;
 import dev.hindsight.archive.catalog.Position;
 import dev.hindsight.archive.catalog.Provenance;
+import dev.hindsight.archive.catalog.RangedSnapshot;
 import dev.hindsight.archive.catalog.Registration;
 import dev.hindsight.archive.catalog.Shape;
 import dev.hindsight.cdc.TableName;
@@ -30,6 +31,7 @@ import org.jspecify.annotations.Nullable;
  * All that the fixed tables say of one archive table. Each list is in the order of its numbers, from 1.
  *
  * @param adoption null for a source table
+ * @param rangedSnapshot null unless its first snapshot took more than one commit
  */
 public record ArchivedTable(
         Registration registration,
@@ -41,7 +43,8 @@ public record ArchivedTable(
         List<Erasure> erasures,
         @Nullable Provenance provenance,
         @Nullable OpenGap openGap,
-        @Nullable Adoption adoption) {
+        @Nullable Adoption adoption,
+        @Nullable RangedSnapshot rangedSnapshot) {
     /** A table of which only the sealed records and the position are known. */
     public ArchivedTable(
             Registration registration,
@@ -51,7 +54,7 @@ public record ArchivedTable(
             List<Ddl> ddl,
             List<Gap> gaps,
             List<Erasure> erasures) {
-        this(registration, position, columns, shapes, ddl, gaps, erasures, null, null, null);
+        this(registration, position, columns, shapes, ddl, gaps, erasures, null, null, null, null);
     }
 
     public int id() {
@@ -60,6 +63,11 @@ public record ArchivedTable(
 
     public TableName name() {
         return new TableName(registration.schema(), registration.table());
+    }
+
+    /** Whether it has some ranges of its first snapshot, and lacks the rest. */
+    public boolean hasUnfinishedSnapshot() {
+        return rangedSnapshot != null && !position.snapshotTaken();
     }
 
     /** The shape that the next rows have. */

@@ -4,19 +4,21 @@ import dev.hindsight.cdc.Commit;
 import dev.hindsight.cdc.Lsn;
 import dev.hindsight.report.Failure;
 import dev.hindsight.report.Reporter;
+import dev.hindsight.source.CaptureWatch;
 import java.time.Duration;
 import java.time.LocalDateTime;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Waits, without writing anything, until the capture job has read all that was committed before the wait began. Either
+ * Finds out, without writing anything, when the capture job has read all that was committed before a mark. Either
  * sign will do: a later commit or heartbeat in the mapping, or a later log scan that found nothing. The second
  * proves nothing where {@link LogCopies} can hold capture back.
  */
-final class CaptureWait {
+final class CaptureWait implements CaptureWatch {
     private static final Duration FIRST_PAUSE = Duration.ofMillis(10);
     private static final Duration LONGEST_PAUSE = Duration.ofSeconds(2);
     /** How far clocks may disagree. A larger step back is the end of daylight saving. */
@@ -27,30 +29,80 @@ final class CaptureWait {
             + " WHERE session_id > 0 AND scan_phase = N'Done' AND tran_count = 0 AND error_count = 0"
             + " AND end_time IS NOT NULL ORDER BY session_id DESC";
 
+    /** A moment on the server that capture has yet to pass. */
+    private static final class Mark {
+        private final Lsn reachedBefore;
+        private LocalDateTime time;
+        private @Nullable LocalDateTime scanEnded;
+
+        Mark(Lsn reachedBefore, LocalDateTime time) {
+            this.reachedBefore = reachedBefore;
+            this.time = time;
+        }
+
+        boolean isPassed(Optional<Commit> newest, Optional<LocalDateTime> emptyScan, LocalDateTime now) {
+            if (now.plus(CLOCK_SLACK).isBefore(time)) {
+                time = now;
+                scanEnded = null;
+            }
+            // A time in the future was written before daylight saving ended, so it is really older than the mark.
+            Predicate<LocalDateTime> sinceMark = then -> then.isAfter(time) && then.isBefore(now.plus(CLOCK_SLACK));
+            if (newest.filter(commit -> commit.lsn().isAfter(reachedBefore) && sinceMark.test(commit.time()))
+                    .isPresent()) {
+                return true;
+            }
+            // The first scan to end after the mark may have begun before it. The next one cannot have.
+            LocalDateTime earlier = scanEnded;
+            scanEnded = emptyScan.filter(sinceMark).orElse(null);
+            return earlier != null && scanEnded != null && scanEnded.isAfter(earlier);
+        }
+    }
+
     private final Queries queries;
     private final TimeMapping mapping;
-    private final Lsn reachedBefore;
+    private final Runnable moveOn;
     private final boolean mayBeHeldBack;
-    private LocalDateTime mark;
-    private @Nullable LocalDateTime scanEnded;
+    private final List<Mark> marks = new ArrayList<>();
     private boolean goesByScans;
 
-    private CaptureWait(Queries queries, TimeMapping mapping) {
+    /** {@code moveOn} is run whenever capture has passed a mark. */
+    CaptureWait(Queries queries, Runnable moveOn) {
         this.queries = queries;
-        this.mapping = mapping;
-        reachedBefore = mapping.newest().map(Commit::lsn).orElse(Lsn.ZERO);
-        mark = serverTime(queries);
+        this.moveOn = moveOn;
+        mapping = new TimeMapping(queries);
         mayBeHeldBack = LogCopies.mayHoldCaptureBack(queries);
         goesByScans = !mayBeHeldBack;
     }
 
-    static void await(Queries queries, TimeMapping mapping, Reporter reporter, Duration timeout) {
+    @Override
+    public void mark() {
+        marks.add(new Mark(mapping.newest().map(Commit::lsn).orElse(Lsn.ZERO), serverTime(queries)));
+    }
+
+    @Override
+    public int newlyPassed() {
+        Optional<Commit> newest = mapping.newest();
+        Optional<LocalDateTime> emptyScan = lastEmptyScan();
+        LocalDateTime now = serverTime(queries);
+        int passed = 0;
+        for (int i = 0; i < marks.size(); i++) {
+            passed = marks.get(i).isPassed(newest, emptyScan, now) ? i + 1 : passed;
+        }
+        if (passed > 0) {
+            marks.subList(0, passed).clear();
+            moveOn.run();
+        }
+        return passed;
+    }
+
+    /** Until capture has passed this moment. */
+    void await(Reporter reporter, Duration timeout) {
         reporter.note("Waiting for CDC capture to pass the end of the table scan. On an idle database this can take"
                 + " five minutes.");
         long start = System.nanoTime();
-        CaptureWait wait = new CaptureWait(queries, mapping);
+        mark();
         for (long pause = FIRST_PAUSE.toMillis();
-                !wait.hasPassed();
+                newlyPassed() == 0;
                 pause = Math.min(2 * pause, LONGEST_PAUSE.toMillis())) {
             long left = timeout.minusNanos(System.nanoTime() - start).toMillis();
             if (left <= 0) {
@@ -58,33 +110,13 @@ final class CaptureWait {
                         "CDC capture on " + queries + " did not pass the end of the table scan within "
                                 + timeout.toSeconds() + " s, so the scan was not used. Check with hindsight doctor that"
                                 + " SQL Server Agent and the capture job are running, or raise source.capture_timeout."
-                                + (wait.mayBeHeldBack
+                                + (mayBeHeldBack
                                         ? " Capture also waits for a replica, mirror or log backup that lags."
                                         : ""),
                         null);
             }
             sleep(Math.min(pause, left));
         }
-    }
-
-    private boolean hasPassed() {
-        Optional<Commit> newest = mapping.newest();
-        Optional<LocalDateTime> emptyScan = lastEmptyScan();
-        LocalDateTime now = serverTime(queries);
-        if (now.plus(CLOCK_SLACK).isBefore(mark)) {
-            mark = now;
-            scanEnded = null;
-        }
-        // A time in the future was written before daylight saving ended, so it is really older than the mark.
-        Predicate<LocalDateTime> sinceMark = time -> time.isAfter(mark) && time.isBefore(now.plus(CLOCK_SLACK));
-        if (newest.filter(commit -> commit.lsn().isAfter(reachedBefore) && sinceMark.test(commit.time()))
-                .isPresent()) {
-            return true;
-        }
-        // The first scan to end after the mark may have begun before it. The next one cannot have.
-        LocalDateTime earlier = scanEnded;
-        scanEnded = emptyScan.filter(sinceMark).orElse(null);
-        return earlier != null && scanEnded != null && scanEnded.isAfter(earlier);
     }
 
     private Optional<LocalDateTime> lastEmptyScan() {

@@ -102,7 +102,10 @@ final class LiveFeed implements Feed {
 
     @Override
     public SnapshotSource snapshots() {
-        return new LiveSnapshots();
+        return new LiveSnapshots(queries, probe, reporter, captureTimeout, () -> {
+            forgetExpected();
+            state = new ServerState();
+        });
     }
 
     @Override
@@ -289,38 +292,5 @@ final class LiveFeed implements Feed {
     @Override
     public <T> T retrying(Supplier<T> work) {
         return queries.retrying(work);
-    }
-
-    private final class LiveSnapshots implements SnapshotSource {
-        @Override
-        public boolean has(CaptureInstance instance) {
-            return true;
-        }
-
-        @Override
-        public boolean scansAheadOfCapture() {
-            return true;
-        }
-
-        @Override
-        public Lsn mayMissChangesFrom(CaptureInstance instance, Lsn at) {
-            return at;
-        }
-
-        @Override
-        public void scan(
-                CaptureInstance instance, TableShape shape, Set<String> dropped, Consumer<@Nullable Object[]> rows) {
-            List<TableColumn> present =
-                    catalog.tableColumns(List.of(instance)).getOrDefault(instance.name(), List.of());
-            new TableScan(instance.table(), shape, present, dropped)
-                    .run(queries, probe.allowsSnapshotIsolation(), rows);
-        }
-
-        @Override
-        public void awaitCapture() {
-            CaptureWait.await(queries, mapping, reporter, captureTimeout);
-            forgetExpected();
-            state = new ServerState();
-        }
     }
 }

@@ -113,10 +113,10 @@ final class Queries implements AutoCloseable {
     }
 
     /** As {@link #stream}, seeing the database as it was when the statement began. */
-    void streamSnapshot(String doing, String sql, ResultReader reader) {
+    void streamSnapshot(String doing, String sql, ResultReader reader, Object... parameters) {
         withConnection(doing, connection -> {
             connection.setTransactionIsolation(ISQLServerConnection.TRANSACTION_SNAPSHOT);
-            execute(connection, sql, reader);
+            execute(connection, sql, reader, parameters);
             connection.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
         });
     }

@@ -15,6 +15,7 @@ import dev.hindsight.cdc.TableShape;
 import dev.hindsight.config.SourceSettings;
 import dev.hindsight.source.ColumnChoice;
 import dev.hindsight.source.Feed;
+import dev.hindsight.source.KeyRange;
 import dev.hindsight.source.Source;
 import dev.hindsight.source.sqlserver.TestDatabase.Delete;
 import dev.hindsight.source.sqlserver.TestDatabase.Update;
@@ -37,6 +38,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What the live source must do on any server. It runs on the stand-in and on SQL Server. */
@@ -282,6 +284,54 @@ abstract class SourceSuite {
 
         assertThat(readAll(feed)).hasSize(1);
         assertThat(notes.lines).singleElement().asString().startsWith("Waiting for CDC capture");
+    }
+
+    /** Each has three values of the key's first column, and two rows under each. */
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "int|-1|0|2147483647",
+                "decimal(20,4)|-0.0001|0|1234567890123456.7891",
+                "money|-1.0001|1|1.0001",
+                "varchar(9)|a-c|aB|é",
+                "char(4) collate Cyrillic_General_CI_AS|a|B|c",
+                "nvarchar(9)|a|B''|Я",
+                "varbinary(4)|0x01|0x7F00FF|0x80",
+                "date|0001-01-01|1582-10-10|2026-03-02",
+                "time(7)|00:00:00|10:00:00.0000001|10:00:00.0000002",
+                "datetime|2026-03-02T10:00:00.003|2026-03-02T10:00:00.007|2026-03-02T10:00:00.010",
+                "smalldatetime|2026-03-02T10:00:00|2026-03-02T10:01:00|2026-03-13T10:00:00",
+                "datetime2(7)|1500-03-02T10:00:00|2026-03-02T10:00:00.0000001|2026-03-02T10:00:00.0000002",
+                "datetimeoffset(7)|2026-03-02T10:00:00+02:00|2026-03-02T09:00:00+00:00|2026-03-02T05:00:00-05:00",
+                "uniqueidentifier|00000000-0000-0000-0000-000000000002|80000000-0000-0000-0000-000000000001|7F000000-0000-0000-0000-800000000000"
+            })
+    void rangesHaveEachRowOnce(String type, String first, String second, String third) {
+        track("id int not null, code " + type + " not null, primary key (code, id desc)");
+        List<String> codes = List.of(first, second, third);
+        database.commit(IntStream.range(0, 6)
+                .mapToObj(id -> insert(table, id, codes.get(id / 2)))
+                .toArray(TestDatabase.Write[]::new));
+        Feed feed = look(database.reader());
+
+        assertThat(inRanges(feed, 1, false)).hasSize(6).doesNotHaveDuplicates();
+        assertThat(inRanges(feed, 5, true)).isEqualTo(inRanges(feed, 1, false));
+    }
+
+    /** The first column of each row, where every range must stop after one. */
+    private List<Object> inRanges(Feed feed, int mostRows, boolean full) {
+        List<Object> ids = new ArrayList<>();
+        KeyRange.Bound after = null;
+        do {
+            int before = ids.size();
+            KeyRange range = new KeyRange(List.of("id", "code"), after, mostRows, () -> full);
+            after = feed.snapshots()
+                    .scan(instance(feed), shape(feed), Set.of(), range, row -> ids.add(row[0]))
+                    .map(KeyRange.End::bound)
+                    .orElse(null);
+            assertThat(ids).hasSize(after == null ? before : before + 1).doesNotHaveDuplicates();
+        } while (after != null);
+        return ids;
     }
 
     private void track(String columns) {

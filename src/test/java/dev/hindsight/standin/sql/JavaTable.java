@@ -1,5 +1,6 @@
 package dev.hindsight.standin.sql;
 
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -89,6 +90,9 @@ final class JavaTable extends VirtualTable {
 
         private byte @Nullable [] bound(@Nullable SearchRow row) {
             Value value = row == null || columnIds.length == 0 ? null : row.getValue(columnIds[0]);
+            if (value != null && org.h2.value.DataType.isNumericType(value.getValueType())) {
+                return ByteBuffer.allocate(Long.BYTES).putLong(value.getLong()).array();
+            }
             return value == null ? null : value.getBytesNoCopy();
         }
 

@@ -7,10 +7,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * A table, a view or the result of a routine.
  *
- * @param clusteredBy the columns in whose order the rows come, the first of them an LSN; or none
+ * @param clusteredBy the columns in whose order the rows come, the first of them an LSN or a whole number; or none
  */
 public record Relation(List<Column> columns, List<String> clusteredBy, Scan scan) {
-    /** Bounds are inclusive and only a hint: the query's own conditions are checked on each row. */
+    /** Bounds are inclusive and only a hint: the query's own conditions are checked on each row. A number has eight bytes. */
     public interface Scan {
         Iterator<@Nullable Object[]> rows(byte @Nullable [] from, byte @Nullable [] to, boolean back);
     }

@@ -52,6 +52,9 @@ final class Translation {
     /** Writes the construct that the tokens begin with, and says how many tokens it took. */
     private int rewriteFirst(List<Token> tokens, boolean tableDue, StringBuilder out) {
         Token first = tokens.get(0);
+        if (first.is("COLLATE")) {
+            return 2; // All text is in H2's order.
+        }
         boolean dotted = first.isName() && tokens.size() > 2 && tokens.get(1).is(".");
         int length = dotted ? 3 : 1;
         boolean called = tokens.size() > length && tokens.get(length).kind() == Kind.GROUP;
