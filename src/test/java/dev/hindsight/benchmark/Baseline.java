@@ -49,6 +49,13 @@ public final class Baseline {
               window w as (partition by id order by lsn rows unbounded preceding)) marked
             where operation <> 1 and coalesce(next_edge, true)""";
 
+    private static final String CHANGES =
+            "SELECT c.[__$start_lsn], m.tran_end_time, m.tran_begin_time, m.tran_begin_lsn, m.tran_id, c.[__$seqval],"
+                    + " c.[__$command_id], c.[__$operation], c.[__$update_mask], " + VALUES
+                    + " FROM cdc.dbo_customer_CT c"
+                    + " LEFT JOIN cdc.lsn_time_mapping m ON m.start_lsn = c.[__$start_lsn]"
+                    + " ORDER BY c.[__$start_lsn], c.[__$command_id], c.[__$seqval], c.[__$operation]";
+
     private Baseline() {}
 
     public static void main(String[] arguments) throws SQLException, IOException {
@@ -66,7 +73,8 @@ public final class Baseline {
                 case "window" -> duckDbVersions(sql);
                 case "postgresql" -> copy(connection, sql, Path.of(arguments[2]));
                 case "row-at-a-time" -> rowAtATime(connection, sql, Path.of(arguments[2]));
-                case "driver" -> System.out.println(readAndDrop(sql));
+                case "driver" -> System.out.println(readAndDrop(sql, CHANGES));
+                case "driver-table" -> System.out.println(readAndDrop(sql, "SELECT " + VALUES + " FROM dbo.customer"));
                 default -> throw new IllegalArgumentException(arguments[0]);
             }
         }
@@ -177,14 +185,9 @@ public final class Baseline {
     }
 
     /** Decodes every value, as a loader must, and returns the number of rows. */
-    private static long readAndDrop(Statement sql) throws SQLException {
+    private static long readAndDrop(Statement sql, String query) throws SQLException {
         long count = 0;
-        try (ResultSet rows = sql.executeQuery(
-                "SELECT c.[__$start_lsn], m.tran_end_time, m.tran_begin_time, m.tran_begin_lsn, m.tran_id, c.[__$seqval],"
-                        + " c.[__$command_id], c.[__$operation], c.[__$update_mask], " + VALUES
-                        + " FROM cdc.dbo_customer_CT c"
-                        + " LEFT JOIN cdc.lsn_time_mapping m ON m.start_lsn = c.[__$start_lsn]"
-                        + " ORDER BY c.[__$start_lsn], c.[__$command_id], c.[__$seqval], c.[__$operation]")) {
+        try (ResultSet rows = sql.executeQuery(query)) {
             Class<?>[] types = new Class<?>[rows.getMetaData().getColumnCount() + 1];
             for (int i = 1; i < types.length; i++) {
                 int type = rows.getMetaData().getColumnType(i);

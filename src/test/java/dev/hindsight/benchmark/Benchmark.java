@@ -23,6 +23,7 @@ public final class Benchmark implements Callable<Integer> {
     enum Work {
         duckdb,
         live,
+        snapshot,
         postgresql,
         growth,
         idle,
@@ -79,6 +80,7 @@ public final class Benchmark implements Callable<Integer> {
                     case duckdb -> new FromExtracts(this).intoDuckDb();
                     case postgresql -> new FromExtracts(this).intoPostgreSql(postgresql);
                     case growth -> new FromExtracts(this).asHistoryGrows();
+                    case snapshot -> new FirstLoad(this).intoDuckDb();
                     case live -> new FromServer(this).intoDuckDb();
                     case idle -> new FromServer(this).withNothingNew();
                     case night -> new Nights(this).fromExtracts();

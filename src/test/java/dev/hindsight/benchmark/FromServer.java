@@ -22,13 +22,12 @@ record FromServer(Benchmark benchmark) {
                         transaction -> workload.nextTransaction().forEach(change -> apply(transaction, TABLE, change)));
             }
             server.replay();
-            String login = server.url() + ";packetSize=32767;user=" + StandIn.USER + ";password=" + StandIn.PASSWORD;
             Comparison load = new Comparison("Live source into DuckDB / the driver dropping the rows");
             // The first pair only has the stand-in encode its answers.
             for (int run = 0; run <= benchmark.runs(); run++) {
                 try (Site site = benchmark.customers(null).reading(server)) {
                     Usage ours = site.hindsight("load", "--no-snapshot");
-                    Usage theirs = site.baseline("driver", login);
+                    Usage theirs = site.baseline("driver", login(server));
                     Comparison.agree(
                             site.value("select count(*) from archive_dbo_customer"),
                             theirs.output().strip());
@@ -39,6 +38,11 @@ record FromServer(Benchmark benchmark) {
             }
             load.printRatio();
         }
+    }
+
+    /** The URL for a baseline. */
+    static String login(StandIn server) {
+        return server.url() + ";packetSize=32767;user=" + StandIn.USER + ";password=" + StandIn.PASSWORD;
     }
 
     static void apply(Transaction transaction, String table, Workload.Change change) {

@@ -92,7 +92,7 @@ final class Workload {
         return new Change(before, exists.get(key) ? row(key) : null);
     }
 
-    private List<String> row(int key) {
+    List<String> row(int key) {
         long slow = new SplittableRandom(key * 1009L + moves[key]).nextLong(Long.MAX_VALUE);
         long fast = new SplittableRandom(-key * 1013L - edits[key]).nextLong(Long.MAX_VALUE);
         return List.of(
