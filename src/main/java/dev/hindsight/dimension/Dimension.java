@@ -47,6 +47,11 @@ public record Dimension(
         return Stream.concat(marks.stream(), Stream.ofNullable(adopted)).toList();
     }
 
+    /** Whether it shows one table as it is, and so writes no key map. */
+    public boolean isPlain() {
+        return definition.isPlain();
+    }
+
     /** Whether an erasure could hide from it a change that it has yet to take in. */
     public boolean isExposedToErasure(Archive archive) {
         return !definition.isPlain() && rowsBehind(archive) > 0;

@@ -114,6 +114,13 @@ public final class Star {
         return Stream.concat(laggards, behind).toList();
     }
 
+    /** Whether catching a dimension up writes no other table's rows: neither a key map nor a fact. */
+    public boolean standsAlone(Dimension dimension) {
+        return dimension.isPlain()
+                && facts.all().stream()
+                        .allMatch(fact -> fact.lookupsInto(dimension.name()).isEmpty());
+    }
+
     /** By fact table, how often a stored row has been given another key through this object. */
     public Map<String, Long> rekeyed() {
         return rekeying.rekeyed();

@@ -10,49 +10,83 @@ import dev.hindsight.states.BlankKey;
 import dev.hindsight.states.Contradictions;
 import dev.hindsight.states.KeyObstacle;
 import dev.hindsight.warehouse.Stages;
+import dev.hindsight.warehouse.Warehouse;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Warns of what a load has archived that does not fit the archive. It runs once all is committed, and writes nothing. */
 final class BatchCheck {
     private final Archive archive;
     private final Reporter reporter;
     private final List<ArchivedTable> atStart;
+    private final Dimensions dimensions;
+    private @Nullable HeadStart<ArchivedTable, ArchivedTable> early;
 
     /** Before the load. */
     BatchCheck(Archive archive, Reporter reporter) {
         this.archive = archive;
         this.reporter = reporter;
         atStart = archive.tables();
+        dimensions = Dimensions.open(archive);
     }
 
     /** Returns the table. */
     ArchivedTable run(ArchivedTable table) {
-        Optional<ArchivedTable> before =
-                atStart.stream().filter(old -> old.id() == table.id()).findFirst();
-        try (Stages stages = new Stages(archive.warehouse())) {
-            if (!table.registration().key().isEmpty()) {
-                compare(stages, table, before);
-            }
-            if (table.shapes().size() > 1) {
-                Dimensions.open(archive).all().stream()
-                        .filter(dimension -> dimension.tableId() == table.id())
-                        .forEach(dimension -> SplitRecords.describe(stages, table, dimension)
-                                .ifPresent(split -> reporter.warn(split + " Bringing it up to date joins them, and "
-                                        + dimension.name()
-                                        + "_keys then leads from each surrogate key that goes to its successor.")));
-            }
+        if (early == null) {
+            early = new HeadStart<>();
+            early.run(
+                    archive.warehouse(),
+                    archive.tables().stream()
+                            .filter(each -> HeadStart.suits(each.position().lastRow() - lastRowAtStart(each)))
+                            .toList(),
+                    this::checker);
+        }
+        early.finish(table, reporter, checker(archive.warehouse()));
+        if (table.shapes().size() > 1) {
+            warnOfSplitRecords(table);
         }
         return table;
     }
 
-    private void compare(Stages stages, ArchivedTable table, Optional<ArchivedTable> before) {
-        long lastRow = before.map(old -> old.position().lastRow()).orElse(0L);
+    private HeadStart.Worker<ArchivedTable, ArchivedTable> checker(Warehouse session) {
+        return (table, heard) -> {
+            try (Stages stages = new Stages(session)) {
+                if (!table.registration().key().isEmpty()) {
+                    compare(stages, table, heard);
+                }
+            }
+            return table;
+        };
+    }
+
+    private void warnOfSplitRecords(ArchivedTable table) {
+        try (Stages stages = new Stages(archive.warehouse())) {
+            dimensions.all().stream()
+                    .filter(dimension -> dimension.tableId() == table.id())
+                    .forEach(dimension -> SplitRecords.describe(stages, table, dimension)
+                            .ifPresent(split -> reporter.warn(split + " Bringing it up to date joins them, and "
+                                    + dimension.name()
+                                    + "_keys then leads from each surrogate key that goes to its successor.")));
+        }
+    }
+
+    private Optional<ArchivedTable> before(ArchivedTable table) {
+        return atStart.stream().filter(old -> old.id() == table.id()).findFirst();
+    }
+
+    private long lastRowAtStart(ArchivedTable table) {
+        return before(table).map(old -> old.position().lastRow()).orElse(0L);
+    }
+
+    private void compare(Stages stages, ArchivedTable table, Reporter heard) {
+        Optional<ArchivedTable> before = before(table);
+        long lastRow = lastRowAtStart(table);
         int shapes = before.map(old -> old.shapes().size()).orElse(0);
         if (table.shapes().size() > shapes) {
             Optional<KeyObstacle> obstacle = KeyObstacle.find(stages, table, table.key());
             if (obstacle.isPresent()) {
-                reporter.warn(obstacle.get().refusal().getMessage());
+                heard.warn(obstacle.get().refusal().getMessage());
                 return;
             }
         }
@@ -68,10 +102,10 @@ final class BatchCheck {
                 found.hasNullKeys() ? BlankKey.find(archive.warehouse(), table, table.key()) : Optional.empty();
         List<Contradictions.Tally> tallies = found.tallies();
         if (blank.isPresent()) {
-            reporter.warn(blank.get().describe(table));
+            heard.warn(blank.get().describe(table));
         } else if (!tallies.isEmpty()
                 && KeyObstacle.find(stages, table, table.key()).isEmpty()) {
-            tallies.forEach(tally -> reporter.warn(table.name() + ": " + describe(table, tally)
+            tallies.forEach(tally -> heard.warn(table.name() + ": " + describe(table, tally)
                     + " Then run load --repair " + table.name() + ". verify lists the rows."));
         }
     }

@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -41,18 +42,53 @@ record StarLoad(
     /** One dimension's or fact's turn. */
     private record Turn(String name, TableName source, ExitStatus status, long written, Duration elapsed) {}
 
+    /** A mapping, with its source and then the table of each join. */
+    private record Task(Mapping mapping, List<ArchivedTable> tables) {
+        Turn turn(ExitStatus status, long written, long startNanos) {
+            return new Turn(
+                    nameOf(mapping),
+                    tables.get(0).name(),
+                    status,
+                    written,
+                    Duration.ofNanos(System.nanoTime() - startNanos));
+        }
+    }
+
     List<DimensionOutcome> dimensions(List<Mapping> mappings) {
-        return mappings.stream()
+        List<Task> tasks = mappings.stream()
                 .filter(mapping -> mapping.dimension() != null && readsATableOf(mapping))
-                .flatMap(mapping -> tablesOf(mapping).stream().map(tables -> {
-                    Turn turn = take(mapping, tables);
+                .flatMap(mapping -> taskOf(mapping).stream())
+                .toList();
+        HeadStart<Task, Turn> early = startEarly(tasks);
+        return tasks.stream()
+                .map(task -> {
+                    Turn turn = take(task, () -> early.finish(task, reporter, this::derive));
                     if (turn.status() == ExitStatus.DONE) {
                         star.dimensions().find(turn.name()).ifPresent(this::noteWaiting);
                     }
                     return new DimensionOutcome(
                             turn.name(), turn.source(), turn.status(), turn.written(), turn.elapsed());
-                }))
+                })
                 .toList();
+    }
+
+    private HeadStart<Task, Turn> startEarly(List<Task> tasks) {
+        List<Task> small = tasks.stream()
+                .filter(task -> !dryRun
+                        && star.dimensions()
+                                .find(nameOf(task.mapping()))
+                                .filter(built -> star.standsAlone(built) && HeadStart.suits(built.rowsBehind(archive)))
+                                .isPresent())
+                .toList();
+        HeadStart<Task, Turn> early = new HeadStart<>();
+        if (early.run(archive.warehouse(), small, session -> on(Archive.open(session))::derive)) {
+            star.dimensions().forget();
+        }
+        return early;
+    }
+
+    private StarLoad on(Archive other) {
+        return new StarLoad(other, new Star(other), List.of(), dryRun, Reporter.SILENT, List.of());
     }
 
     /** Those that infer members come first, so that the others find them. */
@@ -63,8 +99,8 @@ record StarLoad(
                 .filter(mapping -> readsATableOf(mapping)
                         || lookups(mapping).map(LookupSettings::dimension).anyMatch(moved::contains))
                 .sorted(Comparator.comparing(mapping -> lookups(mapping).noneMatch(LookupSettings::infers)))
-                .flatMap(mapping -> tablesOf(mapping).filter(tables -> hasItsDimensions(mapping)).stream()
-                        .map(tables -> take(mapping, tables)))
+                .flatMap(mapping -> taskOf(mapping).filter(task -> hasItsDimensions(mapping)).stream())
+                .map(task -> take(task, () -> derive(task, reporter)))
                 .toList();
         // Only now, as a later fact's inferred member may have given an earlier one new keys.
         return turns.stream().map(this::outcome).toList();
@@ -109,8 +145,8 @@ record StarLoad(
         return mapping.tables().stream().anyMatch(table -> loadOf(table).isPresent());
     }
 
-    /** The source, then the table of each join. Empty if the mapping cannot be begun yet. */
-    private Optional<List<ArchivedTable>> tablesOf(Mapping mapping) {
+    /** Empty if the mapping cannot be begun yet. */
+    private Optional<Task> taskOf(Mapping mapping) {
         String name = nameOf(mapping);
         List<ArchivedTable> tables = new ArrayList<>();
         for (TableName table : mapping.tables()) {
@@ -130,7 +166,7 @@ record StarLoad(
             }
             tables.add(archived.get());
         }
-        return Optional.of(tables);
+        return Optional.of(new Task(mapping, tables));
     }
 
     private Optional<TableLoad> loadOf(TableName table) {
@@ -139,28 +175,24 @@ record StarLoad(
                 .findFirst();
     }
 
-    private Turn take(Mapping mapping, List<ArchivedTable> tables) {
+    private Turn take(Task task, Supplier<Turn> work) {
         long start = System.nanoTime();
-        Optional<Long> written = Load.attempt(
-                () -> {
-                    long behind = builtFrom(mapping)
-                            .map(built -> built.rowsBehind(archive))
-                            .orElse(tables.get(0).position().lastRow());
-                    if (!dryRun && behind >= ROWS_WORTH_A_NOTE) {
-                        reporter.note(
-                                String.format(Locale.ROOT, "Deriving %s from %,d rows.", nameOf(mapping), behind));
-                    }
-                    return dryRun ? star.check(mapping, tables, reporter) : star.catchUp(mapping, tables, reporter);
-                },
-                faults);
-        return new Turn(
-                nameOf(mapping),
-                tables.get(0).name(),
-                written.isPresent()
-                        ? ExitStatus.DONE
-                        : faults.get(faults.size() - 1).status(),
-                written.orElse(0L),
-                Duration.ofNanos(System.nanoTime() - start));
+        return Load.attempt(work, faults)
+                .orElseGet(() -> task.turn(faults.get(faults.size() - 1).status(), 0, start));
+    }
+
+    private Turn derive(Task task, Reporter heard) {
+        long start = System.nanoTime();
+        Mapping mapping = task.mapping();
+        List<ArchivedTable> tables = task.tables();
+        long behind = builtFrom(mapping)
+                .map(built -> built.rowsBehind(archive))
+                .orElse(tables.get(0).position().lastRow());
+        if (!dryRun && behind >= ROWS_WORTH_A_NOTE) {
+            heard.note(String.format(Locale.ROOT, "Deriving %s from %,d rows.", nameOf(mapping), behind));
+        }
+        long written = dryRun ? star.check(mapping, tables, heard) : star.catchUp(mapping, tables, heard);
+        return task.turn(ExitStatus.DONE, written, start);
     }
 
     private void noteWaiting(DerivedTable table) {

@@ -202,7 +202,7 @@ final class DuckDbFile implements AutoCloseable {
             return Optional.empty();
         }
         try {
-            session.execute("set TimeZone = 'UTC'");
+            session.execute("set global TimeZone = 'UTC'");
             // Given a CSV, JSON or Parquet file, DuckDB opens a database in memory with a view of it.
             if (session.rows("from duckdb_databases() where database_name = current_database() and path is not null")
                     .isEmpty()) {

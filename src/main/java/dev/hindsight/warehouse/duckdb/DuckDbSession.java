@@ -6,6 +6,7 @@ import dev.hindsight.warehouse.jdbc.Session;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
+import org.duckdb.DuckDBConnection;
 
 /** Begins transactions in SQL. The driver would wait for the next statement, and leave an Appender outside them. */
 final class DuckDbSession extends Session {
@@ -14,6 +15,12 @@ final class DuckDbSession extends Session {
     DuckDbSession(Connection connection, String place) {
         super(connection, place);
         this.connection = connection;
+    }
+
+    /** Another connection to the same open file. */
+    DuckDbSession another() {
+        return new DuckDbSession(
+                call(open -> open.unwrap(DuckDBConnection.class).duplicate()), place());
     }
 
     @Override

@@ -14,14 +14,13 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
-import org.duckdb.DuckDBConnection;
 
 /**
  * DuckDB records nothing of what a view uses, and lets a table change under it. So whether a change breaks a view is
  * found out by trying the view.
  */
 final class DuckDbViews {
-    private final Session session;
+    private final DuckDbSession session;
     private final DuckDbDialect sql;
     /** Those that worked before the open transaction, and rest on a table that it has replaced. */
     private final Set<View> watched = new LinkedHashSet<>();
@@ -39,7 +38,7 @@ final class DuckDbViews {
         }
     }
 
-    DuckDbViews(Session session, DuckDbDialect sql) {
+    DuckDbViews(DuckDbSession session, DuckDbDialect sql) {
         this.session = session;
         this.sql = sql;
     }
@@ -92,7 +91,7 @@ final class DuckDbViews {
         if (theirs.isEmpty()) {
             return List.of();
         }
-        try (Session trial = anotherSession();
+        try (Session trial = session.another();
                 StandIns standIns = new StandIns(trial, sql, ours)) {
             change.accept(standIns);
             return theirs.stream()
@@ -120,7 +119,7 @@ final class DuckDbViews {
         if (found.isEmpty()) {
             return found;
         }
-        try (Session committed = anotherSession()) {
+        try (Session committed = session.another()) {
             return found.stream()
                     .filter(view -> error(committed, view).isEmpty())
                     .toList();
@@ -134,13 +133,6 @@ final class DuckDbViews {
                 .stream()
                 .map(view -> new View(view.get(0), view.get(1), view.get(2)))
                 .toList();
-    }
-
-    private Session anotherSession() {
-        return new DuckDbSession(
-                session.call(
-                        connection -> connection.unwrap(DuckDBConnection.class).duplicate()),
-                session.place());
     }
 
     private Optional<String> error(Session on, View view) {

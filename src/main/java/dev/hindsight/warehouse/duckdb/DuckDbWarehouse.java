@@ -6,6 +6,7 @@ import dev.hindsight.report.Failure;
 import dev.hindsight.report.Reporter;
 import dev.hindsight.warehouse.Column;
 import dev.hindsight.warehouse.Formats;
+import dev.hindsight.warehouse.ManySessions;
 import dev.hindsight.warehouse.NameLimit;
 import dev.hindsight.warehouse.QualifiedName;
 import dev.hindsight.warehouse.Rows;
@@ -39,10 +40,11 @@ import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
 /** A warehouse in one DuckDB file. It has no index: the engine skips blocks by their ranges, and joins by hash. */
-final class DuckDbWarehouse extends JdbcWarehouse {
+final class DuckDbWarehouse extends JdbcWarehouse implements ManySessions {
     private final DuckDbDialect sql;
     private final DuckDbFile file;
-    private final Session session;
+    private final DuckDbSession session;
+    private final Runnable afterClosing;
     private final DuckDbViews views;
     private final TableRows tableRows;
     private final DuckDbCatalog catalog;
@@ -52,11 +54,13 @@ final class DuckDbWarehouse extends JdbcWarehouse {
 
     private boolean purged;
 
-    private DuckDbWarehouse(DuckDbFile file, Session session, DuckDbDialect sql, boolean writable) {
+    private DuckDbWarehouse(
+            DuckDbFile file, DuckDbSession session, DuckDbDialect sql, boolean writable, Runnable afterClosing) {
         super(session, sql, writable);
         this.sql = sql;
         this.file = file;
         this.session = session;
+        this.afterClosing = afterClosing;
         views = new DuckDbViews(session, sql);
         catalog = new DuckDbCatalog(session, sql);
         tableRows = new TableRows(session, sql);
@@ -71,9 +75,9 @@ final class DuckDbWarehouse extends JdbcWarehouse {
                         file.place()
                                 + " was not written anew after an erasure, so its unused blocks may hold the values until an erase has finished.");
             }
-            Session session = file.connect(writerTimeout, reporter);
+            DuckDbSession session = file.connect(writerTimeout, reporter);
             DuckDbDialect sql = new DuckDbDialect(enterSchema(session, settings.schema(), writable));
-            return new DuckDbWarehouse(file, session, sql, writable).checkAndUpgrade(formats);
+            return new DuckDbWarehouse(file, session, sql, writable, file::close).checkAndUpgrade(formats);
         } catch (RuntimeException | Error e) {
             file.close();
             throw e;
@@ -97,6 +101,18 @@ final class DuckDbWarehouse extends JdbcWarehouse {
             session.close();
             throw e;
         }
+    }
+
+    @Override
+    public int usefulSessions() {
+        return Integer.parseInt(
+                session.column("select current_setting('threads')").get(0));
+    }
+
+    @Override
+    public Warehouse anotherSession() {
+        requireWritable();
+        return new DuckDbWarehouse(file, session.another(), sql, true, catalog::forget);
     }
 
     @Override
@@ -313,7 +329,7 @@ final class DuckDbWarehouse extends JdbcWarehouse {
             }
         } finally {
             super.close();
-            file.close();
+            afterClosing.run();
         }
     }
 }
