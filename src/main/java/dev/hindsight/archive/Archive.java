@@ -62,6 +62,13 @@ public final class Archive {
         return new Archive(warehouse, dryRun, ArchiveRecords.read(warehouse));
     }
 
+    /** The archives as they stand, for a thread that reads them on another session and appends nothing. */
+    public Archive readThrough(Warehouse session) {
+        Archive same = new Archive(session, dryRun, allTables());
+        same.screens.putAll(screens);
+        return same;
+    }
+
     public Warehouse warehouse() {
         return warehouse;
     }
@@ -170,7 +177,8 @@ public final class Archive {
      * merely moved waits for {@link #savePositions}, since losing it loses nothing.
      */
     public ArchivedTable append(ArchivedTable draft, Consumer<RowSink> source) {
-        if (!dryRun && draft.position().lastRow() == 0 && !draft.shapes().isEmpty()) {
+        boolean begins = draft.position().lastRow() == 0 || !screens.containsKey(draft.id());
+        if (!dryRun && begins && !draft.shapes().isEmpty()) {
             screens.put(draft.id(), new RowScreen(draft));
         }
         return commit(draft, (chain, next) -> {
@@ -184,10 +192,10 @@ public final class Archive {
         });
     }
 
-    /** What is known of a table's rows without a query, which is something only if they were all appended through this. */
-    public RowScreen.Verdict screened(ArchivedTable table) {
+    /** What is known without a query of a table's rows after one: something only if just those were appended through this. */
+    public RowScreen.Verdict screened(ArchivedTable table, long afterRow) {
         RowScreen screen = screens.get(table.id());
-        return screen == null ? RowScreen.Verdict.IN_DOUBT : screen.on(table);
+        return screen == null ? RowScreen.Verdict.IN_DOUBT : screen.on(table, afterRow);
     }
 
     /** Stages the rows that {@link #append} would store, and gives the table as it would then be. */

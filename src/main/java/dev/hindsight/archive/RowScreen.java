@@ -14,7 +14,7 @@ import java.util.zip.CRC32;
 import java.util.zip.CRC32C;
 
 /**
- * Watches a table's rows from its first, as they are appended, to spare the queries that would search all of them for
+ * Watches a table's rows as they are appended, to spare the queries that would search them for
  * exceptions. It can only vouch for rows: whatever it doubts or cannot follow is left to those queries, which hold the rules.
  *
  * <pre>
@@ -27,15 +27,16 @@ import java.util.zip.CRC32C;
  * </pre>
  */
 public final class RowScreen {
-    /** What is known of all of a table's rows, under its own key. */
+    /** What is known of the watched rows among themselves, under the table's own key. */
     public enum Verdict {
         IN_DOUBT,
         /** Each change found under its key what the one before had left there, and no key holds NULL. */
         CONSISTENT,
-        /** Besides, each key began with an insert, and no transaction changed a key twice or into another. */
+        /** Besides, no transaction changed a key twice or into another. In a table's first rows, each key began with an insert. */
         SIMPLE
     }
 
+    private final long afterRow;
     private final Shape shape;
     private final List<String> key;
     private final int[] keyPlaces;
@@ -54,6 +55,8 @@ public final class RowScreen {
     private boolean hasOlderKeys;
 
     RowScreen(ArchivedTable table) {
+        afterRow = table.position().lastRow();
+        lastRow = afterRow;
         shape = table.shape();
         key = table.registration().key();
         keyPlaces = key.stream().mapToInt(shape::indexOf).toArray();
@@ -88,7 +91,7 @@ public final class RowScreen {
         boolean adds = endsUpdate || image.operation() == Operation.INSERT;
         boolean agrees = known.isNew() || (adds ? !known.isLive() : known.isLiveWith(checksum));
         hasInitialRows |= row.stamp().origin() == Origin.INITIAL;
-        hasOlderKeys |= known.isNew() && !adds;
+        hasOlderKeys |= afterRow == 0 && known.isNew() && !adds;
         if (hasOlderKeys || endsUpdate != inUpdate || (endsUpdate ? hash != lastKey : known.isOf(row.transaction()))) {
             verdict = Verdict.CONSISTENT;
         }
@@ -111,12 +114,19 @@ public final class RowScreen {
         images.clear();
     }
 
-    Verdict on(ArchivedTable table) {
-        boolean sawAll = table.position().lastRow() == lastRow
-                && table.shapes().size() == 1
-                && table.registration().key().equals(key);
+    /** On the rows after one. */
+    Verdict on(ArchivedTable table, long row) {
+        boolean sawAll = row == afterRow
+                && table.position().lastRow() == lastRow
+                && table.registration().key().equals(key)
+                && (table.shapes().size() == 1 || (afterRow > 0 && keyIsReadAsStored(table)));
         // A snapshot should have had the keys that are older than the changes.
         boolean lacksKeys = hasOlderKeys && (hasInitialRows || table.position().snapshotTaken());
         return sawAll && !lacksKeys && !inUpdate ? verdict : Verdict.IN_DOUBT;
+    }
+
+    private static boolean keyIsReadAsStored(ArchivedTable table) {
+        return table.key().columns().stream()
+                .allMatch(column -> column.alwaysRecorded() && !column.wasRetyped() && !column.wasReplaced());
     }
 }

@@ -108,7 +108,8 @@ final class DimensionWriter {
 
     private long takeInStates(Dimension built, List<Long> marks, int viewEdition, Reporter reporter) {
         try (Stages stages = new Stages(warehouse)) {
-            Stage rows = stages.of(new TableDerivation(stages, layout).changedRows(built.lastRow(), marks.get(0)));
+            Stage rows =
+                    stages.of(new TableDerivation(stages, layout, archive).changedRows(built.lastRow(), marks.get(0)));
             Optional<String> damage = stored.damageShownBy(rows);
             if (damage.isPresent()) {
                 return mend(damage.get(), reporter);
@@ -260,9 +261,7 @@ final class DimensionWriter {
     /** The same, from archives that are known to be whole, and without the members inferred after an entry of the key map. */
     Derived derive(Stages stages, List<Long> marks, long lastEntry) {
         Derived versions = layout.definition().isPlain()
-                ? new Derived(
-                        new TableDerivation(stages, layout).versions(marks.get(0), archive.screened(layout.table())),
-                        null)
+                ? new Derived(new TableDerivation(stages, layout, archive).versions(marks.get(0)), null)
                 : new QueryDerivation(stages, layout, map, old).versions(marks, lastEntry);
         return new Derived(UnknownMember.addedTo(versions.rows(), stages, layout), versions.newKeys());
     }

@@ -1,5 +1,6 @@
 package dev.hindsight.dimension;
 
+import dev.hindsight.archive.Archive;
 import dev.hindsight.archive.RowScreen;
 import dev.hindsight.states.KeyGuard;
 import dev.hindsight.states.Transitions;
@@ -23,22 +24,12 @@ import org.jooq.impl.DSL;
  * Applies the rules to one table's archive rows. Each query fails, before anything is written, if a business key does not tell
  * records apart.
  */
-record TableDerivation(Stages stages, DimensionLayout layout) {
-    /**
-     * All of the dimension's versions, as the archive gives them up to a row.
-     *
-     * @param known what is known of the table's rows without a query
-     */
-    Select<org.jooq.Record> versions(long upToRow, RowScreen.Verdict known) {
+record TableDerivation(Stages stages, DimensionLayout layout, Archive archive) {
+    /** All of the dimension's versions, as the archive gives them up to a row. */
+    Select<org.jooq.Record> versions(long upToRow) {
         // A change of the key's type always leads here, so a batch need not look again.
         guard().refuseObstacle();
-        Dialect dialect = stages.dialect();
-        TableEvents events = known == RowScreen.Verdict.SIMPLE && hasTheTablesKey()
-                ? new TableEvents(
-                        layout,
-                        Transitions.simple(dialect, layout.table().rows(dialect, 0, upToRow), layout.key()),
-                        dialect)
-                : events(0, upToRow);
+        TableEvents events = events(0, upToRow);
         Select<?> all = events.withoutSeeds();
         // The rules read the events more than once. That is cheaper than storing them, unless they need joins and
         // windows.
@@ -72,7 +63,11 @@ record TableDerivation(Stages stages, DimensionLayout layout) {
 
     private TableEvents events(long afterRow, long upToRow) {
         Select<?> rows = layout.table().rows(stages.dialect(), afterRow, upToRow);
-        return new TableEvents(layout, guard().transitions(rows, upToRow), stages.dialect());
+        Transitions transitions =
+                archive.screened(layout.table(), afterRow) == RowScreen.Verdict.SIMPLE && hasTheTablesKey()
+                        ? Transitions.simple(stages, rows, layout.key(), afterRow > 0)
+                        : guard().transitions(rows, upToRow);
+        return new TableEvents(layout, transitions, stages.dialect());
     }
 
     /** Refuses a row that is inserted under a key which an earlier transaction left in use. */

@@ -1,6 +1,7 @@
 package dev.hindsight.load;
 
 import dev.hindsight.archive.Archive;
+import dev.hindsight.archive.RowScreen;
 import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.dimension.Dimensions;
 import dev.hindsight.dimension.SplitRecords;
@@ -9,6 +10,7 @@ import dev.hindsight.report.Reporter;
 import dev.hindsight.states.BlankKey;
 import dev.hindsight.states.Contradictions;
 import dev.hindsight.states.KeyObstacle;
+import dev.hindsight.states.Seam;
 import dev.hindsight.warehouse.Stages;
 import dev.hindsight.warehouse.Warehouse;
 import java.util.List;
@@ -90,7 +92,7 @@ final class BatchCheck {
                 return;
             }
         }
-        if (table.position().lastRow() == lastRow) {
+        if (table.position().lastRow() == lastRow || isPlainlySound(stages, table, lastRow)) {
             return;
         }
         Contradictions found = Contradictions.since(
@@ -108,6 +110,12 @@ final class BatchCheck {
             tallies.forEach(tally -> heard.warn(table.name() + ": " + describe(table, tally)
                     + " Then run load --repair " + table.name() + ". verify lists the rows."));
         }
+    }
+
+    private boolean isPlainlySound(Stages stages, ArchivedTable table, long afterRow) {
+        return archive.screened(table, afterRow) != RowScreen.Verdict.IN_DOUBT
+                && (afterRow == 0
+                        || (stages.warehouse().findsOldRowsCheaply() && new Seam(stages, table, afterRow).fits()));
     }
 
     private static String describe(ArchivedTable table, Contradictions.Tally tally) {

@@ -81,7 +81,7 @@ record StarLoad(
                                 .isPresent())
                 .toList();
         HeadStart<Task, Turn> early = new HeadStart<>();
-        if (early.run(archive.warehouse(), small, session -> on(Archive.open(session))::derive)) {
+        if (early.run(archive.warehouse(), small, session -> on(archive.readThrough(session))::derive)) {
             star.dimensions().forget();
         }
         return early;

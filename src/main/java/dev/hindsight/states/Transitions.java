@@ -96,8 +96,7 @@ public final class Transitions {
      */
     public static Transitions stage(Stages stages, ArchivedTable table, TableLike<?> rows, Key key) {
         Dialect dialect = stages.dialect();
-        Reuse staged = query ->
-                Optional.of(stages.of(query)).filter(stage -> stage.size() > 0).map(Stage::table);
+        Reuse staged = staged(stages);
         CompoundTransitions queries = new CompoundTransitions(dialect, table, rows, key);
         Compound compound = staged.of(queries.find(true))
                 .map(found -> stageCancelled(stages, queries, found))
@@ -105,9 +104,19 @@ public final class Transitions {
         return new Transitions(dialect, rows, key, compound, staged);
     }
 
-    /** Of rows that are known to hold only simple transitions, and no key that is older than they are. Nothing is run. */
-    public static Transitions simple(Dialect dialect, TableLike<?> rows, Key key) {
-        return new Transitions(dialect, rows, key, Compound.NONE, query -> Optional.empty());
+    /**
+     * Of rows that are known to hold only simple transitions. Nothing is run.
+     *
+     * @param olderKeys whether a key may be older than the rows
+     */
+    public static Transitions simple(Stages stages, TableLike<?> rows, Key key, boolean olderKeys) {
+        return new Transitions(
+                stages.dialect(), rows, key, Compound.NONE, olderKeys ? staged(stages) : query -> Optional.empty());
+    }
+
+    private static Reuse staged(Stages stages) {
+        return query ->
+                Optional.of(stages.of(query)).filter(stage -> stage.size() > 0).map(Stage::table);
     }
 
     private static Compound stageCancelled(Stages stages, CompoundTransitions queries, TableLike<?> found) {

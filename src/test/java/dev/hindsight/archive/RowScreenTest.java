@@ -18,6 +18,7 @@ import dev.hindsight.cdc.TableName;
 import dev.hindsight.cdc.TableShape;
 import dev.hindsight.config.WarehouseSettings;
 import dev.hindsight.states.Contradictions;
+import dev.hindsight.states.Seam;
 import dev.hindsight.states.States;
 import dev.hindsight.states.Transitions;
 import dev.hindsight.warehouse.Alias;
@@ -58,7 +59,7 @@ class RowScreenTest {
                 ArchivedTable draft = begin(archive, "t" + seed);
                 Changes changes = new Changes(draft.shape(), new SplittableRandom(seed));
                 ArchivedTable table = archive.append(archive.append(draft, changes::begin), changes::goOn);
-                Verdict verdict = archive.screened(table);
+                Verdict verdict = archive.screened(table, 0);
                 verdicts.merge(verdict, 1, Integer::sum);
                 if (verdict != Verdict.IN_DOUBT) {
                     confirm(warehouse, table, verdict, seed);
@@ -69,19 +70,57 @@ class RowScreenTest {
                 .isGreaterThan(5));
     }
 
+    @Test
+    void aBatchThatItVouchesForHasNoContradictionsIfItsSeamFits() {
+        Map<String, Integer> outcomes = new HashMap<>();
+        try (Warehouse warehouse = open()) {
+            for (int seed = 0; seed < TABLES; seed++) {
+                Archive earlier = Archive.open(warehouse);
+                ArchivedTable draft = begin(earlier, "t" + seed);
+                Changes changes = new Changes(draft.shape(), new SplittableRandom(seed));
+                ArchivedTable before = earlier.append(earlier.append(draft, changes::begin), changes::goOn);
+                long seam = before.position().lastRow();
+                Archive archive = Archive.open(warehouse);
+                ArchivedTable table = archive.append(before, changes::goOn);
+                Verdict verdict = archive.screened(table, seam);
+                if (verdict != Verdict.IN_DOUBT) {
+                    outcomes.merge(confirmBatch(warehouse, table, seam, verdict, seed), 1, Integer::sum);
+                }
+            }
+        }
+        assertThat(outcomes.get("fits")).isGreaterThan(outcomes.getOrDefault("doubted", 0));
+        assertThat(outcomes.get("contradicts")).isGreaterThan(5);
+    }
+
+    private static String confirmBatch(Warehouse warehouse, ArchivedTable table, long seam, Verdict verdict, int seed) {
+        try (Stages stages = new Stages(warehouse)) {
+            if (verdict == Verdict.SIMPLE) {
+                confirmSimple(stages, table, seam, seed);
+            }
+            boolean sound =
+                    Contradictions.since(stages, table, seam, true).tallies().isEmpty();
+            boolean fits = new Seam(stages, table, seam).fits();
+            assertThat(sound || !fits).as("seed %d", seed).isTrue();
+            return fits ? "fits" : sound ? "doubted" : "contradicts";
+        }
+    }
+
     private static void confirm(Warehouse warehouse, ArchivedTable table, Verdict verdict, int seed) {
         try (Stages stages = new Stages(warehouse)) {
             Contradictions found = Contradictions.all(stages, table);
             assertThat(found.tallies()).as("seed %d", seed).isEmpty();
             assertThat(found.hasNullKeys()).as("seed %d", seed).isFalse();
             if (verdict == Verdict.SIMPLE) {
-                Select<?> rows =
-                        table.rows(warehouse.dialect(), 0, table.position().lastRow());
-                assertThat(steps(warehouse, Transitions.simple(warehouse.dialect(), rows, table.key())))
-                        .as("seed %d", seed)
-                        .isEqualTo(steps(warehouse, Transitions.stage(stages, table, rows, table.key())));
+                confirmSimple(stages, table, 0, seed);
             }
         }
+    }
+
+    private static void confirmSimple(Stages stages, ArchivedTable table, long afterRow, int seed) {
+        Select<?> rows = table.rows(stages.dialect(), afterRow, table.position().lastRow());
+        assertThat(steps(stages.warehouse(), Transitions.simple(stages, rows, table.key(), afterRow > 0)))
+                .as("seed %d", seed)
+                .isEqualTo(steps(stages.warehouse(), Transitions.stage(stages, table, rows, table.key())));
     }
 
     private static List<List<Object>> steps(Warehouse warehouse, Transitions transitions) {
@@ -102,19 +141,19 @@ class RowScreenTest {
             Archive archive = Archive.open(warehouse);
             ArchivedTable draft = begin(archive, "one");
             ArchivedTable one = archive.append(draft, sink -> insert(sink, draft.shape(), 1));
-            assertThat(archive.screened(one)).isEqualTo(Verdict.SIMPLE);
+            assertThat(archive.screened(one, 0)).isEqualTo(Verdict.SIMPLE);
 
             assertThatThrownBy(() -> archive.append(one, sink -> {
                         insert(sink, one.shape(), 2);
                         throw new IllegalStateException("cut");
                     }))
                     .hasMessage("cut");
-            assertThat(archive.screened(archive.append(one, sink -> insert(sink, one.shape(), 3))))
+            assertThat(archive.screened(archive.append(one, sink -> insert(sink, one.shape(), 3)), 0))
                     .isEqualTo(Verdict.IN_DOUBT);
 
             Archive later = Archive.open(warehouse);
             ArchivedTable grown = later.append(later.tables().get(0), sink -> insert(sink, one.shape(), 4));
-            assertThat(later.screened(grown)).isEqualTo(Verdict.IN_DOUBT);
+            assertThat(later.screened(grown, 0)).isEqualTo(Verdict.IN_DOUBT);
         }
     }
 
