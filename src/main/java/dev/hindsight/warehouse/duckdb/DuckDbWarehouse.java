@@ -10,6 +10,7 @@ import dev.hindsight.warehouse.ManySessions;
 import dev.hindsight.warehouse.NameLimit;
 import dev.hindsight.warehouse.QualifiedName;
 import dev.hindsight.warehouse.Rows;
+import dev.hindsight.warehouse.Sql;
 import dev.hindsight.warehouse.TableDefinition;
 import dev.hindsight.warehouse.Warehouse;
 import dev.hindsight.warehouse.jdbc.BulkWrite;
@@ -175,7 +176,9 @@ final class DuckDbWarehouse extends JdbcWarehouse implements ManySessions {
                 connection,
                 isStage ? "temp" : connection.getCatalog(),
                 isStage ? QualifiedName.of(table.name()) : sql.fullName(table.name()),
-                session.column("describe " + sql.quoteTable(table)),
+                isStage
+                        ? Sql.names(columns)
+                        : List.copyOf(catalog.columnsOf(table.name()).keySet()),
                 columns);
     }
 
