@@ -31,6 +31,7 @@ public final class ValueEncoder {
     static final int TEXT = 10;
     static final int BINARY = 11;
 
+    private static final int LONG_DIGITS = 18;
     private static final int LONGEST_FIXED_FIELD = 32;
 
     private static final VarHandle INTS = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.BIG_ENDIAN);
@@ -65,7 +66,11 @@ public final class ValueEncoder {
         } else if (value instanceof LocalDateTime time) {
             writeTimestamp(time.toEpochSecond(ZoneOffset.UTC), time.getNano());
         } else if (value instanceof BigDecimal number) {
-            writeDecimal(number.stripTrailingZeros());
+            if (number.scale() >= 0 && number.precision() <= LONG_DIGITS) {
+                writeDecimal(number.scaleByPowerOfTen(number.scale()).longValue(), number.scale());
+            } else {
+                writeDecimal(number.stripTrailingZeros());
+            }
         } else if (value instanceof Boolean flag) {
             tag(BOOLEAN, 0).put(new byte[] {(byte) (flag ? 1 : 0)});
         } else if (value instanceof Double || value instanceof Float) {

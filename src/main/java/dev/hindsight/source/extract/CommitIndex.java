@@ -36,6 +36,9 @@ final class CommitIndex {
     private final List<ByteBuffer> segments = new ArrayList<>();
     private long size;
 
+    /** Where the last search ended. Changes come in order, so the next one often ends just after it. */
+    private volatile long lastFound;
+
     private CommitIndex() {}
 
     /** Collects the commits that {@code reader} gives, in any order. {@code place} is named if two of them disagree. */
@@ -94,14 +97,17 @@ final class CommitIndex {
     Optional<Commit> from(Lsn lsn) {
         long low = 0;
         long high = size;
+        long last = lastFound;
+        long guess = last;
         while (low < high) {
-            long middle = (low + high) >>> 1;
+            long middle = low <= guess && guess < high && guess <= last + 1 ? guess++ : (low + high) >>> 1;
             if (lsnAt(segment(middle), offset(middle)).isBefore(lsn)) {
                 low = middle + 1;
             } else {
                 high = middle;
             }
         }
+        lastFound = low;
         return low == size ? Optional.empty() : Optional.of(get(low));
     }
 

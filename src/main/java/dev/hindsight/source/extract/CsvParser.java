@@ -64,6 +64,10 @@ final class CsvParser implements Closeable {
             super(context, features, csvFeatures, null, text);
         }
 
+        int row() {
+            return _reader.getCurrentRow();
+        }
+
         boolean wasQuoted() {
             return _reader.isCurrentTokenQuoted();
         }
@@ -132,7 +136,7 @@ final class CsvParser implements Closeable {
         long lastLine = line;
         line = linesRead + 1;
         charactersRead = 0;
-        int row = parser.currentLocation().getLineNr();
+        int row = parser.row();
         try {
             if (parser.nextToken() == null) {
                 if (zerosFollowLastQuote()) {
@@ -155,7 +159,7 @@ final class CsvParser implements Closeable {
         } catch (JsonProcessingException e) {
             throw new UnmatchedQuote();
         }
-        linesRead += 1 + (parser.currentLocation().getLineNr() == row + 1 ? 0 : lineBreaksInFields());
+        linesRead += 1 + (parser.row() == row + 1 ? 0 : lineBreaksInFields());
         return fields.toArray(String[]::new);
     }
 

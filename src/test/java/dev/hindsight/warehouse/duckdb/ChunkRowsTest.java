@@ -3,6 +3,7 @@ package dev.hindsight.warehouse.duckdb;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.hindsight.auditor.Encoding;
 import dev.hindsight.cdc.SqlType;
 import dev.hindsight.config.WarehouseSettings;
 import dev.hindsight.encoding.ValueEncoder;
@@ -72,7 +73,8 @@ class ChunkRowsTest {
             ValueEncoder boxed = new ValueEncoder().write(BigDecimal.valueOf(digits, scale));
             assertThat(Arrays.copyOf(direct.array(), direct.length()))
                     .as("%d at scale %d", digits, scale)
-                    .isEqualTo(Arrays.copyOf(boxed.array(), boxed.length()));
+                    .isEqualTo(Arrays.copyOf(boxed.array(), boxed.length()))
+                    .isEqualTo(Encoding.encode(BigDecimal.valueOf(digits, scale)));
         }
     }
 }
