@@ -10,7 +10,6 @@ import dev.hindsight.warehouse.Rows;
 import dev.hindsight.warehouse.Sql;
 import dev.hindsight.warehouse.TableDefinition;
 import dev.hindsight.warehouse.Warehouse;
-import dev.hindsight.warehouse.WriteBehind;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -108,7 +107,7 @@ record BackupRows(BackupFolder folder, Map<String, List<BackupFile>> files, Parq
 
     private void stream(
             Warehouse warehouse, TableDefinition table, List<BackupFile> some, Consumer<@Nullable Object[]> prepare) {
-        try (RowWriter writer = new WriteBehind(warehouse.append(table))) {
+        try (RowWriter writer = warehouse.append(table)) {
             some.forEach(file -> forEach(file, table, prepare.andThen(writer::write)));
             writer.finish();
         }

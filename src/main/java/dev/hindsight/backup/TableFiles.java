@@ -8,7 +8,6 @@ import dev.hindsight.warehouse.ParquetFiles;
 import dev.hindsight.warehouse.RowWriter;
 import dev.hindsight.warehouse.Sql;
 import dev.hindsight.warehouse.TableDefinition;
-import dev.hindsight.warehouse.WriteBehind;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
@@ -50,7 +49,7 @@ final class TableFiles implements AutoCloseable {
             cut();
         }
         if (writer == null) {
-            writer = new WriteBehind(parquet.write(unfinished, table.columns()));
+            writer = parquet.write(unfinished, table.columns());
             first = number;
         }
         last = number;

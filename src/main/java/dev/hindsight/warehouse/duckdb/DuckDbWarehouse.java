@@ -5,6 +5,7 @@ import dev.hindsight.config.WarehouseSettings;
 import dev.hindsight.report.Failure;
 import dev.hindsight.report.Reporter;
 import dev.hindsight.warehouse.Column;
+import dev.hindsight.warehouse.DirectParquet;
 import dev.hindsight.warehouse.Formats;
 import dev.hindsight.warehouse.ManySessions;
 import dev.hindsight.warehouse.NameLimit;
@@ -185,6 +186,11 @@ final class DuckDbWarehouse extends JdbcWarehouse implements ManySessions {
     @Override
     protected Rows stream(String query, List<SqlType> types) {
         return ChunkRows.open(session, sql, query, types);
+    }
+
+    @Override
+    public Optional<DirectParquet> directParquet() {
+        return DuckDbDirectParquet.of(session, sql);
     }
 
     /** The engine answers with the number of rows, which the driver passes on only as a result in chunks. */
