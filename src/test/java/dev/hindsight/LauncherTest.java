@@ -35,6 +35,7 @@ class LauncherTest {
     private static final String JAVA =
             """
             case $1 in -XX:ArchiveClassesAtExit=*) echo $$ >"${1#*=}"; echo noise; echo noise >&2; exit ;; esac
+            case ${3:-} in *.EngineJar) echo engine >"$5"; exit "${UNPACK_EXIT:-0}" ;; esac
             printf '%s\\n' "pid $$" "in $(pwd -P)" "$@"
             exit "${JAVA_EXIT:-0}"
             """;
@@ -178,6 +179,28 @@ class LauncherTest {
         String second = recordedClasses();
 
         assertThat(second).isNotEqualTo(first).isEqualTo(recordedClasses());
+    }
+
+    @Test
+    void putsTheUnpackedEngineFirstOnlyForTheDriverThatItCameFrom() throws Exception {
+        Path home = clone.toRealPath().resolve("target/quick");
+        String jar = home + "/hindsight.jar";
+        write(home.resolve("lib/duckdb_jdbc-1.9.jar"), "");
+        assertThat(start().out()).containsSequence("-cp", home + "/engine-duckdb_jdbc-1.9.jar:" + jar);
+
+        write(home.resolve("lib/duckdb_jdbc-1.10.jar"), "");
+        assertThat(start().out()).containsSequence("-cp", jar);
+
+        Files.delete(home.resolve("lib/duckdb_jdbc-1.9.jar"));
+        assertThat(start().out()).containsSequence("-cp", jar);
+    }
+
+    @Test
+    void neverUsesAnEngineThatWasHalfUnpacked() throws Exception {
+        environment.put("UNPACK_EXIT", "1");
+        Path home = clone.toRealPath().resolve("target/quick");
+        write(home.resolve("lib/duckdb_jdbc-1.9.jar"), "");
+        assertThat(start().out()).containsSequence("-cp", home + "/hindsight.jar");
     }
 
     private String recordedClasses() throws Exception {

@@ -7,7 +7,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Collections;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -147,11 +147,14 @@ final class MappingsFolder {
     }
 
     private void refuseSharedNames() {
-        List<Mapping> all = List.copyOf(usable);
+        Map<String, List<Mapping>> bearers = new HashMap<>();
+        usable.forEach(mapping -> warehouseNames(mapping)
+                .forEach(name -> bearers.computeIfAbsent(name, first -> new ArrayList<>())
+                        .add(mapping)));
         usable.replaceAll(mapping -> {
-            Optional<Mapping> rival = all.stream()
+            Optional<Mapping> rival = warehouseNames(mapping).stream()
+                    .flatMap(name -> bearers.getOrDefault(name, List.of()).stream())
                     .filter(other -> !other.file().equals(mapping.file()))
-                    .filter(other -> !Collections.disjoint(warehouseNames(mapping), warehouseNames(other)))
                     .findFirst();
             if (rival.isEmpty()) {
                 return mapping;

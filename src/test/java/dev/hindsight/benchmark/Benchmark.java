@@ -28,6 +28,7 @@ public final class Benchmark implements Callable<Integer> {
         growth,
         idle,
         night,
+        latency,
         star,
         joins,
         facts,
@@ -84,6 +85,7 @@ public final class Benchmark implements Callable<Integer> {
                     case live -> new FromServer(this).intoDuckDb();
                     case idle -> new FromServer(this).withNothingNew();
                     case night -> new Nights(this).fromExtracts();
+                    case latency -> new Latency(this).run();
                     case star -> new Stars(this).run();
                     case joins -> {
                         new Joins(this, null).run();
