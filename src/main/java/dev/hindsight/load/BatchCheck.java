@@ -6,6 +6,7 @@ import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.dimension.Dimensions;
 import dev.hindsight.dimension.SplitRecords;
 import dev.hindsight.output.Text;
+import dev.hindsight.report.Failure;
 import dev.hindsight.report.Reporter;
 import dev.hindsight.states.BlankKey;
 import dev.hindsight.states.Contradictions;
@@ -15,7 +16,6 @@ import dev.hindsight.warehouse.Stages;
 import dev.hindsight.warehouse.Warehouse;
 import java.util.List;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /** Warns of what a load has archived that does not fit the archive. It runs once all is committed, and writes nothing. */
 final class BatchCheck {
@@ -23,7 +23,6 @@ final class BatchCheck {
     private final Reporter reporter;
     private final List<ArchivedTable> atStart;
     private final Dimensions dimensions;
-    private @Nullable HeadStart<ArchivedTable, ArchivedTable> early;
 
     /** Before the load. */
     BatchCheck(Archive archive, Reporter reporter) {
@@ -33,22 +32,21 @@ final class BatchCheck {
         dimensions = Dimensions.open(archive);
     }
 
-    /** Returns the table. */
-    ArchivedTable run(ArchivedTable table) {
-        if (early == null) {
-            early = new HeadStart<>();
-            early.run(
-                    archive.warehouse(),
-                    archive.tables().stream()
-                            .filter(each -> HeadStart.suits(each.position().lastRow() - lastRowAtStart(each)))
-                            .toList(),
-                    this::checker);
+    /** @param faults takes each failure, which stops no other table's check */
+    void run(List<ArchivedTable> tables, List<Failure> faults) {
+        HeadStart<ArchivedTable, ArchivedTable> early = new HeadStart<>();
+        early.run(
+                archive.warehouse(),
+                tables.stream().filter(this::hasASmallBatch).toList(),
+                this::checker);
+        for (ArchivedTable table : tables) {
+            Load.attempt(() -> warnOfSplitRecords(early.finish(table, reporter, checker(archive.warehouse()))), faults);
         }
-        early.finish(table, reporter, checker(archive.warehouse()));
-        if (table.shapes().size() > 1) {
-            warnOfSplitRecords(table);
-        }
-        return table;
+    }
+
+    private boolean hasASmallBatch(ArchivedTable table) {
+        long rows = table.position().lastRow() - lastRowAtStart(table);
+        return rows > 0 && HeadStart.suits(rows);
     }
 
     private HeadStart.Worker<ArchivedTable, ArchivedTable> checker(Warehouse session) {
@@ -62,7 +60,11 @@ final class BatchCheck {
         };
     }
 
-    private void warnOfSplitRecords(ArchivedTable table) {
+    /** Returns the table. */
+    private ArchivedTable warnOfSplitRecords(ArchivedTable table) {
+        if (table.shapes().size() == 1) {
+            return table;
+        }
         try (Stages stages = new Stages(archive.warehouse())) {
             dimensions.all().stream()
                     .filter(dimension -> dimension.tableId() == table.id())
@@ -71,6 +73,7 @@ final class BatchCheck {
                                     + dimension.name()
                                     + "_keys then leads from each surrogate key that goes to its successor.")));
         }
+        return table;
     }
 
     private Optional<ArchivedTable> before(ArchivedTable table) {

@@ -67,7 +67,7 @@ final class HeadStart<K, R> {
     }
 
     static boolean suits(long batchRows) {
-        return batchRows > 0 && batchRows <= MOST_ROWS;
+        return batchRows <= MOST_ROWS;
     }
 
     /** Returns, once no task is running, whether any was begun. */

@@ -95,7 +95,8 @@ public final class Load {
         tables.forEach(table -> faults.addAll(table.faults()));
         Optional<Head> head = attempt(archive::recordHead, faults).flatMap(Function.identity());
         if (!options.dryRun()) {
-            tables.forEach(table -> table.archived().ifPresent(archived -> attempt(() -> check.run(archived), faults)));
+            check.run(
+                    tables.stream().flatMap(table -> table.archived().stream()).toList(), faults);
         }
         StarLoad star = new StarLoad(archive, new Star(archive), tables, options.dryRun(), reporter, faults);
         List<Mapping> derived = options.archiveOnly()

@@ -55,7 +55,7 @@ public final class LoadJob {
         Attempt attempt = new Attempt();
         try {
             SourceSettings settings = config.source();
-            Mappings mappings = config.mappings();
+            Mappings mappings = Warehouses.whileDriverLoads(config.warehouse(), config::mappings);
             try (Source source = Sources.open(settings, attempt)) {
                 if (!mappings.usable().isEmpty()) {
                     source.prepare();

@@ -17,6 +17,9 @@ public interface Engine {
     /** How a {@code warehouse.url} for this engine starts. */
     String urlPrefix();
 
+    /** Loads what {@link #open} would otherwise have to, and touches no warehouse. */
+    default void loadDriver() {}
+
     /**
      * A writer takes the writers' lock, and makes or upgrades the fixed tables. A reader changes nothing.
      *

@@ -9,8 +9,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.ServiceLoader;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.apache.commons.io.file.PathUtils;
+import org.jspecify.annotations.Nullable;
 
 /** Finds the {@link Engine} that a URL names, and opens its warehouse. */
 public final class Warehouses {
@@ -18,6 +21,34 @@ public final class Warehouses {
     public static final String EXAMPLE_URLS = "jdbc:postgresql://host/database or " + WarehouseSettings.DEFAULT_URL;
 
     private Warehouses() {}
+
+    /**
+     * Does work that builds no query, while another thread loads the engine's driver and jOOQ. That is awaited, since jOOQ's
+     * classes can deadlock if two threads start them.
+     */
+    public static <T> T whileDriverLoads(WarehouseSettings settings, Supplier<T> work) {
+        CompletableFuture<@Nullable RuntimeException> loading = CompletableFuture.supplyAsync(
+                () -> {
+                    try {
+                        engine(settings).loadDriver();
+                        return null;
+                    } catch (RuntimeException e) {
+                        return e;
+                    }
+                },
+                load -> new Thread(load).start());
+        T result;
+        RuntimeException failure;
+        try {
+            result = work.get();
+        } finally {
+            failure = loading.join();
+        }
+        if (failure != null) {
+            throw failure;
+        }
+        return result;
+    }
 
     /** Takes the writers' lock, and makes or upgrades the fixed tables. */
     public static Warehouse openForWriting(WarehouseSettings settings, Reporter reporter) {

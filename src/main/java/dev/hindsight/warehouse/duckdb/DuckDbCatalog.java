@@ -27,9 +27,24 @@ final class DuckDbCatalog {
     /** It lacks views, and the tables that have been changed since. */
     private @Nullable Map<QualifiedName, Map<String, Optional<SqlType>>> columns;
 
+    private boolean hasChanged;
+
     DuckDbCatalog(Session session, DuckDbDialect sql) {
         this.session = session;
         this.sql = sql;
+    }
+
+    /** Starts from what another session knows. */
+    void copy(DuckDbCatalog other) {
+        names = other.names == null ? null : new HashSet<>(other.names);
+        columns = other.columns == null ? null : new HashMap<>(other.columns);
+    }
+
+    /** Once another session has ended. */
+    void follow(DuckDbCatalog other) {
+        if (other.hasChanged) {
+            forget();
+        }
     }
 
     boolean has(String name) {
@@ -52,15 +67,20 @@ final class DuckDbCatalog {
     }
 
     private Map<QualifiedName, Map<String, Optional<SqlType>>> allColumns() {
-        Map<List<String>, Map<String, Optional<SqlType>>> byTable = new HashMap<>();
-        Map<String, Optional<SqlType>> types = new HashMap<>();
-        session.rows("select schema_name, table_name, column_name, data_type from duckdb_columns()"
-                        + " where database_name = current_database()"
-                        + " and table_oid not in (select view_oid from duckdb_views()) order by column_index")
-                .forEach(row -> byTable.computeIfAbsent(row.subList(0, 2), unused -> new LinkedHashMap<>())
-                        .put(row.get(2), types.computeIfAbsent(row.get(3), StandardDialect::storedType)));
         Map<QualifiedName, Map<String, Optional<SqlType>>> all = new HashMap<>();
-        byTable.forEach((name, ofTable) -> all.put(key(name), ofTable));
+        Map<String, Optional<SqlType>> types = new HashMap<>();
+        // One row a table is several times quicker to fetch. None of our names holds NUL.
+        for (List<String> table : session.rows("select schema_name, table_name,"
+                + " string_agg(column_name || chr(0) || data_type, chr(0) order by column_index) from duckdb_columns()"
+                + " where database_name = current_database() and table_oid not in (select view_oid from duckdb_views())"
+                + " group by all")) {
+            Map<String, Optional<SqlType>> ofTable = new LinkedHashMap<>();
+            String[] words = table.get(2).split("\0");
+            for (int i = 0; i + 1 < words.length; i += 2) {
+                ofTable.put(words[i], types.computeIfAbsent(words[i + 1], StandardDialect::storedType));
+            }
+            all.put(key(table), ofTable);
+        }
         return all;
     }
 
@@ -74,6 +94,7 @@ final class DuckDbCatalog {
 
     /** After a table or view has been made or altered. */
     void changed(String name) {
+        hasChanged = true;
         if (names != null) {
             names.add(key(name));
         }
@@ -84,6 +105,7 @@ final class DuckDbCatalog {
 
     /** After any other change, a rollback included. */
     void forget() {
+        hasChanged = true;
         names = null;
         columns = null;
     }

@@ -23,6 +23,11 @@ public final class DuckDbEngine implements Engine {
     }
 
     @Override
+    public void loadDriver() {
+        DuckDbWarehouse.loadDriver();
+    }
+
+    @Override
     public Warehouse open(WarehouseSettings settings, boolean writable, Formats formats, Reporter reporter) {
         return DuckDbWarehouse.open(settings, writable, formats, reporter, WRITER_TIMEOUT);
     }

@@ -37,6 +37,7 @@ import java.util.stream.Collectors;
 import liquibase.database.Database;
 import org.duckdb.DuckDBChunkedResult;
 import org.duckdb.DuckDBConnection;
+import org.duckdb.DuckDBDriver;
 import org.duckdb.DuckDBPreparedStatement;
 import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
@@ -46,10 +47,12 @@ final class DuckDbWarehouse extends JdbcWarehouse implements ManySessions {
     private final DuckDbDialect sql;
     private final DuckDbFile file;
     private final DuckDbSession session;
-    private final Runnable afterClosing;
     private final DuckDbViews views;
     private final TableRows tableRows;
     private final DuckDbCatalog catalog;
+
+    /** The warehouse that holds the file, if this is {@link #anotherSession} of it. */
+    private final @Nullable DuckDbWarehouse origin;
 
     /** The tables from which the open transaction has deleted rows. */
     private final Set<String> deletedFrom = new HashSet<>();
@@ -57,15 +60,26 @@ final class DuckDbWarehouse extends JdbcWarehouse implements ManySessions {
     private boolean purged;
 
     private DuckDbWarehouse(
-            DuckDbFile file, DuckDbSession session, DuckDbDialect sql, boolean writable, Runnable afterClosing) {
+            DuckDbFile file,
+            DuckDbSession session,
+            DuckDbDialect sql,
+            boolean writable,
+            @Nullable DuckDbWarehouse origin) {
         super(session, sql, writable);
         this.sql = sql;
         this.file = file;
         this.session = session;
-        this.afterClosing = afterClosing;
+        this.origin = origin;
         views = new DuckDbViews(session, sql);
         catalog = new DuckDbCatalog(session, sql);
         tableRows = new TableRows(session, sql);
+    }
+
+    static void loadDriver() {
+        DuckDbFile.loadEngine();
+        // Each starts classes that take a tenth of a second.
+        new DuckDBDriver().getMajorVersion();
+        new DuckDbDialect().render(DSL.select(Sql.ONE));
     }
 
     static Warehouse open(
@@ -79,7 +93,7 @@ final class DuckDbWarehouse extends JdbcWarehouse implements ManySessions {
             }
             DuckDbSession session = file.connect(writerTimeout, reporter);
             DuckDbDialect sql = new DuckDbDialect(enterSchema(session, settings.schema(), writable));
-            return new DuckDbWarehouse(file, session, sql, writable, file::close).checkAndUpgrade(formats);
+            return new DuckDbWarehouse(file, session, sql, writable, null).checkAndUpgrade(formats);
         } catch (RuntimeException | Error e) {
             file.close();
             throw e;
@@ -114,7 +128,9 @@ final class DuckDbWarehouse extends JdbcWarehouse implements ManySessions {
     @Override
     public Warehouse anotherSession() {
         requireWritable();
-        return new DuckDbWarehouse(file, session.another(), sql, true, catalog::forget);
+        DuckDbWarehouse another = new DuckDbWarehouse(file, session.another(), sql, true, this);
+        another.catalog.copy(catalog);
+        return another;
     }
 
     @Override
@@ -338,7 +354,11 @@ final class DuckDbWarehouse extends JdbcWarehouse implements ManySessions {
             }
         } finally {
             super.close();
-            afterClosing.run();
+            if (origin == null) {
+                file.close();
+            } else {
+                origin.catalog.follow(catalog);
+            }
         }
     }
 }
