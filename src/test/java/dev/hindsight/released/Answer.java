@@ -15,9 +15,9 @@ import java.util.List;
 
 /** The JSON Lines that a release printed for a command. */
 public record Answer(String question, List<JsonNode> rows) {
-    private static final String PROMPT = "$ ";
-    /** The one field that depends on when the question is asked. */
-    private static final String AGE = "lag_seconds";
+    static final String PROMPT = "$ ";
+    /** The fields that depend on when the question is asked. */
+    private static final List<String> AGES = List.of("lag_seconds", "time_left_seconds");
 
     private static final ObjectMapper JSON = new ObjectMapper()
             .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
@@ -52,7 +52,7 @@ public record Answer(String question, List<JsonNode> rows) {
         assertThat(now.getNodeType()).as(place).isEqualTo(released.getNodeType());
         if (released.isObject()) {
             released.propertyStream()
-                    .filter(field -> !field.getKey().equals(AGE))
+                    .filter(field -> !AGES.contains(field.getKey()))
                     .forEach(field ->
                             assertSame(place + "." + field.getKey(), field.getValue(), now.path(field.getKey())));
         } else if (released.isArray()) {

@@ -16,7 +16,11 @@ public final class DuckDbFixture extends Fixture {
     private final Path file;
 
     public DuckDbFixture(Path folder) throws IOException {
-        super("duckdb", folder);
+        this(FORMAT_1, folder);
+    }
+
+    DuckDbFixture(Path format, Path folder) throws IOException {
+        super(format, "duckdb", folder);
         file = folder.toAbsolutePath().resolve("warehouse.duckdb");
         try (InputStream bytes = new GZIPInputStream(open("warehouse.duckdb.gz"))) {
             Files.copy(bytes, file);

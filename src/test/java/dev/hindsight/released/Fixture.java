@@ -13,21 +13,24 @@ import org.apache.commons.io.FileUtils;
 
 /**
  * A copy of a warehouse that a release wrote, in a folder with the {@code hindsight.yaml}, mappings and exports that
- * go with it. The README in {@link #FORMAT_1} says what it holds.
+ * go with it. The README in its format's folder says what it holds.
  */
 public abstract class Fixture {
     public static final Path FORMAT_1 = Path.of("src/test/resources/released/format-1-engines");
-    private static final String HELD_BACK = "6-next";
+    public static final Path FORMAT_2 = FORMAT_1.resolveSibling("format-2-engines");
+    static final String HELD_BACK = "6-next";
 
+    private final Path format;
     private final Path stored;
     private final Path folder;
 
-    protected Fixture(String engine, Path folder) throws IOException {
+    protected Fixture(Path format, String engine, Path folder) throws IOException {
+        this.format = format;
         this.folder = folder;
-        stored = FORMAT_1.resolve(engine);
-        FileUtils.copyDirectoryToDirectory(FORMAT_1.resolve("mappings").toFile(), folder.toFile());
+        stored = format.resolve(engine);
+        FileUtils.copyDirectoryToDirectory(format.resolve("mappings").toFile(), folder.toFile());
         FileUtils.copyDirectory(
-                FORMAT_1.resolve("exports").toFile(), folder.resolve("extracts").toFile(), file -> !file.getName()
+                format.resolve("exports").toFile(), folder.resolve("extracts").toFile(), file -> !file.getName()
                         .equals(HELD_BACK));
     }
 
@@ -48,6 +51,10 @@ public abstract class Fixture {
     }
 
     protected final Cli cli(String url) {
+        return cli(folder, url);
+    }
+
+    static Cli cli(Path folder, String url) {
         return new Cli(folder)
                 .write(
                         "hindsight.yaml",
@@ -63,7 +70,7 @@ public abstract class Fixture {
     /** Puts the export that the release never saw where the next load finds it. */
     public void addNextExport() throws IOException {
         FileUtils.copyDirectoryToDirectory(
-                FORMAT_1.resolve("exports").resolve(HELD_BACK).toFile(),
+                format.resolve("exports").resolve(HELD_BACK).toFile(),
                 folder.resolve("extracts").toFile());
     }
 

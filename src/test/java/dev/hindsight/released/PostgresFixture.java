@@ -21,7 +21,11 @@ public final class PostgresFixture extends Fixture {
     private final String url;
 
     public PostgresFixture(Path folder) throws IOException {
-        super("postgresql", folder);
+        this(FORMAT_1, folder);
+    }
+
+    PostgresFixture(Path format, Path folder) throws IOException {
+        super(format, "postgresql", folder);
         url = TestEngine.POSTGRESQL.freshUrl(folder);
         try (InputStream dump = new GZIPInputStream(open("warehouse.sql.gz"))) {
             TestEngine.execute(url, new String(dump.readAllBytes(), UTF_8));

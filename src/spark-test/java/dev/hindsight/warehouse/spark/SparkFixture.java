@@ -32,10 +32,11 @@ import org.apache.iceberg.util.ByteBuffers;
 final class SparkFixture extends Fixture {
     private static final String LAKE = "viewfs://released/lake";
 
-    private final Map<String, String> mount = new TreeMap<>();
+    private final Path folder;
 
-    SparkFixture(Path folder) throws IOException {
-        super("spark", folder);
+    SparkFixture(Path format, Path folder) throws IOException {
+        super(format, "spark", folder);
+        this.folder = folder;
         try (TarArchiveInputStream tar = new TarArchiveInputStream(new XZCompressorInputStream(open("lake.tar.xz")))) {
             for (TarArchiveEntry entry = tar.getNextEntry(); entry != null; entry = tar.getNextEntry()) {
                 if (entry.isDirectory()) {
@@ -45,17 +46,26 @@ final class SparkFixture extends Fixture {
                 }
             }
         }
+    }
+
+    private static Map<String, String> mount(Path folder) {
+        Map<String, String> mount = new TreeMap<>();
         mount.put(
                 "fs.viewfs.mounttable.released.link./lake",
                 folder.resolve("lake").toUri().toString());
         // Hadoop would otherwise keep the first test's mount for all the others.
         mount.put("fs.viewfs.impl.disable.cache", "true");
+        return mount;
+    }
+
+    @Override
+    public String url() {
+        return url(folder);
     }
 
     /** Other settings mean another Spark context, and a local one starts soonest. */
-    @Override
-    public String url() {
-        return mount.entrySet().stream()
+    static String url(Path folder) {
+        return mount(folder).entrySet().stream()
                 .map(setting -> ";spark.hadoop." + setting.getKey() + "=" + setting.getValue())
                 .collect(Collectors.joining("", "spark:" + LAKE + ";master=local[2]", ""));
     }
@@ -64,7 +74,7 @@ final class SparkFixture extends Fixture {
     @Override
     public Map<String, List<Row>> tables() throws IOException {
         Configuration hadoop = new Configuration();
-        mount.forEach(hadoop::set);
+        mount(folder).forEach(hadoop::set);
         Map<String, List<Row>> tables = new TreeMap<>();
         try (HadoopCatalog catalog = new HadoopCatalog(hadoop, LAKE)) {
             for (TableIdentifier name : catalog.listTables(Namespace.of("hindsight"))) {

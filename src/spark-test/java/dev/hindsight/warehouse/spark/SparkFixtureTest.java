@@ -7,6 +7,6 @@ import java.io.IOException;
 class SparkFixtureTest extends FixtureContract {
     @Override
     protected Fixture unpack() throws IOException {
-        return new SparkFixture(folder);
+        return new SparkFixture(Fixture.FORMAT_1, folder);
     }
 }

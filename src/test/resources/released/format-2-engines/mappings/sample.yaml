@@ -1,0 +1,2 @@
+source: dbo.sample
+dimension: dim_sample
