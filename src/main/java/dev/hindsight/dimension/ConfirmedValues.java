@@ -6,8 +6,6 @@ import dev.hindsight.archive.layout.ArchiveLayout;
 import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.cdc.SqlType;
 import dev.hindsight.config.Scd;
-import dev.hindsight.query.QueryStates;
-import dev.hindsight.query.Reach;
 import dev.hindsight.query.Read;
 import dev.hindsight.states.States;
 import dev.hindsight.warehouse.Alias;
@@ -18,7 +16,6 @@ import java.util.function.Function;
 import java.util.function.ObjLongConsumer;
 import java.util.function.Supplier;
 import org.jooq.Condition;
-import org.jooq.Table;
 import org.jooq.WindowSpecification;
 import org.jooq.impl.DSL;
 
@@ -30,18 +27,12 @@ record ConfirmedValues(Stages stages, DimensionLayout layout, ArchivedTable tabl
 
     /** @param action takes the column and the number of the adopted row */
     void forEach(List<Long> marks, ObjLongConsumer<String> action) {
-        Reach reach = new Reach(stages, layout.query(), marks);
-        reach.keysRestingOn(table.id(), erased).ifPresent(keys -> {
-            QueryStates states = new QueryStates(stages, layout.query(), reach.of(keys), 0);
-            Table<?> history = stages.of(AdoptedStates.appliedTo(stages, layout, states, keys))
-                    .table();
-            layout.attributes().stream()
-                    .filter(attribute -> !attribute.is(Scd.PREVIOUS))
-                    .forEach(attribute -> forEach(states, Alias.of(history, "s"), attribute, action));
-        });
+        ErasedStates.of(stages, layout, marks, table, erased).ifPresent(touched -> layout.attributes().stream()
+                .filter(attribute -> !attribute.is(Scd.PREVIOUS))
+                .forEach(attribute -> forEach(touched, attribute, action)));
     }
 
-    private void forEach(QueryStates states, Alias s, Attribute attribute, ObjLongConsumer<String> action) {
+    private void forEach(ErasedStates touched, Attribute attribute, ObjLongConsumer<String> action) {
         AdoptedRows adopted = requireNonNull(layout.adopted());
         List<Integer> inputs = attribute.source().reads().stream()
                 .map(Read::input)
@@ -52,26 +43,21 @@ record ConfirmedValues(Stages stages, DimensionLayout layout, ArchivedTable tabl
         if (column.isEmpty() || inputs.isEmpty()) {
             return;
         }
-        Supplier<WindowSpecification> inOrder =
-                () -> DSL.partitionBy(s.all(states.keyNames())).orderBy(s.get(States.STEP));
+        Alias s = touched.history();
+        Supplier<WindowSpecification> inOrder = touched::inOrder;
         Condition confirms = s.has(States.LIVE)
                 .and(s.get(AdoptedStates.ADOPTED_KEY).isNull())
                 .and(DSL.lag(s.number(States.LIVE)).over(inOrder.get()).eq(Sql.ONE))
-                .and(Sql.flag(states.output(attribute.index()).differs(s, inOrder, false))
-                        .eq(Sql.ZERO));
-        Table<?> from = s.table();
-        for (int input : inputs) {
-            Alias e = Alias.of(table.rows(stages.dialect(), erased), "erased" + input);
-            from = from.leftJoin(e.table()).on(e.get(ArchiveLayout.ROW).eq(s.get(QueryStates.rowOf(input))));
-            confirms = confirms.and(e.get(ArchiveLayout.ROW).isNull());
-        }
+                .and(Sql.flag(touched.states().output(attribute.index()).differs(s, inOrder, false))
+                        .eq(Sql.ZERO))
+                .andNot(touched.restsOnErased(inputs));
         Alias c = Alias.of(
                 DSL.select(DSL.when(
                                         confirms,
                                         DSL.lag(s.number(AdoptedStates.ADOPTED_KEY))
                                                 .over(inOrder.get()))
                                 .as("confirmed"))
-                        .from(from),
+                        .from(touched.besideErased(inputs)),
                 "c");
         Alias old = Alias.of(adopted.rows(), "old");
         Sql.forEach(

@@ -2,20 +2,17 @@ package dev.hindsight.dimension;
 
 import dev.hindsight.archive.KeyMap;
 import dev.hindsight.archive.Tallies;
-import dev.hindsight.archive.layout.ArchiveLayout;
 import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.cdc.SqlType;
 import dev.hindsight.query.LogOrder;
 import dev.hindsight.query.OutputFields;
 import dev.hindsight.query.QueryStates;
-import dev.hindsight.query.Reach;
 import dev.hindsight.query.Read;
 import dev.hindsight.states.States;
 import dev.hindsight.warehouse.Alias;
 import dev.hindsight.warehouse.Dialect;
 import dev.hindsight.warehouse.Sql;
 import dev.hindsight.warehouse.Stages;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -25,8 +22,6 @@ import java.util.stream.Stream;
 import org.jooq.Condition;
 import org.jooq.Field;
 import org.jooq.Select;
-import org.jooq.Table;
-import org.jooq.TableLike;
 import org.jooq.WindowSpecification;
 import org.jooq.impl.DSL;
 
@@ -89,30 +84,16 @@ record HiddenBoundaries(DimensionLayout layout, KeyMap map) {
             return;
         }
         try (Stages stages = new Stages(map.archive().warehouse())) {
-            Reach reach = new Reach(stages, layout.query(), marks);
-            reach.keysRestingOn(table.id(), rows).ifPresent(keys -> {
-                map.requireWhole(Tallies.counting(stages.warehouse()));
-                Alias a = Alias.of(table.rows(stages.dialect(), rows), "a");
-                QueryStates states = new QueryStates(stages, layout.query(), reach.of(keys), 0);
-                record(
-                        stages,
-                        states,
-                        Alias.of(
-                                stages.of(AdoptedStates.appliedTo(stages, layout, states, keys))
-                                        .table(),
-                                "s"),
-                        erased,
-                        stages.of(DSL.select(a.get(ArchiveLayout.ROW)).from(a.table()))
-                                .table());
-            });
+            ErasedStates.of(stages, layout, marks, table, rows).ifPresent(touched -> record(stages, touched, erased));
         }
     }
 
-    private void record(Stages stages, QueryStates states, Alias s, Predicate<Read> erased, TableLike<?> rows) {
+    private void record(Stages stages, ErasedStates touched, Predicate<Read> erased) {
+        map.requireWhole(Tallies.counting(stages.warehouse()));
         Alias b = Alias.of(
                 layout.attributes().stream()
                         .filter(attribute -> attribute.source().reads().stream().anyMatch(erased))
-                        .map(attribute -> hiddenChanges(states, attribute, s, erased, rows))
+                        .map(attribute -> hiddenChanges(touched, attribute, erased))
                         .reduce(Select::union)
                         .orElseThrow(),
                 "b");
@@ -126,24 +107,17 @@ record HiddenBoundaries(DimensionLayout layout, KeyMap map) {
                 OF_AN_ENTRY);
     }
 
-    private Select<org.jooq.Record> hiddenChanges(
-            QueryStates states, Attribute attribute, Alias s, Predicate<Read> erased, TableLike<?> rows) {
-        OutputFields output = states.output(attribute.index());
-        List<Condition> blank =
-                new ArrayList<>(List.of(s.get(output.valueNames().get(0)).isNull()));
-        Table<?> from = s.table();
-        for (int input : attribute.source().reads().stream()
+    private Select<org.jooq.Record> hiddenChanges(ErasedStates touched, Attribute attribute, Predicate<Read> erased) {
+        OutputFields output = touched.states().output(attribute.index());
+        Alias s = touched.history();
+        Supplier<WindowSpecification> inOrder = touched::inOrder;
+        List<Integer> inputs = attribute.source().reads().stream()
                 .filter(erased)
                 .map(Read::input)
                 .distinct()
-                .toList()) {
-            Alias e = Alias.of(rows, "erased" + input);
-            from = from.leftJoin(e.table()).on(e.get(ArchiveLayout.ROW).eq(s.get(QueryStates.rowOf(input))));
-            blank.add(e.get(ArchiveLayout.ROW).isNotNull());
-        }
-        Supplier<WindowSpecification> inOrder =
-                () -> DSL.partitionBy(s.all(states.keyNames())).orderBy(s.get(States.STEP));
-        Field<Long> isBlank = Sql.flag(DSL.or(blank));
+                .toList();
+        Field<Long> isBlank =
+                Sql.flag(s.get(output.valueNames().get(0)).isNull().or(touched.restsOnErased(inputs)));
         Map<String, Field<?>> fields = Sql.fields(s, LogOrder.POINT);
         fields.put(States.ROW, s.get(States.ROW));
         fields.put(
@@ -151,7 +125,7 @@ record HiddenBoundaries(DimensionLayout layout, KeyMap map) {
                 Sql.flag(isBlank.eq(Sql.ONE)
                         .and(DSL.lag(isBlank).over(inOrder.get()).eq(Sql.ONE))
                         .and(output.differs(s, inOrder, true))));
-        Alias h = Alias.of(Sql.select(fields).from(from).where(s.has(States.LIVE)), "h");
+        Alias h = Alias.of(Sql.select(fields).from(touched.besideErased(inputs)).where(s.has(States.LIVE)), "h");
         Map<String, Field<?>> entry = Sql.fields(h, List.of());
         entry.put(KeyMap.SOURCE_ROW, h.get(States.ROW));
         entry.put(KeyMap.READING, reading(attribute));

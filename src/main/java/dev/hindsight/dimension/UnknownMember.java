@@ -7,6 +7,7 @@ import dev.hindsight.config.DimensionSettings.UnknownMemberSettings;
 import dev.hindsight.config.Places;
 import dev.hindsight.report.Suggestions;
 import dev.hindsight.warehouse.Alias;
+import dev.hindsight.warehouse.Column;
 import dev.hindsight.warehouse.Dialect;
 import dev.hindsight.warehouse.Sql;
 import dev.hindsight.warehouse.Stages;
@@ -16,6 +17,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import org.jooq.Condition;
+import org.jooq.Field;
 import org.jooq.Select;
 import org.jooq.impl.DSL;
 
@@ -75,23 +77,22 @@ final class UnknownMember {
                     .where(adopted.surrogateKey(old).eq(DSL.inline(member.key()))));
         }
         // The values come from a stage, since not every engine selects from nothing alike.
-        List<String> columns = Sql.names(layout.columns());
+
         Map<String, Object> values = new HashMap<>(layout.unknownValues());
         values.put(layout.surrogateKey(), member.key());
-        values.put(layout.housekeeping("valid_from"), DimensionLayout.BEGINNING);
-        values.put(layout.housekeeping("is_current"), true);
-        values.put(layout.housekeeping("version_number"), 1L);
-        values.put(layout.housekeeping("opened_by"), "initial");
-        if (!layout.settings().nullOpenEnd()) {
-            values.put(layout.housekeeping("valid_to"), DimensionLayout.OPEN_END);
-        }
+        List<Column> given = layout.columns().stream()
+                .filter(column -> values.containsKey(column.name()))
+                .toList();
+        List<String> names = Sql.names(given);
         Alias u = Alias.of(
                 stages.of(
-                                layout.columns(),
+                                given,
                                 row -> row.accept(
-                                        columns.stream().map(values::get).toArray()))
+                                        names.stream().map(values::get).toArray()))
                         .table(),
                 "u");
-        return rows.unionAll(Sql.select(Sql.fields(u, columns)).from(u.table()).where(isFree));
+        Map<String, Field<?>> fields = layout.loneRow(u.get(layout.surrogateKey()), "initial");
+        fields.putAll(Sql.fields(u, names));
+        return rows.unionAll(Sql.select(fields).from(u.table()).where(isFree));
     }
 }
