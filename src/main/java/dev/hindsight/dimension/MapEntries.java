@@ -29,7 +29,7 @@ record MapEntries(Dialect dialect, DimensionLayout layout, KeyMap map) {
         return Sql.select(fields)
                 .from(a.table())
                 .join(m.table())
-                .on(dialect.sameInJoin(m.get(KeyMap.SOURCE_ROW), a.get(ArchiveLayout.ROW)))
+                .on(dialect.finds(m.get(KeyMap.SOURCE_ROW), a.get(ArchiveLayout.ROW)))
                 .where(kind.isOf(m));
     }
 

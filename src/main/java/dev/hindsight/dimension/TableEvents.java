@@ -10,6 +10,7 @@ import dev.hindsight.states.Transitions;
 import dev.hindsight.warehouse.Alias;
 import dev.hindsight.warehouse.Column;
 import dev.hindsight.warehouse.Dialect;
+import dev.hindsight.warehouse.SoughtKeys;
 import dev.hindsight.warehouse.Sql;
 import dev.hindsight.warehouse.TableDefinition;
 import java.util.LinkedHashMap;
@@ -76,15 +77,17 @@ final class TableEvents implements Events {
         Alias keys = Alias.of(DSL.selectDistinct(t.all(keyNames())).from(t.table()), "k");
         Alias d = Alias.of(dialect.table(layout.name()), "d");
         Map<String, Field<?>> fields = Sql.fields(d, Sql.names(layout.columns()));
+        if (layout.attributes().stream().noneMatch(Attribute::isKeyWide)) {
+            // Only seeds are made of them, and a column store pays for each column across the whole table.
+            fields.keySet().removeAll(List.of(layout.housekeeping("closed_lsn"), layout.housekeeping("is_current")));
+        }
         // Not by surrogate key: where an insert sorts before its delete, the initial version has the higher one.
         var newestFirst = DSL.partitionBy(keys.all(keyNames()))
                 .orderBy(d.get(layout.housekeeping("version_number")).desc());
         fields.put(LATEST, DSL.firstValue(d.number(layout.surrogateKey())).over(newestFirst));
         TableDefinition.Settled settled = layout.tableDefinition().settled();
         return Sql.select(fields)
-                .from(keys.table())
-                .join(d.table())
-                .on(Sql.pairwise(layout.keyOf(d), keys.all(keyNames()), dialect::sameInJoin))
+                .from(new SoughtKeys(dialect, keys, keyNames(), transitions.hasNullKeys()).joinedTo(d, layout.keyOf(d)))
                 .where(d.number(layout.surrogateKey()).gt(Sql.ZERO))
                 .and(settled == null ? DSL.noCondition() : settled.excludes(d));
     }

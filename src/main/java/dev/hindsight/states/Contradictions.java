@@ -13,6 +13,7 @@ import dev.hindsight.archive.layout.Retypes;
 import dev.hindsight.cdc.SqlType;
 import dev.hindsight.warehouse.Alias;
 import dev.hindsight.warehouse.Dialect;
+import dev.hindsight.warehouse.SoughtKeys;
 import dev.hindsight.warehouse.Sql;
 import dev.hindsight.warehouse.Stage;
 import dev.hindsight.warehouse.Stages;
@@ -51,15 +52,6 @@ public final class Contradictions {
     private static final String KIND = "kind";
     /** Where old rows are dear. A cause that affects a whole column shows in the recent ones too. */
     private static final int BATCHES_LOOKED_BACK = 20;
-
-    private static final List<String> OWN_COLUMNS_READ = List.of(
-            ArchiveLayout.ROW,
-            ArchiveLayout.TRANSACTION,
-            ArchiveLayout.OPERATION,
-            ArchiveLayout.ORIGIN,
-            ArchiveLayout.SHAPE,
-            ArchiveLayout.UNRECORDED,
-            ArchiveLayout.ERASED_CHANGES);
 
     /** How a transaction contradicts the archive. */
     public enum Kind {
@@ -135,8 +127,10 @@ public final class Contradictions {
             return new Contradictions(stages, table, batch, 0, knownAfter);
         }
         Alias b = Alias.of(batch, "b");
-        Alias k = Alias.of(
-                stages.of(key.distinctIn(dialect, b, DSL.noCondition())).table(), "k");
+        SoughtKeys sought = SoughtKeys.in(
+                stages.warehouse(),
+                stages.of(key.distinctIn(dialect, b, DSL.noCondition())).table(),
+                names);
 
         Alias a = Alias.of(
                 table.rows(dialect, row -> key.recordedIn(row)
@@ -150,27 +144,22 @@ public final class Contradictions {
                                                         .gt(DSL.inline(skipped))))),
                 "a");
         Map<String, Field<?>> numbers = Sql.fields(a, List.of(ArchiveLayout.ROW, ArchiveLayout.TRANSACTION));
-        numbers.put("latest", DSL.max(a.number(ArchiveLayout.TRANSACTION)).over(DSL.partitionBy(k.all(names))));
-        Alias n = Alias.of(
-                Sql.select(numbers)
-                        .from(k.table())
-                        .join(a.table())
-                        .on(Sql.pairwise(key.of(dialect, a), k.all(names), dialect::sameInJoin)),
-                "n");
+        numbers.put(
+                "latest",
+                DSL.max(a.number(ArchiveLayout.TRANSACTION))
+                        .over(DSL.partitionBy(sought.keys().all(names))));
+        Alias n = Alias.of(Sql.select(numbers).from(sought.joinedTo(a, key.of(dialect, a))), "n");
         Alias last = Alias.of(
                 stages.of(DSL.select(n.get(ArchiveLayout.ROW))
                                 .from(n.table())
                                 .where(n.get(ArchiveLayout.TRANSACTION).eq(n.get("latest"))))
                         .table(),
                 "l");
-        // A column store pays for each column across the whole archive.
-        List<String> read = Sql.names(table.layout().definition().columns()).stream()
-                .filter(name -> !name.startsWith("_") || OWN_COLUMNS_READ.contains(name))
-                .toList();
+        List<String> read = table.layout().imageColumns();
         Select<org.jooq.Record> rows = DSL.select(a.all(read))
                 .from(last.table())
                 .join(a.table())
-                .on(a.get(ArchiveLayout.ROW).eq(last.get(ArchiveLayout.ROW)))
+                .on(dialect.findsRow(a.get(ArchiveLayout.ROW), last.get(ArchiveLayout.ROW)))
                 .unionAll(DSL.select(b.all(read)).from(b.table()));
         return new Contradictions(stages, table, stages.of(rows).table(), lastRow, knownAfter);
     }

@@ -6,6 +6,7 @@ import dev.hindsight.archive.layout.HistoryColumn;
 import dev.hindsight.archive.layout.Key;
 import dev.hindsight.warehouse.Alias;
 import dev.hindsight.warehouse.Dialect;
+import dev.hindsight.warehouse.SoughtKeys;
 import dev.hindsight.warehouse.Sql;
 import dev.hindsight.warehouse.Stages;
 import java.util.ArrayList;
@@ -49,7 +50,14 @@ public final class Seam {
     public boolean fits() {
         Alias e = Alias.of(stages.of(ends()).table(), "e");
         Alias first = archive("f");
-        Alias last = archive("l");
+        Alias old = archive("o");
+        // Found by an inner join, which an engine can use to skip most of the archive.
+        Alias last = Alias.of(
+                DSL.select(old.all(table.layout().imageColumns()))
+                        .from(e.table())
+                        .join(old.table())
+                        .on(dialect.findsRow(row(old), e.get(LAST))),
+                "l");
         Condition wasLive = ArchiveLayout.adds(last);
         Condition differs = DSL.or(table.columns().stream()
                 .filter(column -> column.retypedFrom() == null)
@@ -94,9 +102,7 @@ public final class Seam {
         transaction.add(a.get(ArchiveLayout.TRANSACTION));
         Alias t = Alias.of(
                 Sql.select(fields)
-                        .from(k.table())
-                        .join(a.table())
-                        .on(key.isOf(dialect, a, k))
+                        .from(new SoughtKeys(dialect, k, names, false).joinedTo(a, key.of(dialect, a)))
                         .groupBy(transaction),
                 "t");
         Condition earlier = t.number(LAST).le(seam);

@@ -50,6 +50,16 @@ public interface Dialect {
         return same(left, right);
     }
 
+    /** As {@link #sameInJoin}, for an inner join of a large table to a few staged values. NULL need not find NULL. */
+    default Condition finds(Field<?> stored, Field<?> sought) {
+        return sameInJoin(stored, sought);
+    }
+
+    /** The same, by the number that is the large table's key. */
+    default Condition findsRow(Field<?> stored, Field<?> sought) {
+        return Sql.equal(stored, sought);
+    }
+
     /** A time cut to the microsecond. Only an engine that stores the seventh digit has anything to do. */
     default Field<?> toMicroseconds(Field<?> value, SqlType type) {
         return value;

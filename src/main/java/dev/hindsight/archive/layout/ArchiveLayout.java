@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jooq.Condition;
 import org.jooq.Field;
 import org.jooq.Select;
@@ -101,6 +102,18 @@ public final class ArchiveLayout {
     /** Every column of a table in this layout, in the order that {@link #read} takes them. */
     public List<Field<?>> fields(Alias rows) {
         return rows.all(Sql.names(definition.columns()));
+    }
+
+    /**
+     * The columns that tell what a row shows, without its place in the source's log. A column store pays for each column that a
+     * search fetches across the whole archive.
+     */
+    public List<String> imageColumns() {
+        List<String> all = Sql.names(definition.columns());
+        return Stream.concat(
+                        Stream.of(ROW, TRANSACTION, OPERATION, ORIGIN, SHAPE, UNRECORDED, ERASED_CHANGES),
+                        all.stream().skip(OWN.size()))
+                .toList();
     }
 
     /** Streams the archived rows that meet a condition, in the order of their numbers. */

@@ -43,6 +43,20 @@ final class DuckDbDialect extends StandardDialect {
         return "hex({0})";
     }
 
+    /**
+     * A plain equality lets the scan skip blocks by the sought values' range. If those values also have a filter, here one that
+     * always holds, the scan gets a Bloom filter of them, and unpacks other columns only for the rows that pass.
+     */
+    @Override
+    public Condition finds(Field<?> stored, Field<?> sought) {
+        return DSL.condition("({0}) = ({1}) and (hash({1}) | 1) > 0", stored, sought);
+    }
+
+    @Override
+    public Condition findsRow(Field<?> stored, Field<?> sought) {
+        return finds(stored, sought);
+    }
+
     @Override
     public Field<?> folded(Field<?> text) {
         return new DuckDbScalars(this).folded(text);

@@ -70,6 +70,16 @@ final class MirrorDialect implements Dialect {
     }
 
     @Override
+    public Condition finds(Field<?> stored, Field<?> sought) {
+        return either(real.finds(stored, sought), tsql.finds(stored, sought));
+    }
+
+    @Override
+    public Condition findsRow(Field<?> stored, Field<?> sought) {
+        return either(real.findsRow(stored, sought), tsql.findsRow(stored, sought));
+    }
+
+    @Override
     public Field<?> toMicroseconds(Field<?> value, SqlType type) {
         return either(real.toMicroseconds(value, type), tsql.toMicroseconds(value, type));
     }
