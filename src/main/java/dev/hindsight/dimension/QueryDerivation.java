@@ -6,6 +6,7 @@ import dev.hindsight.query.Reach;
 import dev.hindsight.states.States;
 import dev.hindsight.warehouse.Alias;
 import dev.hindsight.warehouse.Dialect;
+import dev.hindsight.warehouse.SoughtKeys;
 import dev.hindsight.warehouse.Sql;
 import dev.hindsight.warehouse.Stage;
 import dev.hindsight.warehouse.Stages;
@@ -69,8 +70,9 @@ record QueryDerivation(Stages stages, DimensionLayout layout, KeyMap map, @Nulla
                 layout.adopted().expectSearches(stages.warehouse(), layout);
             }
         }
-        return reach.keysTouchedAfter(earlier).map(keys -> {
-            Numbered touched = versions(reach.of(keys), keys, Long.MAX_VALUE);
+        return reach.touchedAfter(earlier).map(reached -> {
+            Stage keys = reached.keys();
+            Numbered touched = versions(reached.rows(), keys, Long.MAX_VALUE);
             Stage now = stages.of(touched.versions().rows());
             Stage stored = stages.of(storedRows(keys, touched));
             Alias n = Alias.of(now.table(), "n");
@@ -95,13 +97,12 @@ record QueryDerivation(Stages stages, DimensionLayout layout, KeyMap map, @Nulla
     /** The versions of some keys, and the inferred rows that their new versions replace. */
     private Select<?> storedRows(Stage keys, Numbered touched) {
         Dialect dialect = stages.dialect();
-        Alias k = Alias.of(keys.table(), "k");
         Alias d = Alias.of(dialect.table(layout.name()), "d");
         List<Field<?>> columns = d.all(Sql.names(layout.columns()));
         var versions = DSL.select(columns)
-                .from(k.table())
-                .join(d.table())
-                .on(Sql.pairwise(layout.keyOf(d), k.all(layout.key().names(dialect)), dialect::sameInJoin))
+                .from(SoughtKeys.in(
+                                stages.warehouse(), keys.table(), layout.key().names(dialect))
+                        .joinedTo(d, layout.keyOf(d)))
                 .where(d.number(layout.surrogateKey()).gt(Sql.ZERO));
         if (touched.inferred() == null) {
             return versions;
@@ -123,9 +124,12 @@ record QueryDerivation(Stages stages, DimensionLayout layout, KeyMap map, @Nulla
         QueryStates states = new QueryStates(stages, layout.query(), rows, keys == null ? 0 : keys.inherited());
         QueryEvents events = new QueryEvents(layout, states, stages.dialect());
         Select<?> history = AdoptedStates.appliedTo(stages, layout, states, touched);
-        Table<?> staged = stages.of(events.of(new HiddenBoundaries(layout, map).appliedTo(stages, states, history)))
-                .table();
-        Select<?> edges = new Versions(layout, events, staged, stages.dialect()).edges();
+        Select<?> amended = new HiddenBoundaries(layout, map).appliedTo(stages, states, history);
+        // The rules read the events more than once, and those of joins are staged already.
+        TableLike<?> all = layout.tables().size() > 1 && amended == history && layout.adopted() == null
+                ? events.of(amended)
+                : stages.of(events.of(amended)).table();
+        Select<?> edges = new Versions(layout, events, all, stages.dialect()).edges();
         Alias i = Alias.of(edges, "edge");
         Map<String, Field<?>> fields = Sql.fields(i, Sql.names(layout.columns()));
         if (keys != null) {
@@ -133,7 +137,7 @@ record QueryDerivation(Stages stages, DimensionLayout layout, KeyMap map, @Nulla
         }
         Table<?> from = i.table();
         if (layout.notesCauses()) {
-            Alias e = Alias.of(staged, "e");
+            Alias e = Alias.of(all, "e");
             from = from.join(e.table()).on(e.get(States.STEP).eq(i.get(Versions.STEP)));
             fields.put(DimensionLayout.CAUSE, DSL.when(e.get(States.LSN).isNotNull(), e.get(QueryStates.CAUSE)));
         }
@@ -145,7 +149,7 @@ record QueryDerivation(Stages stages, DimensionLayout layout, KeyMap map, @Nulla
         Table<?> versions = stages.of(opened).table();
         InferredMembers inferred =
                 keys.numbering().inferred() == 0 ? null : new InferredMembers(stages, layout, map, lastEntry);
-        SurrogateKeys.Given given = keys.give(versions, staged, states, inferred);
+        SurrogateKeys.Given given = keys.give(versions, all, states, inferred);
         return new Numbered(new Derived(given.applyTo(Alias.of(versions, "v")), given), versions, inferred);
     }
 }

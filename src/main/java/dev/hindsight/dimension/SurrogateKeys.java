@@ -127,8 +127,9 @@ final class SurrogateKeys {
      */
     Given give(TableLike<?> versions, TableLike<?> events, QueryStates states, @Nullable InferredMembers inferred) {
         Alias v = Alias.of(versions, "v");
-        Alias o = Alias.of(openings(v, Alias.of(events, "e"), states.keyNames()), "o");
-        Map<String, Field<?>> fields = Sql.fields(o, List.of(STEP, SOURCE_ROW, OCCURRENCE, QueryStates.TICK));
+        Alias o = Alias.of(openings(v, Alias.of(events, "e"), states), "o");
+        Map<String, Field<?>> fields =
+                Sql.fields(o, List.of(STEP, SOURCE_ROW, OCCURRENCE, QueryStates.TICK, QueryStates.FIRST_ROW));
         Sql.putAll(fields, MapEntries.POINT, o.all(LogOrder.POINT));
         Field<Long> row = o.number(SOURCE_ROW);
         Field<Long> key = DSL.when(o.has(QueryStates.SOURCE_CHANGED).and(row.le(DSL.inline(inherited()))), row);
@@ -154,7 +155,7 @@ final class SurrogateKeys {
                                 .join(n.table())
                                 .on(n.get(STEP).eq(v.get(Versions.STEP)))
                                 .where(isNew)));
-        List<Field<?>> order = new ArrayList<>(List.of(n.get(QueryStates.TICK), n.get(STEP)));
+        List<Field<?>> order = new ArrayList<>(n.all(List.of(QueryStates.TICK, QueryStates.FIRST_ROW, STEP)));
         Table<?> fresh = n.table();
         Field<Long> takenKey = dialect.literal(null, SqlType.BIGINT).coerce(Long.class);
         if (takenOver.isPresent()) {
@@ -179,12 +180,18 @@ final class SurrogateKeys {
     }
 
     /** Where each version opens. */
-    private Select<?> openings(Alias version, Alias event, List<String> keyNames) {
+    private Select<?> openings(Alias version, Alias event, QueryStates states) {
+        List<String> keyNames = states.keyNames();
+        Alias first = Alias.of(states.firstRows(), "f");
+        boolean pointsRepeat = layout.query().order().hasRestarts() || layout.adopted() != null;
         Map<String, Field<?>> fields = Sql.fields(event, keyNames);
         fields.putAll(Sql.fields(event, LogOrder.POINT));
         fields.put(
                 OCCURRENCE,
-                DSL.rowNumber().over(DSL.partitionBy(fields.values()).orderBy(event.get(States.STEP))));
+                pointsRepeat
+                        ? DSL.rowNumber().over(DSL.partitionBy(fields.values()).orderBy(event.get(States.STEP)))
+                        : Sql.ONE);
+        fields.put(QueryStates.FIRST_ROW, first.get(QueryStates.FIRST_ROW));
         fields.putAll(Sql.fields(event, List.of(QueryStates.TICK, QueryStates.SOURCE_CHANGED)));
         if (layout.adopted() != null) {
             fields.put(AdoptedStates.ADOPTED_KEY, event.get(AdoptedStates.ADOPTED_KEY));
@@ -194,7 +201,9 @@ final class SurrogateKeys {
         return Sql.select(fields)
                 .from(version.table())
                 .join(event.table())
-                .on(event.get(States.STEP).eq(version.get(Versions.STEP)));
+                .on(event.get(States.STEP).eq(version.get(Versions.STEP)))
+                .leftJoin(first.table())
+                .on(Sql.pairwise(first.all(keyNames), event.all(keyNames), dialect::sameInJoin));
     }
 
     /** The numbers that these business keys have been given. One that an inherited key has overtaken was never in use. */

@@ -49,8 +49,13 @@ import org.jooq.impl.DSL;
 final class FactDerivation {
     private static final String APPEARED = "appeared";
     private static final String CHANGED = "changed_step";
+    private static final String WENT = "went";
     private static final String LAST = "last_step";
     private static final String LAST_LIVE = "last_live";
+
+    /** Each column makes the sort dearer. */
+    private static final List<String> UNREAD =
+            List.of(States.ROW, States.KIND, LogOrder.LSN, QueryStates.CAUSE, QueryStates.SOURCE_CHANGED);
 
     private final Stages stages;
     private final Dialect dialect;
@@ -63,7 +68,8 @@ final class FactDerivation {
         this.stages = stages;
         this.layout = layout;
         dialect = stages.dialect();
-        states = new QueryStates(stages, layout.query(), rows, 0);
+        // Finding the states that change nothing takes a sort. They matter only if a later point reads them otherwise.
+        states = new QueryStates(stages, layout.query(), rows, layout.query().isSteady() ? Long.MAX_VALUE : 0);
         staged = stages.of(withChanges()).table();
         Alias a = Alias.of(states.sourceRows(), "a");
         Map<String, Field<?>> fields = layout.query().key().fields(dialect, a);
@@ -81,12 +87,18 @@ final class FactDerivation {
         return numbers;
     }
 
-    /** Each key that a lookup has asked for after any commit, under its hidden names, with the state's tick and step. */
+    /** Each key that a lookup has asked for after any commit, under its hidden names, with the state's tick and its own key's first row. */
     Select<?> asked(Question question) {
         Alias s = Alias.of(staged, "s");
-        Map<String, Field<?>> fields = Sql.fields(s, List.of(QueryStates.TICK, States.STEP));
+        Alias f = Alias.of(states.firstRows(), "f");
+        Map<String, Field<?>> fields = Sql.fields(s, List.of(QueryStates.TICK));
+        fields.put(QueryStates.FIRST_ROW, f.get(QueryStates.FIRST_ROW));
         Sql.putAll(fields, Sql.names(question.lookup().key()), values(s, question.key()));
-        return Sql.select(fields).from(s.table()).where(s.get(moved(question)).isNotNull());
+        return Sql.select(fields)
+                .from(s.table())
+                .join(f.table())
+                .on(Sql.pairwise(f.all(states.keyNames()), s.all(states.keyNames()), dialect::sameInJoin))
+                .where(s.get(moved(question)).isNotNull());
     }
 
     /** The states, each with its step in the columns that name what it does. */
@@ -95,16 +107,20 @@ final class FactDerivation {
         Alias s = Alias.of(all, "s");
         Supplier<WindowSpecification> inOrder =
                 () -> DSL.partitionBy(s.all(states.keyNames())).orderBy(s.get(States.STEP));
-        Condition appears = DSL.coalesce(DSL.lag(s.number(States.LIVE)).over(inOrder.get()), Sql.ZERO)
+        Condition wasAbsent = DSL.coalesce(DSL.lag(s.number(States.LIVE)).over(inOrder.get()), Sql.ZERO)
                 .eq(Sql.ZERO);
         Function<Stream<Integer>, Field<Long>> stepIfChanged = outputs -> DSL.when(
                 s.has(States.LIVE)
                         .and(outputs.map(states::output)
                                 .map(output -> output.isKnown(s, false).and(output.differs(s, inOrder, true)))
-                                .reduce(appears, Condition::or)),
+                                .reduce(wasAbsent, Condition::or)),
                 s.number(States.STEP));
         Map<String, Field<?>> fields = Sql.fields(s, States.namesOf(all));
+        fields.keySet().removeAll(UNREAD);
         fields.put(APPEARED, stepIfChanged.apply(Stream.empty()));
+        if (layout.settings().keepsDeleted()) {
+            fields.put(WENT, DSL.when(s.has(States.LIVE).not().andNot(wasAbsent), s.number(States.STEP)));
+        }
         fields.put(
                 CHANGED,
                 stepIfChanged.apply(
@@ -123,6 +139,9 @@ final class FactDerivation {
         fields.put(LAST_LIVE, DSL.max(DSL.when(s.has(States.LIVE), step)));
         Stream.concat(Stream.of(APPEARED, CHANGED), layout.questions().stream().map(FactDerivation::moved))
                 .forEach(name -> fields.put(name, DSL.max(s.number(name))));
+        if (layout.settings().keepsDeleted()) {
+            fields.put(WENT, DSL.max(s.number(WENT)));
+        }
         layout.attributes().stream().filter(this::mayLackAValue).forEach(attribute -> {
             // A dropped column overwrites nothing, but a row that appears again starts without it.
             Field<Long> known = DSL.max(DSL.when(
@@ -136,7 +155,7 @@ final class FactDerivation {
         return !states.output(attribute.index()).isConstant();
     }
 
-    /** The rows, in the fact table's columns, with no answers to their lookups yet. */
+    /** The rows, in the fact table's columns but for the answers to their lookups. */
     Table<?> rows() {
         Alias p = Alias.of(stages.of(pointers()).table(), "p");
         Alias n = Alias.of(numbers, "n");
@@ -146,7 +165,7 @@ final class FactDerivation {
         Condition present = p.get(LAST).eq(p.get(LAST_LIVE));
 
         Map<String, Field<?>> fields = new LinkedHashMap<>();
-        layout.columns().forEach(column -> fields.put(column.name(), dialect.literal(null, column.type())));
+
         fields.put(Fact.ROW, n.get(Fact.ROW));
         layout.attributes()
                 .forEach(attribute -> fields.put(
@@ -162,7 +181,7 @@ final class FactDerivation {
         if (layout.settings().keepsDeleted()) {
             fields.put(
                     layout.housekeeping(FactSettings.DELETED_AT),
-                    DSL.when(present.not(), at.apply(LAST).get(States.TIME)));
+                    DSL.when(present.not(), at.apply(WENT).get(States.TIME)));
         }
         layout.questions().forEach(question -> fields.putAll(question(question, at)));
 
@@ -177,7 +196,7 @@ final class FactDerivation {
                         .from(from)
                         .where(layout.settings().keepsDeleted() ? DSL.noCondition() : dialect.likely(present)))
                 .table();
-        return LocalTimes.inUtc(stages, layout, local);
+        return LocalTimes.inUtc(stages, layout, local, List.copyOf(fields.keySet()));
     }
 
     /** A lookup's hidden columns. A time that comes from a column is still local. */

@@ -102,8 +102,8 @@ final class FactWriter {
         try (Stages stages = new Stages(warehouse)) {
             Reach reach = new Reach(stages, layout.query(), marks);
             reach.expectSearches();
-            Stage changes = reach.keysTouchedAfter(old.lastRows())
-                    .map(keys -> changes(stages, new FactDerivation(stages, layout, reach.of(keys)), marks))
+            Stage changes = reach.touchedAfter(old.lastRows())
+                    .map(touched -> changes(stages, new FactDerivation(stages, layout, touched.rows()), marks))
                     .orElse(null);
             // Inferring may have given its stored rows new keys.
             Fact latest = facts.find(name).orElseThrow();
@@ -120,7 +120,7 @@ final class FactWriter {
         Alias k = Alias.of(derivation.numbers(), "k");
         Alias f = Alias.of(dialect.table(name), "f");
         Alias s = Alias.of(
-                stages.of(DSL.select(f.all(Sql.names(fact.columns()))).from(StoredFacts.paired(k, f)))
+                stages.of(DSL.select(f.all(Sql.names(fact.columns()))).from(StoredFacts.paired(dialect, k, f)))
                         .table(),
                 "s");
         BiFunction<Alias, Alias, Condition> lacks = (rows, row) -> DSL.notExists(

@@ -20,7 +20,6 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jooq.Field;
 import org.jooq.Select;
-import org.jooq.TableLike;
 import org.jooq.impl.DSL;
 
 /** How a lookup's key is compared with its dimension's business key. */
@@ -95,14 +94,30 @@ record Link(Dialect dialect, Lookup lookup, Members members, boolean loose) {
                 .toList();
     }
 
-    /** Each of some values once, under the {@link #names}, unless it has a NULL. */
-    Select<?> distinct(List<Field<?>> values, TableLike<?> rows) {
-        Map<String, Field<?>> fields = new LinkedHashMap<>();
-        Sql.putAll(fields, names(), values);
-        Alias l = Alias.of(Sql.select(fields).from(rows), "l");
+    /** Each value that some facts ask for by any of some links that {@link #readsLike} this, once, unless it has a NULL. */
+    Select<?> askedFor(List<Link> links, Alias facts) {
+        Alias l = Alias.of(
+                links.stream()
+                        .map(link -> link.ofFact(facts))
+                        .distinct()
+                        .<Select<org.jooq.Record>>map(values -> {
+                            Map<String, Field<?>> fields = new LinkedHashMap<>();
+                            Sql.putAll(fields, names(), values);
+                            return Sql.select(fields).from(facts.table());
+                        })
+                        .reduce(Select::unionAll)
+                        .orElseThrow(),
+                "l");
         return DSL.selectDistinct(l.all(names()))
                 .from(l.table())
                 .where(l.all(names()).stream().map(Field::isNotNull).toList());
+    }
+
+    /** Whether another searches the same dimension by keys of the same types, and compares them in the same way. */
+    boolean readsLike(Link other) {
+        return lookup.dimension().equals(other.lookup.dimension())
+                && lookup.keyTypes().equals(other.lookup.keyTypes())
+                && loose == other.loose;
     }
 
     /** A fact's key in the types of the dimension's. */

@@ -80,11 +80,11 @@ final class LocalTimes {
                 .when(DSL.not(scalars.like(text, LikePattern.of("%:%[-+Z]%", null))), Sql.untyped(text));
     }
 
-    /** @param rows have a fact table's columns, and so does the result */
-    static Table<?> inUtc(Stages stages, FactLayout layout, Table<?> rows) {
+    /** @param columns those of the rows and of the result, with the lookups' hidden ones */
+    static Table<?> inUtc(Stages stages, FactLayout layout, Table<?> rows, List<String> columns) {
         Scalars scalars = stages.dialect().scalars();
         Alias f = Alias.of(rows, "f");
-        Map<String, Field<?>> fields = Sql.fields(f, Sql.names(layout.columns()));
+        Map<String, Field<?>> fields = Sql.fields(f, columns);
         Table<?> from = f.table();
         boolean converts = false;
         for (Question question : layout.questions()) {

@@ -2,7 +2,6 @@ package dev.hindsight.fact;
 
 import dev.hindsight.dimension.Dimensions;
 import dev.hindsight.query.QueryStates;
-import dev.hindsight.states.States;
 import dev.hindsight.warehouse.Alias;
 import dev.hindsight.warehouse.Dialect;
 import dev.hindsight.warehouse.Sql;
@@ -32,11 +31,12 @@ final class MissingKeys {
         Sql.putAll(fields, theirs, link.asTheirs(column -> a.get(column.name())));
         Sql.putAll(fields, links, link.ofFact(a));
         fields.put("_tick", a.get(QueryStates.TICK));
-        fields.put("_step", a.get(States.STEP));
+        fields.put("_first_row", a.get(QueryStates.FIRST_ROW));
         fields.put(
                 "_turn",
                 DSL.rowNumber()
-                        .over(DSL.partitionBy(link.ofFact(a)).orderBy(a.get(QueryStates.TICK), a.get(States.STEP))));
+                        .over(DSL.partitionBy(link.ofFact(a))
+                                .orderBy(a.get(QueryStates.TICK), a.get(QueryStates.FIRST_ROW))));
         Alias t = Alias.of(Sql.select(fields).from(a.table()), "t");
         Alias k = Alias.of(
                 stages.of(DSL.select(t.all(List.copyOf(fields.keySet())))
@@ -46,7 +46,7 @@ final class MissingKeys {
                 "k");
         Alias d = Alias.of(link.members().rows(), "d");
         Map<String, Field<?>> missing = Sql.fields(k, theirs);
-        missing.put(Dimensions.PLACE, DSL.rowNumber().over(DSL.orderBy(k.get("_tick"), k.get("_step"))));
+        missing.put(Dimensions.PLACE, DSL.rowNumber().over(DSL.orderBy(k.get("_tick"), k.get("_first_row"))));
         return Sql.select(missing)
                 .from(k.table())
                 .where(dialect.likely(Sql.pairwise(link.ofMember(k), k.all(links), Sql::equal)))

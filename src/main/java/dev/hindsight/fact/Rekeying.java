@@ -173,7 +173,7 @@ final class Rekeying implements Referrers {
             Select<org.jooq.Record1<Object>> asking = DSL.selectDistinct(f.get(Fact.ROW))
                     .from(t.table())
                     .join(f.table())
-                    .on(Sql.pairwise(link.ofFact(f), link.ofMember(t), dialect::sameInJoin))
+                    .on(Sql.pairwise(link.ofFact(f), link.ofMember(t), dialect::finds))
                     // To an exact lookup, a later version may be the first of its spelling.
                     .where(link.theirsIsLoose() && !lookup.loose() ? DSL.noCondition() : since);
             numbers = numbers == null ? asking : numbers.union(asking);
@@ -182,7 +182,7 @@ final class Rekeying implements Referrers {
         Alias n = Alias.of(found.table(), "n");
         return found.size() == 0
                 ? found
-                : stages.of(DSL.select(f.all(Sql.names(fact.columns()))).from(StoredFacts.paired(n, f)));
+                : stages.of(DSL.select(f.all(Sql.names(fact.columns()))).from(StoredFacts.paired(dialect, n, f)));
     }
 
     @Override
@@ -226,7 +226,7 @@ final class Rekeying implements Referrers {
                         && dimensions.get().members(name).unknownKey().equals(Optional.of(key)))
                 .orElse(null);
         Map<String, Field<?>> fields = StoredFacts.changeOf(fact, f, false);
-        Table<?> from = StoredFacts.paired(c, f);
+        Table<?> from = StoredFacts.paired(dialect, c, f);
         List<Condition> losses = new ArrayList<>();
         for (Lookup lookup : fact.lookupsInto(name)) {
             Alias d = Alias.of(next.rows(), "next" + lookup.index());
@@ -283,7 +283,7 @@ final class Rekeying implements Referrers {
         Alias n = Alias.of(VersionFinder.answered(stages, archive, fact, lookups, any -> members, rows), "n");
         Alias s = Alias.of(rows, "s");
         return stages.of(Sql.select(StoredFacts.changeOf(fact, n, false))
-                .from(StoredFacts.paired(n, s))
+                .from(StoredFacts.paired(dialect, n, s))
                 .where(differs(lookups, Lookup::column, n, s).or(differs(lookups, Lookup::found, n, s))));
     }
 
@@ -295,7 +295,7 @@ final class Rekeying implements Referrers {
                 : Sql.numbers(
                         warehouse,
                         DSL.select(DSL.count().as("found"))
-                                .from(StoredFacts.paired(c, f))
+                                .from(StoredFacts.paired(dialect, c, f))
                                 .where(differs(fact.lookupsInto(dimension), Lookup::column, c, f)))[0];
     }
 

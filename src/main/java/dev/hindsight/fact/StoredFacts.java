@@ -5,6 +5,7 @@ import dev.hindsight.archive.Tally;
 import dev.hindsight.dimension.DerivedTable;
 import dev.hindsight.output.Text;
 import dev.hindsight.warehouse.Alias;
+import dev.hindsight.warehouse.Dialect;
 import dev.hindsight.warehouse.Sql;
 import dev.hindsight.warehouse.Stage;
 import dev.hindsight.warehouse.Warehouse;
@@ -86,7 +87,8 @@ final class StoredFacts {
         Alias f = Alias.of(warehouse.dialect().table(next.name()), "f");
         FactCounts counts = next.counts()
                 .replacing(
-                        FactCounts.of(warehouse, next.lookups(), paired(c, f), f, DSL.noCondition()),
+                        FactCounts.of(
+                                warehouse, next.lookups(), paired(warehouse.dialect(), c, f), f, DSL.noCondition()),
                         FactCounts.of(
                                 warehouse,
                                 next.lookups(),
@@ -97,8 +99,8 @@ final class StoredFacts {
     }
 
     /** Some numbered rows, each beside the fact table's row of its number. */
-    static Table<?> paired(Alias rows, Alias stored) {
-        return rows.table().join(stored.table()).on(stored.get(Fact.ROW).eq(rows.get(Fact.ROW)));
+    static Table<?> paired(Dialect dialect, Alias rows, Alias stored) {
+        return rows.table().join(stored.table()).on(dialect.findsRow(stored.get(Fact.ROW), rows.get(Fact.ROW)));
     }
 
     /** A select list for {@link #change}. */

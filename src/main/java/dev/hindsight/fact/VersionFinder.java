@@ -16,6 +16,7 @@ import dev.hindsight.warehouse.Stages;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -81,10 +82,22 @@ final class VersionFinder {
                 Stream.concat(tables.stream(), members.tables().stream()).toList());
     }
 
+    /** The versions of the keys that some rows ask for in any of some lookups, which read like this one. */
+    private Table<?> candidates(List<VersionFinder> sharers, TableLike<?> rows) {
+        List<Link> links = sharers.stream().map(sharer -> sharer.link).toList();
+        return stages.of(withNext(versions(link.askedFor(links, Alias.of(rows, "f")))))
+                .table();
+    }
+
+    /** Whether a row may find several versions. */
+    private boolean ranks() {
+        return !link.findsOneKey() || order.hasRestarts();
+    }
+
     /** The {@link Fact#ROW} of each of the rows that finds a version, with its {@link #KEY} and {@link #FOUND}. */
-    Table<?> answers(TableLike<?> rows) {
+    private Table<?> answers(TableLike<?> rows, Table<?> candidates) {
         Alias f = Alias.of(rows, "f");
-        Alias v = Alias.of(stages.of(withNext(versions(f))).table(), "v");
+        Alias v = Alias.of(candidates, "v");
         Condition opened = hadOpened(f, v, "");
         Condition covers = opened.and(
                         v.get(NEXT + FROM).isNull().or(hadOpened(f, v, NEXT).not()))
@@ -92,8 +105,7 @@ final class VersionFinder {
         Map<String, Field<?>> fields = Sql.fields(v, List.of(KEY, FOUND));
         fields.put(Fact.ROW, f.get(Fact.ROW));
         List<String> names = List.copyOf(fields.keySet());
-        boolean ranks = !link.findsOneKey() || order.hasRestarts();
-        if (ranks) {
+        if (ranks()) {
             fields.put(
                     "place",
                     DSL.rowNumber().over(DSL.partitionBy(f.get(Fact.ROW)).orderBy(bestFirst(f, v, opened))));
@@ -104,21 +116,22 @@ final class VersionFinder {
                 .on(Sql.pairwise(link.ofFact(f), v.all(link.names()), Sql::equal))
                 .where(hasMoment(f), dialect.likely(covers));
         Alias r = Alias.of(found, "r");
-        return stages.of(ranks ? DSL.select(r.all(names)).from(r.table()).where(dialect.likely(r.has("place"))) : found)
+        return stages.of(
+                        ranks()
+                                ? DSL.select(r.all(names)).from(r.table()).where(dialect.likely(r.has("place")))
+                                : found)
                 .table();
     }
 
-    /** Those of the keys that some rows ask for. */
-    private Select<?> versions(Alias facts) {
-        Alias k = Alias.of(
-                stages.of(link.distinct(link.ofFact(facts), facts.table())).table(), "k");
+    private Select<?> versions(Select<?> keys) {
+        Alias k = Alias.of(stages.of(keys).table(), "k");
         Alias d = Alias.of(members.rows(), "d");
         Function<String, Field<Object>> own = usual -> d.get(members.dimension().housekeeping(usual));
         Field<Long> key = own.apply("surrogate_key").coerce(Long.class);
         Field<String> openedBy = own.apply("opened_by").coerce(String.class);
         Field<Object> lsn = own.apply("opened_lsn");
         Table<?> from =
-                k.table().join(d.table()).on(Sql.pairwise(link.ofMember(d), k.all(link.names()), dialect::sameInJoin));
+                k.table().join(d.table()).on(Sql.pairwise(link.ofMember(d), k.all(link.names()), dialect::finds));
         Field<Long> era = Sql.ZERO;
         if (order.hasRestarts()) {
             Alias e = Alias.of(members.eras(KEY), "e");
@@ -147,9 +160,11 @@ final class VersionFinder {
                                 adoption == null ? Sql.ONE.eq(Sql.ZERO) : lsn.eq(lsn(adoption.cutover())),
                                 LogOrder.COMMIT)
                         .otherwise(LogOrder.phaseOfRepair(dialect, members.tables(), lsn)));
-        fields.put(UNTIL, own.apply("valid_to"));
-        fields.put(CLOSED_BY, own.apply("closed_by"));
-        fields.put(CLOSED_LSN, own.apply("closed_lsn"));
+        if (ranks()) {
+            fields.put(UNTIL, own.apply("valid_to"));
+            fields.put(CLOSED_BY, own.apply("closed_by"));
+            fields.put(CLOSED_LSN, own.apply("closed_lsn"));
+        }
         return Sql.select(fields).from(from).where(key.gt(Sql.ZERO));
     }
 
@@ -277,17 +292,23 @@ final class VersionFinder {
         Alias f = Alias.of(rows, "fact");
         Map<String, Field<?>> fields = Sql.fields(f, Sql.names(fact.columns()));
         Table<?> from = f.table();
-        for (Lookup lookup : lookups) {
-            Members dimension = members.apply(lookup);
-            Alias a = Alias.of(
-                    new VersionFinder(stages, fact.tables(archive), lookup, dimension).answers(rows),
-                    "answer" + lookup.index());
+        List<VersionFinder> finders = lookups.stream()
+                .map(lookup -> new VersionFinder(stages, fact.tables(archive), lookup, members.apply(lookup)))
+                .toList();
+        Map<List<VersionFinder>, Table<?>> candidates = new HashMap<>();
+        for (VersionFinder finder : finders) {
+            Lookup lookup = finder.lookup;
+            List<VersionFinder> alike = finders.stream()
+                    .filter(other -> other.link.readsLike(finder.link))
+                    .toList();
+            Table<?> versions = candidates.computeIfAbsent(alike, sharers -> finder.candidates(sharers, rows));
+            Alias a = Alias.of(finder.answers(rows, versions), "answer" + lookup.index());
             from = from.leftJoin(a.table()).on(a.get(Fact.ROW).eq(f.get(Fact.ROW)));
             fields.put(
                     lookup.column(),
                     DSL.coalesce(
                             a.get(KEY),
-                            stages.dialect().literal(dimension.unknownKey().orElseThrow(), SqlType.BIGINT)));
+                            stages.dialect().literal(finder.members.unknownKey().orElseThrow(), SqlType.BIGINT)));
             fields.put(lookup.found(), DSL.coalesce(a.number(FOUND), Lookup.UNKNOWN));
         }
         return Sql.select(fields).from(from);

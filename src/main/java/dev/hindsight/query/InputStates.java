@@ -2,6 +2,7 @@ package dev.hindsight.query;
 
 import dev.hindsight.archive.layout.ArchiveLayout;
 import dev.hindsight.archive.layout.HistoryColumn;
+import dev.hindsight.archive.layout.Origin;
 import dev.hindsight.cdc.SqlType;
 import dev.hindsight.states.KeyGuard;
 import dev.hindsight.states.States;
@@ -22,6 +23,7 @@ import org.jooq.Table;
 import org.jooq.TableLike;
 import org.jooq.WindowSpecification;
 import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The {@link States} of one input's records that a query can tell apart, each with its place in the {@link LogOrder}. A
@@ -37,16 +39,21 @@ final class InputStates {
     private final States states;
     private final List<String> keyNames;
     private final List<Integer> erasable;
-    private final Table<?> staged;
+    private final Stages stages;
+    private final TableLike<?> rows;
+    private final Select<?> kept;
     private final List<String> names;
+    private @Nullable Table<?> staged;
 
     /**
      * Fails if the input's key does not tell its records apart.
      *
      * @param rows all of some records' archived rows up to a mark
-     * @param keptUpTo no state is left out that an archive row up to this one shows
+     * @param keptUpTo no state is left out that an archive row up to this one shows. Keeping all saves a sort.
      */
     InputStates(Stages stages, Query query, Input input, TableLike<?> rows, long mark, long keptUpTo) {
+        this.stages = stages;
+        this.rows = rows;
         this.query = query;
         this.input = input;
         dialect = stages.dialect();
@@ -58,13 +65,15 @@ final class InputStates {
                 .filter(this::isComputedFromErasable)
                 .boxed()
                 .toList();
-        Select<?> all = compared(withPoints(stages, transitions), keptUpTo);
+        boolean keepsAll = keptUpTo >= mark && guard.isEnforced();
+        Select<?> all = compared(withPoints(transitions), keptUpTo, keepsAll);
         names = States.namesOf(all).stream().filter(name -> !name.equals(KEPT)).toList();
         Alias c = Alias.of(all, "c");
-        staged = stages.of(DSL.select(c.all(names)).from(c.table()).where(dialect.likely(c.has(KEPT))))
-                .table();
+        kept = DSL.select(c.all(names))
+                .from(c.table())
+                .where(keepsAll ? DSL.noCondition() : dialect.likely(c.has(KEPT)));
         if (!guard.isEnforced()) {
-            Alias s = Alias.of(staged, "s");
+            Alias s = Alias.of(table(), "s");
             guard.refuseFirstOf(DSL.select(DSL.min(s.number(States.ROW)).as(DOUBLED))
                     .from(s.table())
                     .where(s.has(DOUBLED)));
@@ -84,14 +93,13 @@ final class InputStates {
                         .anyMatch(read -> read.input() == input.index() && read.isOf(column));
     }
 
-    private Select<?> withPoints(Stages stages, Transitions transitions) {
+    private Select<?> withPoints(Transitions transitions) {
         Select<?> all = states.all();
         Alias s = Alias.of(all, "s");
-        Alias a = Alias.of(transitions.rows(), "a");
+
         Map<String, Field<?>> fields = Sql.fields(s, States.namesOf(all));
-        fields.putAll(query.order()
-                .pointOf(dialect, input.table(), a, s.number(States.KIND).eq(States.INITIAL)));
-        Table<?> from = s.table().join(a.table()).on(a.get(ArchiveLayout.ROW).eq(s.get(States.ROW)));
+        fields.putAll(query.order().pointOfState(dialect, input.table(), s));
+        Table<?> from = s.table();
         if (ErasedRows.dependsOnTheRecord(input, erasable)) {
             Alias e = Alias.of(ErasedRows.stage(stages, input, erasable, transitions.rows()), "e");
             from = from.leftJoin(e.table()).on(e.get(ErasedRows.ROW).eq(s.get(States.ROW)));
@@ -106,12 +114,12 @@ final class InputStates {
     }
 
     /** Sets each state beside the one before it. */
-    private Select<?> compared(Select<?> all, long keptUpTo) {
+    private Select<?> compared(Select<?> all, long keptUpTo, boolean keepsAll) {
         Alias s = Alias.of(all, "s");
         Supplier<WindowSpecification> inOrder =
                 () -> DSL.partitionBy(s.all(keyNames)).orderBy(s.get(States.STEP));
         Map<String, Field<?>> fields = Sql.fields(s, keyNames);
-        fields.putAll(Sql.fields(s, List.of(States.STEP, States.ROW, States.LIVE, States.TIME)));
+        fields.putAll(Sql.fields(s, List.of(States.STEP, States.ROW, States.LIVE, States.TIME, States.SINCE)));
         fields.putAll(Sql.fields(s, LogOrder.POINT));
         Field<Long> wasLive = DSL.lag(s.number(States.LIVE)).over(inOrder.get());
         Condition doubled = s.has(States.LIVE)
@@ -144,8 +152,10 @@ final class InputStates {
                 fields.put(changed(place), DSL.when(states.differs(place, s, inOrder, false), s.number(States.STEP)));
             }
         }
-        fields.put(DOUBLED, Sql.flag(doubled));
-        fields.put(KEPT, Sql.flag(DSL.or(news)));
+        if (!keepsAll) {
+            fields.put(DOUBLED, Sql.flag(doubled));
+            fields.put(KEPT, Sql.flag(DSL.or(news)));
+        }
         return Sql.select(fields).from(s.table());
     }
 
@@ -170,12 +180,54 @@ final class InputStates {
         return input;
     }
 
+    /** They are staged when first asked for. */
     Table<?> table() {
+        if (staged == null) {
+            staged = stages.of(kept).table();
+        }
         return staged;
     }
 
-    List<String> names() {
-        return names;
+    /**
+     * Whether each record's states lie at rising points, all under one shape. They do unless a repair, or a snapshot that came
+     * after the record's changes, has to be put in its place.
+     */
+    boolean inLogOrder() {
+        if (!query.isSteady()) {
+            return false;
+        }
+        Alias a = Alias.of(rows, "a");
+        Field<Long> row = a.number(ArchiveLayout.ROW);
+        Condition isChange = ArchiveLayout.isOf(a, Origin.CHANGE);
+        Map<String, Field<?>> fields = input.key().fields(dialect, a);
+        fields.put("first_change", DSL.when(isChange, row));
+        fields.put("last_other", DSL.when(isChange.not(), row));
+        fields.put("repair", Sql.flag(ArchiveLayout.isOf(a, Origin.REPAIR)));
+        Alias r = Alias.of(Sql.select(fields).from(a.table()), "r");
+        Select<?> misplaced = DSL.select(r.all(keyNames))
+                .from(r.table())
+                .groupBy(r.all(keyNames))
+                .having(DSL.max(r.number("repair"))
+                        .eq(Sql.ONE)
+                        .or(DSL.max(r.number("last_other")).gt(DSL.min(r.number("first_change")))));
+        return Sql.count(stages.warehouse(), Alias.of(misplaced, "m")) == 0;
+    }
+
+    /** States that are {@link #inLogOrder}, each with its transaction's number as {@link Timeline#FROM}, or 0 if initial. */
+    Select<?> withOwnTicks() {
+        Alias s = Alias.of(staged == null ? kept : staged, "s");
+        Map<String, Field<?>> fields = Sql.fields(s, names);
+        fields.put(Timeline.FROM, s.get(States.SINCE));
+        return Sql.select(fields).from(s.table());
+    }
+
+    /** The columns that say what a state holds, beside its key, step, point and whether it is live. */
+    List<String> contents() {
+        List<String> contents = new ArrayList<>(names);
+        contents.removeAll(keyNames);
+        contents.removeAll(LogOrder.POINT);
+        contents.removeAll(List.of(States.STEP, States.LIVE, States.TIME, States.SINCE, DOUBLED));
+        return contents;
     }
 
     List<String> keyNames() {

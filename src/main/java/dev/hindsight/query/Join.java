@@ -132,6 +132,13 @@ record Join(
         });
     }
 
+    /** Whether two rows match just when their {@link #linkValues} are equal. */
+    boolean isOnlyLinks() {
+        return links.size() == on.expression().conjuncts().size()
+                && on.reads().stream()
+                        .allMatch(read -> read.column().exactParts().width() == 1);
+    }
+
     /** What the links compare, on the side of this input or of its parent. */
     List<Field<?>> linkValues(Dialect dialect, boolean own, Function<Read, Field<?>> values) {
         Evaluator evaluator = on.evaluator(

@@ -10,6 +10,7 @@ import dev.hindsight.archive.layout.Origin;
 import dev.hindsight.cdc.Lsn;
 import dev.hindsight.cdc.SqlType;
 import dev.hindsight.query.Restarts.Restart;
+import dev.hindsight.states.States;
 import dev.hindsight.warehouse.Alias;
 import dev.hindsight.warehouse.Dialect;
 import dev.hindsight.warehouse.Sql;
@@ -77,19 +78,47 @@ public final class LogOrder {
      * @param initial whether the row stands for a state that is older than the archive
      */
     public Map<String, Field<?>> pointOf(Dialect dialect, ArchivedTable table, Alias row, Condition initial) {
+        return pointOf(
+                dialect,
+                table,
+                row.number(ArchiveLayout.ROW),
+                row.get(ArchiveLayout.LSN),
+                row.get(ArchiveLayout.COMMIT_TIME),
+                initial,
+                ArchiveLayout.isOf(row, Origin.CHANGE));
+    }
+
+    /** The same for one of a table's {@link States}. */
+    Map<String, Field<?>> pointOfState(Dialect dialect, ArchivedTable table, Alias state) {
+        Field<Long> kind = state.number(States.KIND);
+        return pointOf(
+                dialect,
+                table,
+                state.number(States.ROW),
+                state.get(States.LSN),
+                state.get(States.TIME),
+                kind.eq(States.INITIAL),
+                kind.eq(States.CHANGE));
+    }
+
+    private Map<String, Field<?>> pointOf(
+            Dialect dialect,
+            ArchivedTable table,
+            Field<Long> row,
+            Field<Object> lsn,
+            Field<Object> time,
+            Condition initial,
+            Condition commit) {
         Field<Long> era = Sql.ZERO;
         for (Restart restart : restarts) {
-            era = era.plus(Sql.flag(initial.not().and(restart.precedes(dialect, table, row))));
+            era = era.plus(Sql.flag(initial.not().and(restart.precedes(dialect, table, row, time))));
         }
-        Field<Object> lsn = row.get(ArchiveLayout.LSN);
         Map<String, Field<?>> fields = new LinkedHashMap<>();
         fields.put(ERA, era);
         fields.put(LSN, DSL.when(initial, literal(dialect, Lsn.ZERO)).otherwise(lsn));
         fields.put(
                 PHASE,
-                DSL.when(initial, INITIAL)
-                        .when(ArchiveLayout.isOf(row, Origin.CHANGE), COMMIT)
-                        .otherwise(phaseOfRepair(dialect, List.of(table), lsn)));
+                DSL.when(initial, INITIAL).when(commit, COMMIT).otherwise(phaseOfRepair(dialect, List.of(table), lsn)));
         return fields;
     }
 

@@ -178,6 +178,12 @@ public final class Query {
                 + (ColumnLife.isConstant(column) ? "" : " " + ColumnLife.changes(column));
     }
 
+    /** Whether no table has had a gap or other columns, so that the same rows give the same result at every point. */
+    public boolean isSteady() {
+        return tables.stream()
+                .allMatch(table -> table.shapes().size() == 1 && table.gaps().isEmpty());
+    }
+
     public String name() {
         return name;
     }

@@ -22,7 +22,6 @@ import java.util.stream.IntStream;
 import org.jooq.Condition;
 import org.jooq.Field;
 import org.jooq.Select;
-import org.jooq.Table;
 import org.jooq.TableLike;
 import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
@@ -41,6 +40,8 @@ import org.jspecify.annotations.Nullable;
  * 6 to 9  7, cancelled   Christiania                  6    0
  * from 9  7, active      Bergen       passes          9    1   Bergen
  * </pre>
+ *
+ * <p>One table with no filter needs no spans, as long as its own states are {@link InputStates#inLogOrder in the log's order}.
  */
 public final class QueryStates {
     /** The sum of the bits of the inputs that changed, where the source has 1, the first join 2, and so on. */
@@ -52,18 +53,20 @@ public final class QueryStates {
     /** Orders states of different keys. */
     public static final String TICK = Timeline.TICK;
 
-    private static final String NEXT_FROM = "next_from";
-    private static final String FIRST_ROW = "first_row";
+    /** The column of {@link #firstRows}. */
+    public static final String FIRST_ROW = "first_row";
+
     private static final String CLASH = "clash";
+    private static final List<String> OF_THE_SPAN = List.of(TO, Spans.TO_CAUSE, Spans.AMBIGUOUS);
 
     private final Stages stages;
     private final Dialect dialect;
     private final Query query;
     private final List<TableLike<?>> rows;
-    private final Timeline timeline;
+
     private final List<OutputFields> outputs;
-    private final List<String> carried;
-    private final Table<?> passing;
+    private final long sourceMark;
+    private final Select<org.jooq.Record> all;
 
     /**
      * Runs the joins. Fails if a row has two matches, or a key two rows.
@@ -85,17 +88,31 @@ public final class QueryStates {
                         reached.marks().get(input.index()),
                         input.index() == 0 ? keptUpTo : 0))
                 .toList();
-        timeline = new Timeline(stages, states);
-        Intervals inputs = Intervals.stage(timeline, states);
-        outputs = IntStream.range(0, query.outputs().size())
+        sourceMark = reached.marks().get(0);
+        if (states.size() == 1
+                && query.where() == null
+                && !recordsMayShareAKey()
+                && states.get(0).inLogOrder()) {
+            Intervals inputs =
+                    new Intervals(states, List.of(states.get(0).withOwnTicks().asTable("own")));
+            outputs = outputsOf(inputs);
+            all = ownStates(inputs);
+        } else {
+            Timeline timeline = new Timeline(stages, states);
+            Intervals inputs = Intervals.stage(timeline, states);
+            outputs = outputsOf(inputs);
+            all = statesOfSpans(inputs, timeline);
+        }
+    }
+
+    private List<OutputFields> outputsOf(Intervals inputs) {
+        return IntStream.range(0, query.outputs().size())
                 .mapToObj(index -> new OutputFields(dialect, query, inputs, index))
                 .toList();
-        Select<?> spans = passing(Alias.of(Spans.of(stages, query, inputs), "p"), inputs);
-        carried = States.namesOf(spans);
-        passing = stages.of(inKeyOrder(Alias.of(spans, "r"))).table();
-        if (query.inputs().size() > 1 || !query.key().equals(query.source().key())) {
-            refuseClashes();
-        }
+    }
+
+    private boolean recordsMayShareAKey() {
+        return !query.key().equals(query.source().key());
     }
 
     public List<String> keyNames() {
@@ -116,8 +133,92 @@ public final class QueryStates {
         return rows.get(0);
     }
 
-    private Select<?> passing(Alias span, Intervals inputs) {
+    /** Each key with the lowest of its states' source rows, which orders the keys that one commit has changed. */
+    public Select<?> firstRows() {
+        Alias r = Alias.of(all, "r");
+        return DSL.select(r.all(keyNames()))
+                .select(DSL.min(r.number(States.ROW)).as(FIRST_ROW))
+                .from(r.table())
+                .groupBy(r.all(keyNames()));
+    }
+
+    /** With the columns of {@link LogOrder#POINT}, whose era is the source table's own, and those of each output. */
+    public Select<?> select() {
+        return all;
+    }
+
+    private Select<org.jooq.Record> ownStates(Intervals inputs) {
+        Alias own = inputs.alias(0);
+        Map<String, Field<?>> fields = contents(inputs, own, own);
+        fields.putAll(stateAt(own, own.number(FROM), Sql.ONE, own.number(States.LIVE)));
+        // The initial state comes first, though its row may be the delete's or a later one.
+        Field<Long> row = own.number(States.ROW);
+        fields.put(
+                States.STEP, DSL.when(own.number(FROM).eq(Sql.ZERO), row).otherwise(row.plus(DSL.inline(sourceMark))));
+        return Sql.select(fields).from(own.table());
+    }
+
+    private Select<org.jooq.Record> statesOfSpans(Intervals inputs, Timeline timeline) {
+        Select<?> spans = passing(inputs, timeline);
+        List<String> names = States.namesOf(spans).stream()
+                .filter(name -> !OF_THE_SPAN.contains(name))
+                .toList();
+        Alias r = Alias.of(stages.of(spans).table(), "r");
+        if (query.inputs().size() > 1 || recordsMayShareAKey()) {
+            refuseClashes(r);
+        }
+        Alias e = Alias.of(stages.of(endings(r, names, timeline)).table(), "e");
+        return DSL.select(r.all(names))
+                .from(r.table())
+                .unionAll(DSL.select(e.all(names)).from(e.table()));
+    }
+
+    /** The spans that pass the filter, each as the state that it begins and with its end. */
+    private Select<?> passing(Intervals inputs, Timeline timeline) {
+        Alias span = Alias.of(Spans.of(stages, query, inputs, timeline.end()), "p");
         Alias point = Alias.of(timeline.table(), "t");
+        Map<String, Field<?>> fields = contents(inputs, span, point);
+        fields.putAll(Sql.fields(span, OF_THE_SPAN));
+        fields.putAll(stateAt(point, span.number(FROM), span.number(Spans.FROM_CAUSE), Sql.ONE));
+        fields.put(States.STEP, step(span.number(FROM), inputs.alias(0)));
+        Bound where = query.where();
+        return Sql.select(fields)
+                .from(inputs.joinedTo(span, query.inputs().stream().map(Input::index)))
+                .join(point.table())
+                .on(Timeline.isAt(dialect, point, span.number(FROM), span.number(Spans.FROM_CAUSE)))
+                .where(
+                        where == null
+                                ? DSL.noCondition()
+                                : new TypeEpochs(dialect, query.order(), where, inputs::value, point).condition());
+    }
+
+    /** The states in which a key is gone. */
+    private Select<?> endings(Alias span, List<String> names, Timeline timeline) {
+        Alias next =
+                Alias.of(DSL.select(span.all(keyNames())).select(span.get(TICK)).from(span.table()), "n");
+        Alias point = Alias.of(timeline.table(), "t");
+        Map<String, Field<?>> fields = Sql.fields(span, names);
+        fields.putAll(stateAt(point, span.number(TO), span.number(Spans.TO_CAUSE), Sql.ZERO));
+        fields.put(States.STEP, step(span.number(TO), span));
+        return Sql.select(fields)
+                .from(span.table())
+                .leftJoin(next.table())
+                .on(next.get(TICK).eq(span.get(TO)))
+                .and(Sql.pairwise(next.all(keyNames()), span.all(keyNames()), dialect::sameInJoin))
+                .join(point.table())
+                .on(Timeline.isAt(dialect, point, span.number(TO), span.number(Spans.TO_CAUSE)))
+                .where(
+                        span.number(TO).lt(DSL.inline(timeline.end())),
+                        dialect.likely(next.get(TICK).isNull()));
+    }
+
+    /** No other key has the source's row, so the step is unique among all, and needs no sort of them all. */
+    private Field<Long> step(Field<Long> tick, Alias source) {
+        return tick.times(DSL.inline(sourceMark + 1)).plus(source.number(States.ROW));
+    }
+
+    /** The key, rows and outputs of a span that is joined to its inputs, and to the point at which it begins. */
+    private Map<String, Field<?>> contents(Intervals inputs, Alias span, Alias point) {
         Map<String, Field<?>> fields = new LinkedHashMap<>();
         Sql.putAll(
                 fields,
@@ -127,56 +228,19 @@ public final class QueryStates {
                                 dialect,
                                 column -> inputs.parts(
                                         query.outputs().get(column).reads().get(0))));
-        fields.putAll(Sql.fields(span, List.of(FROM, TO, Spans.FROM_CAUSE, Spans.TO_CAUSE, Spans.AMBIGUOUS)));
         query.inputs()
                 .forEach(input -> fields.put(
                         rowOf(input.index()), inputs.alias(input.index()).get(States.ROW)));
         fields.put(SOURCE_CHANGED, Sql.flag(inputs.alias(0).get(FROM).eq(span.get(FROM))));
         outputs.forEach(output -> fields.putAll(output.of(span, point)));
-        Bound where = query.where();
-        return Sql.select(fields)
-                .from(inputs.joinedTo(span, query.inputs().stream().map(Input::index)))
-                .join(point.table())
-                .on(Timeline.isAt(point, span.number(FROM), span.number(Spans.FROM_CAUSE)))
-                .where(
-                        where == null
-                                ? DSL.noCondition()
-                                : new TypeEpochs(dialect, query.order(), where, inputs::value, point).condition());
+        return fields;
     }
 
-    private Select<?> inKeyOrder(Alias r) {
-        var wholeKey = DSL.partitionBy(r.all(keyNames()))
-                .orderBy(r.get(FROM))
-                .rowsBetweenUnboundedPreceding()
-                .andUnboundedFollowing();
-        var beside = dialect.offsetWindow(DSL.partitionBy(r.all(keyNames())).orderBy(r.get(FROM)), wholeKey);
-        Map<String, Field<?>> fields = Sql.fields(r, carried);
-        fields.put(NEXT_FROM, DSL.coalesce(DSL.lead(r.number(FROM)).over(beside), DSL.inline(timeline.end())));
-        fields.put(FIRST_ROW, DSL.min(r.number(States.ROW)).over(wholeKey));
-        fields.put(CLASH, Sql.flag(DSL.lag(r.number(TO)).over(beside).gt(r.number(FROM))));
-        return Sql.select(fields).from(r.table());
-    }
-
-    /** With the columns of {@link LogOrder#POINT}, whose era is the source table's own, and those of each output. */
-    public Select<?> select() {
-        Alias r = Alias.of(passing, "r");
-        return states(r, true)
-                .unionAll(states(r, false).where(r.number(NEXT_FROM).gt(r.number(TO))));
-    }
-
-    private org.jooq.SelectOnConditionStep<org.jooq.Record> states(Alias span, boolean live) {
-        Alias point = Alias.of(timeline.table(), "t");
-        Field<Long> tick = span.number(live ? FROM : TO);
-        Field<Long> cause = span.number(live ? Spans.FROM_CAUSE : Spans.TO_CAUSE);
+    private Map<String, Field<?>> stateAt(Alias point, Field<Long> tick, Field<Long> cause, Field<Long> live) {
         Field<Long> phase = point.number(LogOrder.PHASE);
         Condition initial = phase.eq(LogOrder.INITIAL);
-        Map<String, Field<?>> fields = Sql.fields(span, carried);
-        fields.keySet().removeAll(List.of(FROM, TO, Spans.FROM_CAUSE, Spans.TO_CAUSE, Spans.AMBIGUOUS));
-        // No other key has that row, so the step is unique among all, and needs no sort of them all.
-        fields.put(
-                States.STEP,
-                span.number(FIRST_ROW).times(DSL.inline(timeline.end())).plus(tick));
-        fields.put(States.LIVE, live ? Sql.ONE : Sql.ZERO);
+        Map<String, Field<?>> fields = new LinkedHashMap<>();
+        fields.put(States.LIVE, live);
         fields.put(
                 States.KIND,
                 DSL.when(initial, States.INITIAL)
@@ -188,20 +252,24 @@ public final class QueryStates {
         fields.put(LogOrder.ERA, query.order().ofTheSource(point.number(LogOrder.ERA)));
         fields.put(TICK, tick);
         fields.put(CAUSE, cause);
-        return Sql.select(fields).from(span.table()).join(point.table()).on(Timeline.isAt(point, tick, cause));
+        return fields;
     }
 
     /** Names the earliest. */
-    private void refuseClashes() {
-        Alias r = Alias.of(passing, "r");
-        Alias point = Alias.of(timeline.table(), "t");
+    private void refuseClashes(Alias p) {
+        Map<String, Field<?>> fields = Sql.fields(p, List.of(States.ROW, Spans.AMBIGUOUS, LogOrder.LSN, TICK));
+        var inOrder = DSL.partitionBy(p.all(keyNames())).orderBy(p.get(TICK));
+        fields.put(
+                CLASH,
+                recordsMayShareAKey()
+                        ? Sql.flag(DSL.lag(p.number(TO)).over(inOrder).gt(p.number(TICK)))
+                        : Sql.ZERO);
+        Alias r = Alias.of(Sql.select(fields).from(p.table()), "c");
         Field<Long> join = r.number(Spans.AMBIGUOUS);
-        Select<?> first = DSL.select(r.get(States.ROW), join, point.get(LogOrder.LSN))
+        Select<?> first = DSL.select(r.get(States.ROW), join, r.get(LogOrder.LSN))
                 .from(r.table())
-                .join(point.table())
-                .on(Timeline.isAt(point, r.number(FROM), r.number(Spans.FROM_CAUSE)))
                 .where(join.gt(Sql.ZERO).or(r.has(CLASH)))
-                .orderBy(r.get(FROM), join.desc(), r.get(States.ROW))
+                .orderBy(r.get(TICK), join.desc(), r.get(States.ROW))
                 .limit(DSL.inline(1));
         stages.warehouse()
                 .first(first, List.of(SqlType.BIGINT, SqlType.BIGINT, SqlType.LSN))

@@ -6,6 +6,7 @@ import dev.hindsight.archive.layout.Key;
 import dev.hindsight.states.States;
 import dev.hindsight.warehouse.Alias;
 import dev.hindsight.warehouse.Dialect;
+import dev.hindsight.warehouse.SoughtKeys;
 import dev.hindsight.warehouse.Sql;
 import dev.hindsight.warehouse.Stage;
 import dev.hindsight.warehouse.Stages;
@@ -39,8 +40,11 @@ import org.jooq.impl.DSL;
  * @param marks for each input, the last archive row that counts
  */
 public record Reach(Stages stages, Query query, List<Long> marks) {
-    /** For each input, all archived rows of some records up to its mark. */
+    /** For each input, all archived rows of some records up to its mark, with the columns that states read. */
     public record Rows(List<TableLike<?>> rows, List<Long> marks) {}
+
+    /** Some business keys, and the rows that they rest on. */
+    public record Touched(Stage keys, Rows rows) {}
 
     /** Tells the warehouse what a batch searches the archives by. A column whose reading is an expression is scanned. */
     public void expectSearches() {
@@ -87,7 +91,11 @@ public record Reach(Stages stages, Query query, List<Long> marks) {
 
     /** Of the business keys in a stage. */
     public Rows of(Stage keys) {
-        List<TableLike<?>> rows = new ArrayList<>(List.of(rowsUnder(query.source(), query.key(), keys)));
+        return restingOn(rowsUnder(query.source(), query.key(), keys));
+    }
+
+    private Rows restingOn(Table<?> sourceRows) {
+        List<TableLike<?>> rows = new ArrayList<>(List.of(sourceRows));
         for (Input input : query.inputs().subList(1, marks.size())) {
             Join join = query.join(input.index());
             Stage records = stages.of(across(join, rows.get(join.parent()), input, input.key()));
@@ -97,11 +105,28 @@ public record Reach(Stages stages, Query query, List<Long> marks) {
     }
 
     /** The business keys that the rows after some earlier marks can touch, if there are any. */
-    public Optional<Stage> keysTouchedAfter(List<Long> earlier) {
-        return keysRestingOn(input -> {
-            long after = earlier.get(input.index());
-            return after == marks.get(input.index()) ? Optional.empty() : Optional.of(changedAfter(input, after));
-        });
+    public Optional<Touched> touchedAfter(List<Long> earlier) {
+        Optional<Stage> throughJoins = keysRestingOn(
+                input -> input.index() == 0 || earlier.get(input.index()).equals(marks.get(input.index()))
+                        ? Optional.empty()
+                        : Optional.of(recordsChangedAfter(input, earlier.get(input.index()))));
+        if (earlier.get(0).equals(marks.get(0))) {
+            return throughJoins.map(keys -> new Touched(keys, of(keys)));
+        }
+        // The source's archive is searched once, for all keys that may turn out to be touched.
+        Input source = query.source();
+        Key key = query.key();
+        Stage own = stages.of(inBatch(source, earlier.get(0)));
+        Stage candidates = throughJoins
+                .flatMap(keys -> union(key, List.of(keys.table(), own.table())))
+                .orElse(own);
+        Table<?> fetched = rowsUnder(source, key, candidates);
+        Function<Stage, Table<?>> under =
+                keys -> keys.size() == candidates.size() ? fetched : rowsAmong(fetched, source, key, keys);
+
+        List<TableLike<?>> touched = new ArrayList<>(List.of(changedAmong(under.apply(own), source, earlier.get(0))));
+        throughJoins.ifPresent(keys -> touched.add(keys.table()));
+        return union(key, touched).map(keys -> new Touched(keys, restingOn(under.apply(keys))));
     }
 
     /** The business keys that may rest on some archived rows of a table, if there are any. */
@@ -116,7 +141,7 @@ public record Reach(Stages stages, Query query, List<Long> marks) {
 
     /** @param start some of an input's records, under {@link #keyOf} */
     private Optional<Stage> keysRestingOn(Function<Input, Optional<Select<?>>> start) {
-        List<List<Select<?>>> found = new ArrayList<>();
+        List<List<TableLike<?>>> found = new ArrayList<>();
         query.inputs()
                 .forEach(input ->
                         found.add(new ArrayList<>(start.apply(input).stream().toList())));
@@ -135,7 +160,7 @@ public record Reach(Stages stages, Query query, List<Long> marks) {
         return input.index() == 0 ? query.key() : input.key();
     }
 
-    private Optional<Stage> union(Key key, List<Select<?>> parts) {
+    private Optional<Stage> union(Key key, List<TableLike<?>> parts) {
         return parts.stream()
                 .map(part -> Alias.of(part, "k"))
                 .<Select<org.jooq.Record>>map(k ->
@@ -145,13 +170,19 @@ public record Reach(Stages stages, Query query, List<Long> marks) {
                 .filter(keys -> keys.size() > 0);
     }
 
-    /** The records that have gained a state that the query can tell from the one before. */
-    private Select<?> changedAfter(Input input, long row) {
+    private Select<?> inBatch(Input input, long afterRow) {
+        Alias batch = Alias.of(input.table().rows(stages.dialect(), afterRow, marks.get(input.index())), "b");
+        return keyOf(input).distinctIn(stages.dialect(), batch, DSL.noCondition());
+    }
+
+    private Select<?> recordsChangedAfter(Input joined, long row) {
+        return changedAmong(rowsUnder(joined, joined.key(), stages.of(inBatch(joined, row))), joined, row);
+    }
+
+    /** The keys, among some with all their rows, that have gained a state which the query can tell from the one before. */
+    private Select<?> changedAmong(Table<?> rows, Input input, long row) {
         Dialect dialect = stages.dialect();
         long mark = marks.get(input.index());
-        Alias batch = Alias.of(input.table().rows(dialect, row, mark), "b");
-        Table<?> rows =
-                rowsUnder(input, input.key(), stages.of(input.key().distinctIn(dialect, batch, DSL.noCondition())));
         Alias s = Alias.of(new InputStates(stages, query, input, rows, mark, 0).table(), "s");
         Alias a = Alias.of(rows, "a");
         return keyOf(input)
@@ -188,7 +219,7 @@ public record Reach(Stages stages, Query query, List<Long> marks) {
                 Sql.select(key.fields(dialect, a))
                         .from(v.table())
                         .join(a.table())
-                        .on(Sql.pairwise(linkValues(join, forth, a), v.all(names), dialect::sameInJoin)),
+                        .on(Sql.pairwise(linkValues(join, forth, a), v.all(names), dialect::finds)),
                 "found");
         return DSL.selectDistinct(k.all(key.names(dialect))).from(k.table());
     }
@@ -200,13 +231,17 @@ public record Reach(Stages stages, Query query, List<Long> marks) {
     }
 
     private Table<?> rowsUnder(Input input, Key key, Stage keys) {
+        return rowsAmong(archived(input), input, key, keys);
+    }
+
+    private Table<?> rowsAmong(TableLike<?> rows, Input input, Key key, Stage keys) {
         Dialect dialect = stages.dialect();
-        Alias k = Alias.of(keys.table(), "k");
-        Alias a = Alias.of(archived(input), "a");
-        return stages.of(DSL.select(input.table().layout().fields(a))
-                        .from(k.table())
-                        .join(a.table())
-                        .on(Sql.pairwise(key.of(dialect, a), k.all(key.names(dialect)), dialect::sameInJoin)))
+        Alias a = Alias.of(rows, "a");
+        List<String> read = new ArrayList<>(input.table().layout().imageColumns());
+        read.addAll(List.of(ArchiveLayout.LSN, ArchiveLayout.COMMIT_TIME));
+        return stages.of(DSL.select(a.all(read))
+                        .from(SoughtKeys.in(stages.warehouse(), keys.table(), key.names(dialect))
+                                .joinedTo(a, key.of(dialect, a))))
                 .table();
     }
 

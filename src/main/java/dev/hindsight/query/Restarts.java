@@ -3,10 +3,8 @@ package dev.hindsight.query;
 import dev.hindsight.archive.catalog.Gap;
 import dev.hindsight.archive.catalog.OpenGap;
 import dev.hindsight.archive.catalog.Shape;
-import dev.hindsight.archive.layout.ArchiveLayout;
 import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.cdc.SqlType;
-import dev.hindsight.warehouse.Alias;
 import dev.hindsight.warehouse.Dialect;
 import dev.hindsight.warehouse.Sql;
 import java.time.Instant;
@@ -40,11 +38,9 @@ final class Restarts {
     /** One restore or new database, and the gap by which each table, by its id, crossed it. */
     record Restart(Map<Integer, Gap> gaps) {
         /** Whether an archived row came after it. */
-        Condition precedes(Dialect dialect, ArchivedTable table, Alias row) {
+        Condition precedes(Dialect dialect, ArchivedTable table, Field<Long> row, Field<Object> time) {
             Gap own = gaps.get(table.id());
-            return own != null
-                    ? row.number(ArchiveLayout.ROW).ge(DSL.inline(own.firstRow()))
-                    : precedesTime(dialect, table, row.get(ArchiveLayout.COMMIT_TIME));
+            return own != null ? row.ge(DSL.inline(own.firstRow())) : precedesTime(dialect, table, time);
         }
 
         /** Whether a commit of a table that has no gap for it came after it. */

@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jooq.Field;
@@ -28,7 +29,8 @@ import org.jooq.impl.DSL;
  * holds only those states' steps, 0 for no match, and values are fetched at the end.
  *
  * <p>Each join cuts the spans so far wherever a match comes or goes. Running sums then give the number of matches and,
- * where that is one, its step. So the work is that of sorting the cuts, however often a joined row has changed.
+ * where that is one, its step. So the work is that of sorting the cuts, however often a joined row has changed. Most joins
+ * have {@link SoleMatches}, and need no such sort.
  *
  * <pre>
  * span        customer 7 in city 1, ticks 2 to 9
@@ -71,8 +73,12 @@ final class Spans {
         dialect = stages.dialect();
     }
 
-    /** Has {@link #step} for each input, {@code FROM}, {@code TO}, their causes and {@link #AMBIGUOUS}. */
-    static TableLike<?> of(Stages stages, Query query, Intervals inputs) {
+    /**
+     * Has {@link #step} for each input, {@code FROM}, {@code TO}, their causes and {@link #AMBIGUOUS}.
+     *
+     * @param end a tick after all others
+     */
+    static TableLike<?> of(Stages stages, Query query, Intervals inputs, long end) {
         Alias source = inputs.alias(0);
         Map<String, Field<?>> fields = Sql.fields(source, List.of(FROM, TO));
         fields.put(step(0), source.get(States.STEP));
@@ -81,7 +87,9 @@ final class Spans {
         fields.put(AMBIGUOUS, Sql.ZERO);
         TableLike<?> spans = Sql.select(fields).from(source.table());
         for (int input = 1; input < query.inputs().size(); input++) {
-            spans = new Spans(stages, query, inputs).joined(spans, query.join(input));
+            Join join = query.join(input);
+            Optional<SoleMatches> sole = SoleMatches.of(stages, query, inputs, join, end);
+            spans = sole.isPresent() ? sole.get().joined(spans) : new Spans(stages, query, inputs).joined(spans, join);
         }
         return spans;
     }
@@ -90,7 +98,7 @@ final class Spans {
         return "step" + input;
     }
 
-    private static List<String> stepsBefore(int input) {
+    static List<String> stepsBefore(int input) {
         return IntStream.range(0, input).mapToObj(Spans::step).toList();
     }
 

@@ -2,6 +2,7 @@ package dev.hindsight.query;
 
 import dev.hindsight.states.States;
 import dev.hindsight.warehouse.Alias;
+import dev.hindsight.warehouse.Dialect;
 import dev.hindsight.warehouse.Sql;
 import dev.hindsight.warehouse.Stage;
 import dev.hindsight.warehouse.Stages;
@@ -65,11 +66,11 @@ final class Timeline {
     }
 
     /** Finds the row of a tick for the first of some inputs, which are given as the sum of their bits. */
-    static Condition isAt(Alias point, Field<Long> tick, Field<Long> inputs) {
+    static Condition isAt(Dialect dialect, Alias point, Field<Long> tick, Field<Long> inputs) {
         Field<Long> bit = point.number(BIT);
         return point.number(TICK)
                 .eq(tick)
-                .and(Sql.remainder(inputs, bit.plus(bit)).eq(bit));
+                .and(dialect.likely(Sql.remainder(inputs, bit.plus(bit)).eq(bit)));
     }
 
     /**
@@ -83,7 +84,11 @@ final class Timeline {
         var soFar = DSL.partitionBy(s.all(states.keyNames()))
                 .orderBy(s.get(States.STEP))
                 .rowsUnboundedPreceding();
-        Map<String, Field<?>> fields = Sql.fields(s, states.names());
+        Map<String, Field<?>> fields = Sql.fields(s, states.contents());
+        fields.put(States.STEP, s.get(States.STEP));
+        if (keepsFirstRows) {
+            fields.putAll(Sql.fields(s, states.keyNames()));
+        }
         IntStream.range(0, states.input().columns().size())
                 .filter(states::meetsConversions)
                 .mapToObj(InputStates::changed)
@@ -96,6 +101,8 @@ final class Timeline {
                 DSL.coalesce(
                         DSL.lead(t.number(TICK)).over(stages.dialect().offsetWindow(record, soFar)),
                         DSL.inline(end())));
+        List<String> names = List.copyOf(fields.keySet());
+        fields.put(States.LIVE, s.get(States.LIVE));
         Alias i = Alias.of(
                 Sql.select(fields)
                         .from(s.table())
@@ -103,21 +110,32 @@ final class Timeline {
                         .on(Sql.pairwise(s.all(LogOrder.POINT), t.all(LogOrder.POINT), Sql::equal))
                         .and(t.number(BIT).eq(DSL.inline(states.input().bit()))),
                 "i");
-        Alias live = Alias.of(
-                DSL.select(i.all(List.copyOf(fields.keySet()))).from(i.table()).where(i.has(States.LIVE)), "l");
-        Map<String, Field<?>> kept = Sql.fields(live, List.copyOf(fields.keySet()));
-        if (keepsFirstRows) {
-            kept.put(
-                    States.ROW,
-                    DSL.min(live.number(States.ROW))
-                            .over(DSL.partitionBy(live.all(Stream.concat(states.keyNames().stream(), Stream.of(FROM))
-                                    .toList()))));
+        Table<?> live = stages.of(DSL.select(i.all(names))
+                        .from(i.table())
+                        .where(i.has(States.LIVE), keepsFirstRows ? DSL.noCondition() : lasts(i)))
+                .table();
+        return keepsFirstRows ? withFirstRows(live, names, states.keyNames()) : live;
+    }
+
+    private static Condition lasts(Alias interval) {
+        return interval.number(FROM).lt(interval.number(TO));
+    }
+
+    /** Drops the states that last no tick, of which there are seldom any. One that begins with them takes the first's row. */
+    private Table<?> withFirstRows(Table<?> intervals, List<String> names, List<String> keyNames) {
+        Alias i = Alias.of(intervals, "i");
+        Select<?> empty = DSL.select(i.get(FROM)).from(i.table()).where(lasts(i).not());
+        if (Sql.count(stages.warehouse(), Alias.of(empty, "e")) == 0) {
+            return intervals;
         }
-        kept.keySet().removeAll(states.keyNames());
-        Alias k = Alias.of(Sql.select(kept).from(live.table()), "k");
-        return stages.of(DSL.select(k.all(List.copyOf(kept.keySet())))
-                        .from(k.table())
-                        .where(k.number(FROM).lt(k.number(TO))))
+        Map<String, Field<?>> fields = Sql.fields(i, names);
+        fields.put(
+                States.ROW,
+                DSL.min(i.number(States.ROW))
+                        .over(DSL.partitionBy(i.all(Stream.concat(keyNames.stream(), Stream.of(FROM))
+                                .toList()))));
+        Alias k = Alias.of(Sql.select(fields).from(i.table()), "k");
+        return stages.of(DSL.select(k.all(names)).from(k.table()).where(lasts(k)))
                 .table();
     }
 }

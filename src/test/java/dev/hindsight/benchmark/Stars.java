@@ -7,7 +7,7 @@ import org.apache.commons.io.file.PathUtils;
 
 /** The star of {@link StarWorkload} in DuckDB: derived from its archive, and then given batches. */
 record Stars(Benchmark benchmark) {
-    private static final int CHANGES = 1_000_000;
+    private static final int CHANGES = 500_000;
     private static final int BATCH = 20_000;
     private static final String FILE = "warehouse.duckdb";
 
