@@ -272,12 +272,13 @@ class ExtractTest extends OnServer {
         server.createTable("dbo.orders", "id int primary key");
         server.enable("dbo.orders");
         cli.write("mappings/orders.yaml", "source: orders");
-        server.faults().afterRows(3, CHANGES).fail(823);
+        server.faults().afterRows(3, CHANGES).fail(823).times(100);
 
         Cli.Result first = cli.run("extract", "out").expect(1);
         assertThat(first.err()).contains("dbo.customer is left out", "823");
         assertThat(first.out()).contains("dbo.orders").doesNotContain("customer");
 
+        server.faults().clear();
         assertThat(extract().get("snapshot_rows").asLong()).isEqualTo(2);
         apart.run("load").expect(0);
         assertThat(cities(apart)).hasSize(3);
