@@ -72,6 +72,7 @@ public final class NightScript {
         Path export = Path.of(arguments[2]);
         Properties settings = new Properties();
         settings.setProperty("storage_compatibility_version", "v1.4.0");
+        settings.setProperty("checkpoint_threshold", "1GB");
         try (Connection connection = DriverManager.getConnection(arguments[0], settings);
                 Statement sql = connection.createStatement()) {
             sql.execute("set preserve_insertion_order = false");
