@@ -15,6 +15,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.jooq.Condition;
+import org.jooq.Field;
 import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
@@ -77,7 +78,11 @@ public final class ArchiveDamage {
     public static void requireRowsAfter(Warehouse warehouse, ArchivedTable table, long row) {
         requireColumns(warehouse, table);
         long lastRow = table.position().lastRow();
-        Alias batch = Alias.of(table.rows(warehouse.dialect(), row, lastRow), "a");
+        Alias a = Alias.of(warehouse.dialect().table(table.registration().archiveTable()), "a");
+        Field<Long> number = a.number(ArchiveLayout.ROW);
+        Alias batch = Alias.of(
+                DSL.select(number).from(a.table()).where(number.between(DSL.inline(row + 1), DSL.inline(lastRow))),
+                "b");
         if (Sql.count(warehouse, batch) != lastRow - row) {
             requireWhole(warehouse, table);
         }

@@ -46,7 +46,7 @@ final class BatchCheck {
 
     private boolean hasASmallBatch(ArchivedTable table) {
         long rows = table.position().lastRow() - lastRowAtStart(table);
-        return rows > 0 && HeadStart.suits(rows);
+        return rows > 0 && HeadStart.suits(table, rows);
     }
 
     private HeadStart.Worker<ArchivedTable, ArchivedTable> checker(Warehouse session) {

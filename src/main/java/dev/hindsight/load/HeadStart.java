@@ -1,5 +1,6 @@
 package dev.hindsight.load;
 
+import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.report.Failure;
 import dev.hindsight.report.Reporter;
 import dev.hindsight.warehouse.ManySessions;
@@ -26,9 +27,10 @@ import java.util.function.Function;
  * @param <K> a task, known by its identity. No two write the same table, and each may be repeated.
  */
 final class HeadStart<K, R> {
-    /** A larger batch keeps the cores busy by itself. */
-    private static final long MOST_ROWS = 50_000;
+    /** A larger batch keeps the cores busy by itself, and so does searching or deriving anew a longer history. */
+    private static final long MOST_BATCH_ROWS = 50_000;
 
+    private static final long MOST_ARCHIVED_ROWS = 2_000_000;
     private static final int MOST_SESSIONS = 4;
 
     private final Map<K, R> results = Collections.synchronizedMap(new IdentityHashMap<>());
@@ -66,8 +68,8 @@ final class HeadStart<K, R> {
         }
     }
 
-    static boolean suits(long batchRows) {
-        return batchRows <= MOST_ROWS;
+    static boolean suits(ArchivedTable table, long batchRows) {
+        return batchRows <= MOST_BATCH_ROWS && table.position().lastRow() <= MOST_ARCHIVED_ROWS;
     }
 
     /** Returns, once no task is running, whether any was begun. */

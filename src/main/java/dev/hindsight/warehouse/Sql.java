@@ -14,6 +14,7 @@ import org.jooq.Field;
 import org.jooq.Record;
 import org.jooq.Select;
 import org.jooq.SelectSelectStep;
+import org.jooq.TableField;
 import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
@@ -32,8 +33,13 @@ public final class Sql {
     /** Selects the fields under their names. */
     public static SelectSelectStep<Record> select(Map<String, Field<?>> fields) {
         return DSL.select(fields.entrySet().stream()
-                .map(field -> field.getValue().as(field.getKey()))
+                .map(field -> named(field.getValue(), field.getKey()))
                 .toList());
+    }
+
+    /** Most fields are columns that keep their names, and saying so would double what is rendered and parsed. */
+    private static Field<?> named(Field<?> field, String name) {
+        return field instanceof TableField && field.getName().equals(name) ? field : field.as(name);
     }
 
     /** An ordered select list that starts with these columns of a table. */

@@ -9,6 +9,7 @@ import dev.hindsight.dimension.LiveProject;
 import dev.hindsight.report.Failure;
 import dev.hindsight.report.Reporter;
 import dev.hindsight.standin.StandIn;
+import dev.hindsight.warehouse.Sql;
 import dev.hindsight.warehouse.TestEngine;
 import dev.hindsight.warehouse.Warehouse;
 import dev.hindsight.warehouse.Warehouses;
@@ -22,6 +23,7 @@ import java.util.Map;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
+import org.jooq.impl.DSL;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -63,6 +65,8 @@ class HeadStartTest {
                 secondHasSpoken.countDown();
                 throw Failure.tryAgain("No memory.", null);
             });
+            assertThat(Sql.numbers(warehouse, DSL.select(DSL.field("current_setting('threads')"))))
+                    .containsExactly(2);
         }
         HeadStart.Worker<String, String> alone = (task, heard) -> {
             heard.warn(task);

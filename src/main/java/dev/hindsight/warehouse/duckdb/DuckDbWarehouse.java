@@ -50,6 +50,8 @@ final class DuckDbWarehouse extends JdbcWarehouse implements ManySessions {
     private final DuckDbViews views;
     private final TableRows tableRows;
     private final DuckDbCatalog catalog;
+    private final DuckDbThreads threads;
+    private final boolean writable;
 
     /** The warehouse that holds the file, if this is {@link #anotherSession} of it. */
     private final @Nullable DuckDbWarehouse origin;
@@ -70,8 +72,10 @@ final class DuckDbWarehouse extends JdbcWarehouse implements ManySessions {
         this.file = file;
         this.session = session;
         this.origin = origin;
+        this.writable = writable;
         views = new DuckDbViews(session, sql);
         catalog = new DuckDbCatalog(session, sql);
+        threads = new DuckDbThreads(session);
         tableRows = new TableRows(session, sql);
     }
 
@@ -121,15 +125,15 @@ final class DuckDbWarehouse extends JdbcWarehouse implements ManySessions {
 
     @Override
     public int usefulSessions() {
-        return Integer.parseInt(
-                session.column("select current_setting('threads')").get(0));
+        return threads.all();
     }
 
     @Override
     public Warehouse anotherSession() {
-        requireWritable();
-        DuckDbWarehouse another = new DuckDbWarehouse(file, session.another(), sql, true, this);
+
+        DuckDbWarehouse another = new DuckDbWarehouse(file, session.another(), sql, writable, this);
         another.catalog.copy(catalog);
+        threads.sessionOpens();
         return another;
     }
 
@@ -358,6 +362,7 @@ final class DuckDbWarehouse extends JdbcWarehouse implements ManySessions {
                 file.close();
             } else {
                 origin.catalog.follow(catalog);
+                origin.threads.sessionClosed();
             }
         }
     }
