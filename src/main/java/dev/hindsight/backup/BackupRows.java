@@ -22,7 +22,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Puts the rows of a backup's files into a warehouse. */
 record BackupRows(BackupFolder folder, Map<String, List<BackupFile>> files, ParquetFiles parquet, Reporter reporter) {
-    private static final long ROWS_A_COMMIT = 1_000_000;
+    /** What a kill can lose. Fewer would cost time: PostgreSQL freezes only a table's first commit, and analyzes it after others. */
+    private static final long ROWS_A_COMMIT = 4_000_000;
 
     /** These grow with the archive. The others are put, since a failed load may have left rows in them. */
     private static final Set<TableDefinition> STREAMED = Set.of(FixedTables.SEALS, FixedTables.ERASED_ROWS);

@@ -93,7 +93,8 @@ final class DistributedBlocks implements Distributed.Task<HashSet<Long>> {
                 List.of(),
                 List.of(),
                 Erasure.withSteps(erasures.as(Erasure.TABLE), erasedKeys.as(ErasedKey.TABLE)));
-        return new IntactBlocks(table, seals.as(Seal.TABLE)).find(Cursor.over(withoutFirstColumn(partition)), () -> {});
+        return new IntactBlocks(table, seals.as(Seal.TABLE))
+                .find(Cursor.over(withoutFirstColumn(partition)), rows -> {});
     }
 
     private static Rows withoutFirstColumn(Rows rows) {

@@ -16,6 +16,9 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongConsumer;
 import java.util.stream.Collectors;
 import org.jooq.Select;
 import org.jspecify.annotations.Nullable;
@@ -29,6 +32,9 @@ final class IntactBlocks {
     private static final int DIGEST_BYTES = 32;
     /** Rows come nearly in order. If they do not, the blocks beyond this are left to the other check. */
     private static final long MOST_WAITING_ROWS = 1 << 20;
+
+    private static final long FEWEST_ROWS_A_SHARE = 20_000;
+    private static final int ROWS_A_REPORT = 8192;
 
     private final ArchiveLayout layout;
     private final StoredDigests digests;
@@ -48,18 +54,31 @@ final class IntactBlocks {
         if (seals.isEmpty()) {
             return Set.of();
         }
-        long before = seals.get(0).firstItem() - 1;
-        long last = seals.get(seals.size() - 1).lastItem();
-        Select<?> rows = table.rows(warehouse.dialect(), before, last);
         if (warehouse instanceof Distributed engine) {
-            return DistributedBlocks.intact(seals, engine, table, rows);
+            return DistributedBlocks.intact(seals, engine, table, rowsOf(seals, warehouse, table));
         }
         if (areMostlyRewritten(table)) {
             return Set.of();
         }
-        try (Cursor cursor = warehouse.scan(rows, table.layout().definition().types())) {
-            return new IntactBlocks(table, seals).find(cursor, reporter.counter("Verifying " + table.name(), before));
-        }
+        long before = seals.get(0).firstItem() - 1;
+        AtomicLong done = new AtomicLong(before);
+        LongConsumer progress = rows -> reporter.progress("Verifying " + table.name(), done.addAndGet(rows));
+        Set<Long> intact = ConcurrentHashMap.newKeySet();
+        long mostShares = (seals.get(seals.size() - 1).lastItem() - before) / FEWEST_ROWS_A_SHARE;
+        Shares.run(warehouse, seals, mostShares, (session, share) -> {
+            try (Cursor rows = session.scan(
+                    rowsOf(share, session, table), table.layout().definition().types())) {
+                intact.addAll(new IntactBlocks(table, share).find(rows, progress));
+            }
+        });
+        return intact;
+    }
+
+    private static Select<?> rowsOf(List<Seal> seals, Warehouse warehouse, ArchivedTable table) {
+        return table.rows(
+                warehouse.dialect(),
+                seals.get(0).firstItem() - 1,
+                seals.get(seals.size() - 1).lastItem());
     }
 
     /** One erased row is enough to have its block read again, so with more than one in a thousand this pass would find few. */
@@ -68,10 +87,13 @@ final class IntactBlocks {
                 > table.position().lastRow() / 1000;
     }
 
-    /** @param rows in the columns of the table's layout */
-    HashSet<Long> find(Cursor rows, Runnable progress) {
+    /**
+     * @param rows in the columns of the table's layout
+     * @param progress is told how many more have been read
+     */
+    HashSet<Long> find(Cursor rows, LongConsumer progress) {
         Block block = null;
-        while (rows.advance()) {
+        for (long read = 1; rows.advance(); read++) {
             long number = rows.number(0);
             if (block == null || !block.has(number)) {
                 Map.Entry<Long, Block> found = byFirstRow.floorEntry(number);
@@ -80,7 +102,9 @@ final class IntactBlocks {
             if (block != null && block.has(number)) {
                 block.add(number, digestOf(rows));
             }
-            progress.run();
+            if (read % ROWS_A_REPORT == 0) {
+                progress.accept(ROWS_A_REPORT);
+            }
         }
         return byFirstRow.values().stream()
                 .filter(each -> each.intact)

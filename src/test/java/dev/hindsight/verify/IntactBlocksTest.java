@@ -85,6 +85,6 @@ class IntactBlocksTest {
             @Override
             public void close() {}
         });
-        return !new IntactBlocks(table, seals).find(cursor, () -> {}).isEmpty();
+        return !new IntactBlocks(table, seals).find(cursor, read -> {}).isEmpty();
     }
 }

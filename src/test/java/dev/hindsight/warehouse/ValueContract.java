@@ -14,6 +14,7 @@ import dev.hindsight.cdc.SqlType;
 import dev.hindsight.cdc.ValueText;
 import dev.hindsight.encoding.ValueEncoder;
 import dev.hindsight.warehouse.TableDefinition.Role;
+import java.math.BigDecimal;
 import java.time.LocalDateTime;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -23,6 +24,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Random;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jooq.Condition;
 import org.jooq.Field;
@@ -76,6 +78,28 @@ abstract class ValueContract {
             }
         }
         assertSamples(table, scanned);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"0", "3", "4", "9"})
+    void aScanReadsDecimalsOfEveryLength(int scale) {
+        TableDefinition table = bench.table(Role.ARCHIVE, "amount decimal(18," + scale + ")");
+        Random random = new Random(scale);
+        Object[][] written = LongStream.range(0, 500)
+                .mapToObj(id -> {
+                    int digits = 1 + random.nextInt(18);
+                    long zeros = (long) Math.pow(10, random.nextInt(digits));
+                    long unscaled = random.nextLong() % (long) Math.pow(10, digits) / zeros * zeros;
+                    return row(id, BigDecimal.valueOf(unscaled, scale));
+                })
+                .toArray(Object[][]::new);
+        fill(warehouse, table, written);
+        Alias t = alias(warehouse, table);
+        try (Cursor cursor = warehouse.scan(select(t, table).orderBy(t.get("id")), table.types())) {
+            for (Object[] expected : written) {
+                assertThat(cursor.next()).isEqualTo(expected);
+            }
+        }
     }
 
     @Test
