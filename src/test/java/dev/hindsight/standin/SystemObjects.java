@@ -82,6 +82,26 @@ final class SystemObjects {
                 "object_id int, column_id int, is_masked bit",
                 session -> session.database().tables.values().stream()
                         .flatMap(table -> table.masked.stream().map(id -> row(table.objectId, id, true))));
+        catalog.view(
+                "sys.schemas", "schema_id int, name sysname", session -> session.database().tables.keySet().stream()
+                        .map(Name::schema)
+                        .distinct()
+                        .map(name -> row(name.hashCode(), name)));
+        catalog.view(
+                "sys.tables",
+                "object_id int, schema_id int, name sysname, is_tracked_by_cdc bit",
+                session -> session.database().tables.values().stream()
+                        .filter(table -> session.login().mayUse(table.name))
+                        .map(table -> row(
+                                table.objectId,
+                                table.name.schema().hashCode(),
+                                table.name.object(),
+                                !session.database().instancesOf(table).isEmpty())));
+        addForeignKeys(catalog);
+        addFunctions(catalog);
+    }
+
+    private static void addFunctions(Catalog catalog) {
         catalog.function("HAS_PERMS_BY_NAME", "int", (session, arguments) -> "UNMASK".equals(arguments.get(2)) ? 0 : 1);
         catalog.function(
                 "GETDATE", "datetime", (session, none) -> session.database().log.now());
@@ -111,22 +131,6 @@ final class SystemObjects {
                 "int",
                 (session, arguments) ->
                         arguments.get(0) instanceof String name ? (Object) Collations.codePage(name) : null);
-        catalog.view(
-                "sys.schemas", "schema_id int, name sysname", session -> session.database().tables.keySet().stream()
-                        .map(Name::schema)
-                        .distinct()
-                        .map(name -> row(name.hashCode(), name)));
-        catalog.view(
-                "sys.tables",
-                "object_id int, schema_id int, name sysname, is_tracked_by_cdc bit",
-                session -> session.database().tables.values().stream()
-                        .filter(table -> session.login().mayUse(table.name))
-                        .map(table -> row(
-                                table.objectId,
-                                table.name.schema().hashCode(),
-                                table.name.object(),
-                                !session.database().instancesOf(table).isEmpty())));
-        addForeignKeys(catalog);
         catalog.function("DB_ID", "int", (session, name) -> databaseId(session, name.get(0)));
         catalog.function(
                 "SUSER_ID",
