@@ -1,5 +1,7 @@
 package dev.hindsight.warehouse;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.hindsight.config.WarehouseSettings;
 import dev.hindsight.report.Failure;
 import dev.hindsight.report.Reporter;
@@ -10,10 +12,10 @@ import java.nio.file.Path;
 import java.util.Optional;
 import java.util.ServiceLoader;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.commons.io.file.PathUtils;
-import org.jspecify.annotations.Nullable;
 
 /** Finds the {@link Engine} that a URL names, and opens its warehouse. */
 public final class Warehouses {
@@ -27,27 +29,18 @@ public final class Warehouses {
      * classes can deadlock if two threads start them.
      */
     public static <T> T whileDriverLoads(WarehouseSettings settings, Supplier<T> work) {
-        CompletableFuture<@Nullable RuntimeException> loading = CompletableFuture.supplyAsync(
-                () -> {
-                    try {
-                        engine(settings).loadDriver();
-                        return null;
-                    } catch (RuntimeException e) {
-                        return e;
-                    }
-                },
-                load -> new Thread(load).start());
-        T result;
-        RuntimeException failure;
+        CompletableFuture<Void> loading =
+                CompletableFuture.runAsync(() -> engine(settings).loadDriver(), load -> new Thread(load).start());
         try {
-            result = work.get();
+            T result = work.get();
+            loading.join();
+            return result;
+        } catch (CompletionException failed) {
+            throw Failure.of(requireNonNull(failed.getCause()));
         } finally {
-            failure = loading.join();
+            // A process that ends while the driver unpacks its engine leaves the file behind.
+            loading.handle((done, failure) -> true).join();
         }
-        if (failure != null) {
-            throw failure;
-        }
-        return result;
     }
 
     /** Takes the writers' lock, and makes or upgrades the fixed tables. */
