@@ -2,7 +2,7 @@ package dev.hindsight.adopt;
 
 import java.util.Locale;
 
-/** What an adoption mends, reads into an old row, or finds to differ at the cutover. */
+/** What an adoption corrects, reads into an old row, or finds to differ at the cutover. */
 public enum Correction {
     NO_START("No start, so it is 1900"),
     FUTURE_END("An end in the future, so the version is open"),

@@ -54,7 +54,7 @@ public record Cutover(@Nullable Moment moment) {
                     + startOf(source) + ", so the state just after it is unknown. Give that LSN, or a later cutover:"
                     + " what changed until then takes effect there as a repair.");
         }
-        if (moment != null && restores == restoresOf(source)) {
+        if (moment != null && restores == source.restarts().size()) {
             tables.forEach(table -> refuseBeyond(table, at));
         }
         for (ArchivedTable table : tables.stream().distinct().toList()) {
@@ -79,10 +79,6 @@ public record Cutover(@Nullable Moment moment) {
                     + GapText.of(gap) + " Settle that first.");
         }
         return new Moment.AtLsn(last.position().lsn());
-    }
-
-    private static long restoresOf(ArchivedTable table) {
-        return table.gaps().stream().filter(gap -> gap.cause().restartsLog()).count();
     }
 
     private static boolean isBeforeTheStart(ArchivedTable table, Moment at) {

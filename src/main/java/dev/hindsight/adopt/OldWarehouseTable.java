@@ -86,7 +86,7 @@ public final class OldWarehouseTable implements OldTable {
                         } catch (IllegalArgumentException e) {
                             throw Failure.badInput(table.name() + ", the row with " + names.get(surrogateKey) + " "
                                     + stored[surrogateKey] + ", column " + wanted.get(i) + ": " + e.getMessage()
-                                    + ". Mend the row, or adopt a view that converts the column.");
+                                    + ". Fix the row, or adopt a view that converts the column.");
                         }
                     }
                     visitor.accept(row, ++number);

@@ -16,8 +16,7 @@ final class Eras {
 
     Eras(ArchivedTable table) {
         this.table = table;
-        restarts =
-                table.gaps().stream().filter(gap -> gap.cause().restartsLog()).toList();
+        restarts = table.restarts();
     }
 
     int latest() {

@@ -23,7 +23,7 @@ import picocli.CommandLine.Parameters;
         footer = {
             "%nRun again with the same folder, it adds what is new. It writes nothing to the warehouse.",
             "%nExample:",
-            "  hindsight backup backups/shop"
+            "  hindsight backup shop-backup"
         })
 final class BackupCommand implements Subcommand {
     private static final List<String> FIELDS = List.of(

@@ -169,24 +169,21 @@ final class RebuildCommand implements Subcommand {
         List<Mapping> derived = mappings.usable().stream()
                 .filter(mapping -> mapping.derived().isPresent())
                 .toList();
-        return derived.stream()
-                .filter(mapping -> nameOf(mapping).equalsIgnoreCase(name))
-                .findFirst()
-                .orElseThrow(() -> {
-                    // One of the bad files may be the one that was meant.
-                    mappings.faults().forEach(context::report);
-                    return Failure.badInput("No " + (mappings.faults().isEmpty() ? "" : "sound ") + "mapping in "
-                            + context.config().mappingsFolder()
-                            + " has the dimension or fact " + name + "."
-                            + (mappings.faults().isEmpty()
-                                    ? Suggestions.didYouMean(
-                                                    name,
-                                                    derived.stream()
-                                                            .map(RebuildCommand::nameOf)
-                                                            .toList())
-                                            + " To retire one that was built and has no mapping, run drop " + name + "."
-                                    : " Fix the errors above."));
-                });
+        return new NamingMapping(mappings).of(name).orElseThrow(() -> {
+            // One of the bad files may be the one that was meant.
+            mappings.faults().forEach(context::report);
+            return Failure.badInput("No " + (mappings.faults().isEmpty() ? "" : "sound ") + "mapping in "
+                    + context.config().mappingsFolder()
+                    + " has the dimension or fact " + name + "."
+                    + (mappings.faults().isEmpty()
+                            ? Suggestions.didYouMean(
+                                            name,
+                                            derived.stream()
+                                                    .map(RebuildCommand::nameOf)
+                                                    .toList())
+                                    + " To retire one that was built and has no mapping, run drop " + name + "."
+                            : " Fix the errors above."));
+        });
     }
 
     private static String nameOf(Mapping mapping) {

@@ -22,7 +22,7 @@ import picocli.CommandLine.Parameters;
         footer = {
             "%nIt needs no source. If it is cut off, run it again: until then no other command opens the warehouse.",
             "%nExample:",
-            "  hindsight restore backups/shop -c postgresql.yaml"
+            "  hindsight restore shop-backup -c postgresql.yaml"
         })
 final class RestoreCommand implements Subcommand {
     private static final List<String> FIELDS =

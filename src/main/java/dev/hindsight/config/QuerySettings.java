@@ -16,6 +16,9 @@ import org.jspecify.annotations.Nullable;
  * @param match how the business key's text is compared
  */
 public record QuerySettings(List<JoinSettings> joins, @Nullable Expression where, Match match) {
+    /** Each join has a bit in a number that says which tables a transaction changed. */
+    public static final int MOST_JOINS = 30;
+
     /** Every row of the source, and nothing else. */
     public static final QuerySettings PLAIN = new QuerySettings(List.of(), null, Match.EXACT);
 

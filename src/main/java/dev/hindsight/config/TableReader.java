@@ -1,5 +1,7 @@
 package dev.hindsight.config;
 
+import static dev.hindsight.config.QuerySettings.MOST_JOINS;
+
 import dev.hindsight.cdc.SqlType;
 import dev.hindsight.cdc.TableName;
 import dev.hindsight.config.QuerySettings.JoinSettings;
@@ -17,9 +19,6 @@ import org.jspecify.annotations.Nullable;
 record TableReader(Setting root, Setting defaults) {
 
     static final String SKIP = "skip";
-
-    /** Each join has a bit in a number that says which tables a transaction changed. */
-    private static final int MOST_JOINS = 30;
 
     /**
      * @param kind the setting that has the table's name

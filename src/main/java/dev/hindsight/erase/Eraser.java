@@ -74,7 +74,7 @@ public final class Eraser {
                 requireBadInput(failure);
                 stuck.add("The erasure is on record, but " + name
                         + " may still show the values, as it cannot be derived. " + failure.getMessage()
-                        + " Mend its mapping, run rebuild " + name + ", and then the same erase again."
+                        + " Fix its mapping, run rebuild " + name + ", and then the same erase again."
                         + derived.orDrop());
             }
         }

@@ -43,7 +43,7 @@ record RestoreCheck(Feed feed, ArchivedTable table, CommitClock clock) {
     private static final Duration CLOCK_SLACK = Duration.ofSeconds(1);
 
     static Optional<Gap> lastRestore(ArchivedTable table) {
-        return table.gaps().stream().filter(gap -> gap.cause().restartsLog()).reduce((earlier, later) -> later);
+        return table.restarts().stream().reduce((earlier, later) -> later);
     }
 
     static String otherTime(Commit commit, LocalDateTime archived) {

@@ -1,5 +1,7 @@
 package dev.hindsight.setup;
 
+import static dev.hindsight.config.QuerySettings.MOST_JOINS;
+
 import dev.hindsight.cdc.CaptureInstance;
 import dev.hindsight.cdc.TableName;
 import dev.hindsight.expression.ColumnName;
@@ -22,7 +24,6 @@ import org.jspecify.annotations.Nullable;
  * @param feed null while CDC is off
  */
 record JoinDraft(TableName table, ServerSurvey survey, @Nullable Feed feed) {
-    private static final int MOST_JOINS = 30;
 
     /** Empty if the login sees no foreign key. */
     List<String> lines() {

@@ -223,7 +223,7 @@ class AdoptionTest extends InOldTowns {
         towns.run("load --archive-only --repair").expect(0);
         assertThat(cutoverOf(time.toString()).get("cutover_time")).isEqualTo(found.get("cutover_time"));
         assertThat(adopt(TIDY, "--cutover position --yes").expect(0).out()).doesNotContain("differs");
-        assertThat(column("select restores from hindsight_adoptions")).containsExactly("1");
+        assertThat(column("select restore_count from hindsight_adoptions")).containsExactly("1");
     }
 
     @Test

@@ -70,6 +70,11 @@ public record ArchivedTable(
         return rangedSnapshot != null && !position.snapshotTaken();
     }
 
+    /** The gaps after which LSNs may repeat: restores and changes of database. */
+    public List<Gap> restarts() {
+        return gaps.stream().filter(gap -> gap.cause().restartsLog()).toList();
+    }
+
     /** The shape that the next rows have. */
     public Shape shape() {
         return shape(position.shapeId());
