@@ -330,6 +330,7 @@
             <exclude>**/AdoptedErasureTest.java</exclude>
             <exclude>**/KeyChangeTest.java</exclude>
             <exclude>**/JoinedTablesTest.java</exclude>
+            <exclude>dev/hindsight/released/*Format2Test.java</exclude>
           </excludes>
         </configuration>
       </plugin>

@@ -10,7 +10,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The row of {@code hindsight_restore}. Until it is finished, {@link Warehouses} opens the warehouse to nothing but a restore.
+ * The row of {@code hindsight_restores}. Until it is finished, {@link Warehouses} opens the warehouse to nothing but a restore.
  *
  * @param head with {@code takenAt}, tells the backup from any other
  */
