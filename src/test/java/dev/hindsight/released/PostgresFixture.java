@@ -60,7 +60,7 @@ public final class PostgresFixture extends Fixture {
     /** Every relation, and every row with the transaction that wrote it. */
     @Override
     public Map<String, ?> state() {
-        String relations = "select relname from pg_class where relnamespace = 'public'::regnamespace";
+        String relations = "select quote_ident(relname) from pg_class where relnamespace = 'public'::regnamespace";
         Map<String, List<String>> state = new TreeMap<>();
         state.put("pg_class", TestEngine.column(url, relations + " order by 1"));
         for (String table : TestEngine.column(url, relations + " and relkind = 'r'")) {
