@@ -192,6 +192,20 @@ public final class Archive {
         });
     }
 
+    /** Takes the rows that a restore writes to a table, as they are stored. If it is given all in order, they count as {@link #screened}. */
+    public Consumer<@Nullable Object[]> screenRestored(ArchivedTable table) {
+        if (table.shapes().size() != 1) {
+            return stored -> {};
+        }
+        Lsn lsn = table.position().lsn();
+        Position empty = new Position(
+                table.id(), lsn, null, null, null, lsn, 0, table.shape().id(), 0, Seal.origin(), false, null);
+        RowScreen screen = new RowScreen(new ArchivedTable(
+                table.registration(), empty, table.columns(), table.shapes(), List.of(), List.of(), List.of()));
+        screens.put(table.id(), screen);
+        return new RestoredRows(table.layout(), screen);
+    }
+
     /** What is known without a query of a table's rows after one: something only if just those were appended through this. */
     public RowScreen.Verdict screened(ArchivedTable table, long afterRow) {
         RowScreen screen = screens.get(table.id());

@@ -68,7 +68,7 @@ record BackupRows(BackupFolder folder, Map<String, List<BackupFile>> files, Parq
     /**
      * Makes the table and appends what it lacks. Each commit is of whole files.
      *
-     * @param toStored makes a file's row into one that a load would write
+     * @param toStored makes a file's row into one that a load would write. It sees none if the engine reads the files itself
      */
     void append(Warehouse warehouse, NumberedTable table, Consumer<@Nullable Object[]> toStored) {
         TableDefinition definition = table.definition();

@@ -122,7 +122,10 @@ public final class Restore {
 
     private static void append(Archive archive, BackupRows rows) {
         for (ArchivedTable table : archive.allTables()) {
-            rows.append(archive.warehouse(), NumberedTable.archiveOf(table), table.layout()::rejoinParts);
+            rows.append(
+                    archive.warehouse(),
+                    NumberedTable.archiveOf(table),
+                    archive.screenRestored(table).andThen(table.layout()::rejoinParts));
             NumberedTable keys = NumberedTable.keyMapOf(table, archive);
             if (keys.length() > 0) {
                 rows.append(archive.warehouse(), keys, row -> {});

@@ -37,6 +37,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.SplittableRandom;
+import java.util.function.Consumer;
 import org.jooq.Select;
 import org.jooq.impl.DSL;
 import org.junit.jupiter.api.Test;
@@ -64,6 +65,8 @@ class RowScreenTest {
                 if (verdict != Verdict.IN_DOUBT) {
                     confirm(warehouse, table, verdict, seed);
                 }
+                assertThat(asRestored(archive, table, 0)).as("seed %d", seed).isEqualTo(verdict);
+                assertThat(asRestored(archive, table, 1)).as("seed %d", seed).isEqualTo(Verdict.IN_DOUBT);
             }
         }
         assertThat(verdicts).hasSize(Verdict.values().length).allSatisfy((verdict, count) -> assertThat(count)
@@ -90,6 +93,16 @@ class RowScreenTest {
         }
         assertThat(outcomes.get("fits")).isGreaterThan(outcomes.getOrDefault("doubted", 0));
         assertThat(outcomes.get("contradicts")).isGreaterThan(5);
+    }
+
+    /** @param done the rows that a killed restore had written */
+    private static Verdict asRestored(Archive archive, ArchivedTable table, int done) {
+        Consumer<Object[]> screen = archive.screenRestored(table);
+        Select<?> all =
+                table.rows(archive.warehouse().dialect(), done, table.position().lastRow());
+        Fixtures.rows(archive.warehouse(), all, table.layout().definition().types())
+                .forEach(screen);
+        return archive.screened(table, 0);
     }
 
     private static String confirmBatch(Warehouse warehouse, ArchivedTable table, long seam, Verdict verdict, int seed) {
