@@ -92,7 +92,12 @@ final class ChunkRows extends BinaryCursor {
 
     private boolean fetch() {
         releaseChunk();
-        ByteBuffer next = session.call(unused -> DriverInternals.fetch(result));
+        ByteBuffer next;
+        try {
+            next = DriverInternals.fetch(result);
+        } catch (SQLException e) {
+            throw session.failure(e);
+        }
         if (next == null) {
             return false;
         }
