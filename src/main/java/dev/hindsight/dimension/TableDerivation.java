@@ -1,5 +1,10 @@
 package dev.hindsight.dimension;
 
+import java.util.function.Function;
+import dev.hindsight.archive.layout.Key;
+import dev.hindsight.archive.layout.Origin;
+import dev.hindsight.archive.layout.ArchiveLayout;
+import dev.hindsight.warehouse.Stage;
 import dev.hindsight.archive.Archive;
 import dev.hindsight.archive.RowScreen;
 import dev.hindsight.states.KeyGuard;
@@ -29,7 +34,44 @@ record TableDerivation(Stages stages, DimensionLayout layout, Archive archive) {
     Select<org.jooq.Record> versions(long upToRow) {
         // A change of the key's type always leads here, so a batch need not look again.
         guard().refuseObstacle();
-        TableEvents events = events(0, upToRow);
+        return layout.table().rangedSnapshot() == null ? versionsOf(events(0, upToRow)) : versionsOfLargeSnapshot(upToRow);
+    }
+
+    /** Keys that have nothing but their initial row are spared the sorts that the others need, if they make up most of the archive. */
+    private Select<org.jooq.Record> versionsOfLargeSnapshot(long upToRow) {
+        Dialect dialect = stages.dialect();
+        Key key = layout.key();
+        Alias a = Alias.of(layout.table().rows(dialect, 0, upToRow), "a");
+        Map<String, Field<?>> fields = key.fields(dialect, a);
+        fields.put("changed", Sql.flag(ArchiveLayout.isOf(a, Origin.INITIAL).not()));
+        Alias k = Alias.of(Sql.select(fields).from(a.table()), "k");
+        Map<String, Field<?>> counted = Sql.fields(k, key.names(dialect));
+        counted.put("row_count", DSL.count());
+        Stage others = stages.of(Sql.select(counted)
+                .from(k.table())
+                .groupBy(k.all(key.names(dialect)))
+                .having(DSL.count().plus(DSL.max(k.number("changed"))).gt(DSL.inline(1))));
+        Alias o = Alias.of(others.table(), "o");
+        if (Sql.numbers(stages.warehouse(), DSL.select(DSL.sum(o.number("row_count")).as("total")).from(o.table()))[0] > upToRow / 2) {
+            return versionsOf(events(0, upToRow));
+        }
+        Function<Condition, Select<?>> rowsWhere = condition ->
+                DSL.select(layout.table().layout().fields(a)).from(a.table()).where(condition);
+        Condition hasOthers = key.among(dialect, others).apply(a);
+        TableEvents lone = new TableEvents(
+                layout,
+                Transitions.simple(stages, rowsWhere.apply(others.size() == 0 ? DSL.noCondition() : hasOthers.not()), key, false),
+                dialect);
+        Select<org.jooq.Record> versions =
+                opened(new Versions(layout, lone, lone.withoutSeeds(), dialect, Neighbours.NONE).edges());
+        if (others.size() == 0) {
+            return versions;
+        }
+        Stage rest = stages.of(rowsWhere.apply(hasOthers));
+        return versions.unionAll(versionsOf(new TableEvents(layout, guard().transitions(rest.table(), upToRow), dialect)));
+    }
+
+    private Select<org.jooq.Record> versionsOf(TableEvents events) {
         Select<?> all = events.withoutSeeds();
         // The rules read the events more than once. That is cheaper than storing them, unless they need joins and
         // windows.

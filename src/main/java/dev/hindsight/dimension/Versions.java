@@ -1,5 +1,6 @@
 package dev.hindsight.dimension;
 
+import java.util.function.Function;
 import dev.hindsight.cdc.SqlType;
 import dev.hindsight.config.Scd;
 import dev.hindsight.states.States;
@@ -56,10 +57,16 @@ final class Versions {
     private final Events events;
     private final TableLike<?> rows;
     private final Dialect dialect;
+    private final Neighbours neighbours;
     private final List<Attribute> attributes;
 
     /** {@code rows} are those events, as a query or a stage. */
     Versions(DimensionLayout layout, Events events, TableLike<?> rows, Dialect dialect) {
+ this(layout, events, rows, dialect, Neighbours.ANY);
+ }
+
+ Versions(DimensionLayout layout, Events events, TableLike<?> rows, Dialect dialect, Neighbours neighbours) {
+ this.neighbours = neighbours;
         this.layout = layout;
         this.events = events;
         this.rows = rows;
@@ -86,26 +93,26 @@ final class Versions {
         for (Attribute attribute : attributes) {
             List<String> value = events.valueNames(attribute);
             String known = Events.known(attribute);
-            Alias valueEvent = attribute.scd() == null || attribute.is(Scd.VERSIONED)
-                    ? i
+            Function<String, Field<?>> valueEvent = attribute.scd() == null || attribute.is(Scd.VERSIONED)
+ ? i::get
                     : pointers.follow(
                             attribute.is(Scd.ORIGINAL)
                                     ? first(known)
                                     : attribute.is(Scd.CURRENT) ? lastInVersion(known) : last(known));
             List<String> names = Sql.names(attribute.compared());
-            Sql.putAll(fields, names, valueEvent.all(value));
+            Sql.putAll(fields, names, value.stream().map(valueEvent).toList());
             attribute
                     .knownFlag()
                     .ifPresent(flag -> fields.put(
-                            flag.name(), Sql.flag(valueEvent.get(States.STEP).isNotNull())));
+                            flag.name(), Sql.flag(valueEvent.apply(States.STEP).isNotNull())));
             if (attribute.is(Scd.PREVIOUS)) {
                 fields.put(
                         attribute.name(),
                         DSL.when(
                                         i.get(beforeChange(attribute)).isNull(),
-                                        pointers.follow(FIRST_STEP).get(Events.shown(attribute)))
+                                        Sql.untyped(pointers.follow(FIRST_STEP).apply(Events.shown(attribute))))
                                 .otherwise(
-                                        pointers.follow(beforeChange(attribute)).get(value.get(0))));
+                                        Sql.untyped(pointers.follow(beforeChange(attribute)).apply(value.get(0)))));
             }
         }
         if (layout.keepsOpeningShape()) {
@@ -121,25 +128,24 @@ final class Versions {
         Alias e = Alias.of(rows, "e");
         Field<Long> step = e.number(States.STEP);
         Map<String, Field<?>> fields = Sql.fields(e, carried());
-        fields.put(WAS_LIVE, DSL.coalesce(DSL.lag(e.number(States.LIVE)).over(besideWholeKey(e)), Sql.ZERO));
+        fields.put(WAS_LIVE, DSL.coalesce(neighbours.before(e.number(States.LIVE), besideWholeKey(e)), Sql.ZERO));
         List<Condition> changes = new ArrayList<>(List.of(Sql.ONE.eq(Sql.ZERO)));
         for (Attribute attribute : attributes) {
             String known = Events.known(attribute);
             Field<Long> knownStep = DSL.when(e.has(known), step);
             if (attribute.is(Scd.VERSIONED)) {
-                changes.add(e.has(known).and(events.differs(attribute, e, () -> besideWholeKey(e))));
+                changes.add(e.has(known).and(differs(attribute, e, () -> besideWholeKey(e))));
             } else if (attribute.is(Scd.ORIGINAL)) {
-                fields.put(first(known), DSL.min(knownStep).over(wholeKey(e)));
+                fields.put(first(known), neighbours.including(DSL::min, knownStep, wholeKey(e)));
             } else if (attribute.scd() != null) {
-                fields.put(last(known), DSL.max(knownStep).over(wholeKey(e)));
+                fields.put(last(known), neighbours.including(DSL::max, knownStep, wholeKey(e)));
             }
             if (attribute.is(Scd.CURRENT)) {
                 fields.put(
                         lastBefore(known),
                         attribute.isAlwaysKnown()
-                                ? DSL.lag(step).over(besideWholeKey(e))
-                                : DSL.max(knownStep)
-                                        .over(inOrder(e)
+                                ? neighbours.before(step, besideWholeKey(e))
+                                : neighbours.highestOfOthers(knownStep, inOrder(e)
                                                 .rowsBetweenUnboundedPreceding()
                                                 .andPreceding(1)));
             } else if (attribute.is(Scd.PREVIOUS)) {
@@ -150,13 +156,17 @@ final class Versions {
                 fields.put(
                         beforeChange(attribute),
                         DSL.when(
-                                e.has(known).and(events.differs(attribute, e, amongKnown)),
-                                DSL.lag(step).over(amongKnown.get())));
-                fields.put(FIRST_STEP, DSL.min(step).over(wholeKey(e)));
+                                e.has(known).and(differs(attribute, e, amongKnown)),
+                                neighbours.before(step, amongKnown.get())));
+                fields.put(FIRST_STEP, neighbours.including(DSL::min, step, wholeKey(e)));
             }
         }
         fields.put(CHANGED, Sql.flag(DSL.or(changes)));
         return Sql.select(fields).from(e.table());
+    }
+
+    private Condition differs(Attribute attribute, Alias event, Supplier<WindowSpecification> window) {
+        return neighbours == Neighbours.NONE ? Sql.ONE.eq(Sql.ZERO) : events.differs(attribute, event, window);
     }
 
     /** Type 3 shows the value before the key's last change, so every event gets the highest of the key's pointers. */
@@ -171,31 +181,30 @@ final class Versions {
         Map<String, Field<?>> fields = Sql.fields(c, States.namesOf(compared));
         typeThree.forEach(attribute -> fields.put(
                 beforeChange(attribute),
-                DSL.max(c.number(beforeChange(attribute))).over(wholeKey(c))));
+                neighbours.including(DSL::max, c.number(beforeChange(attribute)), wholeKey(c))));
         return Sql.select(fields).from(c.table());
     }
 
     /** Keeps the edges. A boundary is never earlier than the one before it, whatever the clock did. */
     private Select<?> intervals(Select<?> compared) {
         Alias m = Alias.of(compared, "m");
-        Field<Long> nextStep = DSL.lead(m.number(States.STEP)).over(besideRunning(m));
+        Field<Long> nextStep = neighbours.after(m.number(States.STEP), besideRunning(m));
         Map<String, Field<?>> fields = Sql.fields(m, States.namesOf(compared));
-        fields.put("from_time", DSL.max(m.get(States.TIME)).over(inOrder(m).rowsUnboundedPreceding()));
-        fields.put("next_time", DSL.lead(m.get(States.TIME)).over(besideRunning(m)));
+        fields.put("from_time", neighbours.including(DSL::max, m.get(States.TIME), inOrder(m).rowsUnboundedPreceding()));
+        fields.put("next_time", neighbours.after(m.get(States.TIME), besideRunning(m)));
         fields.put(
                 "version",
-                DSL.sum(DSL.coalesce(m.number(Events.SEED_VERSION), m.number(States.LIVE)))
-                        .over(inOrder(m).rowsUnboundedPreceding()));
+                neighbours.including(DSL::sum, DSL.coalesce(m.number(Events.SEED_VERSION), m.number(States.LIVE)), inOrder(m).rowsUnboundedPreceding()));
         fields.put(NEXT_STEP, nextStep);
-        fields.put("next_kind", DSL.lead(m.number(States.KIND)).over(besideRunning(m)));
-        fields.put("next_live", DSL.lead(m.number(States.LIVE)).over(besideRunning(m)));
-        fields.put("next_lsn", DSL.lead(m.get(States.LSN)).over(besideRunning(m)));
+        fields.put("next_kind", neighbours.after(m.number(States.KIND), besideRunning(m)));
+        fields.put("next_live", neighbours.after(m.number(States.LIVE), besideRunning(m)));
+        fields.put("next_lsn", neighbours.after(m.get(States.LSN), besideRunning(m)));
         attributes.stream()
                 .filter(attribute -> attribute.is(Scd.CURRENT))
                 .map(Events::known)
                 .forEach(known -> {
                     Field<Long> end = DSL.when(nextStep.isNull(), m.number(last(known)))
-                            .otherwise(DSL.lead(m.number(lastBefore(known))).over(besideRunning(m)));
+                            .otherwise(neighbours.after(m.number(lastBefore(known)), besideRunning(m)));
                     fields.put(lastInVersion(known), DSL.when(end.ge(m.number(States.STEP)), end));
                 });
         return Sql.select(fields)
@@ -251,8 +260,13 @@ final class Versions {
                 Events.SEED_VERSION,
                 Events.SEED_OPENED_BY));
         attributes.stream()
-                .filter(attribute -> attribute.scd() == null || attribute.is(Scd.VERSIONED))
-                .forEach(attribute -> names.addAll(events.valueNames(attribute)));
+                .filter(attribute -> attribute.scd() == null || attribute.is(Scd.VERSIONED) || neighbours == Neighbours.NONE)
+                .forEach(attribute -> {
+                    names.addAll(events.valueNames(attribute));
+                    if (attribute.is(Scd.PREVIOUS)) {
+                        names.add(Events.shown(attribute));
+                    }
+                });
         return names;
     }
 
@@ -306,7 +320,14 @@ final class Versions {
             joined = edges.table();
         }
 
-        Alias follow(String pointer) {
+        /** The columns of the event that it points at. */
+        Function<String, Field<?>> follow(String pointer) {
+            return neighbours == Neighbours.NONE
+                    ? column -> DSL.when(edges.get(pointer).isNotNull(), edges.get(column))
+                    : joinedBy(pointer)::get;
+        }
+
+        private Alias joinedBy(String pointer) {
             return followed.computeIfAbsent(pointer, name -> {
                 Alias event = Alias.of(rows, "at_" + name);
                 joined =

@@ -1,5 +1,6 @@
 package dev.hindsight.encoding;
 
+import java.io.EOFException;
 import dev.hindsight.cdc.SqlType;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
@@ -19,15 +20,16 @@ public final class RowSpool implements Iterable<@Nullable Object[]>, AutoCloseab
 
     private final List<SqlType> types;
     private final FileChannel file;
-    private final DataOutputStream out;
     private final ValueEncoder encoder = new ValueEncoder();
+    /** Holds rows, each after its length, on their way to the file. */
+    private final ByteBuffer pending = ByteBuffer.allocate(BUFFER_BYTES);
+
     private long size;
     private long bytes;
 
     public RowSpool(List<SqlType> types) {
         this.types = List.copyOf(types);
         file = ScratchFile.open(".rows");
-        out = new DataOutputStream(new BufferedOutputStream(Channels.newOutputStream(file), BUFFER_BYTES));
     }
 
     public void add(@Nullable Object[] row) {
@@ -35,14 +37,33 @@ public final class RowSpool implements Iterable<@Nullable Object[]>, AutoCloseab
         for (Object value : row) {
             encoder.write(value);
         }
-        try {
-            out.writeInt(encoder.length());
-            out.write(encoder.array(), 0, encoder.length());
-        } catch (IOException e) {
-            throw ScratchFile.failed(e);
+        if (pending.remaining() < Integer.BYTES + encoder.length()) {
+            flush();
+        }
+        pending.putInt(encoder.length());
+        if (pending.remaining() < encoder.length()) {
+            flush();
+            write(ByteBuffer.wrap(encoder.array(), 0, encoder.length()));
+        } else {
+            pending.put(encoder.array(), 0, encoder.length());
         }
         size++;
         bytes += Integer.BYTES + encoder.length();
+    }
+
+    private void flush() {
+        write(pending.flip());
+        pending.clear();
+    }
+
+    private void write(ByteBuffer from) {
+        try {
+            while (from.hasRemaining()) {
+                file.write(from);
+            }
+        } catch (IOException e) {
+            throw ScratchFile.failed(e);
+        }
     }
 
     /** The file's length. */
@@ -54,7 +75,7 @@ public final class RowSpool implements Iterable<@Nullable Object[]>, AutoCloseab
         return size;
     }
 
-    /** Reads from the first row. Add no rows afterwards, and use one iterator at a time. */
+    /** Reads from the first row. Add no rows afterwards. */
     @Override
     public Iterator<@Nullable Object[]> iterator() {
         return iterator(types.size());
@@ -62,41 +83,57 @@ public final class RowSpool implements Iterable<@Nullable Object[]>, AutoCloseab
 
     /** As {@link #iterator()}, but each row is cut after some values, and the rest are not decoded. */
     public Iterator<@Nullable Object[]> iterator(int width) {
-        try {
-            out.flush();
-            file.position(0);
-        } catch (IOException e) {
-            throw ScratchFile.failed(e);
-        }
-        DataInputStream in = new DataInputStream(new BufferedInputStream(Channels.newInputStream(file), BUFFER_BYTES));
-        return new Iterator<>() {
-            private long read;
-
-            @Override
-            public boolean hasNext() {
-                return read < size;
-            }
-
-            @Override
-            public @Nullable Object[] next() {
-                read++;
-                return readRow(in, width);
-            }
-        };
+        flush();
+        return new Reader(width);
     }
 
-    private @Nullable Object[] readRow(DataInputStream in, int width) {
-        try {
-            byte[] encoded = new byte[in.readInt()];
-            in.readFully(encoded);
-            ByteBuffer values = ByteBuffer.wrap(encoded);
+    private final class Reader implements Iterator<@Nullable Object[]> {
+        private final int width;
+        private ByteBuffer buffer = ByteBuffer.allocate(BUFFER_BYTES).flip();
+        private long place;
+        private long read;
+
+        Reader(int width) {
+            this.width = width;
+        }
+
+        @Override
+        public boolean hasNext() {
+            return read < size;
+        }
+
+        @Override
+        public @Nullable Object[] next() {
+            read++;
+            require(Integer.BYTES);
+            int length = buffer.getInt();
+            require(length);
+            int end = buffer.position() + length;
             @Nullable Object[] row = new Object[width];
-            for (int i = 0; i < row.length; i++) {
-                row[i] = ValueDecoder.read(values, types.get(i));
+            for (int i = 0; i < width; i++) {
+                row[i] = ValueDecoder.read(buffer, types.get(i));
             }
+            buffer.position(end);
             return row;
-        } catch (IOException e) {
-            throw ScratchFile.failed(e);
+        }
+
+        private void require(int count) {
+            if (buffer.remaining() >= count) {
+                return;
+            }
+            buffer = count > buffer.capacity() ? ByteBuffer.allocate(count).put(buffer) : buffer.compact();
+            try {
+                while (buffer.position() < count) {
+                    int got = file.read(buffer, place);
+                    if (got < 0) {
+                        throw new EOFException("the file is cut short");
+                    }
+                    place += got;
+                }
+            } catch (IOException e) {
+                throw ScratchFile.failed(e);
+            }
+            buffer.flip();
         }
     }
 

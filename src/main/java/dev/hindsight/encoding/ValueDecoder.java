@@ -1,5 +1,6 @@
 package dev.hindsight.encoding;
 
+import java.nio.charset.StandardCharsets;
 import dev.hindsight.cdc.SqlType;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -26,10 +27,7 @@ public final class ValueDecoder {
                 type.family() == SqlType.Family.DECIMAL
                         ? BigDecimal.valueOf(bytes.getLong()).setScale(type.scale())
                         : (Object) bytes.getLong();
-            case ValueEncoder.DECIMAL -> {
-                int scale = bytes.getInt();
-                yield new BigDecimal(new BigInteger(binary(bytes)), scale).setScale(type.scale());
-            }
+            case ValueEncoder.DECIMAL -> decimal(bytes).setScale(type.scale());
             case ValueEncoder.FLOATING ->
                 type.family() == SqlType.Family.REAL ? (Object) (float) bytes.getDouble() : (Object) bytes.getDouble();
             case ValueEncoder.DATE -> LocalDate.ofEpochDay(bytes.getLong());
@@ -51,12 +49,39 @@ public final class ValueDecoder {
         return value;
     }
 
+    private static BigDecimal decimal(ByteBuffer bytes) {
+        int scale = bytes.getInt();
+        if (bytes.getInt(bytes.position()) > Long.BYTES) {
+            return new BigDecimal(new BigInteger(binary(bytes)), scale);
+        }
+        int count = bytes.getInt();
+        long digits = bytes.get();
+        for (int i = 1; i < count; i++) {
+            digits = digits << Byte.SIZE | Byte.toUnsignedLong(bytes.get());
+        }
+        return BigDecimal.valueOf(digits, scale);
+    }
+
     private static String text(ByteBuffer bytes) {
-        char[] units = new char[bytes.getInt()];
+        int length = bytes.getInt();
+        if (bytes.hasArray() && isAscii(bytes.array(), bytes.arrayOffset() + bytes.position(), length)) {
+            String text = new String(bytes.array(), bytes.arrayOffset() + bytes.position(), length, StandardCharsets.ISO_8859_1);
+            bytes.position(bytes.position() + length);
+            return text;
+        }
+        char[] units = new char[length];
         for (int i = 0; i < units.length; i++) {
             byte first = bytes.get();
             units[i] = first >= 0 ? (char) first : bytes.getChar();
         }
         return new String(units);
+    }
+
+    private static boolean isAscii(byte[] bytes, int from, int count) {
+        int bits = 0;
+        for (int i = from; i < from + count; i++) {
+            bits |= bytes[i];
+        }
+        return bits >= 0;
     }
 }

@@ -26,6 +26,18 @@ class RangedSnapshotTest extends LiveLoads {
     private static final String WARNING = "warning: " + CUSTOMER;
     private static final String UNFINISHED = "has only part of its first snapshot";
 
+    private static final String EVERY_TYPE =
+            """
+            source: dbo.customer
+            dimension: dim_customer
+            columns:
+              city: 2
+              first_city: { from: city, scd: 0 }
+              last_city: { from: city, scd: 1 }
+              final_city: { from: city, scd: 1-current }
+              previous_city: { from: city, scd: 3 }
+            """;
+
     @TempDir
     private Path other;
 
@@ -34,6 +46,7 @@ class RangedSnapshotTest extends LiveLoads {
         server.commit(tx -> IntStream.rangeClosed(1, ROWS).forEach(id -> tx.insert(CUSTOMER, id, "Oslo")));
         server.enable(CUSTOMER);
         rangesOf(2);
+        loader.cli.write("mappings/customer.yaml", EVERY_TYPE);
     }
 
     static IntStream seeds() {
@@ -112,6 +125,7 @@ class RangedSnapshotTest extends LiveLoads {
         String backup = other.resolve("backup").toString();
         loader.cli.run("backup", backup).expect(0);
         loader = Loader.live(other.resolve("restored"), server, TestEngine.DUCKDB);
+        loader.cli.write("mappings/customer.yaml", EVERY_TYPE);
         loader.cli.run("restore", backup).expect(0);
         Fault scanned = countScannedRows();
 
@@ -171,6 +185,7 @@ class RangedSnapshotTest extends LiveLoads {
 
     @Test
     void aSecondInstanceFinishesItAndFillsItsColumn() {
+        loader.cli.write("mappings/customer.yaml", "source: dbo.customer\ndimension: dim_customer\n");
         stopHalfway();
         server.addColumn(CUSTOMER, "tier int default 3");
         server.enable(CUSTOMER, "second");
@@ -308,6 +323,7 @@ class RangedSnapshotTest extends LiveLoads {
     private void assertEqualsOneScan() {
         rangesOf(10 * ROWS);
         Loader once = Loader.live(other.resolve("once"), server, TestEngine.DUCKDB);
+        once.cli.write("mappings/customer.yaml", EVERY_TYPE);
         once.load().expect(0);
         loader.load().expect(0);
         assertThat(withoutNumbers(loader)).isNotEmpty().isEqualTo(withoutNumbers(once));
