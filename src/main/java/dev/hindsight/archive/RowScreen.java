@@ -75,6 +75,11 @@ public final class RowScreen {
     }
 
     private boolean follows(LastImages known, ArchiveRow row, int checksum) {
+        // Of a snapshot in ranges the queries read only the keys that have changed, which costs less than to follow
+        // all.
+        if (hasInitialRows && row.stamp().origin() == Origin.INITIAL && row.number() == row.transaction()) {
+            return false;
+        }
         Image image = row.image();
         encoder.reset();
         for (int place : keyPlaces) {

@@ -23,7 +23,8 @@ enum Neighbours {
     }
 
     /** A minimum, maximum or sum over a window that has the event itself. */
-    <T> Field<?> including(Function<Field<T>, WindowOverStep<?>> aggregate, Field<T> value, WindowSpecification window) {
+    <T> Field<?> including(
+            Function<Field<T>, WindowOverStep<?>> aggregate, Field<T> value, WindowSpecification window) {
         return this == NONE ? value : aggregate.apply(value).over(window);
     }
 

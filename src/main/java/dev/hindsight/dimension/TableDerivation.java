@@ -1,22 +1,22 @@
 package dev.hindsight.dimension;
 
-import java.util.function.Function;
-import dev.hindsight.archive.layout.Key;
-import dev.hindsight.archive.layout.Origin;
-import dev.hindsight.archive.layout.ArchiveLayout;
-import dev.hindsight.warehouse.Stage;
 import dev.hindsight.archive.Archive;
 import dev.hindsight.archive.RowScreen;
+import dev.hindsight.archive.layout.ArchiveLayout;
+import dev.hindsight.archive.layout.Key;
+import dev.hindsight.archive.layout.Origin;
 import dev.hindsight.states.KeyGuard;
 import dev.hindsight.states.Transitions;
 import dev.hindsight.warehouse.Alias;
 import dev.hindsight.warehouse.Column;
 import dev.hindsight.warehouse.Dialect;
 import dev.hindsight.warehouse.Sql;
+import dev.hindsight.warehouse.Stage;
 import dev.hindsight.warehouse.Stages;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jooq.Condition;
 import org.jooq.Field;
@@ -34,7 +34,9 @@ record TableDerivation(Stages stages, DimensionLayout layout, Archive archive) {
     Select<org.jooq.Record> versions(long upToRow) {
         // A change of the key's type always leads here, so a batch need not look again.
         guard().refuseObstacle();
-        return layout.table().rangedSnapshot() == null ? versionsOf(events(0, upToRow)) : versionsOfLargeSnapshot(upToRow);
+        return layout.table().rangedSnapshot() == null
+                ? versionsOf(events(0, upToRow))
+                : versionsOfLargeSnapshot(upToRow);
     }
 
     /** Keys that have nothing but their initial row are spared the sorts that the others need, if they make up most of the archive. */
@@ -52,7 +54,10 @@ record TableDerivation(Stages stages, DimensionLayout layout, Archive archive) {
                 .groupBy(k.all(key.names(dialect)))
                 .having(DSL.count().plus(DSL.max(k.number("changed"))).gt(DSL.inline(1))));
         Alias o = Alias.of(others.table(), "o");
-        if (Sql.numbers(stages.warehouse(), DSL.select(DSL.sum(o.number("row_count")).as("total")).from(o.table()))[0] > upToRow / 2) {
+        if (Sql.numbers(
+                        stages.warehouse(),
+                        DSL.select(DSL.sum(o.number("row_count")).as("total")).from(o.table()))[0]
+                > upToRow / 2) {
             return versionsOf(events(0, upToRow));
         }
         Function<Condition, Select<?>> rowsWhere = condition ->
@@ -60,7 +65,8 @@ record TableDerivation(Stages stages, DimensionLayout layout, Archive archive) {
         Condition hasOthers = key.among(dialect, others).apply(a);
         TableEvents lone = new TableEvents(
                 layout,
-                Transitions.simple(stages, rowsWhere.apply(others.size() == 0 ? DSL.noCondition() : hasOthers.not()), key, false),
+                Transitions.simple(
+                        stages, rowsWhere.apply(others.size() == 0 ? DSL.noCondition() : hasOthers.not()), key, false),
                 dialect);
         Select<org.jooq.Record> versions =
                 opened(new Versions(layout, lone, lone.withoutSeeds(), dialect, Neighbours.NONE).edges());
@@ -68,7 +74,8 @@ record TableDerivation(Stages stages, DimensionLayout layout, Archive archive) {
             return versions;
         }
         Stage rest = stages.of(rowsWhere.apply(hasOthers));
-        return versions.unionAll(versionsOf(new TableEvents(layout, guard().transitions(rest.table(), upToRow), dialect)));
+        return versions.unionAll(
+                versionsOf(new TableEvents(layout, guard().transitions(rest.table(), upToRow), dialect)));
     }
 
     private Select<org.jooq.Record> versionsOf(TableEvents events) {

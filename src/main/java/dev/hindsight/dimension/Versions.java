@@ -1,6 +1,5 @@
 package dev.hindsight.dimension;
 
-import java.util.function.Function;
 import dev.hindsight.cdc.SqlType;
 import dev.hindsight.config.Scd;
 import dev.hindsight.states.States;
@@ -12,6 +11,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jooq.Condition;
@@ -62,11 +62,11 @@ final class Versions {
 
     /** {@code rows} are those events, as a query or a stage. */
     Versions(DimensionLayout layout, Events events, TableLike<?> rows, Dialect dialect) {
- this(layout, events, rows, dialect, Neighbours.ANY);
- }
+        this(layout, events, rows, dialect, Neighbours.ANY);
+    }
 
- Versions(DimensionLayout layout, Events events, TableLike<?> rows, Dialect dialect, Neighbours neighbours) {
- this.neighbours = neighbours;
+    Versions(DimensionLayout layout, Events events, TableLike<?> rows, Dialect dialect, Neighbours neighbours) {
+        this.neighbours = neighbours;
         this.layout = layout;
         this.events = events;
         this.rows = rows;
@@ -94,7 +94,7 @@ final class Versions {
             List<String> value = events.valueNames(attribute);
             String known = Events.known(attribute);
             Function<String, Field<?>> valueEvent = attribute.scd() == null || attribute.is(Scd.VERSIONED)
- ? i::get
+                    ? i::get
                     : pointers.follow(
                             attribute.is(Scd.ORIGINAL)
                                     ? first(known)
@@ -111,8 +111,8 @@ final class Versions {
                         DSL.when(
                                         i.get(beforeChange(attribute)).isNull(),
                                         Sql.untyped(pointers.follow(FIRST_STEP).apply(Events.shown(attribute))))
-                                .otherwise(
-                                        Sql.untyped(pointers.follow(beforeChange(attribute)).apply(value.get(0)))));
+                                .otherwise(Sql.untyped(
+                                        pointers.follow(beforeChange(attribute)).apply(value.get(0)))));
             }
         }
         if (layout.keepsOpeningShape()) {
@@ -145,7 +145,9 @@ final class Versions {
                         lastBefore(known),
                         attribute.isAlwaysKnown()
                                 ? neighbours.before(step, besideWholeKey(e))
-                                : neighbours.highestOfOthers(knownStep, inOrder(e)
+                                : neighbours.highestOfOthers(
+                                        knownStep,
+                                        inOrder(e)
                                                 .rowsBetweenUnboundedPreceding()
                                                 .andPreceding(1)));
             } else if (attribute.is(Scd.PREVIOUS)) {
@@ -190,11 +192,16 @@ final class Versions {
         Alias m = Alias.of(compared, "m");
         Field<Long> nextStep = neighbours.after(m.number(States.STEP), besideRunning(m));
         Map<String, Field<?>> fields = Sql.fields(m, States.namesOf(compared));
-        fields.put("from_time", neighbours.including(DSL::max, m.get(States.TIME), inOrder(m).rowsUnboundedPreceding()));
+        fields.put(
+                "from_time",
+                neighbours.including(DSL::max, m.get(States.TIME), inOrder(m).rowsUnboundedPreceding()));
         fields.put("next_time", neighbours.after(m.get(States.TIME), besideRunning(m)));
         fields.put(
                 "version",
-                neighbours.including(DSL::sum, DSL.coalesce(m.number(Events.SEED_VERSION), m.number(States.LIVE)), inOrder(m).rowsUnboundedPreceding()));
+                neighbours.including(
+                        DSL::sum,
+                        DSL.coalesce(m.number(Events.SEED_VERSION), m.number(States.LIVE)),
+                        inOrder(m).rowsUnboundedPreceding()));
         fields.put(NEXT_STEP, nextStep);
         fields.put("next_kind", neighbours.after(m.number(States.KIND), besideRunning(m)));
         fields.put("next_live", neighbours.after(m.number(States.LIVE), besideRunning(m)));
@@ -260,7 +267,8 @@ final class Versions {
                 Events.SEED_VERSION,
                 Events.SEED_OPENED_BY));
         attributes.stream()
-                .filter(attribute -> attribute.scd() == null || attribute.is(Scd.VERSIONED) || neighbours == Neighbours.NONE)
+                .filter(attribute ->
+                        attribute.scd() == null || attribute.is(Scd.VERSIONED) || neighbours == Neighbours.NONE)
                 .forEach(attribute -> {
                     names.addAll(events.valueNames(attribute));
                     if (attribute.is(Scd.PREVIOUS)) {

@@ -1,14 +1,9 @@
 package dev.hindsight.encoding;
 
-import java.io.EOFException;
 import dev.hindsight.cdc.SqlType;
-import java.io.BufferedInputStream;
-import java.io.BufferedOutputStream;
-import java.io.DataInputStream;
-import java.io.DataOutputStream;
+import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.util.Iterator;
 import java.util.List;

@@ -1,10 +1,10 @@
 package dev.hindsight.encoding;
 
-import java.nio.charset.StandardCharsets;
 import dev.hindsight.cdc.SqlType;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
@@ -65,7 +65,8 @@ public final class ValueDecoder {
     private static String text(ByteBuffer bytes) {
         int length = bytes.getInt();
         if (bytes.hasArray() && isAscii(bytes.array(), bytes.arrayOffset() + bytes.position(), length)) {
-            String text = new String(bytes.array(), bytes.arrayOffset() + bytes.position(), length, StandardCharsets.ISO_8859_1);
+            String text = new String(
+                    bytes.array(), bytes.arrayOffset() + bytes.position(), length, StandardCharsets.ISO_8859_1);
             bytes.position(bytes.position() + length);
             return text;
         }

@@ -115,8 +115,10 @@ public final class Contradictions {
         Dialect dialect = stages.dialect();
         Key key = table.key();
         List<String> names = key.names(dialect);
-        Select<?> batch = table.rows(dialect, row -> key.recordedIn(row)
+        Select<?> gained = table.rows(dialect, row -> key.recordedIn(row)
                 .and(row.number(ArchiveLayout.ROW).gt(DSL.inline(lastRow))));
+        Select<?> batch =
+                table.rangedSnapshot() == null || snapshotTaken ? gained : ofChangedKeys(stages, table, gained);
         long skipped = stages.warehouse().findsOldRowsCheaply()
                 ? 0
                 : Math.max(0, lastRow - BATCHES_LOOKED_BACK * (table.position().lastRow() - lastRow));
@@ -162,6 +164,22 @@ public final class Contradictions {
                 .on(dialect.findsRow(a.get(ArchiveLayout.ROW), last.get(ArchiveLayout.ROW)))
                 .unionAll(DSL.select(b.all(read)).from(b.table()));
         return new Contradictions(stages, table, stages.of(rows).table(), lastRow, knownAfter);
+    }
+
+    /** A key that has nothing but its initial row contradicts nothing. */
+    private static Select<?> ofChangedKeys(Stages stages, ArchivedTable table, Select<?> rows) {
+        Alias r = Alias.of(rows, "r");
+        Stage changed = stages.of(table.key()
+                .distinctIn(
+                        stages.dialect(),
+                        r,
+                        ArchiveLayout.isOf(r, Origin.INITIAL).not()));
+        return DSL.select(table.layout().fields(r))
+                .from(r.table())
+                .where(
+                        changed.size() == 0
+                                ? Sql.ONE.eq(Sql.ZERO)
+                                : table.key().among(stages.dialect(), changed).apply(r));
     }
 
     public boolean hasNullKeys() {
@@ -227,11 +245,16 @@ public final class Contradictions {
 
     /** The row after which the archive knows every record. */
     private long knownAfter(OptionalLong given) {
-        if (table.hasUnfinishedSnapshot() || !table.key().columns().stream().allMatch(HistoryColumn::alwaysRecorded)) {
+        if (!table.key().columns().stream().allMatch(HistoryColumn::alwaysRecorded)) {
             return Long.MAX_VALUE;
         }
         if (given.isPresent()) {
             return given.getAsLong();
+        }
+        // Changes come between the ranges, and the last ranges may have had no row to add.
+        RangedSnapshot ranged = table.rangedSnapshot();
+        if (ranged != null) {
+            return Objects.requireNonNullElse(ranged.finishedRow(), Long.MAX_VALUE);
         }
         Alias a = Alias.of(transitions.rows(), "a");
         long snapshot = Sql.numbers(
@@ -239,10 +262,7 @@ public final class Contradictions {
                 DSL.select(DSL.max(a.number(ArchiveLayout.ROW)).as("snapshot"))
                         .from(a.table())
                         .where(ArchiveLayout.isOf(a, Origin.INITIAL)))[0];
-        // Changes come between the ranges, and the last ranges may have had no row to add.
-        RangedSnapshot ranged = table.rangedSnapshot();
-        long finished = ranged == null ? 0 : Objects.requireNonNullElse(ranged.finishedRow(), 0L);
-        return snapshot == 0 ? Long.MAX_VALUE : Math.max(snapshot, finished);
+        return snapshot == 0 ? Long.MAX_VALUE : snapshot;
     }
 
     /**

@@ -160,6 +160,19 @@ class RangedSnapshotTest extends LiveLoads {
     }
 
     @Test
+    void aBeforeImageIsComparedWithARangeOfTheSameLoad() {
+        // CDC garbles text that has a collation of its own.
+        server.createTable("dbo.shop", "id int primary key, city varchar(9) collate Cyrillic_General_CI_AS");
+        server.commit(tx -> IntStream.rangeClosed(1, ROWS).forEach(id -> tx.insert("dbo.shop", id, "Tromsø")));
+        server.enable("dbo.shop");
+        loader.cli.write("mappings/customer.yaml", "source: dbo.shop\n");
+        server.faults().atStatement(1, SCANS).times(Integer.MAX_VALUE).run(server::heartbeat);
+        server.faults().atStatement(ROWS / 2, "dbo.shop").run(() -> server.commit(tx -> tx.delete("dbo.shop", 1)));
+
+        assertThat(loader.load().expect(0).err()).contains("the before image of city");
+    }
+
+    @Test
     void startsAgainAndDoublesNothingIfTheOrderHasChanged() {
         stopHalfway();
         server.addColumn(CUSTOMER, "primary key (id desc)");

@@ -7,8 +7,6 @@ import dev.hindsight.cdc.TableName;
 import dev.hindsight.cdc.ValueText;
 import dev.hindsight.report.Failure;
 import java.math.BigDecimal;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
@@ -106,10 +104,11 @@ final class ColumnReader {
             return null;
         }
         if (!Arrays.equals(units, lastUnits)) {
-            lastText = ByteBuffer.wrap(units)
-                    .order(ByteOrder.LITTLE_ENDIAN)
-                    .asCharBuffer()
-                    .toString();
+            char[] text = new char[units.length / 2];
+            for (int i = 0; i < text.length; i++) {
+                text[i] = (char) (units[2 * i + 1] << Byte.SIZE | Byte.toUnsignedInt(units[2 * i]));
+            }
+            lastText = new String(text);
             lastUnits = units;
         }
         return lastText;
