@@ -138,6 +138,18 @@ class RangedSnapshotTest extends LiveLoads {
     }
 
     @Test
+    void equalsOneScanOnPostgreSql() {
+        loader = Loader.live(other.resolve("postgresql"), server, TestEngine.POSTGRESQL);
+        loader.cli.write("mappings/customer.yaml", EVERY_TYPE);
+        move(2, "Bern");
+        server.faults().atStatement(3, CUSTOMER).run(() -> delete(ROWS));
+
+        assertThat(loader.load().expect(0).err()).doesNotContain(WARNING);
+
+        assertEqualsOneScan();
+    }
+
+    @Test
     void goesOnAfterRangesWhoseKeysHadAllChanged() {
         server.commit(tx -> IntStream.rangeClosed(1, ROWS).forEach(id -> tx.update(CUSTOMER, id, "city", "Bern")));
         stopHalfway();
