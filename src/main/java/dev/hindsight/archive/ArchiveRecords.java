@@ -102,15 +102,19 @@ final class ArchiveRecords {
     /** Whether there is something to store even if the commit seals nothing. */
     boolean mustBeStored() {
         return areNew()
-                || !changed(ArchivedTable::provenance).isEmpty()
-                || !changed(ArchivedTable::rangedSnapshot).isEmpty()
+                || !changedProvenance().isEmpty()
+                || !changedSnapshot().isEmpty()
                 || !changedOpenGap().isEmpty();
     }
 
-    /** The draft's one record of a kind, unless it is stored already. */
-    private <R> List<R> changed(Function<ArchivedTable, @Nullable R> kind) {
-        R now = kind.apply(draft);
-        return now == null || (stored != null && now.equals(kind.apply(stored))) ? List.of() : List.of(now);
+    private List<Provenance> changedProvenance() {
+        Provenance now = draft.provenance();
+        return now == null || (stored != null && now.equals(stored.provenance())) ? List.of() : List.of(now);
+    }
+
+    private List<RangedSnapshot> changedSnapshot() {
+        RangedSnapshot now = draft.rangedSnapshot();
+        return now == null || (stored != null && now.equals(stored.rangedSnapshot())) ? List.of() : List.of(now);
     }
 
     private List<OpenGap> changedOpenGap() {
@@ -138,8 +142,8 @@ final class ArchiveRecords {
             Registration.TABLE.put(warehouse, List.of(draft.registration()));
             ArchiveColumn.TABLE.put(warehouse, draft.columns());
         }
-        Provenance.TABLE.put(warehouse, changed(ArchivedTable::provenance));
-        RangedSnapshot.TABLE.put(warehouse, changed(ArchivedTable::rangedSnapshot));
+        Provenance.TABLE.put(warehouse, changedProvenance());
+        RangedSnapshot.TABLE.put(warehouse, changedSnapshot());
         OpenGap.TABLE.put(warehouse, changedOpenGap());
         SealedRecords.ALL.forEach(kind -> put(warehouse, kind));
     }

@@ -18,7 +18,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -33,6 +32,10 @@ final class Snapshot implements AutoCloseable {
     private static final int RANGE_GROWTH = 10;
 
     private static final long MOST_RANGE_BYTES = 512L << 20;
+
+    private interface Scan {
+        void fill(Snapshot snapshot, Consumer<@Nullable Object[]> rows);
+    }
 
     private final Reporter reporter;
     private final RowSpool rows;
@@ -72,17 +75,13 @@ final class Snapshot implements AutoCloseable {
         });
     }
 
-    private static Snapshot take(
-            InstanceReader reader,
-            long rowsSoFar,
-            Reporter reporter,
-            BiConsumer<Snapshot, Consumer<@Nullable Object[]>> scan) {
+    private static Snapshot take(InstanceReader reader, long rowsSoFar, Reporter reporter, Scan scan) {
         String step = "Snapshot of " + reader.instance().table();
         return reader.feed().retrying(() -> {
             Snapshot snapshot = new Snapshot(reader, reporter);
             Runnable counter = reporter.counter(step, rowsSoFar);
             try {
-                scan.accept(snapshot, row -> {
+                scan.fill(snapshot, row -> {
                     snapshot.rows.add(row);
                     counter.run();
                 });
