@@ -3,7 +3,6 @@ package dev.hindsight.archive;
 import dev.hindsight.archive.layout.ArchiveLayout;
 import dev.hindsight.archive.layout.ArchiveRow;
 import dev.hindsight.archive.layout.ArchivedTable;
-import dev.hindsight.archive.seal.RowDigests;
 import dev.hindsight.warehouse.RowWriter;
 import dev.hindsight.warehouse.Warehouse;
 import java.util.Optional;
@@ -14,29 +13,32 @@ import org.jspecify.annotations.Nullable;
 final class SealedWriter implements Consumer<ArchiveRow>, AutoCloseable {
     private final @Nullable Warehouse warehouse;
     private final ArchiveLayout layout;
-    private final RowDigests digests;
-    private final Chain chain;
+    private final ChainFeeder seals;
     private final @Nullable RowScreen screen;
     private @Nullable RowWriter writer;
     private @Nullable ArchiveRow last;
+    private @Nullable Object[] stamped = {};
 
     /** With no warehouse, the rows go nowhere. */
     SealedWriter(@Nullable Warehouse warehouse, ArchivedTable table, Chain chain, @Nullable RowScreen screen) {
-        this.screen = screen;
         this.warehouse = warehouse;
-        this.chain = chain;
+        this.screen = screen;
         layout = table.layout();
-        digests = new RowDigests(layout);
+        seals = new ChainFeeder(layout, chain);
     }
 
     @Override
+    @SuppressWarnings("ReferenceEquality")
     public void accept(ArchiveRow row) {
-        @Nullable Object[] stored = layout.stored(row);
-        chain.addRow(row.number(), digests.of(row, stored));
-        if (screen != null) {
-            screen.add(row, digests.valuesChecksum());
+        if (last == null || last.stamp() != row.stamp()) {
+            stamped = layout.stamped(row.stamp());
         }
         last = row;
+        @Nullable Object[] stored = layout.stored(row, stamped);
+        int checksum = seals.add(row, stored);
+        if (screen != null) {
+            screen.add(row, checksum);
+        }
         if (warehouse != null) {
             if (writer == null) {
                 writer = warehouse.append(layout.definition());
@@ -50,11 +52,13 @@ final class SealedWriter implements Consumer<ArchiveRow>, AutoCloseable {
         if (writer != null) {
             writer.finish();
         }
+        seals.finish();
         return Optional.ofNullable(last);
     }
 
     @Override
     public void close() {
+        seals.close();
         if (writer != null) {
             writer.close();
         }

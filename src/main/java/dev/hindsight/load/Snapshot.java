@@ -54,7 +54,7 @@ final class Snapshot implements AutoCloseable {
     }
 
     static Snapshot take(InstanceReader reader, Reporter reporter) {
-        return take(reader, 0, reporter, (snapshot, rows) -> reader.feed()
+        return take(reader, 0, reporter, (Snapshot snapshot, Consumer<@Nullable Object[]> rows) -> reader.feed()
                 .snapshots()
                 .scan(reader.instance(), reader.shape(), reader.dropped(), rows));
     }
@@ -68,7 +68,7 @@ final class Snapshot implements AutoCloseable {
             Reporter reporter) {
         int usual = (int) Math.min(Math.max(rowsSoFar / RANGE_GROWTH, FEWEST_RANGE_ROWS), MOST_RANGE_ROWS);
         int size = Math.max(1, Integer.getInteger(KeyRange.ROWS, usual));
-        return take(reader, rowsSoFar, reporter, (snapshot, rows) -> {
+        return take(reader, rowsSoFar, reporter, (Snapshot snapshot, Consumer<@Nullable Object[]> rows) -> {
             KeyRange range = new KeyRange(key, after, size, () -> snapshot.bytes() >= MOST_RANGE_BYTES);
             snapshot.end =
                     reader.feed().snapshots().scan(reader.instance(), reader.shape(), reader.dropped(), range, rows);

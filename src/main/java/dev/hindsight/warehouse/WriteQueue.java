@@ -39,9 +39,8 @@ public final class WriteQueue implements AutoCloseable {
     private void awaitUntil(long mostPendingBytes) {
         try {
             while (pendingBytes > mostPendingBytes) {
-                Pending oldest = pending.remove();
-                pendingBytes -= oldest.bytes();
-                oldest.written().get();
+                pending.element().written().get();
+                pendingBytes -= pending.remove().bytes();
             }
         } catch (ExecutionException e) {
             if (e.getCause() instanceof Error error) {
@@ -57,6 +56,10 @@ public final class WriteQueue implements AutoCloseable {
     /** Drops the writes that have not begun, and waits for the one that has. */
     @Override
     public void close() {
+        if (pending.isEmpty()) {
+            thread.shutdown();
+            return;
+        }
         pending.forEach(waiting -> waiting.written().cancel(false));
         CompletableFuture.runAsync(thread::shutdown, thread).join();
     }

@@ -127,22 +127,33 @@ public final class ArchiveLayout {
     }
 
     public @Nullable Object[] stored(ArchiveRow row) {
-        Stamp stamp = row.stamp();
-        Image image = row.image();
+        return stored(row, stamped(row.stamp()));
+    }
+
+    /** What all rows of a transaction have in common, each in its place. */
+    public @Nullable Object[] stamped(Stamp stamp) {
         @Nullable Object[] stored = new Object[definition.columns().size()];
-        stored[0] = row.number();
-        stored[1] = row.transaction();
-        stored[2] = (long) image.operation().code();
         stored[3] = stamp.origin().label();
         stored[4] = map(stamp.lsn(), Lsn::bytes);
-        stored[5] = map(image.seqval(), Lsn::bytes);
-        stored[6] = map(image.commandId(), Integer::longValue);
-        stored[7] = map(image.mask(), UpdateMask::bytes);
         stored[8] = map(stamp.commitTime(), ArchiveLayout::inUtc);
         stored[9] = stamp.localCommitTime();
         stored[10] = map(stamp.beginTime(), ArchiveLayout::inUtc);
         stored[11] = map(stamp.beginLsn(), Lsn::bytes);
         stored[12] = stamp.transactionId();
+        return stored;
+    }
+
+    /** @param stamped as {@link #stamped} gives it for the row's stamp */
+    public @Nullable Object[] stored(ArchiveRow row, @Nullable Object[] stamped) {
+        Image image = row.image();
+        @Nullable Object[] stored = new Object[stamped.length];
+        System.arraycopy(stamped, 0, stored, 0, OWN.size());
+        stored[0] = row.number();
+        stored[1] = row.transaction();
+        stored[2] = (long) image.operation().code();
+        stored[5] = map(image.seqval(), Lsn::bytes);
+        stored[6] = map(image.commandId(), Integer::longValue);
+        stored[7] = map(image.mask(), UpdateMask::bytes);
         stored[13] = (long) image.shape().id();
         stored[14] = listText(image.unrecorded());
         stored[15] = listText(row.erasedChanges());

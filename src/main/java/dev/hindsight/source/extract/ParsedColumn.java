@@ -21,7 +21,12 @@ final class ParsedColumn<T> {
     /** The value in the file's current row. */
     @Nullable
     T value() {
-        String text = file.text(index);
+        return valueOf(file.text(index));
+    }
+
+    /** The same, for a caller that has the field's {@link CsvFile#text} already. */
+    @Nullable
+    T valueOf(@Nullable String text) {
         if (!Objects.equals(text, lastText)) {
             lastValue = file.parsed(index, parser);
             lastText = text;

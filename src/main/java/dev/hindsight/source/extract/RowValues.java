@@ -59,11 +59,12 @@ final class RowValues {
             return null;
         }
         // With an empty field for NULL, bcp writes an empty value as one NUL.
-        boolean empty = text.equals("\0") && file.nulls().text().isEmpty();
+        boolean empty =
+                text.length() == 1 && text.charAt(0) == 0 && file.nulls().text().isEmpty();
         return switch (column.type.family()) {
             case TEXT -> empty ? "" : text;
             case BINARY -> empty ? new byte[0] : file.bytes(column.index);
-            default -> column.parsed.value();
+            default -> column.parsed.valueOf(text);
         };
     }
 

@@ -130,7 +130,7 @@ final class AppenderWrite implements BulkWrite {
     }
 
     @Override
-    public void release() {
+    public void release() throws SQLException {
         if (large != null) {
             large.release();
         }

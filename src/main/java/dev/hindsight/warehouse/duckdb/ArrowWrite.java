@@ -34,6 +34,7 @@ final class ArrowWrite implements BulkWrite {
     private final WriteQueue queue = new WriteQueue(BATCHES_AHEAD);
     private final List<ColumnBatch> all = new ArrayList<>();
     private final Deque<ColumnBatch> empty = new ConcurrentLinkedDeque<>();
+    private final SoleThread alone;
     private ColumnBatch current;
     private long bytes;
 
@@ -48,11 +49,12 @@ final class ArrowWrite implements BulkWrite {
     }
 
     /** @param target a quoted table, with the list of the columns */
-    ArrowWrite(DuckDBConnection connection, String target, List<Column> columns) {
+    ArrowWrite(DuckDBConnection connection, String target, List<Column> columns) throws SQLException {
         this.connection = connection;
         this.columns = columns;
         insertion = "insert into " + target + " from temp." + VIEW;
         current = open();
+        alone = new SoleThread(connection);
     }
 
     private ColumnBatch open() {
@@ -133,9 +135,10 @@ final class ArrowWrite implements BulkWrite {
     }
 
     @Override
-    public void release() {
+    public void release() throws SQLException {
         queue.close();
         all.forEach(ColumnBatch::close);
         memory.close();
+        alone.close();
     }
 }
