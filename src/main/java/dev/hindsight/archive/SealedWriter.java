@@ -1,64 +1,98 @@
 package dev.hindsight.archive;
 
-import dev.hindsight.archive.layout.ArchiveLayout;
 import dev.hindsight.archive.layout.ArchiveRow;
-import dev.hindsight.archive.layout.ArchivedTable;
-import dev.hindsight.warehouse.RowWriter;
+import dev.hindsight.archive.layout.ArchiveLayout;
 import dev.hindsight.warehouse.Warehouse;
-import java.util.Optional;
-import java.util.function.Consumer;
+import dev.hindsight.archive.layout.ArchivedTable;
+import java.util.List;
+import java.util.ArrayList;
+import dev.hindsight.archive.seal.RowDigests;
+import dev.hindsight.archive.layout.Stamp;
+import dev.hindsight.warehouse.WriteQueue;
+import dev.hindsight.warehouse.RowWriter;
 import org.jspecify.annotations.Nullable;
-
-/** Seals rows and writes them to their archive table. */
+import java.util.function.Consumer;
+import java.util.Optional;
+/** Seals rows and writes them to their archive table. A long run of them is taken on a thread of its own, behind the reader. */
 final class SealedWriter implements Consumer<ArchiveRow>, AutoCloseable {
+    private static final int BATCH_BYTES = 256 << 10;
+    private static final int BATCHES_AHEAD = 32;
+
     private final @Nullable Warehouse warehouse;
     private final ArchiveLayout layout;
-    private final ChainFeeder seals;
+    private final RowDigests digests;
+    private final Chain chain;
     private final @Nullable RowScreen screen;
+    private final WriteQueue queue = new WriteQueue((long) BATCHES_AHEAD * BATCH_BYTES);
+    private @Nullable Batch batch;
     private @Nullable RowWriter writer;
-    private @Nullable ArchiveRow last;
-    private @Nullable Object[] stamped = {};
+
+    /** All that changes with each row is in here, since two cores that write to one object slow each other down. */
+    private static final class Batch {
+        private final List<ArchiveRow> rows = new ArrayList<>();
+        private long bytes;
+    }
 
     /** With no warehouse, the rows go nowhere. */
     SealedWriter(@Nullable Warehouse warehouse, ArchivedTable table, Chain chain, @Nullable RowScreen screen) {
         this.warehouse = warehouse;
+        this.chain = chain;
         this.screen = screen;
         layout = table.layout();
-        seals = new ChainFeeder(layout, chain);
+        digests = new RowDigests(layout);
     }
 
     @Override
-    @SuppressWarnings("ReferenceEquality")
     public void accept(ArchiveRow row) {
-        if (last == null || last.stamp() != row.stamp()) {
-            stamped = layout.stamped(row.stamp());
+        if (batch == null) {
+            writer = warehouse == null ? null : warehouse.append(layout.definition());
+            batch = new Batch();
+        } else if (batch.bytes >= BATCH_BYTES) {
+            List<ArchiveRow> full = batch.rows;
+            queue.add(() -> seal(full), batch.bytes);
+            batch = new Batch();
         }
-        last = row;
-        @Nullable Object[] stored = layout.stored(row, stamped);
-        int checksum = seals.add(row, stored);
-        if (screen != null) {
-            screen.add(row, checksum);
-        }
-        if (warehouse != null) {
-            if (writer == null) {
-                writer = warehouse.append(layout.definition());
+        batch.rows.add(row);
+        batch.bytes += RowWriter.sizeOf(row.image().values());
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    private void seal(List<ArchiveRow> rows) {
+        Stamp stamp = null;
+        @Nullable Object[] stamped = {};
+        for (ArchiveRow row : rows) {
+            if (row.stamp() != stamp) {
+                stamp = row.stamp();
+                stamped = layout.stamped(stamp);
             }
-            writer.write(stored);
+            @Nullable Object[] stored = layout.stored(row, stamped);
+            chain.addRow(row.number(), digests.of(row, stored));
+            if (screen != null) {
+                screen.add(row, digests.valuesChecksum());
+            }
+            if (writer != null) {
+                writer.write(stored);
+            }
         }
     }
 
     /** Returns the last row. */
     Optional<ArchiveRow> finish() {
+        if (batch == null) {
+            return Optional.empty();
+        }
+        queue.drain();
+        seal(batch.rows);
         if (writer != null) {
             writer.finish();
         }
-        seals.finish();
-        return Optional.ofNullable(last);
+        return Optional.of(batch.rows.get(batch.rows.size() - 1));
     }
 
+    /** The engine's writer is closed only once the thread has left it. */
     @Override
     public void close() {
-        seals.close();
+        queue.close();
         if (writer != null) {
             writer.close();
         }

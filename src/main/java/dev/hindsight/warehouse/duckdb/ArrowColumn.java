@@ -38,6 +38,7 @@ final class ArrowColumn implements AutoCloseable {
 
     private final SqlType type;
     private final SqlType.Family family;
+    private final int width;
     private final Growing validity;
     /** The values themselves, or where each text or binary one ends. */
     private final Growing fixed;
@@ -84,6 +85,7 @@ final class ArrowColumn implements AutoCloseable {
     ArrowColumn(BufferAllocator memory, SqlType type) {
         this.type = type;
         family = type.family();
+        width = widthOf(type);
         validity = new Growing(memory);
         fixed = new Growing(memory);
         contents = family == SqlType.Family.TEXT || family == SqlType.Family.BINARY ? new Growing(memory) : null;
@@ -94,7 +96,7 @@ final class ArrowColumn implements AutoCloseable {
         ArrowType arrow =
                 switch (family) {
                     case BOOLEAN -> ArrowType.Bool.INSTANCE;
-                    case INTEGER -> new ArrowType.Int(width() * Byte.SIZE, true);
+                    case INTEGER -> new ArrowType.Int(width * Byte.SIZE, true);
                     case DECIMAL -> new ArrowType.Decimal(type.size(), type.scale(), WIDEST * Byte.SIZE);
                     case REAL -> new ArrowType.FloatingPoint(FloatingPointPrecision.SINGLE);
                     case DOUBLE -> new ArrowType.FloatingPoint(FloatingPointPrecision.DOUBLE);
@@ -112,8 +114,8 @@ final class ArrowColumn implements AutoCloseable {
     }
 
     /** Of a value of a fixed size, in bytes. */
-    private int width() {
-        return switch (family) {
+    private static int widthOf(SqlType type) {
+        return switch (type.family()) {
             case BOOLEAN, TEXT, BINARY -> 0;
             case INTEGER ->
                 type.kind() == SqlType.Kind.BIGINT
@@ -125,11 +127,13 @@ final class ArrowColumn implements AutoCloseable {
         };
     }
 
-    void add(@Nullable Object value) {
+    /** Gives the bytes that the value takes. */
+    int add(@Nullable Object value) {
+        int before = contents == null ? 0 : contents.view.position();
         ByteBuffer out = fixed.withRoom(WIDEST);
         if (value == null) {
             nulls++;
-            int end = out.position() + width();
+            int end = out.position() + width;
             out.putLong(0).putLong(0).position(end);
         } else {
             valid |= 1L << rows;
@@ -141,6 +145,7 @@ final class ArrowColumn implements AutoCloseable {
         if (++rows % Long.SIZE == 0) {
             putBits();
         }
+        return contents == null ? width : Integer.BYTES + contents.view.position() - before;
     }
 
     private void put(ByteBuffer out, Object value) {

@@ -21,8 +21,8 @@ final class ArrowWrite implements BulkWrite {
     /** A whole row group is compressed and written as it stands, where a smaller batch is copied once more. */
     private static final int ROW_GROUP = 122_880;
 
-    /** A batch lies outside both the heap and the engine's memory limit. This is by {@link RowWriter#sizeOf}. */
-    private static final long MOST_BYTES = 160 << 20;
+    /** A batch lies outside both the heap and the engine's memory limit. */
+    private static final long MOST_BYTES = 64 << 20;
 
     private static final int BATCHES_AHEAD = 1;
     private static final String VIEW = "hindsight_batch";
@@ -36,7 +36,6 @@ final class ArrowWrite implements BulkWrite {
     private final Deque<ColumnBatch> empty = new ConcurrentLinkedDeque<>();
     private final SoleThread alone;
     private ColumnBatch current;
-    private long bytes;
 
     /** Carries the driver's exception from the inserting thread. */
     private static final class Refused extends RuntimeException {
@@ -66,12 +65,10 @@ final class ArrowWrite implements BulkWrite {
     @Override
     public void write(@Nullable Object[] row) throws SQLException {
         current.add(row);
-        bytes += RowWriter.sizeOf(row);
-        if (current.rows() == ROW_GROUP || bytes > MOST_BYTES) {
+        if (current.rows() == ROW_GROUP || current.bytes() > MOST_BYTES) {
             ColumnBatch full = current;
             awaiting(() -> queue.add(() -> insert(full), 1));
             current = empty.isEmpty() ? open() : empty.pop();
-            bytes = 0;
         }
     }
 

@@ -21,6 +21,7 @@ final class ColumnBatch implements AutoCloseable {
     private final BufferAllocator memory;
     private final ArrowColumn[] columns;
     private int rows;
+    private long bytes;
 
     ColumnBatch(BufferAllocator memory, List<Column> columns) {
         this.memory = memory;
@@ -31,13 +32,17 @@ final class ColumnBatch implements AutoCloseable {
 
     void add(@Nullable Object[] row) {
         for (int i = 0; i < columns.length; i++) {
-            columns[i].add(row[i]);
+            bytes += columns[i].add(row[i]);
         }
         rows++;
     }
 
     int rows() {
         return rows;
+    }
+
+    long bytes() {
+        return bytes;
     }
 
     /** Gives the rows as a stream of one batch, which shares their memory. */
@@ -85,6 +90,7 @@ final class ColumnBatch implements AutoCloseable {
     void clear() {
         Arrays.stream(columns).forEach(ArrowColumn::clear);
         rows = 0;
+        bytes = 0;
     }
 
     @Override

@@ -225,7 +225,7 @@ class SqlServerStatementsTest {
     @Test
     void ourViewIsAlteredInPlaceAndOnlyWhenItsQueryHasChanged() {
         server.answer("select object_id(", "5")
-                .answer("object_definition", "CREATE view [v] as select [t].[id] as [id] from [people] as [t]");
+                .answer("object_definition", "CREATE view [v] as select [t].[id] from [people] as [t]");
         Warehouse warehouse = open(true);
         commit(warehouse, () -> warehouse.view("v", select(alias(warehouse, PEOPLE), reshaped(PEOPLE))));
         assertThat(server.statements).noneMatch(sql -> sql.contains(" view [v]"));
