@@ -134,8 +134,9 @@ final class ArrowWrite implements BulkWrite {
     @Override
     public void release() throws SQLException {
         queue.close();
-        all.forEach(ColumnBatch::close);
-        memory.close();
-        alone.close();
+        try (alone;
+                memory) {
+            all.forEach(ColumnBatch::close);
+        }
     }
 }
