@@ -1,18 +1,19 @@
 package dev.hindsight.archive;
 
-import dev.hindsight.archive.layout.ArchiveRow;
 import dev.hindsight.archive.layout.ArchiveLayout;
-import dev.hindsight.warehouse.Warehouse;
+import dev.hindsight.archive.layout.ArchiveRow;
 import dev.hindsight.archive.layout.ArchivedTable;
-import java.util.List;
-import java.util.ArrayList;
-import dev.hindsight.archive.seal.RowDigests;
 import dev.hindsight.archive.layout.Stamp;
-import dev.hindsight.warehouse.WriteQueue;
+import dev.hindsight.archive.seal.RowDigests;
 import dev.hindsight.warehouse.RowWriter;
-import org.jspecify.annotations.Nullable;
-import java.util.function.Consumer;
+import dev.hindsight.warehouse.Warehouse;
+import dev.hindsight.warehouse.WriteQueue;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
 /** Seals rows and writes them to their archive table. A long run of them is taken on a thread of its own, behind the reader. */
 final class SealedWriter implements Consumer<ArchiveRow>, AutoCloseable {
     private static final int BATCH_BYTES = 256 << 10;

@@ -52,7 +52,9 @@ class ConnectionsTest extends LiveLoads {
             assertThat(mostConnectionsIn(() -> other.load().expect(0))).isBetween(1, connections);
 
             other.cli.run("verify").expect(0);
-            List<String> archive = new ArrayList<>(other.query("select concat_ws(' ', lsn, commit_time, last_change_lsn) from hindsight_positions order by table_id"));
+            List<String> archive = new ArrayList<>(
+                    other.query(
+                            "select concat_ws(' ', lsn, commit_time, last_change_lsn) from hindsight_positions order by table_id"));
             BUSY.forEach(table ->
                     archive.addAll(other.query("select concat_ws(' ', _row, _lsn, _commit_time, _operation, id, city)"
                             + " from archive_dbo_" + table + " order by _row")));

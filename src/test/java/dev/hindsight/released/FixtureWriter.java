@@ -21,8 +21,8 @@ import org.junit.jupiter.api.io.TempDir;
 public abstract class FixtureWriter {
     private static final Path FORMAT = Fixture.FORMAT_2.toAbsolutePath();
 
-    private static final List<String> EXPORTS = List.of(
-            "export dim_customer", "export dim_sample", "export dim_buyer", "export Town", "export fact_order");
+    private static final List<String> EXPORTS =
+            List.of("export dim_customer", "export dim_sample", "export dim_buyer", "export Town", "export fact_order");
     private static final List<String> QUESTIONS = List.of(
             "status",
             "status --runs 20",
@@ -147,14 +147,15 @@ public abstract class FixtureWriter {
     private void answer(String file, List<String>... questions) throws IOException {
         StringBuilder transcript = new StringBuilder();
         for (List<String> some : questions) {
-            some.forEach(question -> transcript.append(
-                    Answer.PROMPT + question + "\n" + run(question, "--format", "jsonl").out()));
+            some.forEach(question -> transcript.append(Answer.PROMPT + question + "\n"
+                    + run(question, "--format", "jsonl").out()));
         }
         Files.writeString(out.resolve(file), transcript);
     }
 
     private Cli.Result run(String words, String... more) {
-        return cli.run(Stream.concat(Stream.of(words.split(" ")), Stream.of(more)).toArray(String[]::new))
+        return cli.run(Stream.concat(Stream.of(words.split(" ")), Stream.of(more))
+                        .toArray(String[]::new))
                 .expect(0);
     }
 

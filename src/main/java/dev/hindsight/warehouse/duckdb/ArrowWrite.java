@@ -1,7 +1,6 @@
 package dev.hindsight.warehouse.duckdb;
 
 import dev.hindsight.warehouse.Column;
-import dev.hindsight.warehouse.RowWriter;
 import dev.hindsight.warehouse.WriteQueue;
 import dev.hindsight.warehouse.jdbc.BulkWrite;
 import java.sql.SQLException;
