@@ -35,7 +35,7 @@ class LauncherTest {
     private static final String JAVA =
             """
             case $1 in -XX:ArchiveClassesAtExit=*) echo $$ >"${1#*=}"; echo noise; echo noise >&2; exit ;; esac
-            case ${3:-} in *.EngineJar) echo engine >"$5"; exit "${UNPACK_EXIT:-0}" ;; esac
+            case ${3:-} in *.StartJar) echo $$ >start.jar; touch libduckdb_java.so; exit "${START_JAR_EXIT:-1}" ;; esac
             printf '%s\\n' "pid $$" "in $(pwd -P)" "$@"
             exit "${JAVA_EXIT:-0}"
             """;
@@ -182,25 +182,30 @@ class LauncherTest {
     }
 
     @Test
-    void putsTheUnpackedEngineFirstOnlyForTheDriverThatItCameFrom() throws Exception {
+    void runsAStartJarThatIsMadeAgainWhenADriverChanges() throws Exception {
+        environment.put("START_JAR_EXIT", "0");
         Path home = clone.toRealPath().resolve("target/quick");
-        String jar = home + "/hindsight.jar";
+        Path startJar = home.resolve("start.jar");
         write(home.resolve("lib/duckdb_jdbc-1.9.jar"), "");
-        assertThat(start().out()).containsSequence("-cp", home + "/engine-duckdb_jdbc-1.9.jar:" + jar);
+        assertThat(start().out()).containsSequence("-cp", startJar.toString());
+        assertThat(home.resolve("libduckdb_java.so")).exists();
+        String first = Files.readString(startJar);
+        assertThat(start().exit()).isZero();
+        assertThat(startJar).hasContent(first);
 
-        write(home.resolve("lib/duckdb_jdbc-1.10.jar"), "");
-        assertThat(start().out()).containsSequence("-cp", jar);
-
-        Files.delete(home.resolve("lib/duckdb_jdbc-1.9.jar"));
-        assertThat(start().out()).containsSequence("-cp", jar);
+        write(home.resolve("lib/mssql-jdbc-14.jar"), "");
+        assertThat(start().out()).containsSequence("-cp", startJar.toString());
+        assertThat(startJar).content().isNotEqualTo(first);
     }
 
     @Test
-    void neverUsesAnEngineThatWasHalfUnpacked() throws Exception {
-        environment.put("UNPACK_EXIT", "1");
-        Path home = clone.toRealPath().resolve("target/quick");
-        write(home.resolve("lib/duckdb_jdbc-1.9.jar"), "");
-        assertThat(start().out()).containsSequence("-cp", home + "/hindsight.jar");
+    void neverRunsAStartJarThatIsHalfMadeOrOutOfDate() throws Exception {
+        environment.put("START_JAR_EXIT", "0");
+        assertThat(start().exit()).isZero();
+
+        environment.put("START_JAR_EXIT", "1");
+        write(clone.resolve("src/main/A.java"), "edited");
+        assertThat(start().out()).containsSequence("-cp", clone.toRealPath() + "/target/quick/hindsight.jar");
     }
 
     private String recordedClasses() throws Exception {
