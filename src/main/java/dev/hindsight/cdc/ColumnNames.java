@@ -1,7 +1,9 @@
 package dev.hindsight.cdc;
 
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
 
 /**
@@ -13,13 +15,21 @@ public final class ColumnNames {
 
     /** The columns that are spelled exactly so, or else those that are in another letter case. */
     public static <T> List<T> matching(String name, Collection<T> columns, Function<T, String> nameOf) {
-        List<T> alike = columns.stream()
-                .filter(column -> nameOf.apply(column).equalsIgnoreCase(name))
-                .toList();
-        List<T> exact = alike.stream()
-                .filter(column -> nameOf.apply(column).equals(name))
-                .toList();
+        List<T> exact = new ArrayList<>();
+        List<T> alike = new ArrayList<>();
+        for (T column : columns) {
+            String own = nameOf.apply(column);
+            if (own.equalsIgnoreCase(name)) {
+                (own.equals(name) ? exact : alike).add(column);
+            }
+        }
         return exact.isEmpty() ? alike : exact;
+    }
+
+    /** The first of {@link #matching}. */
+    public static <T> Optional<T> find(String name, Collection<T> columns, Function<T, String> nameOf) {
+        List<T> found = matching(name, columns, nameOf);
+        return found.isEmpty() ? Optional.empty() : Optional.of(found.get(0));
     }
 
     /** Whether a name stands for a column, given the names of all the table's columns. */

@@ -5,9 +5,10 @@ import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.OffsetDateTime;
-import java.util.Arrays;
 import java.util.Locale;
+import java.util.Map;
 import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -19,6 +20,9 @@ import java.util.regex.Pattern;
  */
 public record SqlType(Kind kind, int size, int scale) {
     public static final int MAX = -1;
+
+    /** A warehouse's records spell the same few types thousands of times. */
+    private static final Map<String, SqlType> PARSED = new ConcurrentHashMap<>();
 
     public static final SqlType BIT = of("bit", 0, 0);
     public static final SqlType SMALLINT = of("smallint", 0, 0);
@@ -122,11 +126,11 @@ public record SqlType(Kind kind, int size, int scale) {
     }
 
     private static Kind kindNamed(String upper) {
-        return Arrays.stream(Kind.values())
-                .filter(kind -> kind.name().equals(upper))
-                .findFirst()
-                .orElseThrow(() ->
-                        new IllegalArgumentException(upper.toLowerCase(Locale.ROOT) + " is not a SQL Server type"));
+        try {
+            return Kind.valueOf(upper);
+        } catch (IllegalArgumentException e) {
+            throw new IllegalArgumentException(upper.toLowerCase(Locale.ROOT) + " is not a SQL Server type", e);
+        }
     }
 
     private static SqlType of(Kind kind, int size, int scale) {
@@ -160,6 +164,10 @@ public record SqlType(Kind kind, int size, int scale) {
 
     /** Reads a type as T-SQL declares it, such as {@code decimal(10,2)}. Text without a length gets the longest. */
     public static SqlType parse(String text) {
+        return PARSED.computeIfAbsent(text, SqlType::declaredAs);
+    }
+
+    private static SqlType declaredAs(String text) {
         Matcher parts = DECLARATION.matcher(text.strip().toLowerCase(Locale.ROOT));
         require(parts.matches(), "not a type: write it as T-SQL does, as in int, decimal(10,2) or nvarchar(50)");
         String name = parts.group(1);

@@ -17,7 +17,7 @@ public record TableShape(List<SourceColumn> columns, List<String> excluded) {
     }
 
     public Optional<SourceColumn> column(String name) {
-        return ColumnNames.matching(name, columns, SourceColumn::name).stream().findFirst();
+        return ColumnNames.find(name, columns, SourceColumn::name);
     }
 
     /** These columns, and then those of another instance of the table that are none of them. */

@@ -3,6 +3,7 @@ package dev.hindsight.config;
 import dev.hindsight.report.Failure;
 import dev.hindsight.report.Suggestions;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -25,11 +26,15 @@ import org.yaml.snakeyaml.nodes.Tag;
 final class Setting {
     private static final Pattern VARIABLE = Pattern.compile("\\$(\\$?)\\{([A-Za-z_]\\w*+)}");
 
+    /** In {password:secret}, with no space, YAML takes all of it for the name. */
+    private static final Pattern VALUE_IN_NAME = Pattern.compile("(?s)([:=]).+");
+
     private final Path file;
     private final String path;
     private final int line;
     private final @Nullable Node node;
     private final @Nullable Map<String, String> environment;
+    private @Nullable Map<String, Setting> entriesRead;
 
     private Setting(Path file, String path, int line, @Nullable Node node, @Nullable Map<String, String> environment) {
         this.file = file;
@@ -98,6 +103,13 @@ final class Setting {
 
     /** The section's entries by name, in file order. */
     Map<String, Setting> entries() {
+        if (entriesRead == null) {
+            entriesRead = Collections.unmodifiableMap(readEntries());
+        }
+        return entriesRead;
+    }
+
+    private Map<String, Setting> readEntries() {
         Map<String, Setting> entries = new LinkedHashMap<>();
         if (!(node instanceof MappingNode section)) {
             if (isNull()) {
@@ -137,8 +149,7 @@ final class Setting {
     }
 
     private Setting child(String name, int at, @Nullable Node value) {
-        // In {password:secret}, with no space, YAML takes all of it for the name.
-        String shown = name.replaceFirst("(?s)([:=]).+", "$1...");
+        String shown = VALUE_IN_NAME.matcher(name).replaceFirst("$1...");
         return new Setting(file, path.isEmpty() ? shown : path + "." + shown, at, value, environment);
     }
 

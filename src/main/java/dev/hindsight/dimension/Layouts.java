@@ -46,9 +46,11 @@ final class Layouts {
 
     /** The rows that a name adopted last, without those that it left behind under another source or key. */
     private Optional<ArchivedTable> adopted(String name, Lineage lineage) {
-        return archive.tables().stream()
-                .flatMap(source -> archive.adoptedFor(source).stream().map(table -> new AdoptedTable(table, source)))
-                .filter(each -> each.adoption().dimension().equalsIgnoreCase(name))
+        return archive.allTables().stream()
+                .filter(table ->
+                        table.adoption() != null && table.adoption().dimension().equalsIgnoreCase(name))
+                .flatMap(table -> archive.find(requireNonNull(table.adoption()).sourceTableId()).stream()
+                        .map(source -> new AdoptedTable(table, source)))
                 .filter(each -> Lineage.of(dropped(), name, each.source().id(), each.businessKey())
                         .filedAs()
                         .equals(lineage.filedAs()))
@@ -142,7 +144,7 @@ final class Layouts {
     /** For a load, which changes no dimension's definition. */
     DimensionLayout unchanged(Mapping mapping, List<ArchivedTable> tables, @Nullable Dimension old) {
         DimensionLayout layout = of(mapping, tables, old);
-        if (old == null) {
+        if (old == null || (old.hasTables(tables) && old.definition().equals(layout.definition()))) {
             return layout;
         }
         Scope scope = scopeOf(old);

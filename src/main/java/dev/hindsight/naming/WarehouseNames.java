@@ -10,6 +10,7 @@ import java.util.regex.Pattern;
 public final class WarehouseNames {
     private static final Pattern WORD_START =
             Pattern.compile("(?<=[\\p{Ll}\\p{N}])(?=\\p{Lu})|(?<=\\p{Lu})(?=\\p{Lu}\\p{Ll})");
+    private static final Pattern ALREADY_SNAKE = Pattern.compile("[a-z0-9]++(?:_[a-z0-9]++)*+");
     private static final Pattern SEPARATORS = Pattern.compile("[^\\p{L}\\p{M}\\p{N}]+");
 
     /** PostgreSQL keeps these for columns of its own, quoted or not. Names are the same on every engine. */
@@ -68,10 +69,12 @@ public final class WarehouseNames {
 
     /** Lower snake case: {@code CustomerID} becomes {@code customer_id}. No result starts with or doubles "_". */
     public static String snakeCase(String name) {
-        String words = SEPARATORS
-                .matcher(WORD_START.matcher(name).replaceAll(" "))
-                .replaceAll(" ")
-                .strip();
+        String words = ALREADY_SNAKE.matcher(name).matches()
+                ? name
+                : SEPARATORS
+                        .matcher(WORD_START.matcher(name).replaceAll(" "))
+                        .replaceAll(" ")
+                        .strip();
         String snake = words.isEmpty() ? "column" : words.replace(' ', '_').toLowerCase(Locale.ROOT);
         return RESERVED.getOrDefault(snake, snake);
     }

@@ -76,7 +76,7 @@ public record Shape(
     }
 
     public Optional<Slot> column(String name) {
-        return ColumnNames.matching(name, columns, Slot::name).stream().findFirst();
+        return ColumnNames.find(name, columns, Slot::name);
     }
 
     /** The place of a column among a row's values, or -1. */

@@ -72,7 +72,7 @@ final class LossSigns {
             timeScales.put(index, type.scale());
             mostFractionDigits = Math.max(mostFractionDigits, fractionDigits(field));
         }
-        if (value != null && (type.isLargeObject() || type.equals(SqlType.UNTYPED))) {
+        if (value != null && (type.isLargeObject() || type.kind() == SqlType.Kind.UNTYPED)) {
             inspectLength(index);
         }
     }
