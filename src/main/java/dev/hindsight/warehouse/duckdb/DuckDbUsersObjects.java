@@ -16,8 +16,9 @@ import java.util.List;
 record DuckDbUsersObjects(Session session, DuckDbDialect sql) implements UsersObjects {
     @Override
     public List<List<String>> tables() {
-        return session.rows("select table_schema, table_name from information_schema.tables"
-                + " where table_catalog = current_database()");
+        return session.rows(
+                "select schema_name, table_name from duckdb_tables() where database_name = current_database() union all"
+                        + " select schema_name, view_name from duckdb_views() where database_name = current_database() and not internal");
     }
 
     @Override

@@ -3,6 +3,7 @@ package dev.hindsight.warehouse.duckdb;
 import dev.hindsight.report.Failure;
 import dev.hindsight.warehouse.QualifiedName;
 import dev.hindsight.warehouse.jdbc.Session;
+import dev.hindsight.warehouse.jdbc.StandardDialect;
 import java.sql.SQLException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -20,6 +21,8 @@ import java.util.stream.Stream;
  * found out by trying the view.
  */
 final class DuckDbViews {
+    private static final int LONG_QUERY = 1000;
+
     private final DuckDbSession session;
     private final DuckDbDialect sql;
     /** Those that worked before the open transaction, and rest on a table that it has replaced. */
@@ -32,15 +35,26 @@ final class DuckDbViews {
 
         /** It may say yes where the name is only part of another word. */
         boolean mentions(String relation) {
-            return statement
-                    .toLowerCase(Locale.ROOT)
-                    .contains(relation.replace("\"", "\"\"").toLowerCase(Locale.ROOT));
+            return withoutQuotes(statement).contains(withoutQuotes(relation));
+        }
+
+        private static String withoutQuotes(String sql) {
+            return sql.replace("\"", "").replace("'", "").toLowerCase(Locale.ROOT);
         }
     }
 
     DuckDbViews(DuckDbSession session, DuckDbDialect sql) {
         this.session = session;
         this.sql = sql;
+    }
+
+    /**
+     * DuckDB reads every view's parsed query when it opens the file, and writes them all at each checkpoint. A long one is
+     * therefore kept as text, to be parsed when it is used.
+     */
+    void define(String name, String query) {
+        session.execute("create or replace view " + sql.quoteTable(name) + " as "
+                + (query.length() < LONG_QUERY ? query : "from query(" + StandardDialect.text(query) + ")"));
     }
 
     void watch(String table) {

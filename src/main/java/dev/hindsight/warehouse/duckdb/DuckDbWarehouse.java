@@ -279,7 +279,7 @@ final class DuckDbWarehouse extends JdbcWarehouse implements ManySessions {
 
     @Override
     protected void defineView(String name, String query) {
-        session.execute("create or replace view " + sql.quoteTable(name) + " as " + query);
+        views.define(name, query);
         catalog.changed(name);
     }
 
