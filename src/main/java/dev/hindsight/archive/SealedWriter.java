@@ -16,8 +16,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Seals rows and writes them to their archive table. A long run of them is taken on a thread of its own, behind the reader. */
 final class SealedWriter implements Consumer<ArchiveRow>, AutoCloseable {
-    private static final int BATCH_BYTES = 256 << 10;
-    private static final int BATCHES_AHEAD = 32;
+    private static final int BATCH_BYTES = 128 << 10;
+
+    /** Few, since the collector copies every row that waits. */
+    private static final int BATCHES_AHEAD = 8;
 
     private final @Nullable Warehouse warehouse;
     private final ArchiveLayout layout;

@@ -45,8 +45,14 @@ record TableDerivation(Stages stages, DimensionLayout layout, Archive archive) {
         Key key = layout.key();
         Alias a = Alias.of(layout.table().rows(dialect, 0, upToRow), "a");
         Map<String, Field<?>> fields = key.fields(dialect, a);
-        fields.put("changed", Sql.flag(ArchiveLayout.isOf(a, Origin.INITIAL).not()));
-        Alias k = Alias.of(Sql.select(fields).from(a.table()), "k");
+        Condition changed = ArchiveLayout.isOf(a, Origin.INITIAL).not();
+        fields.put("changed", Sql.flag(changed));
+        // A scan has made sure that no two initial rows share the key that it went by.
+        boolean scannedByThisKey = hasTheTablesKey()
+                && guard().isEnforced()
+                && layout.table().shapes().size() == 1;
+        Alias k =
+                Alias.of(Sql.select(fields).from(a.table()).where(scannedByThisKey ? changed : DSL.noCondition()), "k");
         Map<String, Field<?>> counted = Sql.fields(k, key.names(dialect));
         counted.put("row_count", DSL.count());
         Stage others = stages.of(Sql.select(counted)

@@ -26,11 +26,10 @@ import org.jspecify.annotations.Nullable;
 
 /** A scan of a source table or of a range of it, kept on disk until capture has passed it. */
 final class Snapshot implements AutoCloseable {
-    private static final int FEWEST_RANGE_ROWS = 250_000;
-    private static final int MOST_RANGE_ROWS = 4_000_000;
-    /** Each range is looked up in the archive, so ranges grow with it, by this share of the rows so far. */
-    private static final int RANGE_GROWTH = 10;
+    /** Two of DuckDB's row groups. If each range left a stub of one, the engine would write the table again to merge them. */
+    private static final int RANGE_UNIT = 245_760;
 
+    private static final int MOST_RANGE_UNITS = 16;
     private static final long MOST_RANGE_BYTES = 512L << 20;
 
     private interface Scan {
@@ -66,7 +65,8 @@ final class Snapshot implements AutoCloseable {
             KeyRange.@Nullable Bound after,
             long rowsSoFar,
             Reporter reporter) {
-        int usual = (int) Math.min(Math.max(rowsSoFar / RANGE_GROWTH, FEWEST_RANGE_ROWS), MOST_RANGE_ROWS);
+        // Each range is looked up in the archive and committed, so ranges double.
+        int usual = RANGE_UNIT * (int) Math.min(1 + rowsSoFar / RANGE_UNIT, MOST_RANGE_UNITS);
         int size = Math.max(1, Integer.getInteger(KeyRange.ROWS, usual));
         return take(reader, rowsSoFar, reporter, (Snapshot snapshot, Consumer<@Nullable Object[]> rows) -> {
             KeyRange range = new KeyRange(key, after, size, () -> snapshot.bytes() >= MOST_RANGE_BYTES);

@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * until there are too many for it, and the write then goes on as an {@link ArrowWrite}.
  */
 final class AppenderWrite implements BulkWrite {
-    static final int MOST_HELD_BYTES = 24 << 20;
+    static final int MOST_HELD_BYTES = 4 << 20;
 
     private final DuckDBConnection connection;
     private final String catalog;

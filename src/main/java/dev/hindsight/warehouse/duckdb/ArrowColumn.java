@@ -35,6 +35,7 @@ import org.jspecify.annotations.Nullable;
 final class ArrowColumn implements AutoCloseable {
     private static final int LONG_DIGITS = 18;
     private static final int WIDEST = 16;
+    private static final byte[] ZEROS = new byte[Long.SIZE * WIDEST];
 
     private final SqlType type;
     private final SqlType.Family family;
@@ -127,30 +128,47 @@ final class ArrowColumn implements AutoCloseable {
         };
     }
 
-    /** Gives the bytes that the value takes. */
-    int add(@Nullable Object value) {
-        int before = contents == null ? 0 : contents.view.position();
-        ByteBuffer out = fixed.withRoom(WIDEST);
-        if (value == null) {
-            nulls++;
-            int end = out.position() + width;
-            out.putLong(0).putLong(0).position(end);
-        } else {
-            valid |= 1L << rows;
-            put(out, value);
+    /** Adds the value at one place in each of some rows, which end no later than a word of 64 does. Gives the bytes that they take. */
+    int add(@Nullable Object[][] block, int count, int place) {
+        ByteBuffer out = fixed.withRoom(count * WIDEST);
+        int before = out.position() + (contents == null ? 0 : contents.view.position());
+        long present = 0;
+        for (int i = 0; i < count; i++) {
+            present |= block[i][place] == null ? 0 : 1L << i;
         }
         if (contents != null) {
-            out.putInt(contents.view.position());
+            for (int i = 0; i < count; i++) {
+                if (block[i][place] != null) {
+                    byte[] bytes = bytesOf(requireNonNull(block[i][place]));
+                    contents.withRoom(bytes.length).put(bytes);
+                }
+                out.putInt(contents.view.position());
+            }
+        } else if (present == 0) {
+            out.put(ZEROS, 0, count * width);
+        } else {
+            for (int i = 0; i < count; i++) {
+                Object value = block[i][place];
+                if (value == null) {
+                    out.put(ZEROS, 0, width);
+                } else {
+                    put(out, value, rows + i);
+                }
+            }
         }
-        if (++rows % Long.SIZE == 0) {
+        valid |= present << rows;
+        nulls += count - Long.bitCount(present);
+        rows += count;
+        int taken = out.position() + (contents == null ? 0 : contents.view.position()) - before;
+        if (rows % Long.SIZE == 0) {
             putBits();
         }
-        return contents == null ? width : Integer.BYTES + contents.view.position() - before;
+        return taken;
     }
 
-    private void put(ByteBuffer out, Object value) {
+    private void put(ByteBuffer out, Object value, int row) {
         switch (family) {
-            case BOOLEAN -> truths |= (boolean) value ? 1L << rows : 0;
+            case BOOLEAN -> truths |= (boolean) value ? 1L << row : 0;
             case INTEGER -> putInteger(out, ((Number) value).longValue());
             case DECIMAL -> putDecimal(out, ((BigDecimal) value).setScale(type.scale()));
             case REAL -> out.putFloat((float) value);
@@ -162,8 +180,7 @@ final class ArrowColumn implements AutoCloseable {
             case GUID ->
                 out.putLong(Long.reverseBytes(((UUID) value).getMostSignificantBits()))
                         .putLong(Long.reverseBytes(((UUID) value).getLeastSignificantBits()));
-            case TEXT -> putContents(StoredText.escape((String) value).getBytes(StandardCharsets.UTF_8));
-            case BINARY -> putContents((byte[]) value);
+            case TEXT, BINARY -> throw new IllegalStateException(type + " has no fixed size");
         }
     }
 
@@ -193,8 +210,8 @@ final class ArrowColumn implements AutoCloseable {
         }
     }
 
-    private void putContents(byte[] bytes) {
-        requireNonNull(contents).withRoom(bytes.length).put(bytes);
+    private static byte[] bytesOf(Object value) {
+        return value instanceof String text ? StoredText.escape(text).getBytes(StandardCharsets.UTF_8) : (byte[]) value;
     }
 
     private void putBits() {

@@ -1,6 +1,7 @@
 package dev.hindsight.warehouse.duckdb;
 
 import dev.hindsight.warehouse.Column;
+import dev.hindsight.warehouse.RowWriter;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -18,8 +19,16 @@ import org.jspecify.annotations.Nullable;
 
 /** Rows as Arrow's columns, outside the heap, where DuckDB reads them with no call for each value. */
 final class ColumnBatch implements AutoCloseable {
+    private static final int MOST_WAITING_BYTES = 1 << 20;
+
     private final BufferAllocator memory;
     private final ArrowColumn[] columns;
+
+    /** The latest rows wait here, since a column takes many values in a row much faster than one at a time. */
+    private final @Nullable Object[][] block = new Object[Long.SIZE][];
+
+    private int waiting;
+    private long waitingBytes;
     private int rows;
     private long bytes;
 
@@ -31,10 +40,20 @@ final class ColumnBatch implements AutoCloseable {
     }
 
     void add(@Nullable Object[] row) {
-        for (int i = 0; i < columns.length; i++) {
-            bytes += columns[i].add(row[i]);
+        block[waiting++] = row;
+        waitingBytes += RowWriter.sizeOf(row);
+        if (++rows % block.length == 0 || waitingBytes > MOST_WAITING_BYTES) {
+            fillColumns();
         }
-        rows++;
+    }
+
+    private void fillColumns() {
+        for (int i = 0; waiting > 0 && i < columns.length; i++) {
+            bytes += columns[i].add(block, waiting, i);
+        }
+        Arrays.fill(block, null);
+        waiting = 0;
+        waitingBytes = 0;
     }
 
     int rows() {
@@ -47,6 +66,7 @@ final class ColumnBatch implements AutoCloseable {
 
     /** Gives the rows as a stream of one batch, which shares their memory. */
     void exportTo(ArrowArrayStream stream) {
+        fillColumns();
         Data.exportArrayStream(memory, new Reader(), stream);
     }
 
