@@ -44,13 +44,15 @@ public final class ArchiveDamage {
         if (table == null || !checked.add(table.id())) {
             return;
         }
-        requireColumns(warehouse, table);
         String name = table.registration().archiveTable();
         long rows = table.position().lastRow();
-        tallies.holds(new Tally(name, rows, rows, tallies.of(name).removalMark(), null), () -> {
-            Optional<Failure> loss = lostRows(warehouse, table, rows);
-            loss.ifPresent(report);
-            return loss.isEmpty();
+        warehouse.isSound(name, () -> {
+            requireColumns(warehouse, table);
+            return tallies.holds(new Tally(name, rows, rows, tallies.of(name).removalMark(), null), () -> {
+                Optional<Failure> loss = lostRows(warehouse, table, rows);
+                loss.ifPresent(report);
+                return loss.isEmpty();
+            });
         });
     }
 

@@ -69,11 +69,16 @@ final class StoredDimension {
 
     /** A sentence on why the table must be built anew, if it must. Fails if that would cost a user's own column. */
     Optional<String> damageAt(List<Long> marks) {
-        return warehouse
-                .alterations(layout.tableDefinition())
-                .fault()
-                .or(() -> agreesWith(tallies.of(name), sum(marks)) ? Optional.empty() : compareWithArchive(marks))
-                .map(this::unlessColumnsWereAdded);
+        Tally tally = tallies.of(name);
+        if (tally.lastRow() == sum(marks)
+                && warehouse.isSound(name, () -> columnFault().isEmpty() && agreesWith(tally))) {
+            return Optional.empty();
+        }
+        return columnFault().or(() -> compareWithArchive(marks)).map(this::unlessColumnsWereAdded);
+    }
+
+    private Optional<String> columnFault() {
+        return warehouse.alterations(layout.tableDefinition()).fault();
     }
 
     /** The same, given the rows that a batch of one table's states would write. */
@@ -89,10 +94,9 @@ final class StoredDimension {
         return damage;
     }
 
-    private boolean agreesWith(Tally tally, long mark) {
+    private boolean agreesWith(Tally tally) {
         Tally.Sample sample = tally.sample();
-        return tally.lastRow() == mark
-                && tallies.holds(tally, () -> count() == tally.rows())
+        return tallies.holds(tally, () -> count() == tally.rows())
                 && (sample == null || sample.equals(sample(stored.table(), sample.key())));
     }
 

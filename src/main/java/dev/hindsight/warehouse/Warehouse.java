@@ -4,6 +4,7 @@ import dev.hindsight.cdc.SqlType;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jooq.Field;
@@ -87,6 +88,14 @@ public interface Warehouse extends AutoCloseable {
 
     /** What has become of a table's columns. No row is read. */
     Alterations alterations(TableDefinition table);
+
+    /**
+     * Runs a check of what others may have done to a table. An engine that knows that nobody else has written since the table
+     * last passed may leave it out.
+     */
+    default boolean isSound(String table, BooleanSupplier check) {
+        return check.getAsBoolean();
+    }
 
     /**
      * A mark that moves, perhaps some seconds late, when rows are removed from a table, and that appends and upserts

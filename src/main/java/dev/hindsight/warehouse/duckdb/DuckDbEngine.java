@@ -47,7 +47,7 @@ public final class DuckDbEngine implements Engine {
     public boolean keepsDataIn(WarehouseSettings settings, Path file) throws IOException {
         Path given = DuckDbFile.locate(settings);
         Path own = Files.exists(given) ? given.toRealPath() : given.normalize();
-        return Stream.of("", ".wal", ".lock", ".erasing")
+        return Stream.of("", ".wal", ".lock", ".erasing", SoundTables.SUFFIX)
                 .anyMatch(suffix -> file.equals(own.resolveSibling(own.getFileName() + suffix)));
     }
 

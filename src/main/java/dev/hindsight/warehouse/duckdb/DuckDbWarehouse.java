@@ -33,6 +33,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 import liquibase.database.Database;
 import org.duckdb.DuckDBChunkedResult;
@@ -51,6 +52,7 @@ final class DuckDbWarehouse extends JdbcWarehouse implements ManySessions {
     private final TableRows tableRows;
     private final DuckDbCatalog catalog;
     private final DuckDbThreads threads;
+    private final SoundTables sound;
     private final boolean writable;
 
     /** The warehouse that holds the file, if this is {@link #anotherSession} of it. */
@@ -77,6 +79,7 @@ final class DuckDbWarehouse extends JdbcWarehouse implements ManySessions {
         catalog = new DuckDbCatalog(session, sql);
         threads = new DuckDbThreads(session);
         tableRows = new TableRows(session, sql);
+        sound = origin == null ? new SoundTables(file) : origin.sound;
     }
 
     static void loadDriver() {
@@ -97,7 +100,11 @@ final class DuckDbWarehouse extends JdbcWarehouse implements ManySessions {
             }
             DuckDbSession session = file.connect(writerTimeout, reporter);
             DuckDbDialect sql = new DuckDbDialect(enterSchema(session, settings.schema(), writable));
-            return new DuckDbWarehouse(file, session, sql, writable, null).checkAndUpgrade(formats);
+            DuckDbWarehouse warehouse = new DuckDbWarehouse(file, session, sql, writable, null);
+            if (writable) {
+                warehouse.sound.read();
+            }
+            return warehouse.checkAndUpgrade(formats);
         } catch (RuntimeException | Error e) {
             file.close();
             throw e;
@@ -151,6 +158,11 @@ final class DuckDbWarehouse extends JdbcWarehouse implements ManySessions {
     @Override
     public boolean exists(String name) {
         return catalog.has(name);
+    }
+
+    @Override
+    public boolean isSound(String table, BooleanSupplier check) {
+        return sound.isSound(sql.fullName(table).toString(), check);
     }
 
     @Override
@@ -285,6 +297,7 @@ final class DuckDbWarehouse extends JdbcWarehouse implements ManySessions {
 
     @Override
     public void drop(List<String> relations) {
+        sound.forget();
         super.drop(relations);
         catalog.forget();
     }
@@ -355,6 +368,8 @@ final class DuckDbWarehouse extends JdbcWarehouse implements ManySessions {
             if (purged) {
                 purged = false;
                 closeIntoCopy();
+            } else if (writable && origin == null) {
+                sound.write(session);
             }
         } finally {
             super.close();
