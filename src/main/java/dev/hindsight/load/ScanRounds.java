@@ -31,11 +31,12 @@ import org.jspecify.annotations.Nullable;
  * </pre>
  */
 final class ScanRounds {
-    /** No scan starts while this much waits on disk. */
-    private static final long MOST_BYTES = 4L << 30;
+    /** The system property that says how much may wait on disk before no further scan starts. */
+    private static final String WAITING_BYTES = "hindsight.waiting.bytes";
     /** A snapshot may outlast CDC's retention, so the tables that were finished are read again at every so many turns. */
     private static final int TURNS_BETWEEN_VISITS = 10;
 
+    private final long mostBytes = Math.max(1, Long.getLong(WAITING_BYTES, 4L << 30));
     private final Feed feed;
     private final List<TableLoad> tables;
     private final UnaryOperator<List<TableLoad>> advance;
@@ -90,8 +91,8 @@ final class ScanRounds {
         waiting = waiting.stream().filter(table -> !table.isStopped()).toList();
     }
 
-    private static Optional<Snapshot> ifThereIsRoom(Supplier<Snapshot> scan, AtomicLong bytes) {
-        if (bytes.get() >= MOST_BYTES) {
+    private Optional<Snapshot> ifThereIsRoom(Supplier<Snapshot> scan, AtomicLong bytes) {
+        if (bytes.get() >= mostBytes) {
             return Optional.empty();
         }
         Snapshot snapshot = scan.get();
@@ -107,7 +108,7 @@ final class ScanRounds {
     private boolean followCapture() {
         int before = marksPassed;
         marks++;
-        if (bytesHeld() < MOST_BYTES
+        if (bytesHeld() < mostBytes
                 && waiting.stream().anyMatch(table -> table.snapshots().wantsScan())) {
             watch = watch == null ? feed.snapshots().watchCapture() : watch;
             watch.mark();

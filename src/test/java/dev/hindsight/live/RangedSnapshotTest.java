@@ -295,6 +295,29 @@ class RangedSnapshotTest extends LiveLoads {
     }
 
     @Test
+    void noScanStartsWhileTheTemporarySpaceIsUsedUp() {
+        server.login(StandIn.USER, StandIn.PASSWORD).deny(SCANS);
+        loader.sourceSettings("capture_timeout: 1s");
+        Fault scanned = countScannedRows();
+        System.setProperty("hindsight.waiting.bytes", "1");
+        try {
+            loader.load().expect(1);
+            assertThat(scanned.fired())
+                    .as("rows scanned while capture stood still")
+                    .isEqualTo(2);
+
+            server.faults()
+                    .atStatement(1, "cdc.lsn_time_mapping")
+                    .times(Integer.MAX_VALUE)
+                    .run(server::heartbeat);
+            loader.load().expect(0);
+        } finally {
+            System.clearProperty("hindsight.waiting.bytes");
+        }
+        assertEqualsOneScan();
+    }
+
+    @Test
     void aNonclusteredKeyHasRangesOnlyWhereAScanTakesNoLocks() {
         server.addColumn(CUSTOMER, "primary key nonclustered (id)");
 
