@@ -11,8 +11,6 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -31,7 +29,6 @@ final class HeadStart<K, R> {
     private static final long MOST_BATCH_ROWS = 50_000;
 
     private static final long MOST_ARCHIVED_ROWS = 2_000_000;
-    private static final int MOST_SESSIONS = 4;
 
     private final Map<K, R> results = Collections.synchronizedMap(new IdentityHashMap<>());
     private final Map<K, List<Remark>> remarks = Collections.synchronizedMap(new IdentityHashMap<>());
@@ -77,22 +74,14 @@ final class HeadStart<K, R> {
         if (tasks.size() < 2 || !(warehouse instanceof ManySessions engine)) {
             return false;
         }
-        List<Warehouse> sessions = new ArrayList<>();
+        Queue<K> waiting = new ConcurrentLinkedQueue<>(tasks);
         try {
-            int count = Math.min(Math.min(engine.usefulSessions(), MOST_SESSIONS), tasks.size());
-            while (count > 1 && sessions.size() < count) {
-                sessions.add(engine.anotherSession());
+            int count = engine.sessionsFor(tasks.size());
+            if (count > 1) {
+                engine.atOnce(count, (session, number) -> work(workers.apply(session), waiting));
             }
-            Queue<K> waiting = new ConcurrentLinkedQueue<>(tasks);
-            CompletableFuture.allOf(sessions.stream()
-                            .map(session -> CompletableFuture.runAsync(
-                                    () -> work(workers.apply(session), waiting), work -> new Thread(work).start()))
-                            .toArray(CompletableFuture[]::new))
-                    .join();
-        } catch (Failure | CompletionException sessionLost) {
+        } catch (RuntimeException | OutOfMemoryError sessionLost) {
             // The tasks that are left meet the trouble at their turns, if it lasts.
-        } finally {
-            sessions.forEach(Warehouse::close);
         }
         return !remarks.isEmpty();
     }
