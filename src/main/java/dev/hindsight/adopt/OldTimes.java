@@ -1,5 +1,6 @@
 package dev.hindsight.adopt;
 
+import dev.hindsight.states.States;
 import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
 import java.time.ZoneId;
@@ -13,11 +14,9 @@ import org.jspecify.annotations.Nullable;
  * @param now in UTC
  */
 record OldTimes(ZoneId zone, LocalDateTime now) {
-    private static final LocalDateTime BEGINNING = LocalDateTime.of(1900, 1, 1, 0, 0);
-    private static final LocalDateTime END = LocalDateTime.of(9999, 12, 31, 0, 0);
 
     LocalDateTime start(@Nullable Object time) {
-        return time == null ? BEGINNING : inUtc(time);
+        return time == null ? States.BEGINNING : inUtc(time);
     }
 
     /** Null for an open one. */
@@ -30,7 +29,7 @@ record OldTimes(ZoneId zone, LocalDateTime now) {
     /** A time up to 1900 says "always" and is no moment, so no zone moves it. Nor does one take a time out of range. */
     private LocalDateTime inUtc(Object time) {
         LocalDateTime local = time instanceof OffsetDateTime given ? given.toLocalDateTime() : (LocalDateTime) time;
-        if (!local.isAfter(BEGINNING)) {
+        if (!local.isAfter(States.BEGINNING)) {
             return local.truncatedTo(ChronoUnit.MICROS);
         }
         OffsetDateTime placed = time instanceof OffsetDateTime given
@@ -38,7 +37,7 @@ record OldTimes(ZoneId zone, LocalDateTime now) {
                 : local.atZone(zone).toOffsetDateTime();
         LocalDateTime utc =
                 placed.withOffsetSameInstant(ZoneOffset.UTC).toLocalDateTime().truncatedTo(ChronoUnit.MICROS);
-        return utc.isBefore(BEGINNING) ? BEGINNING : utc.isAfter(END) ? END : utc;
+        return utc.isBefore(States.BEGINNING) ? States.BEGINNING : utc.isAfter(States.OPEN_END) ? States.OPEN_END : utc;
     }
 
     /** Whether more than a day lies between two times in UTC. It goes by the local clock, on which a day may have 25 hours. */
@@ -47,6 +46,6 @@ record OldTimes(ZoneId zone, LocalDateTime now) {
     }
 
     private LocalDateTime local(LocalDateTime utc) {
-        return utc.isAfter(BEGINNING) ? LocalDateTime.ofInstant(utc.toInstant(ZoneOffset.UTC), zone) : utc;
+        return utc.isAfter(States.BEGINNING) ? LocalDateTime.ofInstant(utc.toInstant(ZoneOffset.UTC), zone) : utc;
     }
 }

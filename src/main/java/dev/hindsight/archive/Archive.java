@@ -113,7 +113,12 @@ public final class Archive {
     }
 
     public Optional<ArchivedTable> registeredAs(TableName name) {
-        return tables().stream().filter(table -> table.name().matches(name)).findFirst();
+        for (ArchivedTable table : tables.values()) {
+            if (table.adoption() == null && table.name().matches(name)) {
+                return Optional.of(table);
+            }
+        }
+        return Optional.empty();
     }
 
     /** The table that a person named. */
@@ -179,7 +184,7 @@ public final class Archive {
     public ArchivedTable append(ArchivedTable draft, Consumer<RowSink> source) {
         boolean begins = draft.position().lastRow() == 0 || !screens.containsKey(draft.id());
         if (!dryRun && begins && !draft.shapes().isEmpty()) {
-            screens.put(draft.id(), new RowScreen(draft));
+            screens.put(draft.id(), new RowScreen(draft, draft.position().lastRow()));
         }
         return commit(draft, (chain, next) -> {
             try (SealedWriter writer =
@@ -197,11 +202,7 @@ public final class Archive {
         if (table.shapes().size() != 1) {
             return stored -> {};
         }
-        Lsn lsn = table.position().lsn();
-        Position empty = new Position(
-                table.id(), lsn, null, null, null, lsn, 0, table.shape().id(), 0, Seal.origin(), false, null);
-        RowScreen screen = new RowScreen(new ArchivedTable(
-                table.registration(), empty, table.columns(), table.shapes(), List.of(), List.of(), List.of()));
+        RowScreen screen = new RowScreen(table, 0);
         screens.put(table.id(), screen);
         return new RestoredRows(table.layout(), screen);
     }

@@ -54,8 +54,8 @@ public final class RowScreen {
     private boolean hasInitialRows;
     private boolean hasOlderKeys;
 
-    RowScreen(ArchivedTable table) {
-        afterRow = table.position().lastRow();
+    RowScreen(ArchivedTable table, long afterRow) {
+        this.afterRow = afterRow;
         lastRow = afterRow;
         shape = table.shape();
         key = table.registration().key();

@@ -15,7 +15,6 @@ import dev.hindsight.warehouse.Alias;
 import dev.hindsight.warehouse.Dialect;
 import dev.hindsight.warehouse.Sql;
 import dev.hindsight.warehouse.Warehouse;
-import java.time.LocalDateTime;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -33,8 +32,6 @@ import org.jspecify.annotations.Nullable;
  * user's view that stands in their way never holds archiving up.
  */
 public final class ArchiveViews {
-    private static final LocalDateTime BEGINNING = LocalDateTime.of(1900, 1, 1, 0, 0);
-    private static final LocalDateTime OPEN_END = LocalDateTime.of(9999, 12, 31, 0, 0);
 
     private static final String EVENT = "_event";
     private static final String VALID_FROM = "_valid_from";
@@ -160,7 +157,7 @@ public final class ArchiveViews {
                                 .over(DSL.partitionBy(s.all(key))
                                         .orderBy(s.get(States.STEP))
                                         .rowsUnboundedPreceding()),
-                        dialect.literal(BEGINNING, SqlType.TIMESTAMP)));
+                        dialect.literal(States.BEGINNING, SqlType.TIMESTAMP)));
 
         Alias t = Alias.of(Sql.select(timed).from(s.table()), "t");
         Map<String, Field<?>> ended = Sql.fields(t, List.copyOf(timed.keySet()));
@@ -169,7 +166,7 @@ public final class ArchiveViews {
                 DSL.coalesce(
                         DSL.lead(t.get(VALID_FROM))
                                 .over(DSL.partitionBy(t.all(key)).orderBy(t.get(States.STEP))),
-                        dialect.literal(OPEN_END, SqlType.TIMESTAMP)));
+                        dialect.literal(States.OPEN_END, SqlType.TIMESTAMP)));
 
         Alias e = Alias.of(Sql.select(ended).from(t.table()), "e");
         Map<String, Field<?>> fields = new LinkedHashMap<>();

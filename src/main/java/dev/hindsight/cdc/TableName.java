@@ -32,7 +32,7 @@ public record TableName(String schema, String table) {
 
     /** Whether both name one table, in any letter case. */
     public boolean matches(TableName other) {
-        return schema.equalsIgnoreCase(other.schema) && table.equalsIgnoreCase(other.table);
+        return table.equalsIgnoreCase(other.table) && schema.equalsIgnoreCase(other.schema);
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.hindsight.cli;
 
+import dev.hindsight.archive.Archive;
 import dev.hindsight.archive.catalog.Gap;
 import dev.hindsight.archive.catalog.GapExtent;
 import dev.hindsight.archive.catalog.OpenGap;
@@ -77,7 +78,7 @@ final class StatusCommand implements Subcommand {
         Status status;
         List<String> leftovers;
         try (Warehouse warehouse = context.openWarehouseForReading()) {
-            status = Status.read(warehouse, context.config(), runs == null ? RUNS_IN_OVERVIEW : runs);
+            status = Status.read(Archive.open(warehouse), context.config(), runs == null ? RUNS_IN_OVERVIEW : runs);
             leftovers = leftovers(status, warehouse, NamingMapping.in(context));
         }
         if (format.get() == Format.TABLE) {

@@ -9,12 +9,12 @@ import dev.hindsight.config.DimensionSettings;
 import dev.hindsight.config.Places;
 import dev.hindsight.query.Query;
 import dev.hindsight.query.Scope;
+import dev.hindsight.states.States;
 import dev.hindsight.warehouse.Alias;
 import dev.hindsight.warehouse.Column;
 import dev.hindsight.warehouse.Dialect;
 import dev.hindsight.warehouse.Sql;
 import dev.hindsight.warehouse.TableDefinition;
-import java.time.LocalDateTime;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -39,8 +39,6 @@ record DimensionLayout(
         Map<String, Object> unknownValues,
         @Nullable AdoptedRows adopted,
         Lineage lineage) {
-    static final LocalDateTime BEGINNING = LocalDateTime.of(1900, 1, 1, 0, 0);
-    static final LocalDateTime OPEN_END = LocalDateTime.of(9999, 12, 31, 0, 0);
     static final SqlType EVENT = SqlType.parse("varchar(7)");
 
     /** With room for {@link Members#INFERRED}, which only a dimension with a key map needs. */
@@ -175,7 +173,7 @@ record DimensionLayout(
         Map<String, Field<?>> fields = new LinkedHashMap<>();
         columns().forEach(column -> fields.put(column.name(), dialect.literal(null, column.type())));
         fields.put(surrogateKey(), surrogateKey);
-        fields.put(housekeeping("valid_from"), dialect.literal(BEGINNING, SqlType.TIMESTAMP));
+        fields.put(housekeeping("valid_from"), dialect.literal(States.BEGINNING, SqlType.TIMESTAMP));
         fields.put(housekeeping("valid_to"), openEnd());
         fields.put(housekeeping("is_current"), dialect.literal(true, SqlType.BIT));
         fields.put(housekeeping("version_number"), dialect.literal(1L, SqlType.INT));
@@ -184,7 +182,7 @@ record DimensionLayout(
     }
 
     Field<Object> openEnd() {
-        return dialect.literal(settings().nullOpenEnd() ? null : OPEN_END, SqlType.TIMESTAMP);
+        return dialect.literal(settings().nullOpenEnd() ? null : States.OPEN_END, SqlType.TIMESTAMP);
     }
 
     Field<Object> bit(Condition condition) {

@@ -37,9 +37,7 @@ record QueryEvents(DimensionLayout layout, QueryStates states, Dialect dialect) 
     Select<?> of(Select<?> rows) {
         Alias s = Alias.of(rows, "s");
         Map<String, Field<?>> fields = Sql.fields(s, States.namesOf(rows));
-        fields.put(
-                States.TIME,
-                DSL.coalesce(s.get(States.TIME), dialect.literal(DimensionLayout.BEGINNING, SqlType.TIMESTAMP)));
+        fields.put(States.TIME, DSL.coalesce(s.get(States.TIME), dialect.literal(States.BEGINNING, SqlType.TIMESTAMP)));
         fields.put(States.SHAPE, dialect.literal(null, SqlType.INT));
         fields.put(SEED_VERSION, dialect.literal(null, SqlType.INT));
         fields.put(SEED_OPENED_BY, dialect.literal(Members.ADOPTED, DimensionLayout.EVENT));

@@ -114,9 +114,7 @@ final class TableEvents implements Events {
         Map<String, Field<?>> fields = Sql.fields(r, keyNames());
         fields.putAll(
                 Sql.fields(r, List.of(States.STEP, States.ROW, States.BEFORE, States.LIVE, States.KIND, States.LSN)));
-        fields.put(
-                States.TIME,
-                DSL.coalesce(r.get(States.TIME), dialect.literal(DimensionLayout.BEGINNING, SqlType.TIMESTAMP)));
+        fields.put(States.TIME, DSL.coalesce(r.get(States.TIME), dialect.literal(States.BEGINNING, SqlType.TIMESTAMP)));
         fields.putAll(Sql.fields(r, List.of(States.SHAPE, States.ERASED_CHANGES)));
         fields.put(SEED_VERSION, dialect.literal(null, SqlType.INT));
         fields.put(SEED_OPENED_BY, dialect.literal(null, DimensionLayout.EVENT));

@@ -15,7 +15,6 @@ import dev.hindsight.report.Reporter;
 import dev.hindsight.source.DatabaseFacts;
 import dev.hindsight.source.Feed;
 import dev.hindsight.source.Source;
-import dev.hindsight.warehouse.Warehouse;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
@@ -33,21 +32,20 @@ import org.jspecify.annotations.Nullable;
 
 /** One load: archives every mapped table from every feed, and only then brings the dimensions and facts up to date. */
 public final class Load {
-    private final Warehouse warehouse;
+    private final Archive archive;
     private final Source source;
     private final SourceSettings settings;
     private final Reporter reporter;
 
-    /** For a dry run the warehouse may be read-only. */
-    public Load(Warehouse warehouse, Source source, SourceSettings settings, Reporter reporter) {
-        this.warehouse = warehouse;
+    /** The archive is for this load alone, and was opened for a dry run if this is one. */
+    public Load(Archive archive, Source source, SourceSettings settings, Reporter reporter) {
+        this.archive = archive;
         this.source = source;
         this.settings = settings;
         this.reporter = reporter;
     }
 
     public LoadSummary run(Mappings mappings, LoadOptions options) {
-        Archive archive = Archive.open(warehouse, options.dryRun());
         List<TableName> inMappings = MappedTable.namesIn(mappings);
         // A renamed table answers to its new name while its mapping still has the old one.
         List<MappedTable> mapped = MappedTable.of(
@@ -60,7 +58,7 @@ public final class Load {
         LoadContext context = new LoadContext(
                 archive,
                 ExportLedger.open(archive),
-                new ArchiveDamage(warehouse, options.dryRun()),
+                new ArchiveDamage(archive.warehouse(), options.dryRun()),
                 settings,
                 options,
                 new WarnOnce(reporter));

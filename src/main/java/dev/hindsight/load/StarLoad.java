@@ -77,7 +77,8 @@ record StarLoad(
                 .filter(task -> !dryRun
                         && star.dimensions()
                                 .find(nameOf(task.mapping()))
-                                .filter(built -> star.standsAlone(built)
+                                .filter(built -> built.rowsBehind(archive) > 0
+                                        && star.standsAlone(built)
                                         && HeadStart.suits(task.tables().get(0), built.rowsBehind(archive)))
                                 .isPresent())
                 .toList();

@@ -1,6 +1,7 @@
 package dev.hindsight.naming;
 
 import java.util.Locale;
+import java.util.regex.Pattern;
 
 /** How a dimension spells its own name and those of its columns. A refusal is an {@link IllegalArgumentException}. */
 public enum Spelling {
@@ -9,6 +10,8 @@ public enum Spelling {
     EXACT;
 
     private static final String LONGEST_VIEW_SUFFIX = "_current";
+    private static final Pattern BRACKETED = Pattern.compile("^\\[(.*)]$");
+    private static final Pattern OUR_OWN = Pattern.compile("(?is)(hindsight|archive)_.*");
 
     public static Spelling parse(String text) {
         return switch (text.toLowerCase(Locale.ROOT)) {
@@ -31,7 +34,7 @@ public enum Spelling {
         for (int i = 0; i < parts.length; i++) {
             parts[i] = part(parts[i], i == parts.length - 1 ? LONGEST_VIEW_SUFFIX : "");
         }
-        if (parts[parts.length - 1].matches("(?is)(hindsight|archive)_.*")) {
+        if (OUR_OWN.matcher(parts[parts.length - 1]).matches()) {
             throw new IllegalArgumentException(
                     "names that start with hindsight_ or archive_ are Hindsight's own. Choose another, such as dim_customer");
         }
@@ -48,7 +51,7 @@ public enum Spelling {
     }
 
     private static String part(String typed, String suffix) {
-        String name = typed.strip().replaceFirst("^\\[(.*)]$", "$1");
+        String name = BRACKETED.matcher(typed.strip()).replaceFirst("$1");
         requirePrintable(name);
         requireRoom(name, suffix);
         return name;

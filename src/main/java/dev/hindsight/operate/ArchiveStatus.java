@@ -7,7 +7,6 @@ import dev.hindsight.fact.Star;
 import dev.hindsight.operate.Status.FactStatus;
 import dev.hindsight.operate.Status.Progress;
 import dev.hindsight.operate.Status.TableStatus;
-import dev.hindsight.warehouse.Warehouse;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
@@ -17,8 +16,7 @@ final class ArchiveStatus {
     private ArchiveStatus() {}
 
     /** In name order. */
-    static List<TableStatus> tables(Warehouse warehouse) {
-        Archive archive = Archive.open(warehouse);
+    static List<TableStatus> tables(Archive archive) {
         Star star = new Star(archive);
         return archive.tables().stream()
                 .map(table -> new TableStatus(

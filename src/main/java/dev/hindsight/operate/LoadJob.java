@@ -1,5 +1,6 @@
 package dev.hindsight.operate;
 
+import dev.hindsight.archive.Archive;
 import dev.hindsight.config.Config;
 import dev.hindsight.config.Mappings;
 import dev.hindsight.config.SourceSettings;
@@ -60,12 +61,13 @@ public final class LoadJob {
                 if (!mappings.usable().isEmpty()) {
                     source.prepare();
                 }
-                Function<Warehouse, Load> load = warehouse -> new Load(warehouse, source, settings, attempt);
+                Function<Archive, Load> load = archive -> new Load(archive, source, settings, attempt);
                 if (options.dryRun()) {
-                    withoutWriting(warehouse -> attempt.load(load.apply(warehouse), mappings));
+                    withoutWriting(warehouse -> attempt.load(load.apply(Archive.open(warehouse, true)), mappings));
                 } else {
                     try (Warehouse warehouse = Warehouses.openForWriting(config.warehouse(), reporter)) {
-                        attempt.loadOnRecord(warehouse, load.apply(warehouse), mappings);
+                        Archive archive = Archive.open(warehouse);
+                        attempt.loadOnRecord(archive, load.apply(archive), mappings);
                     }
                 }
             }
@@ -140,9 +142,10 @@ public final class LoadJob {
             }
         }
 
-        void loadOnRecord(Warehouse warehouse, Load load, Mappings mappings) {
+        void loadOnRecord(Archive archive, Load load, Mappings mappings) {
+            Warehouse warehouse = archive.warehouse();
             RunLog log = new RunLog(warehouse);
-            Status before = Status.read(warehouse, config, 1);
+            Status before = Status.read(archive, config, 1);
             Optional<Run> previous = before.runs().stream().findFirst();
             String schema = config.warehouse().schema();
             if (schema != null && previous.isEmpty() && before.tables().isEmpty()) {
@@ -166,7 +169,7 @@ public final class LoadJob {
                 Run known = begun.knowing(summary);
                 Status after = new Status(
                         Instant.now(),
-                        ArchiveStatus.tables(warehouse),
+                        ArchiveStatus.tables(Archive.open(warehouse)),
                         List.of(),
                         before.lastSuccess(),
                         Retention.of(config, known.retentionMinutes()).orElse(null));

@@ -11,7 +11,6 @@ import dev.hindsight.dimension.DerivedTable;
 import dev.hindsight.fact.FactCounts;
 import dev.hindsight.fact.Star;
 import dev.hindsight.report.ExitStatus;
-import dev.hindsight.warehouse.Warehouse;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
@@ -76,12 +75,12 @@ public record Status(
     /** @param dimensions those that it looks up */
     public record FactStatus(Progress progress, List<String> dimensions, FactCounts counts) {}
 
-    public static Status read(Warehouse warehouse, Config config, int runs) {
-        RunLog log = new RunLog(warehouse);
+    public static Status read(Archive archive, Config config, int runs) {
+        RunLog log = new RunLog(archive.warehouse());
         List<Run> latest = log.latest(runs);
         return new Status(
                 Instant.now(),
-                ArchiveStatus.tables(warehouse),
+                ArchiveStatus.tables(archive),
                 latest,
                 log.lastSuccess().map(Run::finishedAt).orElse(null),
                 Retention.of(config, latest.isEmpty() ? null : latest.get(0).retentionMinutes())

@@ -163,7 +163,7 @@ public final class Doctor {
     private Finding warehouse(WarehouseSettings settings) {
         String state;
         try (Warehouse warehouse = Warehouses.openForReading(settings, notesOnly)) {
-            status = Status.read(warehouse, config, RUNS_CONSIDERED);
+            status = Status.read(Archive.open(warehouse), config, RUNS_CONSIDERED);
             archived = Archive.open(warehouse).tables();
             state = "It holds the history of " + Text.count(status.tables().size(), "table");
         } catch (NothingLoaded empty) {

@@ -10,6 +10,7 @@ import dev.hindsight.cdc.SqlType;
 import dev.hindsight.warehouse.Alias;
 import dev.hindsight.warehouse.Dialect;
 import dev.hindsight.warehouse.Sql;
+import java.time.LocalDateTime;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -67,6 +68,12 @@ public final class States {
     public static final String TIME = "commit_time";
     public static final String SHAPE = "shape";
     public static final String ERASED_CHANGES = "erased_changes";
+
+    /** When a state began that is older than the archive. */
+    public static final LocalDateTime BEGINNING = LocalDateTime.of(1900, 1, 1, 0, 0);
+
+    /** When a state ends that still lasts. */
+    public static final LocalDateTime OPEN_END = LocalDateTime.of(9999, 12, 31, 0, 0);
 
     public static final Field<Long> INITIAL = DSL.inline(1L);
     public static final Field<Long> CHANGE = DSL.inline(2L);

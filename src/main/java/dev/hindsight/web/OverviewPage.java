@@ -56,7 +56,7 @@ final class OverviewPage implements Page {
     @Override
     public Body body(Visit visit) {
         Archive archive = visit.archive();
-        Status status = Status.read(archive.warehouse(), visit.config(), RUNS);
+        Status status = Status.read(archive, visit.config(), RUNS);
         List<TableGap> gaps = archive.tables().stream()
                 .flatMap(table -> GapView.allOf(table, visit.zone())
                         .map(gap -> new TableGap(Words.name(table), Address.of(Address.TABLE, table.name()), gap)))

@@ -3,6 +3,7 @@ package dev.hindsight.load;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
+import dev.hindsight.archive.Archive;
 import dev.hindsight.config.Config;
 import dev.hindsight.operate.Sources;
 import dev.hindsight.report.ExitStatus;
@@ -50,8 +51,8 @@ class TroubleTest {
 
         try (Warehouse warehouse = Warehouses.openForWriting(config.warehouse(), reporter);
                 Source source = Sources.open(config.source(), reporter)) {
-            LoadSummary summary =
-                    new Load(warehouse, source, config.source(), reporter).run(config.mappings(), LoadOptions.DEFAULT);
+            LoadSummary summary = new Load(Archive.open(warehouse), source, config.source(), reporter)
+                    .run(config.mappings(), LoadOptions.DEFAULT);
 
             assertThat(summary.tables())
                     .extracting(table -> table.table().table(), LoadSummary.TableOutcome::status)

@@ -14,6 +14,7 @@ import dev.hindsight.archive.catalog.Shape;
 import dev.hindsight.cdc.TableName;
 import dev.hindsight.warehouse.Alias;
 import dev.hindsight.warehouse.Dialect;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -125,11 +126,14 @@ public record ArchivedTable(
 
     /** Whichever column had a name at each time. */
     public Optional<HistoryColumn> column(String name) {
-        List<ArchiveColumn> named = columns.stream()
-                .filter(column -> column.sourceName().equalsIgnoreCase(name))
-                .filter(column ->
-                        column.sourceName().equals(name) || !twinNames().contains(name))
-                .toList();
+        List<ArchiveColumn> named = new ArrayList<>();
+        for (ArchiveColumn column : columns) {
+            if (column.sourceName().equals(name)
+                    || (column.sourceName().equalsIgnoreCase(name)
+                            && !twinNames().contains(name))) {
+                named.add(column);
+            }
+        }
         return named.isEmpty() ? Optional.empty() : Optional.of(HistoryColumn.of(this, named));
     }
 

@@ -11,9 +11,9 @@ import dev.hindsight.warehouse.Sql;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jooq.Condition;
 import org.jooq.Field;
 import org.jooq.impl.DSL;
@@ -33,20 +33,22 @@ public record HistoryColumn(
         Retypes followed,
         Set<Integer> computed) {
     static HistoryColumn of(ArchivedTable table, List<ArchiveColumn> archiveColumns) {
-        SqlType type = archiveColumns.stream()
-                .map(ArchiveColumn::type)
-                .reduce(TypeChanges::common)
-                .orElseThrow();
-        Set<Integer> computed = archiveColumns.stream()
-                .map(ArchiveColumn::number)
-                .filter(number -> table.shapes().stream()
-                                .flatMap(shape -> shape.columns().stream())
-                                .filter(slot -> slot.number() == number && !slot.dropped())
-                                .map(Shape.Slot::computed)
-                                .distinct()
-                                .count()
-                        > 1)
-                .collect(Collectors.toSet());
+        SqlType type = archiveColumns.get(0).type();
+        for (ArchiveColumn later : archiveColumns.subList(1, archiveColumns.size())) {
+            type = TypeChanges.common(type, later.type());
+        }
+        Set<Integer> computed = table.shapes().size() == 1
+                ? Set.of()
+                : archiveColumns.stream()
+                        .map(ArchiveColumn::number)
+                        .filter(number -> table.shapes().stream()
+                                        .flatMap(shape -> shape.columns().stream())
+                                        .filter(slot -> slot.number() == number && !slot.dropped())
+                                        .map(Shape.Slot::computed)
+                                        .distinct()
+                                        .count()
+                                > 1)
+                        .collect(Collectors.toSet());
         String name = archiveColumns.get(archiveColumns.size() - 1).sourceName();
         return new HistoryColumn(name, type, archiveColumns, table, Retypes.NONE, computed);
     }
@@ -70,10 +72,10 @@ public record HistoryColumn(
 
     /** A label for each later fact by which earlier rows are read. What is derived from them is stale once these change. */
     public List<String> readings() {
-        return Stream.concat(
-                        followed.all().stream().map(this::reading),
-                        computed.stream().sorted().map(HistoryColumn::computedReading))
-                .toList();
+        List<String> readings = new ArrayList<>();
+        followed.all().forEach(retype -> readings.add(reading(retype)));
+        new TreeSet<>(computed).forEach(number -> readings.add(computedReading(number)));
+        return readings;
     }
 
     /** This column by only some of its {@link #readings}. */

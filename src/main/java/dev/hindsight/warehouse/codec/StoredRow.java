@@ -62,7 +62,7 @@ public final class StoredRow {
         } else if (value instanceof LocalDateTime time) {
             return time.truncatedTo(ChronoUnit.MICROS);
         } else if (value instanceof JsonNode json) {
-            return json.toString();
+            return StoredJson.text(json);
         } else if (value instanceof Long
                 || value instanceof String
                 || value instanceof Boolean

@@ -12,6 +12,9 @@ import org.duckdb.DuckDBConnection;
 final class DuckDbSession extends Session {
     private final Connection connection;
 
+    /** A transaction begins when it is first used, since a quiet table's never is. */
+    private boolean owesBegin;
+
     DuckDbSession(Connection connection, String place) {
         super(connection, place);
         this.connection = connection;
@@ -24,18 +27,37 @@ final class DuckDbSession extends Session {
     }
 
     @Override
-    protected void begin() throws SQLException {
-        run("begin transaction");
+    protected void begin() {
+        owesBegin = true;
+    }
+
+    @Override
+    protected void beforeUse() {
+        try {
+            if (owesBegin) {
+                run("begin transaction");
+                owesBegin = false;
+            }
+        } catch (SQLException e) {
+            throw failure(e);
+        }
     }
 
     @Override
     protected void commit() throws SQLException {
-        run("commit");
+        end("commit");
     }
 
     @Override
     protected void rollback() throws SQLException {
-        run("rollback");
+        end("rollback");
+    }
+
+    private void end(String how) throws SQLException {
+        if (!owesBegin) {
+            run(how);
+        }
+        owesBegin = false;
     }
 
     private void run(String sql) throws SQLException {

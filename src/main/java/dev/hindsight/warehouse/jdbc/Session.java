@@ -69,8 +69,11 @@ public abstract class Session implements AutoCloseable {
             // A new one each time, since an exception cannot suppress itself.
             throw Failure.tryAgain(unknownCommit.getMessage(), unknownCommit);
         }
+        beforeUse();
         return connection;
     }
+
+    protected void beforeUse() {}
 
     public final boolean inTransaction() {
         return inTransaction;
