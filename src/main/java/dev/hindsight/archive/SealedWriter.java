@@ -6,35 +6,22 @@ import dev.hindsight.archive.layout.ArchivedTable;
 import dev.hindsight.archive.layout.Stamp;
 import dev.hindsight.archive.seal.RowDigests;
 import dev.hindsight.warehouse.RowWriter;
+import dev.hindsight.warehouse.RowsBehind;
 import dev.hindsight.warehouse.Warehouse;
-import dev.hindsight.warehouse.WriteQueue;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Seals rows and writes them to their archive table. A long run of them is taken on a thread of its own, behind the reader. */
+/** Seals rows and writes them to their archive table. */
 final class SealedWriter implements Consumer<ArchiveRow>, AutoCloseable {
-    private static final int BATCH_BYTES = 128 << 10;
-
-    /** Few, since the collector copies every row that waits. */
-    private static final int BATCHES_AHEAD = 8;
-
     private final @Nullable Warehouse warehouse;
     private final ArchiveLayout layout;
     private final RowDigests digests;
     private final Chain chain;
     private final @Nullable RowScreen screen;
-    private final WriteQueue queue = new WriteQueue((long) BATCHES_AHEAD * BATCH_BYTES);
-    private @Nullable Batch batch;
+    private final RowsBehind<ArchiveRow> behind = new RowsBehind<>(this::seal);
     private @Nullable RowWriter writer;
-
-    /** All that changes with each row is in here, since two cores that write to one object slow each other down. */
-    private static final class Batch {
-        private final List<ArchiveRow> rows = new ArrayList<>();
-        private long bytes;
-    }
 
     /** With no warehouse, the rows go nowhere. */
     SealedWriter(@Nullable Warehouse warehouse, ArchivedTable table, Chain chain, @Nullable RowScreen screen) {
@@ -47,16 +34,10 @@ final class SealedWriter implements Consumer<ArchiveRow>, AutoCloseable {
 
     @Override
     public void accept(ArchiveRow row) {
-        if (batch == null) {
-            writer = warehouse == null ? null : warehouse.append(layout.definition());
-            batch = new Batch();
-        } else if (batch.bytes >= BATCH_BYTES) {
-            List<ArchiveRow> full = batch.rows;
-            queue.add(() -> seal(full), batch.bytes);
-            batch = new Batch();
+        if (writer == null && warehouse != null) {
+            writer = warehouse.append(layout.definition());
         }
-        batch.rows.add(row);
-        batch.bytes += RowWriter.sizeOf(row.image().values());
+        behind.add(row, RowWriter.sizeOf(row.image().values()));
     }
 
     @SuppressWarnings("ReferenceEquality")
@@ -81,21 +62,17 @@ final class SealedWriter implements Consumer<ArchiveRow>, AutoCloseable {
 
     /** Returns the last row. */
     Optional<ArchiveRow> finish() {
-        if (batch == null) {
-            return Optional.empty();
-        }
-        queue.drain();
-        seal(batch.rows);
+        List<ArchiveRow> last = behind.finish();
         if (writer != null) {
             writer.finish();
         }
-        return Optional.of(batch.rows.get(batch.rows.size() - 1));
+        return last.isEmpty() ? Optional.empty() : Optional.of(last.get(last.size() - 1));
     }
 
     /** The engine's writer is closed only once the thread has left it. */
     @Override
     public void close() {
-        queue.close();
+        behind.close();
         if (writer != null) {
             writer.close();
         }

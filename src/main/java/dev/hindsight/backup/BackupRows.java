@@ -7,6 +7,7 @@ import dev.hindsight.warehouse.FixedTables;
 import dev.hindsight.warehouse.ParquetFiles;
 import dev.hindsight.warehouse.RowWriter;
 import dev.hindsight.warehouse.Rows;
+import dev.hindsight.warehouse.RowsBehind;
 import dev.hindsight.warehouse.Sql;
 import dev.hindsight.warehouse.TableDefinition;
 import dev.hindsight.warehouse.Warehouse;
@@ -108,8 +109,11 @@ record BackupRows(BackupFolder folder, Map<String, List<BackupFile>> files, Parq
 
     private void stream(
             Warehouse warehouse, TableDefinition table, List<BackupFile> some, Consumer<@Nullable Object[]> prepare) {
-        try (RowWriter writer = warehouse.append(table)) {
-            some.forEach(file -> forEach(file, table, prepare.andThen(writer::write)));
+        try (RowWriter writer = warehouse.append(table);
+                RowsBehind<@Nullable Object[]> behind =
+                        new RowsBehind<>(rows -> rows.forEach(prepare.andThen(writer::write)))) {
+            some.forEach(file -> forEach(file, table, row -> behind.add(row, RowWriter.sizeOf(row))));
+            behind.finish();
             writer.finish();
         }
     }
