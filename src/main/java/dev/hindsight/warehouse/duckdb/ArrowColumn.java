@@ -1,7 +1,5 @@
 package dev.hindsight.warehouse.duckdb;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.hindsight.cdc.SqlType;
 import dev.hindsight.warehouse.StoredText;
 import dev.hindsight.warehouse.jdbc.Epoch;
@@ -129,17 +127,19 @@ final class ArrowColumn implements AutoCloseable {
     }
 
     /** Adds the value at one place in each of some rows, which end no later than a word of 64 does. Gives the bytes that they take. */
-    int add(@Nullable Object[][] block, int count, int place) {
+    int add(List<@Nullable Object[]> block, int place) {
+        int count = block.size();
         ByteBuffer out = fixed.withRoom(count * WIDEST);
         int before = out.position() + (contents == null ? 0 : contents.view.position());
         long present = 0;
         for (int i = 0; i < count; i++) {
-            present |= block[i][place] == null ? 0 : 1L << i;
+            present |= block.get(i)[place] == null ? 0 : 1L << i;
         }
         if (contents != null) {
             for (int i = 0; i < count; i++) {
-                if (block[i][place] != null) {
-                    byte[] bytes = bytesOf(requireNonNull(block[i][place]));
+                Object value = block.get(i)[place];
+                if (value != null) {
+                    byte[] bytes = bytesOf(value);
                     contents.withRoom(bytes.length).put(bytes);
                 }
                 out.putInt(contents.view.position());
@@ -148,7 +148,7 @@ final class ArrowColumn implements AutoCloseable {
             out.put(ZEROS, 0, count * width);
         } else {
             for (int i = 0; i < count; i++) {
-                Object value = block[i][place];
+                Object value = block.get(i)[place];
                 if (value == null) {
                     out.put(ZEROS, 0, width);
                 } else {

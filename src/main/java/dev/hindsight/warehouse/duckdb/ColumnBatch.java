@@ -25,9 +25,8 @@ final class ColumnBatch implements AutoCloseable {
     private final ArrowColumn[] columns;
 
     /** The latest rows wait here, since a column takes many values in a row much faster than one at a time. */
-    private final @Nullable Object[][] block = new Object[Long.SIZE][];
+    private final List<@Nullable Object[]> block = new ArrayList<>();
 
-    private int waiting;
     private long waitingBytes;
     private int rows;
     private long bytes;
@@ -40,19 +39,18 @@ final class ColumnBatch implements AutoCloseable {
     }
 
     void add(@Nullable Object[] row) {
-        block[waiting++] = row;
+        block.add(row);
         waitingBytes += RowWriter.sizeOf(row);
-        if (++rows % block.length == 0 || waitingBytes > MOST_WAITING_BYTES) {
+        if (++rows % Long.SIZE == 0 || waitingBytes > MOST_WAITING_BYTES) {
             fillColumns();
         }
     }
 
     private void fillColumns() {
-        for (int i = 0; waiting > 0 && i < columns.length; i++) {
-            bytes += columns[i].add(block, waiting, i);
+        for (int i = 0; !block.isEmpty() && i < columns.length; i++) {
+            bytes += columns[i].add(block, i);
         }
-        Arrays.fill(block, null);
-        waiting = 0;
+        block.clear();
         waitingBytes = 0;
     }
 
