@@ -193,9 +193,23 @@ class LauncherTest {
         assertThat(start().exit()).isZero();
         assertThat(startJar).hasContent(first);
 
-        write(home.resolve("lib/mssql-jdbc-14.jar"), "");
+        write(home.resolve("lib/duckdb_jdbc-1.9.jar"), "patched");
         assertThat(start().out()).containsSequence("-cp", startJar.toString());
         assertThat(startJar).content().isNotEqualTo(first);
+
+        Files.delete(home.resolve("libduckdb_java.so"));
+        assertThat(start().out()).containsSequence("-cp", home + "/hindsight.jar");
+    }
+
+    @Test
+    void leavesTheUsersFolderAloneIfItCannotMakeItsOwn() throws Exception {
+        write(folder.resolve("bin/mktemp"), "#!/bin/sh\nexit 1\n");
+        write(folder.resolve("hindsight.yaml"), "mine");
+
+        assertThat(start().exit()).isZero();
+
+        assertThat(folder.resolve("hindsight.yaml")).hasContent("mine");
+        assertThat(folder.resolve("start.jar")).doesNotExist();
     }
 
     @Test
