@@ -48,6 +48,7 @@ final class ArrowWrite implements BulkWrite {
 
     /** @param target a quoted table, with the list of the columns */
     ArrowWrite(DuckDBConnection connection, String target, List<Column> columns) throws SQLException {
+        NativeLibraries.loadArrow();
         this.connection = connection;
         this.columns = columns;
         insertion = "insert into " + target + " from temp." + VIEW;

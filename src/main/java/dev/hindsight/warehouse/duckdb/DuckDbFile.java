@@ -129,7 +129,7 @@ final class DuckDbFile implements AutoCloseable {
 
     /** Connects. A writer waits for readers to leave, up to the timeout. */
     DuckDbSession connect(Duration writerTimeout, Reporter reporter) {
-        loadEngine();
+        NativeLibraries.loadEngine();
         if (writable && Files.notExists(path)) {
             create();
         }
@@ -150,24 +150,6 @@ final class DuckDbFile implements AutoCloseable {
                         + " seconds.");
             }
             LockSupport.parkNanos(PAUSE.toNanos());
-        }
-    }
-
-    /** The driver unpacks the engine when it is first used, and reports a failure to do so as an {@link Error}. */
-    static void loadEngine() {
-        try {
-            Class.forName("org.duckdb.DuckDBNative");
-        } catch (ClassNotFoundException | LinkageError e) {
-            Throwable root = e;
-            while (root.getCause() != null) {
-                root = root.getCause();
-            }
-            throw Failure.tryAgain(
-                    "DuckDB could not be unpacked into " + System.getProperty("java.io.tmpdir") + " and started: "
-                            + root.getMessage()
-                            + ". Make room there, or name a folder that programs may run from, as in"
-                            + " HINDSIGHT_OPTS=-Djava.io.tmpdir=/var/tmp.",
-                    e);
         }
     }
 

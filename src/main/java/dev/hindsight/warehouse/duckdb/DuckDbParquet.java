@@ -40,7 +40,7 @@ final class DuckDbParquet implements ParquetFiles {
     }
 
     static ParquetFiles open(Path scratchParent) {
-        DuckDbFile.loadEngine();
+        NativeLibraries.loadEngine();
         String place = ParquetSql.place(scratchParent);
         Properties properties = DuckDbFile.offline();
         properties.setProperty(

@@ -54,7 +54,16 @@ final class DuckDbViews {
      */
     void define(String name, String query) {
         session.execute("create or replace view " + sql.quoteTable(name) + " as "
-                + (query.length() < LONG_QUERY ? query : "from query(" + StandardDialect.text(query) + ")"));
+                + (query.length() < LONG_QUERY || isForOlderClients()
+                        ? query
+                        : "from query(" + StandardDialect.text(query) + ")"));
+    }
+
+    /** DuckDB 1.0 has no {@code query}. */
+    private boolean isForOlderClients() {
+        return session.column("select current_setting('storage_compatibility_version')")
+                .get(0)
+                .matches("v(0|1\\.0)\\..*");
     }
 
     void watch(String table) {

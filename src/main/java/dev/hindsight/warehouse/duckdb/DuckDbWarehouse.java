@@ -83,7 +83,7 @@ final class DuckDbWarehouse extends JdbcWarehouse implements ManySessions {
     }
 
     static void loadDriver() {
-        DuckDbFile.loadEngine();
+        NativeLibraries.loadEngine();
         // Each starts classes that take a tenth of a second.
         new DuckDBDriver().getMajorVersion();
         new DuckDbDialect().render(DSL.select(Sql.ONE));
