@@ -169,7 +169,7 @@ public final class LoadJob {
                 Run known = begun.knowing(summary);
                 Status after = new Status(
                         Instant.now(),
-                        ArchiveStatus.tables(Archive.open(warehouse)),
+                        ArchiveStatus.tables(summary.faults().isEmpty() ? archive : Archive.open(warehouse)),
                         List.of(),
                         before.lastSuccess(),
                         Retention.of(config, known.retentionMinutes()).orElse(null));

@@ -12,6 +12,9 @@ record FromServer(Benchmark benchmark) {
     private static final String TABLE = "dbo.customer";
     private static final int QUIET_TABLES = 100;
 
+    /** Until Java has compiled it, the stand-in takes up to a second of each load's two cores. */
+    private static final int WARMING_LOADS = 10;
+
     void intoDuckDb() throws IOException {
         try (StandIn server = StandIn.start()) {
             server.createTable(TABLE, String.join(", ", Workload.COLUMNS) + ", primary key (id)");
@@ -79,6 +82,10 @@ record FromServer(Benchmark benchmark) {
             site.hindsight("load");
             Comparison idle =
                     new Comparison(benchmark.scaled(QUIET_TABLES) + " live tables with nothing new / --version");
+            for (int run = 0; run < WARMING_LOADS; run++) {
+                server.heartbeat();
+                site.hindsight("load");
+            }
             for (int run = 0; run < benchmark.runs(); run++) {
                 server.heartbeat();
                 idle.add(site.hindsight("load"), site.hindsight("--version"));
