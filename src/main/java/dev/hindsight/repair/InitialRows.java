@@ -21,6 +21,7 @@ import dev.hindsight.warehouse.Warehouse;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.PrimitiveIterator;
 import java.util.function.Consumer;
 import java.util.stream.LongStream;
@@ -81,26 +82,33 @@ public record InitialRows(ArchivedTable table, RowSpool rows, List<Integer> unre
     public Repair.Result append(Archive archive, KeyRange.@Nullable End end, Runnable counter) {
         try (SeenRows seen = new SeenRows()) {
             Draft draft = new Draft(table);
-            try (Stages stages = new Stages(archive.warehouse())) {
-                ScannedKeys keys = new ScannedKeys(stages, table, rows);
-                keys.firstRepeated().ifPresent(row -> {
-                    throw new SourceState.RepeatedKey(table, image(rowAt(row)));
-                });
-                keys.forEachSeen(seen::add);
-                if (end == null) {
-                    draft.snapshotTaken();
-                } else {
-                    long appendedAs = table.position().lastRow() + end.row() - seen.countBefore(end.row());
-                    draft.snapshotReaches(
-                            keys.lastArchivedAs(end.row()).orElse(appendedAs),
-                            end.bound().order());
-                }
+            OptionalLong endArchivedAs = ScannedKeys.areSurelyNew(archive.warehouse(), table, rows)
+                    ? OptionalLong.empty()
+                    : lookUp(archive.warehouse(), seen, end);
+            if (end == null) {
+                draft.snapshotTaken();
+            } else {
+                long appendedAs = table.position().lastRow() + end.row() - seen.countBefore(end.row());
+                draft.snapshotReaches(
+                        endArchivedAs.orElse(appendedAs), end.bound().order());
             }
             ArchivedTable appended = archive.append(draft.table(), sink -> {
                 sink.begin(Stamp.INITIAL);
                 withoutErasedValues(sink, images -> forEachUnseen(seen, images, counter));
             });
             return new Repair.Result(appended, rows.size() - seen.size(), 0);
+        }
+    }
+
+    /** Adds the rows whose keys the archive has seen, and gives the last archive row with the key at which the range ends. */
+    private OptionalLong lookUp(Warehouse warehouse, SeenRows seen, KeyRange.@Nullable End end) {
+        try (Stages stages = new Stages(warehouse)) {
+            ScannedKeys keys = new ScannedKeys(stages, table, rows);
+            keys.firstRepeated().ifPresent(row -> {
+                throw new SourceState.RepeatedKey(table, image(rowAt(row)));
+            });
+            keys.forEachSeen(seen::add);
+            return end == null ? OptionalLong.empty() : keys.lastArchivedAs(end.row());
         }
     }
 

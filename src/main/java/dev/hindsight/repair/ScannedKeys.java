@@ -18,6 +18,7 @@ import dev.hindsight.warehouse.Dialect;
 import dev.hindsight.warehouse.Sql;
 import dev.hindsight.warehouse.Stage;
 import dev.hindsight.warehouse.Stages;
+import dev.hindsight.warehouse.Warehouse;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -25,6 +26,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.LongConsumer;
 import org.jooq.Condition;
+import org.jooq.Field;
 import org.jooq.Select;
 import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
@@ -62,6 +64,35 @@ final class ScannedKeys {
                         .filter(stage -> stage.size() > 0)
                         .map(stage -> Alias.of(stage.table(), "m"));
         seen = matches.map(m -> Alias.of(stages.of(seen(m)).table(), "seen"));
+    }
+
+    /**
+     * Whether no key can be repeated or archived, so that none need be looked up. That is plain if they are rising integers, and the
+     * archive has no key from the first to the last.
+     */
+    static boolean areSurelyNew(Warehouse warehouse, ArchivedTable table, RowSpool rows) {
+        List<HistoryColumn> key = table.key().columns();
+        if (key.size() != 1 || table.shapes().size() != 1 || key.get(0).type().family() != SqlType.Family.INTEGER) {
+            return false;
+        }
+        int place = table.shape().indexOf(key.get(0).name());
+        long first = Long.MAX_VALUE;
+        long last = Long.MIN_VALUE;
+        for (Iterator<@Nullable Object[]> each = rows.iterator(place + 1); each.hasNext(); ) {
+            if (!(each.next()[place] instanceof Long next) || next <= last) {
+                return false;
+            }
+            first = Math.min(first, next);
+            last = next;
+        }
+        if (rows.size() == 0 || table.position().lastRow() == 0) {
+            return true;
+        }
+        Alias a = Alias.of(warehouse.dialect().table(table.registration().archiveTable()), "a");
+        Field<Long> archived = a.number(key.get(0).archiveColumns().get(0).name());
+        Select<?> within =
+                DSL.select(archived).from(a.table()).where(archived.between(DSL.inline(first), DSL.inline(last)));
+        return Sql.count(warehouse, Alias.of(within, "w")) == 0;
     }
 
     private Stage stageKeys(RowSpool rows) {
