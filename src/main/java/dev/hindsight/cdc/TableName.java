@@ -1,10 +1,16 @@
 package dev.hindsight.cdc;
 
+import java.util.Comparator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** A source table's name, spelled as it was given. */
 public record TableName(String schema, String table) {
+    /** Takes those for the same that {@link #matches} does. */
+    public static final Comparator<TableName> IN_ANY_CASE = Comparator.comparing(
+                    TableName::table, String.CASE_INSENSITIVE_ORDER)
+            .thenComparing(TableName::schema, String.CASE_INSENSITIVE_ORDER);
+
     private static final String PART = "(\\[(?:[^\\]]|\\]\\])++\\]|\"(?:[^\"]|\"\")++\"|[^.\\[\"][^.]*+)";
     private static final Pattern NAME = Pattern.compile("(?:" + PART + "\\.)?" + PART);
     private static final int LONGEST = 600;

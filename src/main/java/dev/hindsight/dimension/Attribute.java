@@ -9,7 +9,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -71,7 +70,9 @@ public record Attribute(int index, String name, Output source, @Nullable Scd scd
     }
 
     List<Column> hidden() {
-        return Stream.concat(compared().stream().filter(DimensionLayout::isHidden), knownFlag().stream())
-                .toList();
+        List<Column> hidden = new ArrayList<>(compared());
+        hidden.removeIf(column -> !DimensionLayout.isHidden(column));
+        knownFlag().ifPresent(hidden::add);
+        return hidden;
     }
 }

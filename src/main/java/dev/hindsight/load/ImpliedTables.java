@@ -27,8 +27,11 @@ record ImpliedTables(Archive archive, Mappings mappings, List<Feed> feeds) {
 
     /** Why a table must wait, if a mapping whose source cannot be found excludes a column that it has yet to store. */
     Optional<Failure> doubt(MappedTable table) {
+        if (!isImplied(table)) {
+            return Optional.empty();
+        }
         return written().stream()
-                .filter(mapping -> isImplied(table) && !mapping.exclude().isEmpty())
+                .filter(mapping -> !mapping.exclude().isEmpty())
                 .filter(mapping -> instancesOf(mapping.source()).isEmpty())
                 .filter(mapping -> mapping.exclude().stream().anyMatch(column -> wouldGain(table.name(), column)))
                 .findFirst()

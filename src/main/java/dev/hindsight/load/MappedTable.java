@@ -14,6 +14,7 @@ import dev.hindsight.report.Failure;
 import dev.hindsight.report.Suggestions;
 import dev.hindsight.source.ColumnChoice;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -26,14 +27,13 @@ public record MappedTable(TableName name, List<Mapping> mappings) {
     /** The tables in the order of their first mappings: those named, or all if none is. */
     public static List<MappedTable> of(Mappings mappings, List<TableName> named) {
         List<MappedTable> tables = new ArrayList<>();
+        Map<TableName, List<Mapping>> bySource = new TreeMap<>(TableName.IN_ANY_CASE);
         for (Mapping mapping : mappings.usable()) {
-            if (tables.stream().noneMatch(table -> table.name().matches(mapping.source()))) {
-                tables.add(new MappedTable(
-                        mapping.source(),
-                        mappings.usable().stream()
-                                .filter(other -> other.source().matches(mapping.source()))
-                                .toList()));
+            List<Mapping> its = bySource.computeIfAbsent(mapping.source(), first -> new ArrayList<>());
+            if (its.isEmpty()) {
+                tables.add(new MappedTable(mapping.source(), Collections.unmodifiableList(its)));
             }
+            its.add(mapping);
         }
         for (TableName name : named) {
             // If a mapping cannot be read, it may be the one for this table, and its own fault says more.

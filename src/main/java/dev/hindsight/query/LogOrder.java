@@ -200,6 +200,9 @@ public final class LogOrder {
 
     /** The tables that hold the others back; none if all have come equally far. */
     public List<ArchivedTable> laggards() {
+        if (tables.size() == 1) {
+            return List.of();
+        }
         if (!unrepaired().isEmpty()) {
             return unrepaired();
         }
