@@ -81,7 +81,7 @@ abstract class ValueContract {
     }
 
     @ParameterizedTest
-    @CsvSource({"0", "3", "4", "9"})
+    @CsvSource({"0", "3", "4", "9", "18"})
     void aScanReadsDecimalsOfEveryLength(int scale) {
         TableDefinition table = bench.table(Role.ARCHIVE, "amount decimal(18," + scale + ")");
         Random random = new Random(scale);

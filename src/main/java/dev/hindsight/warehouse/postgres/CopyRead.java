@@ -11,6 +11,7 @@ import java.nio.ByteBuffer;
 import java.sql.SQLException;
 import java.time.LocalDate;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.StringJoiner;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -25,11 +26,6 @@ import org.postgresql.util.ByteConverter;
 final class CopyRead extends BinaryCursor {
     /** A signature, flags, and the length of an extension, which no server has. It comes with the first row. */
     private static final int HEADER_BYTES = 19;
-
-    private static final int GROUP = 10_000;
-    private static final int DIGITS_A_GROUP = 4;
-    private static final int MOST_GROUPS = SHORT_DIGITS / DIGITS_A_GROUP;
-    private static final int NEGATIVE = 0x4000;
 
     private static final LocalDate ORIGIN = LocalDate.of(2000, 1, 1);
     private static final long ORIGIN_DAY = ORIGIN.toEpochDay();
@@ -121,30 +117,12 @@ final class CopyRead extends BinaryCursor {
         };
     }
 
-    /**
-     * A numeric is a count of digits to the base 10,000, the power of the first, a sign, a scale, and those digits. So 12345.60 is
-     * {@code 3, 1, +, 2} and {@code 1, 2345, 6000}. The driver's reading is slower, and is left the unusual ones.
-     */
     private long digits(int column) {
-        int start = starts[column];
-        int count = row.getShort(start);
-        int sign = row.getShort(start + 2 * Short.BYTES);
         int scale = type(column).scale();
-        int shift = DIGITS_A_GROUP * (row.getShort(start + Short.BYTES) + 1 - count) + scale;
-        if (count > MOST_GROUPS || (sign != 0 && sign != NEGATIVE) || row.getShort(start + 3 * Short.BYTES) > scale) {
-            return decimal(column).movePointRight(scale).longValueExact();
-        }
-        long digits = 0;
-        for (int i = 0; i < count; i++) {
-            digits = digits * GROUP + row.getShort(start + (4 + i) * Short.BYTES);
-        }
-        for (; shift < 0; shift++) {
-            digits /= 10;
-        }
-        for (; shift > 0; shift--) {
-            digits = Math.multiplyExact(digits, 10);
-        }
-        return sign == 0 ? digits : -digits;
+        OptionalLong digits = BinaryNumeric.read(row, starts[column], scale);
+        return digits.isPresent()
+                ? digits.getAsLong()
+                : decimal(column).movePointRight(scale).longValueExact();
     }
 
     private BigDecimal decimal(int column) {

@@ -24,8 +24,8 @@ import org.postgresql.util.ByteConverter;
 final class CopyWrite implements BulkWrite {
     private static final byte[] SIGNATURE = "PGCOPY\n\377\r\n\0".getBytes(StandardCharsets.ISO_8859_1);
     private static final int BUFFER_BYTES = 1 << 17;
-    /** Room for a value's length and any value of a fixed size. */
-    private static final int MOST_FIXED_BYTES = 20;
+    /** Room for a value's length and a GUID, or for a short decimal. */
+    private static final int MOST_FIXED_BYTES = Math.max(Integer.BYTES + 2 * Long.BYTES, BinaryNumeric.MOST_BYTES);
 
     private static final LocalDate ORIGIN = LocalDate.of(2000, 1, 1);
     private static final long ORIGIN_DAY = ORIGIN.toEpochDay();
@@ -64,7 +64,7 @@ final class CopyWrite implements BulkWrite {
         switch (type.family()) {
             case BOOLEAN -> buffer.putInt(1).put((byte) ((boolean) value ? 1 : 0));
             case INTEGER -> putInteger(((Number) value).longValue(), type);
-            case DECIMAL -> putBytes(ByteConverter.numeric(((BigDecimal) value).setScale(type.scale())));
+            case DECIMAL -> putDecimal(((BigDecimal) value).setScale(type.scale()));
             case REAL -> buffer.putInt(Float.BYTES).putFloat((float) value);
             case DOUBLE -> buffer.putInt(Double.BYTES).putDouble((double) value);
             case DATE -> buffer.putInt(Integer.BYTES).putInt((int) (((LocalDate) value).toEpochDay() - ORIGIN_DAY));
@@ -91,6 +91,12 @@ final class CopyWrite implements BulkWrite {
             buffer.putInt(Short.BYTES).putShort((short) value);
         } else {
             throw new ArithmeticException("smallint overflow");
+        }
+    }
+
+    private void putDecimal(BigDecimal value) throws SQLException {
+        if (!BinaryNumeric.write(value, buffer)) {
+            putBytes(ByteConverter.numeric(value));
         }
     }
 
