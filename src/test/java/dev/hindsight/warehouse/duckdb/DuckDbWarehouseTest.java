@@ -11,6 +11,7 @@ import static dev.hindsight.warehouse.Fixtures.write;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.hindsight.cdc.SqlType;
 import dev.hindsight.config.WarehouseSettings;
 import dev.hindsight.report.ExitStatus;
 import dev.hindsight.report.Failure;
@@ -35,6 +36,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.jooq.Select;
 import org.jooq.impl.DSL;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.DisabledOnOs;
@@ -82,6 +84,24 @@ class DuckDbWarehouseTest {
             assertThat(Sql.numbers(
                             warehouse, DSL.select(DSL.sum(ranked.number("n"))).from(ranked.table())))
                     .containsExactly(800_000);
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"v1.0.0, false", "v1.4.0, true"})
+    void aLongViewIsKeptAsTextUnlessTheFileIsForClientsThatCannotReadThat(String version, boolean asText) {
+        WarehouseSettings settings = new WarehouseSettings(
+                "jdbc:duckdb:w.duckdb", null, null, folder, null, Map.of("storage_compatibility_version", version));
+        String words = "it's long ".repeat(200);
+        try (Warehouse warehouse = new DuckDbEngine().open(settings, true, Formats.KNOWN, SILENT)) {
+            warehouse.transaction(() -> {
+                warehouse.view("wordy", DSL.select(DSL.inline(words).as("words")));
+                return true;
+            });
+            Select<?> stored = DSL.selectFrom("(select words, contains(sql, 'query') as as_text"
+                    + " from wordy, duckdb_views() where view_name = 'wordy')");
+            assertThat(warehouse.first(stored, List.of(SqlType.TEXT, SqlType.parse("bit"))))
+                    .hasValueSatisfying(row -> assertThat(row).containsExactly(words, asText));
         }
     }
 
