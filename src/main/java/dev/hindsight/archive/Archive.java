@@ -94,10 +94,14 @@ public final class Archive {
 
     /** The old rows that a dimension adopted last. */
     public Optional<ArchivedTable> adopted(String dimension) {
+        return everAdopted(dimension).findFirst();
+    }
+
+    /** All that dimensions of a name have adopted, the latest first. */
+    public Stream<ArchivedTable> everAdopted(String dimension) {
         return tables.descendingMap().values().stream()
                 .filter(table ->
-                        table.adoption() != null && table.adoption().dimension().equalsIgnoreCase(dimension))
-                .findFirst();
+                        table.adoption() != null && table.adoption().dimension().equalsIgnoreCase(dimension));
     }
 
     public Optional<ArchivedTable> find(int id) {

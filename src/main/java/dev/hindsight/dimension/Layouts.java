@@ -10,7 +10,6 @@ import dev.hindsight.config.Places;
 import dev.hindsight.query.Query;
 import dev.hindsight.query.Scope;
 import dev.hindsight.report.Failure;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -46,16 +45,14 @@ final class Layouts {
 
     /** The rows that a name adopted last, without those that it left behind under another source or key. */
     private Optional<ArchivedTable> adopted(String name, Lineage lineage) {
-        return archive.allTables().stream()
-                .filter(table ->
-                        table.adoption() != null && table.adoption().dimension().equalsIgnoreCase(name))
+        return archive.everAdopted(name)
                 .flatMap(table -> archive.find(requireNonNull(table.adoption()).sourceTableId()).stream()
                         .map(source -> new AdoptedTable(table, source)))
                 .filter(each -> Lineage.of(dropped(), name, each.source().id(), each.businessKey())
                         .filedAs()
                         .equals(lineage.filedAs()))
                 .map(AdoptedTable::table)
-                .max(Comparator.comparing(ArchivedTable::id));
+                .findFirst();
     }
 
     /** By the readings that it was built with. */

@@ -61,7 +61,7 @@ public final class Star {
     }
 
     public Optional<DerivedTable> find(String name) {
-        return Optional.<DerivedTable>empty().or(() -> dimensions.find(name)).or(() -> facts.find(name));
+        return dimensions.find(name).map(DerivedTable.class::cast).or(() -> facts.find(name));
     }
 
     /** The dimension or fact table that a person named. */
@@ -100,9 +100,6 @@ public final class Star {
 
     /** The names of what holds it back: tables that have come less far than the others, and its dimensions that are behind. */
     public List<String> waitsFor(DerivedTable table) {
-        if (table instanceof Dimension && table.marks().size() == 1) {
-            return List.of();
-        }
         List<ArchivedTable> tables = tablesUnder(table);
         Stream<String> laggards = tables.isEmpty()
                 ? Stream.empty()

@@ -129,25 +129,39 @@ final class ArrowColumn implements AutoCloseable {
     /** Adds the value at one place in each of some rows, which end no later than a word of 64 does. Gives the bytes that they take. */
     int add(List<@Nullable Object[]> block, int place) {
         int count = block.size();
-        ByteBuffer out = fixed.withRoom(count * WIDEST);
-        int before = out.position() + (contents == null ? 0 : contents.view.position());
         long present = 0;
         for (int i = 0; i < count; i++) {
             present |= block.get(i)[place] == null ? 0 : 1L << i;
         }
-        if (contents != null) {
-            for (int i = 0; i < count; i++) {
-                Object value = block.get(i)[place];
-                if (value != null) {
-                    byte[] bytes = bytesOf(value);
-                    contents.withRoom(bytes.length).put(bytes);
-                }
-                out.putInt(contents.view.position());
+        ByteBuffer out = fixed.withRoom(count * WIDEST);
+        int taken = contents == null ? addFixed(block, place, out, present) : addContents(block, place, out, contents);
+        valid |= present << rows;
+        nulls += count - Long.bitCount(present);
+        rows += count;
+        if (rows % Long.SIZE == 0) {
+            putBits();
+        }
+        return taken;
+    }
+
+    private static int addContents(List<@Nullable Object[]> block, int place, ByteBuffer ends, Growing contents) {
+        int before = contents.view.position();
+        for (int i = 0; i < block.size(); i++) {
+            Object value = block.get(i)[place];
+            if (value != null) {
+                byte[] bytes = bytesOf(value);
+                contents.withRoom(bytes.length).put(bytes);
             }
-        } else if (present == 0) {
-            out.put(ZEROS, 0, count * width);
+            ends.putInt(contents.view.position());
+        }
+        return block.size() * Integer.BYTES + contents.view.position() - before;
+    }
+
+    private int addFixed(List<@Nullable Object[]> block, int place, ByteBuffer out, long present) {
+        if (present == 0) {
+            out.put(ZEROS, 0, block.size() * width);
         } else {
-            for (int i = 0; i < count; i++) {
+            for (int i = 0; i < block.size(); i++) {
                 Object value = block.get(i)[place];
                 if (value == null) {
                     out.put(ZEROS, 0, width);
@@ -156,14 +170,7 @@ final class ArrowColumn implements AutoCloseable {
                 }
             }
         }
-        valid |= present << rows;
-        nulls += count - Long.bitCount(present);
-        rows += count;
-        int taken = out.position() + (contents == null ? 0 : contents.view.position()) - before;
-        if (rows % Long.SIZE == 0) {
-            putBits();
-        }
-        return taken;
+        return block.size() * width;
     }
 
     private void put(ByteBuffer out, Object value, int row) {

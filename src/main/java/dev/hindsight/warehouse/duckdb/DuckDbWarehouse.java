@@ -84,7 +84,7 @@ final class DuckDbWarehouse extends JdbcWarehouse implements ManySessions {
 
     static void loadDriver() {
         NativeLibraries.loadEngine();
-        // Each starts classes that take a tenth of a second.
+        // Each starts many classes, which the first query would otherwise wait for.
         new DuckDBDriver().getMajorVersion();
         new DuckDbDialect().render(DSL.select(Sql.ONE));
     }
