@@ -6,6 +6,7 @@ import java.util.regex.Pattern;
 
 /** A source table's name, spelled as it was given. */
 public record TableName(String schema, String table) {
+    /** Takes those for the same that {@link #matches} does. */
     public static final Comparator<TableName> IN_ANY_CASE = Comparator.comparing(
                     TableName::table, String.CASE_INSENSITIVE_ORDER)
             .thenComparing(TableName::schema, String.CASE_INSENSITIVE_ORDER);
@@ -37,7 +38,7 @@ public record TableName(String schema, String table) {
 
     /** Whether both name one table, in any letter case. */
     public boolean matches(TableName other) {
-        return IN_ANY_CASE.compare(this, other) == 0;
+        return table.equalsIgnoreCase(other.table) && schema.equalsIgnoreCase(other.schema);
     }
 
     @Override
