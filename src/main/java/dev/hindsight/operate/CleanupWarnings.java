@@ -4,8 +4,11 @@ import dev.hindsight.cdc.TableName;
 import dev.hindsight.operate.Status.TableStatus;
 import dev.hindsight.output.Text;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 
 /** What to say when cleanup is close behind. One message covers every table, as they usually share one cause. */
 public final class CleanupWarnings {
@@ -27,12 +30,11 @@ public final class CleanupWarnings {
 
     /** For tables that were short of time until this load. */
     static Optional<String> nearMiss(Status before, Status after) {
-        List<TableName> stillShort =
-                after.shortOfTime().stream().map(TableStatus::name).toList();
+        Set<TableName> inTime =
+                after.tables().stream().map(TableStatus::name).collect(Collectors.toCollection(HashSet::new));
+        after.shortOfTime().forEach(table -> inTime.remove(table.name()));
         Status saved = new Status(before.at(), before.tables(), before.runs(), before.lastSuccess(), after.retention())
-                .keeping(name -> !stillShort.contains(name)
-                        && after.tables().stream()
-                                .anyMatch(table -> table.name().equals(name)));
+                .keeping(table -> inTime.contains(table.name()));
         return saved.shortOfTime().stream().findFirst().map(table -> {
             Duration left = saved.timeLeft(table).orElseThrow();
             return "This load came "

@@ -1,12 +1,15 @@
 package dev.hindsight.operate;
 
 import dev.hindsight.archive.Archive;
+import dev.hindsight.cdc.TableName;
 import dev.hindsight.config.Config;
+import dev.hindsight.config.Mapping;
 import dev.hindsight.config.Mappings;
 import dev.hindsight.config.SourceSettings;
 import dev.hindsight.load.Load;
 import dev.hindsight.load.LoadOptions;
 import dev.hindsight.load.LoadSummary;
+import dev.hindsight.load.LoadSummary.TableOutcome;
 import dev.hindsight.output.Json;
 import dev.hindsight.report.ExitStatus;
 import dev.hindsight.report.Failure;
@@ -21,9 +24,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -112,6 +118,10 @@ public final class LoadJob {
                         report.rowsArchived(),
                         report.versionsWritten(),
                         report.forTheRecord());
+    }
+
+    private static Set<TableName> namesOf(Stream<TableName> names) {
+        return names.collect(Collectors.toCollection(() -> new TreeSet<>(TableName.IN_ANY_CASE)));
     }
 
     private String commandLine() {
@@ -210,13 +220,16 @@ public final class LoadJob {
 
         /** Polls keep the option, so under {@code --follow} it is no surprise that the tables have begun. */
         private void warnOfUnusedStart(Status before) {
+            if (options.startAt() == null || following) {
+                return;
+            }
+            Set<TableName> loaded = namesOf(summary.tables().stream().map(TableOutcome::table));
             List<String> begun = before.tables().stream()
                     .map(Status.TableStatus::name)
-                    .filter(name -> summary.tables().stream()
-                            .anyMatch(table -> table.table().matches(name)))
+                    .filter(loaded::contains)
                     .map(Object::toString)
                     .toList();
-            if (options.startAt() != null && !following && !begun.isEmpty()) {
+            if (!begun.isEmpty()) {
                 warn("--start-at is for new tables only. These go on from their own positions: "
                         + String.join(", ", begun) + ".");
             }
@@ -224,21 +237,22 @@ public final class LoadJob {
 
         /** A table that is no longer mapped is left behind on purpose; one whose mapping is broken is not. */
         private Status mapped(Status after, Mappings mappings) {
-            return after.keeping(name -> !mappings.faults().isEmpty()
-                    || summary.tables().stream().anyMatch(table -> table.table().matches(name))
-                    || mappings.usable().stream()
-                            .anyMatch(mapping -> mapping.source().matches(name)));
+            Set<TableName> mapped = namesOf(Stream.concat(
+                    summary.tables().stream().map(TableOutcome::table),
+                    mappings.usable().stream().map(Mapping::source)));
+            return after.keeping(table -> !mappings.faults().isEmpty() || mapped.contains(table.name()));
         }
 
         /** Of those that this load's errors do not tell of. */
         private void warnOfRisks(Status before, Status mapped) {
-            Status unreported = mapped.keeping(name -> summary.tables().stream()
-                    .noneMatch(table -> table.table().matches(name) && table.status() == ExitStatus.HISTORY_AT_RISK));
+            Set<TableName> reported = namesOf(summary.tables().stream()
+                    .filter(table -> table.status() == ExitStatus.HISTORY_AT_RISK)
+                    .map(TableOutcome::table));
+            Status unreported = mapped.keeping(table -> !reported.contains(table.name()));
             unreported.tables().forEach(table -> StatusWords.openGap(table).ifPresent(this::warn));
             mapped.tables()
                     .forEach(table -> StatusWords.unfinishedSnapshot(table).ifPresent(this::warn));
-            Status unharmed = unreported.keeping(name -> unreported.tables().stream()
-                    .noneMatch(table -> table.name().equals(name) && table.openGap() != null));
+            Status unharmed = unreported.keeping(table -> table.openGap() == null);
             CleanupWarnings.nearMiss(before, unharmed)
                     .filter(missed -> !options.repair())
                     .ifPresent(this::warn);

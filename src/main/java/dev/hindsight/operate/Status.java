@@ -130,8 +130,7 @@ public record Status(
                 .orElse(List.of());
     }
 
-    Status keeping(Predicate<TableName> wanted) {
-        return new Status(
-                at, tables.stream().filter(table -> wanted.test(table.name())).toList(), runs, lastSuccess, retention);
+    Status keeping(Predicate<TableStatus> wanted) {
+        return new Status(at, tables.stream().filter(wanted).toList(), runs, lastSuccess, retention);
     }
 }
