@@ -94,16 +94,20 @@ public final class Main {
     private boolean version;
 
     public static void main(String[] args) {
+        System.exit(runOnStandardStreams(args));
+    }
+
+    static int runOnStandardStreams(String... args) {
         System.setProperty("org.jooq.no-logo", "true");
         System.setProperty("org.jooq.no-tips", "true");
-        System.exit(run(
+        return run(
                 new Invocation(
                         new FileOutputStream(FileDescriptor.out),
                         new FileOutputStream(FileDescriptor.err),
                         System.getenv(),
                         Path.of("").toAbsolutePath(),
                         System.console() != null),
-                args));
+                args);
     }
 
     /** Runs a command in this process and returns its exit status. */

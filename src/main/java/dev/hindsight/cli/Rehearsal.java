@@ -5,7 +5,7 @@ import java.util.Collections;
 import java.util.jar.JarEntry;
 import java.util.jar.JarFile;
 
-/** The run whose classes the launcher records: every class of a jar, since no server is at hand to use them on, and then a load. */
+/** The run whose classes the launcher records: every class of a jar, since no server is at hand to use them on, a first load, and a later one. */
 public final class Rehearsal {
     private Rehearsal() {}
 
@@ -18,6 +18,7 @@ public final class Rehearsal {
                 }
             }
         }
+        Main.runOnStandardStreams("load");
         Main.main(new String[] {"load"});
     }
 
