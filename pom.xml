@@ -336,8 +336,6 @@
             <exclude>**/AdoptedErasureTest.java</exclude>
             <exclude>**/KeyChangeTest.java</exclude>
             <exclude>**/JoinedTablesTest.java</exclude>
-            <!-- Too slow for .ci/run as well. -->
-            <exclude>**/SparkFormat2Test.java</exclude>
             <exclude>dev/hindsight/released/*Format2Test.java</exclude>
           </excludes>
         </configuration>
